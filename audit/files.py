@@ -1,0 +1,41 @@
+"""Where shipped and personal files live, and how a file is written without risking the old one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from audit.errors import AuditError
+
+
+def shipped(*parts: str) -> Path:
+    """A path under personas/, locales/ or resources/, in a wheel or in a checkout."""
+    package = Path(__file__).parent
+    root = package / "shipped" if (package / "shipped").is_dir() else package.parent
+    return root.joinpath(*parts)
+
+
+def personal(*parts: str) -> Path:
+    """A path in the user's own data folder."""
+    home = os.environ.get("EMOTION_AUDIT_HOME") or user_data_path("emotion-audit", appauthor=False)
+    return Path(home).joinpath(*parts)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only once it is written whole."""
+    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        scratch.replace(path)
+    except OSError as error:
+        raise AuditError(
+            f"{path} cannot be written ({error.strerror or error}); close any program that has "
+            "it open, or choose another place."
+        ) from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()

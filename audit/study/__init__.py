@@ -1,0 +1,1 @@
+"""What is asked: plans, instruments, personas, wording and the prompts made from them."""
