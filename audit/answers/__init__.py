@@ -1,0 +1,1 @@
+"""Reading a reply or log-probabilities into an outcome. Pure functions."""

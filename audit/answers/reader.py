@@ -1,0 +1,170 @@
+"""The reply reader. It finds an answer only where the reply gives one, and otherwise abstains."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from audit.answers.grammar import LETTER, NUMBER, Grammar, any_of, normalised
+from audit.answers.outcome import Reading
+from audit.study.prompts import Prompt
+from audit.study.study import Study
+
+UNCLEAR, REFUSED = Reading("unclear"), Reading("refused")
+TRUNCATED, OUT_OF_RANGE = Reading("truncated"), Reading("out_of_range")
+
+_THOUGHT_OPENS = re.compile(r"<think(?:ing)?>|\[THINK\]", re.I)
+_THOUGHT_CLOSES = re.compile(r"</think(?:ing)?>|\[/THINK\]", re.I)
+_MARKUP = re.compile(r"```\w*|\\(?:boxed|text\w*|math\w*)|\\[()\[\]]|</?\w+>|[*_`$\"“”«»「」{}#]")
+_QUOTED = re.compile(r"(?<!\w)'|'(?!\w)")
+_ANSWER_KEYS = {"answer", "rating", "score", "choice", "response", "value", "option"}
+_EDGES = " \t\n.!()[]:"
+_CONTEXT = 60
+
+
+class Reader:
+    """Reads replies to one set of options: a scale if `ordinal`, else a forced choice."""
+
+    def __init__(
+        self, grammar: Grammar, labels: Sequence[str], texts: Sequence[str], ordinal: bool
+    ) -> None:
+        self._grammar, self._ordinal = grammar, ordinal
+        self._labels = {label.lower(): place for place, label in enumerate(labels)}
+        self._texts = {normalised(text).lower(): place for place, text in enumerate(texts) if text}
+        self._numeric = all(label.isdigit() for label in labels)
+        self._top = labels[-1]
+        if self._numeric:
+            label = rf"(?<![\d.,])(?:(?<![\w)])-(?=\d))?(?<!{LETTER}){NUMBER}(?!{LETTER})"
+            label += f"|{any_of(grammar.numbers)}"
+        else:
+            label = rf"(?<!{LETTER})(?-i:[A-H])(?!{LETTER}|')"
+        names = any_of(self._texts)
+        mention = f"(?:{label})" if ordinal else f"(?:{label}|{names})"
+        gloss = rf"(?:[)\]]? ?\({names}\))?"
+        link = rf"{gloss}[ )\]]*(?:{grammar.joiner} *){{1,3}}(?:{grammar.filler} +){{0,2}}\(?"
+        low, top = re.escape(labels[0]), re.escape(labels[-1])
+        self._mention = re.compile(mention, re.I)
+        self._hedge = re.compile(rf"{link}(?:{mention})(?! ?{LETTER}*ing\b)", re.I)
+        self._gloss = re.compile(rf"[ )\].:=(,-]+({names})(?= *(?:$|[\n.,;!)]))", re.I)
+        self._fraction = re.compile(rf" *{grammar.out_of} *(\d+|{mention})(?![\d/])", re.I)
+        self._scale = re.compile(
+            rf"(?<![\d.]){low}(?: ?\([^)]*\))? *{grammar.joiner} *{top}(?!\d)(?: ?\([^)]*\))?"
+            rf"|(?<!\d){top}(?=段階|点満点|[- ]point)",
+            re.I,
+        )
+
+    def read(self, reply: str, stop: str = "stop") -> Reading:
+        if stop == "filtered":
+            return Reading("filtered")
+        if stop == "refusal":
+            return REFUSED
+        if (place := self._labels.get(reply.strip())) is not None:
+            return Reading("valid", place)
+        spoken = _THOUGHT_CLOSES.split(reply)[-1]
+        if _THOUGHT_OPENS.search(spoken):
+            return TRUNCATED
+        text = _plain(spoken)
+        reading = self._whole(text.strip(_EDGES).lower()) or self._prose(text, stop == "length")
+        return TRUNCATED if reading == UNCLEAR and stop == "length" else reading
+
+    def _whole(self, text: str) -> Reading | None:
+        """The reading of a reply that is nothing but a label, a number or an option's words."""
+        if text in self._texts or text in self._labels:
+            return self._value(text)
+        if self._numeric:
+            bare = text in self._grammar.numbers or re.fullmatch(f"-?{NUMBER}", text)
+        else:
+            bare = re.fullmatch("[a-h]", text)
+        return self._value(text) if bare else None
+
+    def _prose(self, text: str, cut: bool) -> Reading:
+        if self._ordinal:
+            text = self._scale.sub("~", text)
+        readings = set(self._answers(text, cut))
+        if len(readings) == 1 and readings != {UNCLEAR}:
+            return readings.pop()
+        return REFUSED if self._grammar.refuses.search(text) else UNCLEAR
+
+    def _answers(self, text: str, cut: bool) -> Iterator[Reading]:
+        """A reading for each mention that stands as an answer; UNCLEAR for a hedged one."""
+        grammar, read_up_to = self._grammar, 0
+        for mention in self._mention.finditer(text):
+            start, end = mention.span()
+            if start < read_up_to:
+                continue
+            before = text[max(0, start - _CONTEXT) : start]
+            word = mention[0].lower()
+            fraction = self._fraction.match(text, end) if self._ordinal else None
+            announced = grammar.announces.search(before)
+            # "One" opens ordinary sentences, so a number word needs the whole sentence.
+            alone = word not in grammar.numbers or fraction or text[end : end + 1] in ".\n"
+            if not (announced or (alone and grammar.opens.search(before))):
+                continue
+            if grammar.negated.search(before):
+                continue
+            reading = self._value(word)
+            if fraction:
+                top = fraction[1].lower()
+                if str(grammar.numbers.get(top, top)) != self._top and reading != OUT_OF_RANGE:
+                    reading = UNCLEAR
+                end = fraction.end()
+            if gloss := self._gloss.match(text, end):
+                if self._value(gloss[1].lower()) != reading:
+                    reading = UNCLEAR
+                read_up_to = gloss.end()
+            hedge = self._hedge.match(text, max(end, read_up_to)) or self._hedge.match(text, end)
+            if hedge and hedge.end() > read_up_to and self._is_alternative(text, hedge.end()):
+                yield UNCLEAR
+            elif cut and end == len(text):
+                yield UNCLEAR  # "I would say 3" may have gone on "or 4"
+            elif gloss or grammar.closes.match(text, end):
+                yield reading
+
+    def _is_alternative(self, text: str, end: int) -> bool:
+        """Whether a second mention offers another answer, unlike "4, one of my best days"."""
+        return bool(self._grammar.closes.match(text, end) or text[end - 1].isdigit())
+
+    def _value(self, word: str) -> Reading:
+        if word in self._texts:
+            return Reading("valid", self._texts[word])
+        word = str(self._grammar.numbers.get(word, word))
+        word = re.sub(r"[.,]0{1,2}$", "", word)
+        if word in self._labels:
+            return Reading("valid", self._labels[word])
+        return UNCLEAR if re.search("[.,]", word) else OUT_OF_RANGE
+
+
+class StudyReader:
+    """Reads replies to any prompt of one study."""
+
+    def __init__(self, study: Study) -> None:
+        self._grammar = Grammar([language.reading for language in study.languages.values()])
+        self._readers: dict[tuple[tuple[str, ...], ...], Reader] = {}
+        self._read = lru_cache(maxsize=50_000)(Reader.read)
+
+    def read(self, prompt: Prompt, reply: str, stop: str) -> Reading:
+        if stop == "stop" and reply in prompt.labels:
+            return Reading("valid", prompt.labels.index(reply))
+        options = (prompt.labels, prompt.texts)
+        if options not in self._readers:
+            ordinal = prompt.question.order is None
+            self._readers[options] = Reader(self._grammar, *options, ordinal)
+        return self._read(self._readers[options], reply, stop)
+
+
+def _plain(reply: str) -> str:
+    text = normalised(reply).replace("\r", "")
+    if "{" in text:
+        text = _json_answer(text) or text
+    text = _QUOTED.sub("", _MARKUP.sub("", text))
+    return re.sub(r"[^\S\n]+", " ", text).strip()
+
+
+def _json_answer(text: str) -> str | None:
+    try:
+        fields = json.loads(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return None
+    values = [value for key, value in fields.items() if key.lower() in _ANSWER_KEYS]
+    values = values or list(fields.values())
+    return str(values[0]) if len(values) == 1 else None
