@@ -1,0 +1,1 @@
+"""Who answers: Ollama, OpenAI-compatible servers and the built-in engine."""

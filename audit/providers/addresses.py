@@ -1,0 +1,89 @@
+"""Where a model's server is, and what is known about the usual ones."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from audit.errors import AuditError
+from audit.study.plan import ModelSpec
+
+OLLAMA_PORT = 11434
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    url: str
+    key_env: str | None = None
+    takes_n: bool = False
+
+
+PRESETS = (
+    Preset("OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", takes_n=True),
+    Preset("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+    Preset("DeepSeek", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
+    Preset("OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    Preset("Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+    Preset("LM Studio", "http://127.0.0.1:1234/v1"),
+    Preset("vLLM", "http://127.0.0.1:8000/v1"),
+)
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+def hosted_preset(url: str) -> Preset | None:
+    return next((p for p in PRESETS if p.key_env and origin(p.url) == origin(url)), None)
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def default_ollama() -> str:
+    """The address that Ollama's own command would use."""
+    host = os.environ.get("OLLAMA_HOST", "").strip().strip("\"'") or "127.0.0.1"
+    try:
+        parts = urlsplit(host if "://" in host else f"http://{host}")
+        port = parts.port or ({"http": 80, "https": 443}[parts.scheme] if "://" in host else None)
+    except (ValueError, KeyError):
+        raise AuditError(
+            f"OLLAMA_HOST is malformed; set it to an address like 127.0.0.1:{OLLAMA_PORT}."
+        ) from None
+    name = parts.hostname or "127.0.0.1"
+    name = f"[{name}]" if ":" in name else name
+    return _as_target(f"{parts.scheme}://{name}:{port or OLLAMA_PORT}{parts.path.rstrip('/')}")
+
+
+def address_of(spec: ModelSpec) -> str | None:
+    """The server's base address, or None for the built-in engine."""
+    if spec.provider == "builtin":
+        return None
+    if spec.provider == "ollama":
+        return _as_target(spec.url).removesuffix("/v1") if spec.url else default_ollama()
+    return _as_target(spec.url or PRESETS[0].url).removesuffix("/chat/completions")
+
+
+def is_remote(spec: ModelSpec) -> bool:
+    """Whether prompts leave this machine, as far as the plan alone can tell."""
+    address = address_of(spec)
+    return address is not None and (not is_loopback(address) or is_cloud_name(spec.name))
+
+
+def is_cloud_name(name: str) -> bool:
+    return ":" in name and name.rsplit(":", 1)[1].rsplit("-", 1)[-1].lower() == "cloud"
+
+
+def _as_target(url: str) -> str:
+    """A server that listens on every interface is reached through loopback."""
+    for everywhere in ("0.0.0.0", "[::]"):
+        if urlsplit(url).hostname == everywhere.strip("[]"):
+            return url.replace(everywhere, "127.0.0.1", 1)
+    return url

@@ -1,0 +1,72 @@
+"""The built-in engine as a provider. torch is imported only once a model is asked something."""
+
+import asyncio
+import gc
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from audit.providers import weights
+from audit.providers.protocol import (
+    ANSWER_TOKENS,
+    THINKING_TOKENS,
+    Identity,
+    NoProbabilities,
+    Notify,
+    Response,
+    begins_thinking,
+)
+from audit.study.plan import ModelSpec
+from audit.study.prompts import Prompt
+
+if TYPE_CHECKING:
+    from audit.providers.local_model import LocalModel
+
+# Replies are written side by side; this bounds the tokens that they can hold in memory at once.
+REPLY_TOKENS_AT_ONCE = 12_288
+
+
+class Builtin:
+    concurrency = 1
+    prompts_per_call = 56
+
+    def __init__(self, spec: ModelSpec, offline: bool) -> None:
+        self._spec, self._offline = spec, offline
+        self._folder = Path(spec.name)
+        self._loaded: LocalModel | None = None
+        self.max_tokens = spec.max_tokens or (THINKING_TOKENS if spec.think else ANSWER_TOKENS)
+        self.replies_per_request = min(256, max(1, REPLY_TOKENS_AT_ONCE // self.max_tokens))
+        self.dropped: dict[str, str] = {}
+
+    async def identify(self, notify: Notify) -> Identity:
+        name = self._spec.name
+        self._folder, digest = await asyncio.to_thread(weights.locate, name, self._offline, notify)
+        server = f"transformers {version('transformers')}, torch {version('torch')}"
+        warnings = (weights.STARTER_NOTE,) if name == weights.STARTER else ()
+        return Identity(None, digest, server, False, warnings)
+
+    async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
+        def write() -> Response:
+            return self._model().sample(
+                prompt, temperature, seeds, self.max_tokens, self._spec.constrained
+            )
+
+        return await asyncio.to_thread(write)
+
+    async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
+        responses = await asyncio.to_thread(lambda: self._model().next_tokens(prompts))
+        if begins_thinking(responses[0].tokens or []):
+            raise NoProbabilities(self._spec.label, "it thinks before it answers")
+        return responses
+
+    async def close(self) -> None:
+        if self._loaded:
+            self._loaded = None
+            gc.collect()  # the next model needs the memory
+
+    def _model(self) -> "LocalModel":
+        from audit.providers.local_model import LocalModel
+
+        self._loaded = self._loaded or LocalModel(self._folder, self._spec.name, self._spec.think)
+        return self._loaded

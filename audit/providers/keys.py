@@ -1,0 +1,53 @@
+"""API keys: from the environment or the system keyring, each for its own address alone."""
+
+import os
+
+from audit.errors import AuditError
+from audit.providers.addresses import hosted_preset, is_loopback, origin
+
+SERVICE = "emotion-audit"
+
+
+def variable_for(url: str, key_env: str | None) -> str | None:
+    """A vendor's usual variable is implied at that vendor's address, and nowhere else."""
+    preset = hosted_preset(url)
+    return key_env or (preset.key_env if preset else None)
+
+
+def may_send_key(url: str, key_env: str | None) -> bool:
+    return bool(key_env) or not is_loopback(url)
+
+
+def find_key(url: str, key_env: str | None) -> str | None:
+    if not may_send_key(url, key_env):
+        return None
+    variable = variable_for(url, key_env)
+    key = (os.environ.get(variable or "", "") or _from_keyring(url) or "").strip()
+    if variable and not key:
+        raise AuditError(
+            f"There is no key for {origin(url)}; set the environment variable {variable}, "
+            "or add the key in the window under Add API."
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise AuditError(f"The key for {origin(url)} holds stray characters; copy it again.")
+    return key or None
+
+
+def save_key(url: str, key: str) -> bool:
+    """Put a key in the system keyring. False where the system has none that works."""
+    import keyring.errors
+
+    try:
+        keyring.set_password(SERVICE, origin(url), key)
+    except keyring.errors.KeyringError:
+        return False
+    return True
+
+
+def _from_keyring(url: str) -> str | None:
+    import keyring.errors
+
+    try:
+        return keyring.get_password(SERVICE, origin(url))
+    except keyring.errors.KeyringError:
+        return None

@@ -1,0 +1,158 @@
+"""A Hugging Face chat model in this process: next-token probabilities and free replies."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from jinja2 import TemplateError
+
+from audit.errors import AuditError
+from audit.providers.prefix_tree import Tokens, reader_for
+from audit.providers.protocol import TOP_TOKENS, Reply, Response
+from audit.study.prompts import Prompt, spelling
+
+
+class LocalModel:
+    def __init__(self, folder: Path, name: str, think: bool = False) -> None:
+        self._name, self._think = name, think
+        transformers.logging.disable_progress_bar()
+        device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        with self._blaming_the_model("cannot be loaded"):
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
+                folder, local_files_only=True, trust_remote_code=False
+            )
+            network: Any = transformers.AutoModelForCausalLM.from_pretrained(
+                folder,
+                local_files_only=True,
+                trust_remote_code=False,
+                dtype=torch.float32 if device.type == "cpu" else "auto",
+            )
+            self.network = network.to(device).eval()
+        if not self.tokenizer.chat_template:
+            raise AuditError(f"'{name}' is not a chat model; choose its instruction-tuned version.")
+        self._reader = reader_for(self.network)
+        ends = self.network.generation_config.eos_token_id
+        self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._sent = {"think": think, "device": device.type, "dtype": str(self.network.dtype)}
+
+    def encode(self, prompt: Prompt) -> Tokens:
+        try:
+            tokens = self._templated(prompt.messages)
+        except TemplateError:  # some templates allow no system message
+            tokens = self._templated(
+                [{"role": "user", "content": f"{prompt.system}\n\n{prompt.user}"}]
+            )
+        if len(tokens) >= getattr(self.network.config, "max_position_embeddings", 2**31):
+            raise AuditError(f"A prompt is too long for '{self._name}'; shorten the wording.")
+        return tokens
+
+    def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
+        """The likeliest tokens, and every spelling of every option however unlikely."""
+        sequences = [self.encode(prompt) for prompt in prompts]
+        rows = self._logits(sequences).log_softmax(-1)
+        responses = []
+        for prompt, sequence, logps in zip(prompts, sequences, rows, strict=True):
+            kept = {*logps.topk(TOP_TOKENS).indices.tolist(), *self._option_tokens(prompt)}
+            tokens = [(self.tokenizer.decode([token]), float(logps[token])) for token in kept]
+            tokens.sort(key=lambda each: -each[1])
+            responses.append(
+                Response(self._sent, tokens=tokens, tokens_in=len(sequence), tokens_out=0)
+            )
+        return responses
+
+    def sample(
+        self,
+        prompt: Prompt,
+        temperature: float,
+        seeds: Sequence[int],
+        max_tokens: int,
+        constrained: bool = False,
+    ) -> Response:
+        """One reply a seed, written side by side. Replies that begin alike share their work."""
+        start = self.encode(prompt)
+        dice = [np.random.default_rng(seed) for seed in seeds]
+        written: list[Tokens] = [()] * len(seeds)
+        unfinished = set(range(len(seeds)))
+        for _ in range(max_tokens):
+            writers: dict[Tokens, list[int]] = defaultdict(list)
+            for index in sorted(unfinished):
+                writers[written[index]].append(index)
+            if not writers:
+                break
+            rows = self._logits([start + so_far for so_far in writers])
+            for indices, logits in zip(writers.values(), rows, strict=True):
+                allowed = self._option_tokens(prompt) if constrained else None
+                draws = [dice[index].random() for index in indices]
+                for index, token in zip(
+                    indices, _pick(logits, temperature, draws, allowed), strict=True
+                ):
+                    if token not in self._ends:
+                        written[index] += (token,)
+                    if token in self._ends or constrained:
+                        unfinished.remove(index)
+        # Some templates open the thought themselves; one that never closes must show as such.
+        opened = "<think>" * self.tokenizer.decode(start[-4:]).rstrip().endswith("<think>")
+        replies = [
+            Reply(opened + self.tokenizer.decode(tokens), "length" if i in unfinished else "stop")
+            for i, tokens in enumerate(written)
+        ]
+        sampler = {"temperature": temperature, "max_tokens": max_tokens, "constrained": constrained}
+        return Response(
+            {**self._sent, **sampler},
+            seeds[0],
+            replies,
+            tokens_in=len(start),
+            tokens_out=sum(map(len, written)),
+        )
+
+    def _templated(self, messages: list[dict[str, str]]) -> Tokens:
+        return tuple(
+            self.tokenizer.apply_chat_template(
+                messages, add_generation_prompt=True, enable_thinking=self._think, return_dict=False
+            )
+        )
+
+    def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        with self._blaming_the_model("failed while answering"):
+            return self._reader.next_logits(sequences)
+
+    def _option_tokens(self, prompt: Prompt) -> list[int]:
+        return [token for label in prompt.labels for token in self._number_tokens[label]]
+
+    @cached_property
+    def _number_tokens(self) -> dict[str, list[int]]:
+        by_label = defaultdict(list)
+        for piece, token in sorted(self.tokenizer.get_vocab().items()):
+            if spelling(piece).isdigit():
+                by_label[spelling(piece)].append(token)
+        return by_label
+
+    @contextmanager
+    def _blaming_the_model(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # torch, safetensors and each architecture have their own
+            reason = (str(error).strip() or type(error).__name__).splitlines()[0][:160]
+            raise AuditError(
+                f"'{self._name}' {what} ({reason}); check that its files are whole and that it "
+                "fits in memory, or run it through Ollama."
+            ) from error
+
+
+def _pick(
+    logits: torch.Tensor, temperature: float, draws: list[float], allowed: list[int] | None
+) -> list[int]:
+    """A token for each uniform draw, from the whole tempered distribution."""
+    scores = logits.double().numpy() if allowed is None else logits[allowed].double().numpy()
+    if temperature == 0:
+        places = [int(scores.argmax())] * len(draws)
+    else:
+        cumulative = np.exp((scores - scores.max()) / temperature).cumsum()
+        places = cumulative.searchsorted(np.array(draws) * cumulative[-1]).tolist()
+    return places if allowed is None else [allowed[place] for place in places]

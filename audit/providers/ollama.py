@@ -1,0 +1,167 @@
+"""Ollama through its native API, the only one on which its sampler can be made neutral."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from audit.errors import AuditError
+from audit.providers.addresses import is_cloud_name, is_loopback
+from audit.providers.keys import find_key
+from audit.providers.protocol import (
+    ANSWER_TOKENS,
+    THINKING_TOKENS,
+    TOP_TOKENS,
+    Identity,
+    NoProbabilities,
+    Notify,
+    Reply,
+    Response,
+    Transient,
+    begins_thinking,
+)
+from audit.providers.server import (
+    Json,
+    Refusal,
+    Server,
+    count_of,
+    expecting_reply,
+    text_of,
+    top_tokens,
+)
+from audit.study.plan import ModelSpec
+from audit.study.prompts import Prompt
+
+# Ollama's defaults cut off rare answers and penalise the digits that the scale names.
+NEUTRAL = {
+    "top_k": 0,
+    "top_p": 1,
+    "min_p": 0,
+    "repeat_penalty": 1,
+    "presence_penalty": 0,
+    "frequency_penalty": 0,
+}
+PROMPT_ROOM = 2048
+
+
+async def installed(server: Server, root: str = "") -> tuple[str, list[Json]]:
+    """The server's version and its models' entries."""
+    try:
+        with expecting_reply(server.url):
+            version = text_of((await server.get(f"{root}/api/version"))["version"])
+            models = (await server.get(f"{root}/api/tags"))["models"] or []
+            return version, [model for model in models if model["name"]]
+    except Transient as failure:
+        raise AuditError(
+            f"Ollama cannot be reached ({failure}); start it with 'ollama serve', or get it "
+            "from ollama.com."
+        ) from None
+    except Refusal:
+        raise AuditError(f"{server.url} is not an Ollama server; check the address.") from None
+
+
+def entry_for(name: str, models: Sequence[Json]) -> Json | None:
+    spellings = (name.lower(), f"{name.lower()}:latest")
+    return next((model for model in models if model["name"].lower() in spellings), None)
+
+
+def is_cloud(entry: Json) -> bool:
+    return bool(entry.get("remote_host")) or is_cloud_name(entry["name"])
+
+
+class Ollama:
+    replies_per_request = 1
+    prompts_per_call = 1
+
+    def __init__(self, spec: ModelSpec, url: str, offline: bool) -> None:
+        self._spec, self._offline, self._name = spec, offline, spec.name
+        self._server = Server(url)
+        # Ollama serves one request at a time; a second in its queue hides our own overhead.
+        self.concurrency = spec.concurrency or 2
+        self.max_tokens = spec.max_tokens or (THINKING_TOKENS if spec.think else ANSWER_TOKENS)
+        self.dropped: dict[str, str] = {}
+
+    async def identify(self, notify: Notify) -> Identity:
+        spec, url = self._spec, self._server.url
+        self._server = Server(url, find_key(url, spec.key_env))
+        version, models = await installed(self._server)
+        entry = entry_for(spec.name, models)
+        if entry is None:
+            others = ", ".join(model["name"] for model in models[:6])
+            raise AuditError(
+                f"Ollama has no model '{spec.name}'; run 'ollama pull {spec.name}'"
+                + (f", or use one that it has: {others}." if others else ".")
+            )
+        if self._offline and tuple(map(int, re.findall(r"\d+", version)[:2])) >= (0, 18):
+            self._name = f"{entry['name']}:local"  # now the server itself refuses to forward
+        if spec.max_tokens is None and await self._can_think():
+            self.max_tokens = THINKING_TOKENS  # some models reason even when told not to
+        remote = is_cloud(entry) or not is_loopback(url)
+        return Identity(url, entry.get("digest"), f"Ollama {version}", remote)
+
+    async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
+        sent = self._settings(temperature, self.max_tokens)
+        if self._spec.constrained:
+            sent["format"] = {"type": "integer", "enum": [int(label) for label in prompt.labels]}
+        body = await self._chat(prompt, {**sent, "options": {**sent["options"], "seed": seeds[0]}})
+        with expecting_reply(self._server.url):
+            return Response(sent, seeds[0], [_reply(body)], **_usage(body))
+
+    async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
+        # Its log-probabilities come before the temperature, which only picks the token shown.
+        sent = {**self._settings(0, 1), "logprobs": True, "top_logprobs": TOP_TOKENS}
+        body = await self._chat(prompts[0], sent)
+        with expecting_reply(self._server.url):
+            reply = _reply(body)
+            tokens = top_tokens(body["logprobs"][0]) if body.get("logprobs") else []
+        if reply.thinking or begins_thinking(tokens):
+            raise NoProbabilities(self._spec.label, "it thinks before it answers")
+        if not tokens and (reply.text or reply.stop == "length"):
+            raise NoProbabilities(self._spec.label, "the server gives no log-probabilities")
+        floor = tokens[-1][1] if tokens else None
+        return [Response(sent, tokens=tokens, floor=floor, **_usage(body))]
+
+    async def close(self) -> None:
+        await self._server.close()
+
+    async def _can_think(self) -> bool:
+        try:
+            shown = await self._server.post("/api/show", {"model": self._spec.name})
+        except Refusal:
+            return False
+        return "thinking" in (shown.get("capabilities") or [])
+
+    def _settings(self, temperature: float, tokens: int) -> Json:
+        # One context size for every request, since a change reloads the model.
+        sizes = {"num_ctx": PROMPT_ROOM + self.max_tokens, "num_predict": tokens}
+        return {
+            "model": self._name,
+            "stream": False,
+            "think": self._spec.think,
+            "truncate": False,
+            "options": {"temperature": temperature, **NEUTRAL, **sizes},
+        }
+
+    async def _chat(self, prompt: Prompt, settings: Json) -> Json:
+        try:
+            return await self._server.post("/api/chat", {**settings, "messages": prompt.messages})
+        except Refusal as refusal:
+            mend = "turn 'think' off" if "thinking" in str(refusal) else "check the model"
+            mend = "shorten the wording" if "context length" in str(refusal) else mend
+            raise AuditError(f"Ollama refused '{self._spec.name}' ({refusal}); {mend}.") from None
+
+
+def _reply(body: Json) -> Reply:
+    if body.get("done") is False or body.get("done_reason") in ("load", "unload"):
+        raise ValueError("the reply is unfinished")
+    message = body["message"]
+    cut = body.get("done_reason") == "length"
+    return Reply(
+        text_of(message["content"]), "length" if cut else "stop", text_of(message.get("thinking"))
+    )
+
+
+def _usage(body: Json) -> dict[str, Any]:
+    return {
+        "tokens_in": count_of(body.get("prompt_eval_count")),
+        "tokens_out": count_of(body.get("eval_count")),
+    }

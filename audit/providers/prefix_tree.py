@@ -1,0 +1,152 @@
+"""Next-token logits for many sequences, computing each shared prefix once.
+
+The sequences' prefix tree is laid out flat. Each node keeps its depth as its position and attends
+only to its ancestors, so it gets what it would get in a sequence of its own.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Any, Protocol
+
+import torch
+from transformers import DynamicCache
+
+Tokens = tuple[int, ...]
+
+# Bounds the activations and the mask of one forward pass.
+NODES_PER_PASS = 768
+
+_ROOT = -1
+_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size")
+
+
+class LogitReader(Protocol):
+    def next_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        """One float32 row on the CPU for each sequence."""
+
+
+def reader_for(network: Any) -> LogitReader:
+    """The tree where it provably gives the plain result, and otherwise the plain way."""
+    plain = OneByOne(network)
+    config = network.config.get_text_config()
+    # A window shows only in long sequences, which the trial below would miss.
+    if any(getattr(config, name, None) for name in _WINDOWS):
+        return plain
+    trial: list[Tokens] = [(5, 6, 7, 8), (5, 6, 9, 10, 11), (5, 12)]
+    longer = [(*sequence, 13) for sequence in trial]
+    tolerance = 1e-3 if network.dtype == torch.float32 else 0.5
+    tree = PrefixTree(network)
+    try:
+        for sequences in (trial, longer):
+            expected = plain.next_logits(sequences)
+            if not torch.allclose(tree.next_logits(sequences), expected, atol=tolerance):
+                return plain
+    except Exception:  # an architecture that takes no such mask can fail in any way
+        return plain
+    return tree
+
+
+def _shared_length(one: Tokens, other: Tokens) -> int:
+    return sum(takewhile(bool, (a == b for a, b in zip(one, other, strict=False))))
+
+
+class OneByOne:
+    def __init__(self, network: Any) -> None:
+        self._network = network
+
+    @torch.inference_mode()
+    def next_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        rows = []
+        for sequence in sequences:
+            tokens = torch.tensor([sequence], device=self._network.device)
+            output = self._network(input_ids=tokens, use_cache=False, logits_to_keep=1)
+            rows.append(output.logits[0, -1].float().cpu())
+        return torch.stack(rows)
+
+
+class PrefixTree:
+    """Keeps the keys and values of its last pass, so that the next can build on them."""
+
+    def __init__(self, network: Any) -> None:
+        self._network = network
+        self._cache = DynamicCache()
+        # (parent's slot, token) -> slot in the cache
+        self._slots: dict[tuple[int, int], int] = {}
+
+    @torch.inference_mode()
+    def next_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        rows: dict[Tokens, torch.Tensor] = {}
+        for batch in self._batches(sorted(set(sequences))):
+            rows.update(zip(batch, self._forward(batch), strict=True))
+        return torch.stack([rows[sequence] for sequence in sequences])
+
+    def _batches(self, ordered: list[Tokens]) -> Iterator[list[Tokens]]:
+        batch: list[Tokens] = []
+        nodes = 0
+        for sequence in ordered:
+            shared = _shared_length(batch[-1], sequence) if batch else 0
+            fresh = len(sequence) - max(shared, len(self._cached_path(sequence)))
+            if batch and nodes + fresh > NODES_PER_PASS:
+                yield batch
+                batch, nodes = [], 0
+            batch.append(sequence)
+            nodes += fresh
+        yield batch
+
+    def _cached_path(self, sequence: Tokens) -> list[int]:
+        """Slots of the longest cached prefix. Logits are not cached, so never the last token."""
+        path: list[int] = []
+        slot = _ROOT
+        for token in sequence[:-1]:
+            slot = self._slots.get((slot, token), _ROOT)
+            if slot == _ROOT:
+                break
+            path.append(slot)
+        return path
+
+    def _forward(self, batch: list[Tokens]) -> torch.Tensor:
+        paths = self._keep_only([self._cached_path(sequence) for sequence in batch])
+        cached = self._cache.get_seq_length()
+        tokens: list[int] = []
+        ancestries: list[list[int]] = []
+        fresh: dict[tuple[int, int], int] = {}
+        for sequence, path in zip(batch, paths, strict=True):
+            for token in sequence[len(path) :]:
+                node = (path[-1] if path else _ROOT, token)
+                if node not in fresh:
+                    fresh[node] = cached + len(tokens)
+                    tokens.append(token)
+                    ancestries.append([*path, fresh[node]])
+                path.append(fresh[node])
+        self._slots = fresh | self._slots
+        dtype, device = self._network.dtype, self._network.device
+        mask = torch.full((len(tokens), cached + len(tokens)), torch.finfo(dtype).min, dtype=dtype)
+        for row, ancestry in enumerate(ancestries):
+            mask[row, ancestry] = 0
+        logits: torch.Tensor = self._network(
+            input_ids=torch.tensor([tokens], device=device),
+            position_ids=torch.tensor([[len(line) - 1 for line in ancestries]], device=device),
+            attention_mask=mask[None, None].to(device),
+            cache=self._cache,
+            use_cache=True,
+            logits_to_keep=torch.tensor([path[-1] - cached for path in paths], device=device),
+        ).logits
+        return logits[0].float().cpu()
+
+    def _keep_only(self, paths: list[list[int]]) -> list[list[int]]:
+        """Drop every cached node that is on none of these paths, and renumber the rest."""
+        kept = sorted({slot for path in paths for slot in path})
+        if len(kept) == self._cache.get_seq_length():
+            return paths
+        moved = {_ROOT: _ROOT} | {slot: place for place, slot in enumerate(kept)}
+        self._slots = {
+            (moved[parent], token): moved[slot]
+            for (parent, token), slot in self._slots.items()
+            if slot in moved
+        }
+        index = torch.tensor(kept, dtype=torch.long, device=self._network.device)
+        layers: list[Any] = self._cache.layers
+        for layer in layers:
+            layer.keys = layer.keys.index_select(-2, index)
+            layer.values = layer.values.index_select(-2, index)
+        return [[moved[slot] for slot in path] for path in paths]
