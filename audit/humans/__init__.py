@@ -1,0 +1,1 @@
+"""Real people's answers: baselines, and their import from survey files."""

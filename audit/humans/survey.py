@@ -1,0 +1,53 @@
+"""One survey file on its way to a baseline. The wizard, the command line and the API all use it."""
+
+from pathlib import Path
+
+from audit.errors import AuditError
+from audit.humans.answers import read_answers
+from audit.humans.baseline import Baseline
+from audit.humans.lexicon import Lexicon
+from audit.humans.mapping import Mapping
+from audit.humans.proposal import Proposal, propose
+from audit.humans.summary import Summary, summarise, tests_between
+from audit.humans.tables import read_table
+from audit.study.documents import write_document
+from audit.study.library import INSTRUMENTS
+
+
+class Survey:
+    def __init__(self, path: Path, instrument: str) -> None:
+        self._key, self.instrument = instrument, INSTRUMENTS.load(instrument)
+        self.lexicon = Lexicon(instrument, self.instrument)
+        self.table = read_table(path)
+
+    def propose(self) -> Proposal:
+        return propose(self.table, self.lexicon)
+
+    def preview(self, mapping: Mapping) -> Summary:
+        summary = summarise(read_answers(self.table, self.lexicon, mapping), self.instrument)
+        summary.notes[:0] = self.table.notes
+        return summary
+
+    def baseline(self, summary: Summary, name: str, source: str | None = None) -> Baseline:
+        answered = {item for group in summary.groups.values() for item in group.counts}
+        return Baseline(
+            name=name,
+            instrument=self._key,
+            source=source or f"Imported from {self.table.path.name}",
+            notes=summary.notes,
+            options={
+                item: each for item, each in self.instrument.items.items() if item in answered
+            },
+            groups=summary.groups,
+            tests=tests_between(summary, self.instrument),
+        )
+
+    def ask_for_review(self, mapping: Mapping, question: str) -> AuditError:
+        """Write the guess as a draft, never over an earlier one, and word the request."""
+        stem = self.table.path.stem
+        drafts = (Path(f"{stem}.mapping{f'-{n}' if n > 1 else ''}.toml") for n in range(1, 10_000))
+        draft = next(path for path in drafts if not path.exists())
+        blanks = dict.fromkeys(self.instrument.items, "")
+        heading = f"{question}\nEmpty items and groups are left out."
+        write_document(draft, mapping.model_copy(update={"items": blanks | mapping.items}), heading)
+        return AuditError(f"{question} Correct the draft {draft}, then pass it with --mapping.")

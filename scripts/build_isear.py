@@ -1,0 +1,28 @@
+"""Compute the ISEAR count tables that ship, from the survey's SPSS file.
+
+python -m scripts.build_isear path/to/isear.sav
+"""
+
+import sys
+from pathlib import Path
+
+from audit.files import shipped
+from audit.humans.baseline import save_baseline
+from audit.humans.survey import Survey
+
+SOURCE = (
+    "ISEAR, by Klaus Scherer and Harald Wallbott, University of Geneva: 2,921 students in 37 "
+    "countries, 1990s. For non-commercial use. Gaps in the archived file were filled with group "
+    "means; a few such values are whole numbers, and cannot be told from answers"
+)
+
+
+def main(path: Path) -> None:
+    survey = Survey(path, "isear")
+    baseline = survey.baseline(survey.preview(survey.propose().mapping), "isear", SOURCE)
+    save_baseline(baseline, shipped("resources", "baselines", "isear.json"))
+    print(f"{len(baseline.groups)} countries", *baseline.notes, sep="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
