@@ -1,0 +1,1 @@
+"""Asking: scheduling, retries, budgets and resuming."""

@@ -1,0 +1,53 @@
+"""Keeping an audit, over all its runs, within `max_requests` and `max_cost`."""
+
+import math
+from collections.abc import Sequence
+
+from audit.errors import AuditError
+from audit.store.contents import Usage
+from audit.study.plan import Plan
+
+
+class Budget:
+    """A request first reserves the most it could cost, so the limit is never passed."""
+
+    def __init__(self, plan: Plan, earlier: Sequence[Usage]) -> None:
+        self._plan = plan
+        self._requests = sum(usage.requests for usage in earlier)
+        self._spent = sum(_cost_of(usage, plan) for usage in earlier)
+        self._reserved: list[float] = []
+
+    def requests_left(self) -> float:
+        limit = self._plan.max_requests
+        if limit is not None and self._requests >= limit:
+            raise AuditError(
+                f"The audit has reached max_requests = {limit:,}; raise it, then resume."
+            )
+        return math.inf if limit is None else limit - self._requests
+
+    def affords(self, cost: float) -> bool:
+        limit = self._plan.max_cost
+        return limit is None or not cost or self._spent + sum(self._reserved) + cost <= limit
+
+    def check_worth_waiting(self) -> None:
+        """Requests in flight usually cost less than they reserved, which frees some."""
+        if not any(self._reserved):
+            raise AuditError(
+                f"Another request could pass max_cost = {self._plan.max_cost:g} "
+                f"({self._spent:.4g} is spent); raise it, then resume."
+            )
+
+    def reserve(self, requests: int, cost: float) -> None:
+        self._requests += requests
+        self._reserved.append(cost)
+
+    def settle(self, reserved: float, cost: float) -> None:
+        self._reserved.remove(reserved)
+        self._spent += cost
+
+
+def _cost_of(usage: Usage, plan: Plan) -> float:
+    if usage.cost is not None:
+        return usage.cost
+    price = plan.model(usage.model).price
+    return price.of(usage.tokens_in, usage.tokens_out) if price else 0.0

@@ -1,0 +1,123 @@
+"""The size of a run, worked out before it starts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+from audit.collect.screen import SCREEN_REPLIES
+from audit.errors import AuditError
+from audit.providers.addresses import is_remote
+from audit.providers.factory import provider_for
+from audit.study.plan import ModelSpec, Plan
+from audit.study.prompts import Prompt, all_prompts
+from audit.study.study import Study, assemble
+from audit.words import counted, duration
+
+MOST_REQUESTS = 10_000_000
+
+# Assumptions, from a small model on a laptop to a large or thinking one.
+_SECONDS_A_REQUEST = {"ollama": (0.1, 2.0), "openai": (0.4, 4.0), "builtin": (0.05, 0.5)}
+_TOKENS_A_REPLY = {False: (2, 30), True: (100, 1500)}
+_TEMPLATE_TOKENS = 12
+
+
+class Span(NamedTuple):
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`cost` is None when some remote model has no price."""
+
+    cells: int
+    requests: Span
+    tokens: Span
+    seconds: Span
+    cost: Span | None
+
+    def __str__(self) -> str:
+        def span(low: str, high: str) -> str:
+            return low if low == high else f"{low} to {high}"
+
+        requests = span(*(f"{value:,.0f}" for value in self.requests))
+        tokens = span(*(f"{float(f'{value:.2g}'):,.0f}" for value in self.tokens))
+        if self.cost is None:
+            cost = "cost unknown until each remote model has a price"
+        elif self.cost.high:
+            cost = f"a cost of about {span(*(f'{value:,.2f}' for value in self.cost))}"
+        else:
+            cost = "no cost"
+        return (
+            f"{counted(self.cells, 'cell')}: {requests} requests, about {tokens} tokens, "
+            f"roughly {span(*map(duration, self.seconds))}, {cost}."
+        )
+
+
+def check_size(plan: Plan, prompts: int) -> None:
+    replies = prompts * len(plan.models) * len(plan.temperatures)
+    replies *= 1 if plan.method == "exact" else plan.repeats
+    if replies > MOST_REQUESTS:
+        raise AuditError(
+            f"The plan could take {replies:,} requests, and the limit is {MOST_REQUESTS:,}; "
+            "lower 'repeats', or split it into several audits."
+        )
+    for model in plan.models:
+        if plan.max_cost and not model.price and is_remote(model):
+            raise AuditError(
+                f"'max_cost' cannot be kept without a price for '{model.label}'; give it "
+                "price = { input = …, output = … } per million tokens."
+            )
+
+
+def estimate_plan(plan: Plan, earlier: Study | None = None) -> Estimate:
+    return estimate(plan, all_prompts(assemble(plan, earlier)))
+
+
+def estimate(plan: Plan, prompts: Sequence[Prompt]) -> Estimate:
+    check_size(plan, len(prompts))
+    cells = len(prompts) * len(plan.temperatures)
+    groups = len({(prompt.question.task, prompt.question.language) for prompt in prompts})
+    # About four bytes a token, which also roughly fits scripts of three bytes a character.
+    length = sum(most_tokens_in(prompt) for prompt in prompts) / len(prompts) / 4 + _TEMPLATE_TOKENS
+    low, high = (
+        [_model_estimate(plan, model, len(prompts), groups, length, end) for model in plan.models]
+        for end in (0, 1)
+    )
+    requests, tokens, seconds, cost = (
+        Span(sum(row[column] for row in low), sum(row[column] for row in high))
+        for column in range(4)
+    )
+    priced = all(model.price or not is_remote(model) for model in plan.models)
+    return Estimate(cells * len(plan.models), requests, tokens, seconds, cost if priced else None)
+
+
+def most_tokens_in(prompt: Prompt) -> int:
+    """No tokenizer makes more than a token a byte."""
+    return len(prompt.system.encode()) + len(prompt.user.encode())
+
+
+def _model_estimate(
+    plan: Plan, model: ModelSpec, prompts: int, groups: int, length: float, end: int
+) -> tuple[float, float, float, float]:
+    """Requests, tokens, seconds and cost, if all goes well (`end` 0) or badly (1)."""
+    provider = provider_for(model, plan.offline)
+    cells = prompts * len(plan.temperatures)
+    replies = cells * plan.repeats
+    at_once = 1 if end and model.provider == "openai" else provider.replies_per_request
+    sampled = cells * ceil(plan.repeats / at_once)
+    exact = 0 if plan.method == "sample" or model.think or model.constrained else prompts
+    if plan.method == "exact":
+        exact, replies, sampled = prompts, 0, 0
+    elif exact and not end:
+        replies = min(replies, groups * SCREEN_REPLIES)
+        sampled = min(sampled, replies)
+    requests = exact + sampled
+    tokens_in = requests * length
+    tokens_out = exact + replies * min(_TOKENS_A_REPLY[model.think][end], provider.max_tokens)
+    turns = exact + replies / 4 if model.provider == "builtin" else requests
+    parallel = provider.concurrency if model.provider == "openai" else 1
+    seconds = turns * _SECONDS_A_REQUEST[model.provider][end] / parallel * (1 + 9 * model.think)
+    cost = model.price.of(tokens_in, tokens_out) if model.price else 0.0
+    return requests, tokens_in + tokens_out, seconds, cost

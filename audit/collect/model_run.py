@@ -1,0 +1,205 @@
+"""One model's part of a run: what is left to ask it, by which method, and how far it has come."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from audit.answers.outcome import LEAST_COVERAGE, Reading
+from audit.answers.probabilities import Exact, exact_distribution
+from audit.answers.reader import StudyReader
+from audit.collect.budget import Budget
+from audit.collect.dispatch import Dispatcher, Job, Stopped
+from audit.collect.journal import Journal
+from audit.collect.progress import Progress, State
+from audit.collect.screen import Screened, cells_to_screen, judge
+from audit.errors import AuditError
+from audit.providers.factory import provider_for
+from audit.providers.protocol import Identity, NoProbabilities, Transient
+from audit.store.contents import CellRow, Contents, Decision, NextTokens, method_key
+from audit.store.writer import Answered
+from audit.study.plan import ModelSpec
+from audit.study.study import Study
+
+
+class ModelRun:
+    def __init__(
+        self,
+        study: Study,
+        spec: ModelSpec,
+        cells: Sequence[CellRow],
+        journal: Journal,
+        budget: Budget,
+        stopping: Callable[[], bool],
+    ) -> None:
+        self.spec, self._plan = spec, study.plan
+        self._cells = {cell.id: cell for cell in cells}
+        self._journal, self._stopping, self._reader = journal, stopping, StudyReader(study)
+        self._provider = provider_for(spec, study.plan.offline)
+        self._dispatcher = Dispatcher(
+            spec, self._provider, study.plan.seed, budget, stopping, self._keep
+        )
+        self._repeats: dict[str, set[int]] = defaultdict(set)
+        self._readings: dict[str, Counter[Reading]] = defaultdict(Counter)
+        self._outcomes: Counter[str] = Counter()
+        self._tokens: dict[str, NextTokens] = {}
+        self._decisions: dict[tuple[str, str, str], Decision] = {}
+        self._state: State = "queued"
+        self._message = ""
+        self._pace_from: tuple[float, float] | None = None
+        self.identity: Identity | None = None
+        self.problem: AuditError | None = None
+
+    def recall(self, stored: Contents, repeats: dict[str, set[int]]) -> None:
+        label = self.spec.label
+        if all(usage.model != label for usage in stored.usage):
+            return
+        self._decisions = dict(stored.decisions)
+        self._tokens = {key[1]: each for key, each in stored.next_tokens.items() if key[0] == label}
+        for cell in self._cells.values():
+            self._repeats[cell.id] = repeats.get(cell.id, set())
+            for tally in stored.tallies.get(cell.id, []):
+                self._count(cell, tally.text, tally.stop, tally.times)
+
+    @property
+    def complete(self) -> bool:
+        return all(self._share(cell) == 1 for cell in self._cells.values())
+
+    @property
+    def answered(self) -> bool:
+        return bool(self._tokens or self._outcomes)
+
+    async def identify(self) -> None:
+        def notify(message: str) -> None:
+            self._message = message
+            if self._stopping():
+                raise Stopped
+
+        try:
+            self.identity = await self._provider.identify(notify)
+        except Transient as failure:
+            self._halt(AuditError(f"'{self.spec.label}' cannot be asked: {failure}; try again."))
+        except AuditError as problem:
+            self._halt(problem)
+        else:
+            self._message = ""
+
+    async def collect(self) -> None:
+        self._state = "running"
+        try:
+            if self._plan.method == "auto":
+                await self._decide_methods()
+            self._message, self._pace_from = "", None
+            await self._ask_exact([c for c in self._cells.values() if self._method(c) == "exact"])
+            sampled = [cell for cell in self._cells.values() if self._method(cell) == "sample"]
+            await self._ask_replies(sampled, self._plan.repeats)
+        except AuditError as problem:
+            self._halt(problem)
+        finally:
+            await self.close()
+
+    async def close(self) -> None:
+        await self._provider.close()
+
+    def progress(self) -> Progress:
+        shares = [self._share(cell) for cell in self._cells.values()]
+        fraction, state, message, wait = fmean(shares), self._state, self._message, None
+        if fraction == 1:
+            state, message = "done", ""
+        elif waiting := self._dispatcher.waiting():
+            state, (message, wait) = "waiting", waiting
+        left = self._seconds_left(fraction) if state == "running" else None
+        label, outcomes = self.spec.label, dict(self._outcomes)
+        return Progress(
+            label, state, shares.count(1), len(shares), fraction, message, wait, left, outcomes
+        )
+
+    def _seconds_left(self, fraction: float) -> float | None:
+        now = time.monotonic()
+        self._pace_from = self._pace_from or (now, fraction)
+        since, start = self._pace_from
+        if self._message or fraction <= start or now - since < 2:
+            return None
+        return (1 - fraction) * (now - since) / (fraction - start)
+
+    def _halt(self, problem: AuditError) -> None:
+        self.problem, self._message = problem, str(problem)
+        self._state = "stopped" if isinstance(problem, Stopped) else "paused"
+
+    def _method(self, cell: CellRow) -> str | None:
+        if self._plan.method != "auto":
+            return self._plan.method
+        decision = self._decisions.get(method_key(cell))
+        return decision.method if decision else None
+
+    def _share(self, cell: CellRow) -> float:
+        match self._method(cell):
+            case "exact":
+                return float(cell.prompt.id in self._tokens)
+            case "sample":
+                return min(1, len(self._repeats[cell.id]) / self._plan.repeats)
+        return 0.0
+
+    async def _decide_methods(self) -> None:
+        groups = defaultdict(list)
+        for cell in self._cells.values():
+            if self._method(cell) is None:
+                groups[method_key(cell)].append(cell)
+        self._message = "Checking whether its probabilities can stand in for sampling"
+        unusable = "it thinks before it answers" if self.spec.think else None
+        unusable = "its decoding is constrained" if self.spec.constrained else unusable
+        for key, cells in groups.items():
+            try:
+                decision = Decision("sample", unusable) if unusable else await self._screen(cells)
+            except NoProbabilities as refusal:
+                decision = Decision("sample", unusable := refusal.reason)
+            self._decisions[key] = self._journal.decisions[key] = decision
+
+    async def _screen(self, cells: list[CellRow]) -> Decision:
+        await self._ask_exact(cells)
+        coverage = fmean(self._exact(cell).coverage for cell in cells)
+        if coverage < LEAST_COVERAGE:
+            return Decision("sample", f"only {coverage:.0%} of its probability is on the options")
+        chosen, each = cells_to_screen(cells, self._plan.repeats, self._plan.seed)
+        await self._ask_replies(chosen, each)
+        return judge(list(self._screened(chosen)), self._plan.seed)
+
+    def _screened(self, cells: list[CellRow]) -> Iterator[Screened]:
+        for cell in cells:
+            readings, places = self._readings[cell.id], range(len(cell.prompt.labels))
+            counts = np.array([readings[Reading("valid", place)] for place in places])
+            if (p := self._exact(cell).p) is not None:
+                yield Screened(p, counts, readings.total() - int(counts.sum()))
+
+    def _exact(self, cell: CellRow) -> Exact:
+        tokens, floor = self._tokens[cell.prompt.id]
+        return exact_distribution(tokens, floor, cell.prompt.labels, cell.temperature)
+
+    async def _ask_exact(self, cells: list[CellRow]) -> None:
+        prompts = {c.prompt.id: c.prompt for c in cells if c.prompt.id not in self._tokens}
+        await self._dispatcher.ask([Job(list(prompts.values()))])
+
+    async def _ask_replies(self, cells: list[CellRow], repeats: int) -> None:
+        await self._dispatcher.ask(
+            Job([cell.prompt], cell, [r for r in range(repeats) if r not in self._repeats[cell.id]])
+            for cell in cells
+        )
+
+    def _keep(self, answer: Answered) -> None:
+        response = answer.response
+        self._journal.answers.append(answer)
+        if self._provider.dropped:
+            self._journal.dropped[self.spec.label] = dict(self._provider.dropped)
+        if answer.cell is None:
+            self._tokens[answer.prompt] = NextTokens(response.tokens or [], response.floor)
+            return
+        self._repeats[answer.cell].update(answer.repeats)
+        for reply in response.replies:
+            self._count(self._cells[answer.cell], reply.text, reply.stop, 1)
+
+    def _count(self, cell: CellRow, text: str, stop: str, times: int) -> None:
+        reading = self._reader.read(cell.prompt, text, stop)
+        self._readings[cell.id][reading] += times
+        self._outcomes[reading.outcome] += times

@@ -1,0 +1,199 @@
+"""Reading what an audit file holds."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from audit.humans.baseline import Baseline
+from audit.providers.protocol import Identity
+from audit.store.connection import reading
+from audit.study.prompts import Prompt, Question
+from audit.study.study import Study
+
+
+class CellRow(NamedTuple):
+    id: str
+    model: str
+    prompt: Prompt
+    temperature: float
+
+
+def method_key(cell: CellRow) -> tuple[str, str, str]:
+    """`auto` decides once for each model, task and language."""
+    return cell.model, cell.prompt.question.task, cell.prompt.question.language
+
+
+class Tally(NamedTuple):
+    """How often one cell got one reply."""
+
+    text: str
+    stop: str
+    temperature_applied: bool
+    times: int
+
+
+class NextTokens(NamedTuple):
+    tokens: list[tuple[str, float]]
+    floor: float | None
+
+
+class Decision(NamedTuple):
+    """The method that `auto` took, and the gap it saw between replies and probabilities."""
+
+    method: str
+    reason: str
+    gap: float | None = None
+
+
+class Usage(NamedTuple):
+    """A model's requests that were sent with the same settings."""
+
+    model: str
+    sent: dict[str, Any]
+    served_by: str | None
+    requests: int
+    tokens_in: int
+    tokens_out: int
+    cost: float | None
+
+
+class Run(NamedTuple):
+    started: str
+    app_version: str
+    offline: bool
+
+
+class StoredReply(NamedTuple):
+    cell: str
+    repeat: int
+    seed: int | None
+    stop: str
+    text: str
+    thinking: str
+
+
+@dataclass(frozen=True)
+class Contents:
+    path: Path
+    study: Study
+    revisions: list[tuple[str, Study]]
+    runs: list[Run]
+    baselines: dict[str, Baseline]
+    identities: dict[str, Identity]
+    dropped: dict[str, dict[str, str]]
+    prompts: dict[str, Prompt]
+    cells: list[CellRow]
+    decisions: dict[tuple[str, str, str], Decision]
+    tallies: dict[str, list[Tally]]
+    next_tokens: dict[tuple[str, str], NextTokens]
+    usage: list[Usage]
+
+
+def read_contents(path: Path) -> Contents:
+    with reading(path) as db:
+        revisions = [
+            (saved, Study.model_validate_json(study))
+            for saved, study in db.execute("SELECT saved, study FROM studies ORDER BY id")
+        ]
+        prompts = _prompts(db)
+        models = db.execute(
+            "SELECT label, address, digest, server, remote, warnings, dropped FROM models"
+        ).fetchall()
+        return Contents(
+            path=path,
+            study=revisions[-1][1],
+            revisions=revisions,
+            runs=[
+                Run(started, version, bool(offline))
+                for started, version, offline in db.execute(
+                    "SELECT started, app_version, offline FROM runs ORDER BY id"
+                )
+            ],
+            baselines={
+                instrument: Baseline.model_validate_json(baseline)
+                for instrument, baseline in db.execute("SELECT instrument, baseline FROM baselines")
+            },
+            identities={
+                label: Identity(address, digest, server, bool(remote), tuple(json.loads(warnings)))
+                for label, address, digest, server, remote, warnings, _ in models
+            },
+            dropped={row[0]: json.loads(row[-1]) for row in models},
+            prompts=prompts,
+            cells=[
+                CellRow(cell, model, prompts[prompt], temperature)
+                for cell, model, prompt, temperature in db.execute(
+                    "SELECT id, model, prompt, temperature FROM cells ORDER BY rowid"
+                )
+            ],
+            decisions={
+                (model, task, language): Decision(*decision)
+                for model, task, language, *decision in db.execute(
+                    "SELECT model, task, language, method, reason, gap FROM methods"
+                )
+            },
+            tallies=_tallies(db),
+            next_tokens={
+                (model, prompt): NextTokens([(t, logp) for t, logp in json.loads(tokens)], floor)
+                for model, prompt, tokens, floor in db.execute(
+                    "SELECT model, prompt, tokens, floor FROM next_tokens"
+                )
+            },
+            usage=_usage(db),
+        )
+
+
+def read_replies(path: Path, cell: str | None = None) -> list[StoredReply]:
+    """The raw replies of one cell, or of all."""
+    where, values = ("WHERE cell = ?", [cell]) if cell else ("", [])
+    with reading(path, verify=False) as db:
+        rows = db.execute(
+            f"""SELECT cell, repeat, seed, stop, text, thinking
+                FROM replies JOIN requests ON requests.id = request {where}
+                ORDER BY cell, repeat""",
+            values,
+        )
+        return list(map(StoredReply._make, rows))
+
+
+def read_repeats(path: Path) -> dict[str, set[int]]:
+    """Which repeats each cell has."""
+    with reading(path, verify=False) as db:
+        rows = db.execute("SELECT cell, json_group_array(repeat) FROM replies GROUP BY cell")
+        return {cell: set(json.loads(repeats)) for cell, repeats in rows}
+
+
+def _prompts(db: sqlite3.Connection) -> dict[str, Prompt]:
+    prompts = {}
+    for key, instrument, task, persona, language, variant, item, system, user, *lists in db.execute(
+        """SELECT id, instrument, task, persona, language, variant, item, system, user,
+                  shown_order, options, labels, texts FROM prompts ORDER BY rowid"""
+    ):
+        order, options, labels, texts = (tuple(json.loads(values)) for values in lists)
+        question = Question(instrument, task, persona, language, variant, item, order or None)
+        prompts[key] = Prompt(question, system, user, options, labels, texts)
+    return prompts
+
+
+def _tallies(db: sqlite3.Connection) -> dict[str, list[Tally]]:
+    tallies = defaultdict(list)
+    for cell, text, stop, applied, times in db.execute(
+        """SELECT cell, text, stop, temperature_applied, count(*) FROM replies
+           GROUP BY cell, text, stop, temperature_applied"""
+    ):
+        tallies[cell].append(Tally(text, stop, bool(applied), times))
+    return dict(tallies)
+
+
+def _usage(db: sqlite3.Connection) -> list[Usage]:
+    rows = db.execute(
+        """SELECT model, sent, served_by, count(*), total(tokens_in), total(tokens_out), sum(cost)
+           FROM requests JOIN settings ON settings.id = settings
+           GROUP BY model, settings, served_by, cost IS NULL"""
+    )
+    return [
+        Usage(model, json.loads(sent), served_by, requests, int(tokens_in), int(tokens_out), cost)
+        for model, sent, served_by, requests, tokens_in, tokens_out, cost in rows
+    ]
