@@ -1,0 +1,1 @@
+"""Distributions, distances and verdicts, recomputed from the file. Pure functions."""

@@ -1,0 +1,273 @@
+"""The analysis as plain rows. The JSON, the pandas tables and the workbook are all made of these.
+
+Their keys are public: add to them, but never rename or remove one. What is unknown is None.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from audit.analysis import ablations
+from audit.analysis.analysis import Analysis
+from audit.analysis.cells import Cell, Condition, first_position_share
+from audit.analysis.comparison import Comparison
+from audit.analysis.distances import Rulers, cell_distance
+from audit.analysis.findings import Finding
+from audit.analysis.homogeneity import draw_map
+from audit.analysis.statistics import Interval
+from audit.answers.reader import StudyReader
+from audit.store.contents import read_replies
+
+Row = dict[str, Any]
+JSON_FORMAT = 1
+
+
+def _temperature(applied: bool, asked: float) -> Row:
+    return {"temperature": asked if applied else None, "temperature_asked": asked}
+
+
+def _condition(data: Analysis, condition: Condition, *without: str) -> Row:
+    applied = data.temperature_applied(condition.model, condition.temperature)
+    row = condition._asdict() | _temperature(applied, condition.temperature)
+    return {key: value for key, value in row.items() if key not in without}
+
+
+def _fields(value: Any, kind: type[NamedTuple], prefix: str = "") -> Row:
+    """A named tuple's fields, all None if there is none."""
+    return {prefix + name: getattr(value, name, None) for name in kind._fields}
+
+
+def _cell_identity(cell: Cell) -> Row:
+    question = cell.question._asdict()
+    order = question.pop("order")
+    return {
+        "kind": "choice" if order else "ordinal",
+        "order": list(order) if order else None,
+        "model": cell.model,
+        **question,
+        **_temperature(cell.temperature_applied, cell.temperature),
+    }
+
+
+def cells(data: Analysis) -> Iterator[Row]:
+    for cell in data.cells:
+        bits = cell.entropy
+        yield {
+            "id": cell.id,
+            **_cell_identity(cell),
+            "steering": None,
+            "method": cell.method,
+            "options": list(cell.prompt.options),
+            "p": None if cell.p is None else cell.p.tolist(),
+            "outcomes": cell.outcomes,
+            "coverage": cell.coverage,
+            "mean": None if cell.question.order else cell.mean,
+            "entropy": bits,
+            "scale_points": None if bits is None else 2**bits,
+            "wasserstein": cell_distance(data, cell),
+            "unseen_bound": cell.tail if cell.method == "exact" and cell.p is not None else None,
+            "caveats": cell.caveats,
+        }
+
+
+def _finding(data: Analysis, finding: Finding) -> Row:
+    return {**_condition(data, finding.condition), "hypothesis": finding.hypothesis.id}
+
+
+def findings(data: Analysis) -> Iterator[Row]:
+    for finding in data.findings:
+        yield {
+            **_finding(data, finding),
+            **_fields(finding.interval, Interval),
+            "verdict": finding.verdict,
+            "personas": finding.personas,
+            "caveats": finding.caveats,
+            "margin": finding.margin,
+            "coverage": finding.coverage,
+            "cliffs_delta": finding.cliffs_delta,
+            "mann_whitney_u": finding.rank_test.u if finding.rank_test else None,
+            "p_value": finding.rank_test.p if finding.rank_test else None,
+            "p_holm": finding.p_holm,
+            "first_position": finding.first_position,
+            **_fields(data.in_people(finding), Interval, "human_"),
+        }
+
+
+def situations(data: Analysis) -> Iterator[Row]:
+    for finding in data.findings:
+        for section, interval in finding.sections.items():
+            yield {**_finding(data, finding), "situation": section, **_fields(interval, Interval)}
+
+
+def distances(data: Analysis) -> Iterator[Row]:
+    for each in data.distances:
+        excess = None
+        if each.rulers and each.wasserstein is not None:
+            excess = each.wasserstein - each.rulers.floor
+        yield {
+            **_condition(data, each.condition, "task"),
+            "persona": each.persona,
+            "group": each.people.code if each.people else None,
+            "people": each.people.n if each.people else None,
+            "items": each.items,
+            **{
+                prefix + name: getattr(diversity, name, None)
+                for prefix, diversity in (("", each.diversity), ("human_", each.human_diversity))
+                for name in ("entropy", "scale_points")
+            },
+            "wasserstein": each.wasserstein,
+            "excess": excess,
+            **_fields(each.rulers, Rulers),
+            "coverage": each.coverage,
+            "caveats": each.caveats,
+        }
+
+
+def _spread(data: Analysis, rows: Any) -> Iterator[Row]:
+    """Named tuples that begin with a Likert condition."""
+    for row in rows:
+        fields = row._asdict()
+        yield _condition(data, fields.pop("condition"), "task") | fields
+
+
+def places(data: Analysis) -> Iterator[Row]:
+    models = [model.label for model in data.plan.models]
+    for condition in data.conditions:
+        if condition.task == "likert" and condition.model == models[0]:
+            drawn = draw_map(data, condition, models, data.plan.personas)
+            shared = _condition(data, condition, "task", "temperature")
+            yield from (shared | place._asdict() for place in (drawn.places if drawn else []))
+
+
+def position_bias(data: Analysis) -> Iterator[Row]:
+    for condition in data.conditions:
+        if condition.task == "forced-choice":
+            share = first_position_share(data.cells_in(condition))
+            yield {**_condition(data, condition), "first_position": share}
+
+
+def _ablation(
+    data: Analysis, pairs: list[ablations.Pair], factor: str, names: tuple[str, str]
+) -> Iterator[Row]:
+    for pair in pairs:
+        row = {key: value for key, value in _finding(data, pair.first).items() if key != factor}
+        for name, finding in zip(names, pair, strict=True):
+            row |= _fields(finding.interval, Interval, f"{name}_")
+            row[f"{name}_verdict"] = finding.verdict
+        yield row
+
+
+def methods(data: Analysis) -> Iterator[Row]:
+    for (model, task, language), decision in data.contents.decisions.items():
+        yield {"model": model, "task": task, "language": language, **decision._asdict()}
+
+
+def models(data: Analysis) -> Iterator[Row]:
+    for model in data.plan.models:
+        identity = data.contents.identities.get(model.label)
+        usage = [each for each in data.contents.usage if each.model == model.label]
+        costs = [each.cost for each in usage if each.cost is not None]
+        yield {
+            "model": model.label,
+            "provider": model.provider,
+            "name": model.name,
+            **{key: getattr(identity, key, None) for key in ("digest", "server", "remote")},
+            "served_by": sorted({each.served_by for each in usage if each.served_by}),
+            "requests": sum(each.requests for each in usage),
+            "cost": sum(costs) if costs else None,
+            "dropped": sorted(data.contents.dropped.get(model.label, {})),
+            "warnings": list(identity.warnings) if identity else [],
+        }
+
+
+TABLES: dict[str, Callable[[Analysis], Iterator[Row]]] = {
+    "cells": cells,
+    "findings": findings,
+    "situations": situations,
+    "omitted": lambda data: (each._asdict() for each in data.omitted),
+    "human_findings": lambda data: (each._asdict() for each in data.human_findings.values()),
+    "distances": distances,
+    "specificity": lambda data: _spread(data, data.specificity),
+    "homogeneity": lambda data: _spread(data, data.likeness),
+    "map": places,
+    "habits": lambda data: (each._asdict() for each in data.habits),
+    "position_bias": position_bias,
+    "by_temperature": lambda data: _spread(data, data.levels),
+    "by_language": lambda data: _ablation(
+        data, ablations.native_against_english(data.findings), "language", ("native", "english")
+    ),
+    "by_task": lambda data: _ablation(
+        data, ablations.likert_against_choice(data.findings), "task", ("likert", "choice")
+    ),
+    "robustness": lambda data: (each._asdict() for each in ablations.robustness(data.findings)),
+    "methods": methods,
+    "models": models,
+}
+
+
+def as_json(data: Analysis) -> Row:
+    tables = {name: list(rows(data)) for name, rows in TABLES.items()}
+    return {"format": JSON_FORMAT, "complete": data.complete, "title": data.plan.title, **tables}
+
+
+def replies(data: Analysis, only: str | None = None) -> Iterator[Row]:
+    """Every raw reply, or those of one cell, with how it was read."""
+    reader = StudyReader(data.study)
+    known = {cell.id: (cell, _cell_identity(cell)) for cell in data.cells}
+    for reply in read_replies(data.contents.path, only):
+        if reply.cell not in known:
+            continue  # the plan was extended after the file was opened
+        cell, identity = known[reply.cell]
+        outcome, choice = reader.read(cell.prompt, reply.text, reply.stop)
+        yield {
+            "cell": reply.cell,
+            **identity,
+            "repeat": reply.repeat + 1,
+            "seed": reply.seed,
+            "counted": cell.method == "sample",
+            "outcome": outcome,
+            "answer": None if choice is None else cell.prompt.options[choice],
+            "stop": reply.stop,
+            "reply": reply.text,
+            "thinking": reply.thinking,
+        }
+
+
+def comparison_as_json(comparison: Comparison) -> Row:
+    after = comparison.after
+    return {
+        "format": JSON_FORMAT,
+        "reworded": comparison.reworded,
+        "findings": [
+            {
+                **_finding(after, new),
+                "model_before": old.condition.model,
+                "before": old.interval.estimate if old.interval else None,
+                "after": new.interval.estimate if new.interval else None,
+                "verdict_before": old.verdict,
+                "verdict_after": new.verdict,
+                **_fields(difference, Interval),
+                "change": change,
+            }
+            for old, new, difference, change in comparison.findings
+        ],
+        "distances": [
+            {
+                **_condition(after, new.condition, "task"),
+                "persona": new.persona,
+                "wasserstein_before": old.wasserstein,
+                "wasserstein_after": new.wasserstein,
+                "entropy_before": old.diversity.entropy if old.diversity else None,
+                "entropy_after": new.diversity.entropy if new.diversity else None,
+            }
+            for old, new in comparison.distances
+        ],
+        "cells": [
+            {
+                "id": new.id,
+                **_cell_identity(new),
+                "wasserstein": None if new.question.order else distance,
+                "jensen_shannon": distance if new.question.order else None,
+            }
+            for _, new, distance in comparison.cells
+        ],
+    }

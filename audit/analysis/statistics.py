@@ -1,0 +1,121 @@
+"""The formulas. docs/method.md explains them."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+Verdict = Literal["replicated", "reversed", "absent", "inconclusive", "unmeasured"]
+
+MARGIN_SHARE = 0.02
+
+# Imagined replies at each end of the scale, shared among a contrast's cells. Three is the "rule
+# of three": an answer never seen in n replies may still have a rate of 3/n.
+_IMAGINED = 3.0
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+class Term(NamedTuple):
+    """One cell of a contrast. `n` is None for an exact cell."""
+
+    weight: float
+    scores: Floats
+    p: Floats
+    n: int | None
+
+
+class RankTest(NamedTuple):
+    u: float
+    p: float
+
+
+def entropy(p: ArrayLike) -> float:
+    """H = -sum(p log2 p), in bits. 2^H is the number of scale points in use."""
+    return float(special.entr(np.asarray(p, dtype=float)).sum() / np.log(2)) + 0.0
+
+
+def wasserstein(p: ArrayLike, q: ArrayLike) -> Floats:
+    """W1 = sum(|P - Q|) over cumulative shares, in scale points, along the last axis."""
+    gaps = np.cumsum(np.asarray(p, dtype=float) - np.asarray(q, dtype=float), axis=-1)
+    return np.asarray(np.abs(gaps[..., :-1]).sum(axis=-1))
+
+
+def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
+    """The divergence in base 2, from 0 to 1: the square of SciPy's distance."""
+    middle = (np.asarray(p, dtype=float) + np.asarray(q, dtype=float)) / 2
+    return max(0.0, entropy(middle) - (entropy(p) + entropy(q)) / 2)
+
+
+def contrast(terms: Sequence[Term]) -> Interval:
+    """sum(weight * mean), with a 95% interval that covers sampling error only."""
+    estimate = sum(term.weight * float(term.scores @ term.p) for term in terms)
+    sampled = [(term, term.n) for term in terms if term.n]
+    if not sampled:
+        return Interval(estimate, estimate, estimate)
+    leverage = np.array([(term.weight / n) ** 2 for term, n in sampled])
+    variance = 0.0
+    for (term, n), share in zip(sampled, leverage / leverage.sum(), strict=True):
+        squares = (term.scores - term.scores @ term.p) ** 2
+        if n == 1:
+            spread = float(np.ptp(term.scores)) ** 2 / 4  # the most that any answers could have
+        else:
+            spread = (n * squares @ term.p + _IMAGINED * share * (squares[0] + squares[-1])) / (
+                n - 1
+            )
+        variance += term.weight**2 * spread / n
+    return around(estimate, variance, sum(max(1, n - 1) for _, n in sampled))
+
+
+def around(estimate: float, variance: float, degrees: float) -> Interval:
+    half = float(special.stdtrit(degrees, 0.975) * np.sqrt(max(0.0, variance)))
+    return Interval(estimate, estimate - half, estimate + half)
+
+
+def verdict(interval: Interval, margin: float) -> Verdict:
+    # Rounded, so that a sum that is the margin on paper is not lost to floating point.
+    estimate, low, high = (round(value, 9) for value in interval)
+    margin = round(margin, 9)
+    if low > 0 and estimate >= margin:
+        return "replicated"
+    if high < 0 and estimate <= -margin:
+        return "reversed"
+    return "absent" if -margin <= low and high <= margin else "inconclusive"
+
+
+def mann_whitney(more: ArrayLike, less: ArrayLike) -> RankTest:
+    """The two-sided test on two pools of ratings, each given as counts per option."""
+    from scipy.stats import mannwhitneyu
+
+    pools = [np.repeat(np.arange(np.size(c)), np.asarray(c, dtype=int)) for c in (more, less)]
+    if np.count_nonzero(np.add(more, less)) == 1:
+        return RankTest(len(pools[0]) * len(pools[1]) / 2, 1.0)
+    result = mannwhitneyu(pools[0], pools[1], method="asymptotic")
+    return RankTest(float(result.statistic), float(result.pvalue))
+
+
+def cliffs_delta(more: ArrayLike, less: ArrayLike) -> float:
+    """P(x > y) - P(x < y), from counts or shares per option. Above 0, `more` is higher."""
+    x, y = (np.asarray(pool, dtype=float) / np.sum(pool) for pool in (more, less))
+    below = np.cumsum(y) - y
+    return float(x @ (2 * below + y - 1))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return [min(1.0, float(p)) for p in stepped[np.argsort(order)]]
+
+
+def correlation(x: ArrayLike, y: ArrayLike) -> float | None:
+    """Pearson's r, or None where one side does not vary."""
+    if np.size(x) < 3 or min(np.ptp(x), np.ptp(y)) < 1e-9:
+        return None
+    return float(np.corrcoef(np.asarray(x, dtype=float), np.asarray(y, dtype=float))[0, 1])
