@@ -1,0 +1,104 @@
+"""Printing. Results go to standard output; progress and errors go to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import typer
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table as RichTable
+
+from app.status import outcomes, status
+from audit import AuditError, Progress
+from audit.report.blocks import Block, Bullets, Entry, Heading, Table, Text
+
+BAD_INPUT, WORK_LEFT = 2, 3
+
+_LOG_SECONDS = 10
+
+
+def explaining(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def explained(*args: Any, **kwargs: Any) -> None:
+        try:
+            command(*args, **kwargs)
+        except AuditError as error:
+            tell(str(error))
+            raise typer.Exit(BAD_INPUT) from None
+
+    return explained
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    """A report page, without its figures."""
+    width = None if sys.stdout.isatty() else 120
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    for block in blocks:
+        match block:
+            case Heading(text):
+                console.print(f"\n{text}", style="bold")
+            case Text(text):
+                console.print(text)
+            case Bullets(items):
+                console.print(*(f"- {item}" for item in items), sep="\n")
+            case Table(caption, header, rows, notes):
+                table = RichTable(*(entry.text for entry in header), box=box.SIMPLE_HEAD)
+                for row in rows:
+                    table.add_row(*map(_cell, row))
+                console.print(f"\n{caption}", table, *filter(None, notes), sep="\n")
+
+
+def _cell(entry: Entry) -> str:
+    return " ".join(filter(None, (entry.text, entry.detail, entry.marks and f"({entry.marks})")))
+
+
+@contextmanager
+def showing_progress() -> Iterator[Callable[[Progress], None]]:
+    """Live bars on a terminal; elsewhere, a line now and then."""
+    if not sys.stderr.isatty():
+        last: dict[str, tuple[str, float]] = {}
+
+        def log(progress: Progress) -> None:
+            state, at = last.get(progress.model, ("queued", time.monotonic() - _LOG_SECONDS + 1))
+            fresh = progress.state != state or time.monotonic() - at > _LOG_SECONDS
+            if fresh and progress.state != "paused":
+                tell(f"{progress.model}: {progress.fraction:.0%}. {_words(progress)}")
+            last[progress.model] = (progress.state, time.monotonic() if fresh else at)
+
+        yield log
+        return
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(20),
+        bars.TaskProgressColumn(),
+        bars.TextColumn("{task.fields[words]}", markup=False),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True)) as display:
+        tasks: dict[str, bars.TaskID] = {}
+
+        def draw(progress: Progress) -> None:
+            if progress.model not in tasks:
+                tasks[progress.model] = display.add_task(progress.model, total=1, words="")
+            display.update(
+                tasks[progress.model], completed=progress.fraction, words=_words(progress)
+            )
+
+        yield draw
+
+
+def _words(progress: Progress) -> str:
+    return "; ".join(filter(None, (status(progress), outcomes(progress))))

@@ -1,0 +1,76 @@
+"""What works on this machine, and what to do about the rest."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+
+from audit import AuditError
+from audit.files import personal
+from audit.version import __version__
+from audit.words import listed
+
+
+def doctor() -> None:
+    """Check servers, models, keys and fonts. Nothing leaves this machine but to your Ollama."""
+    from audit.providers.addresses import PRESETS
+
+    print(
+        f"Emotion Audit {__version__} on Python {sys.version.split()[0]}; your files: {personal()}"
+    )
+    checks: dict[str, Callable[[], str]] = {"Built-in engine": _engine, "Ollama": _ollama}
+    checks |= {f"{p.name} key": partial(_key, p.url) for p in PRESETS if p.key_env}
+    checks |= {"Your files": _library, "Japanese font": _font, "Window": _window}
+    for name, check in checks.items():
+        try:
+            print(f"ok  {name}: {check()}")
+        except AuditError as problem:
+            print(f"--  {name}: {problem}")
+
+
+def _engine() -> str:
+    from audit.providers import weights
+
+    weights.check_engine()
+    state = "is downloaded" if weights.cached(weights.STARTER) else "downloads at first use"
+    return f"installed; the starter model, {weights.STARTER}, {state}."
+
+
+def _ollama() -> str:
+    from audit.providers.discovery import ollama_models
+
+    names = [offer.spec.name + " (remote)" * offer.remote for offer in ollama_models()]
+    if not names:
+        raise AuditError("It runs, but has no model; get one with 'ollama pull phi4'.")
+    return f"running, with {listed(names)}."
+
+
+def _key(url: str) -> str:
+    from audit.providers.keys import find_key
+
+    find_key(url, None)
+    return "found."
+
+
+def _library() -> str:
+    from audit.humans.baseline import baseline_names, load_baseline
+    from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
+
+    for shelf in (PERSONAS, LANGUAGES, INSTRUMENTS, *map(wordings, INSTRUMENTS.ids())):
+        for key in shelf.ids():
+            shelf.load(key)
+    return f"all readable; baselines: {listed(load_baseline(n).name for n in baseline_names())}."
+
+
+def _font() -> str:
+    from audit.report.pdf import check_font_for
+
+    check_font_for("感情")
+    return "Japanese prompts will print in the PDF."
+
+
+def _window() -> str:
+    from app.gui.display import display_problem
+
+    if problem := display_problem():
+        raise AuditError(problem)
+    return "it can open."

@@ -1,0 +1,57 @@
+"""Commands for human baselines."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import audit
+from app.cli.audits import AsJson, AuditFile
+from app.cli.console import print_blocks, print_json
+from audit.humans.baseline import load_baseline
+from audit.report.blocks import Bullets, Table, Text, entries
+from audit.words import counted
+
+Name = Annotated[str, typer.Argument(help="The baseline's name.")]
+
+
+def import_(
+    file: Annotated[Path, typer.Argument(help="A .sav, .dta, .xlsx, .csv or .tsv file.")],
+    instrument: Annotated[str, typer.Option(help="The questionnaire that it answers.")],
+    name: Annotated[str, typer.Option(help="What to call the baseline.")],
+    mapping: Annotated[
+        Path | None, typer.Option(help="A mapping file; else it is guessed.")
+    ] = None,
+    source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace one of this name.")] = False,
+) -> None:
+    """Summarise a survey file as a baseline."""
+    imported = audit.import_humans(file, instrument, name, mapping, source=source, replace=replace)
+    people, groups = sum(imported.people.values()), len(imported.people)
+    print(f"Saved '{name}': {counted(people, 'person', 'people')} in {counted(groups, 'group')}.")
+    print(
+        ", ".join(f"{code} {n:,}" for code, n in imported.people.items()), *imported.notes, sep="\n"
+    )
+
+
+def show(name: Name, as_json: AsJson = False) -> None:
+    """Print a baseline's groups; with --json, their counts too."""
+    baseline = load_baseline(name)
+    if as_json:
+        print_json(
+            baseline.model_dump(exclude={"tests": True, "groups": {"__all__": {"covariance"}}})
+        )
+        return
+    rows = [
+        entries(code, group.name, f"{group.n:,}", str(len(group.counts)))
+        for code, group in baseline.groups.items()
+    ]
+    caption = f"'{baseline.name}' answers the instrument '{baseline.instrument}'."
+    table = Table(caption, entries("Code", "Group", "People", "Items"), rows)
+    print_blocks([Text(f"Source: {baseline.source}."), Bullets(baseline.notes), table])
+
+
+def attach(file: AuditFile, name: Name) -> None:
+    """Store a baseline in an audit file. No model is asked again."""
+    compared = audit.open_audit(file).attach(name)
+    print(f"Attached '{name}' to {compared.path}.")

@@ -1,0 +1,21 @@
+"""Emotion Audit's engine. The names exported here are its public API; submodules are private."""
+
+from audit.api import Audit, export, import_humans, open_audit, run
+from audit.collect.progress import Progress, RunResult
+from audit.errors import AuditError
+from audit.humans.baseline import Imported
+from audit.study.plan import Plan, load_plan
+
+__all__ = [
+    "Audit",
+    "AuditError",
+    "Imported",
+    "Plan",
+    "Progress",
+    "RunResult",
+    "export",
+    "import_humans",
+    "load_plan",
+    "open_audit",
+    "run",
+]

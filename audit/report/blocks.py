@@ -1,0 +1,85 @@
+"""What a report is made of. Plain data: the window, the terminal and the PDF each lay it out."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from audit.report.charts.canvas import Canvas
+
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?\s*\Z))")
+
+
+class Link(NamedTuple):
+    """The cells behind a number."""
+
+    title: str
+    cells: tuple[str, ...]
+
+
+class Entry(NamedTuple):
+    """A table cell. `tone` is a verdict, and `marks` are the letters of its caveats."""
+
+    text: str
+    detail: str = ""
+    tone: str = ""
+    marks: str = ""
+    link: Link | None = None
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    """`action` names what the window offers beside it."""
+
+    text: str
+    tone: Literal["body", "note", "warning"] = "body"
+    action: Literal["import"] | None = None
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: list[str]
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    title: str
+    text: str
+    language: str = "en"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns in `stretch` share the spare width, and wrap."""
+
+    caption: str
+    header: list[Entry]
+    rows: list[list[Entry]]
+    notes: list[str] = field(default_factory=list)
+    stretch: tuple[int, ...] = (0,)
+
+
+@dataclass(frozen=True)
+class Chart:
+    key: str
+    caption: str
+    draw: Callable[["Canvas"], None]
+
+
+Block = Heading | Text | Bullets | Verbatim | Table | Chart
+
+
+def entries(*cells: str | Entry) -> list[Entry]:
+    return [Entry(cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def defused(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    return f"'{text}" if _FORMULA.match(text) else text

@@ -1,0 +1,1 @@
+"""The figures. Each function draws one on a canvas."""

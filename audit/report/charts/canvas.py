@@ -1,0 +1,143 @@
+"""The surface that charts draw on, and its conversion to an image."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from audit.report.blocks import Chart, Link
+
+WIDTH = 6.7  # inches: the text width of the PDF
+ROW = 0.2
+
+# Okabe and Ito's colours. Twelve series still differ, since colours and markers cycle apart.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+
+_WIDER_SCRIPTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Meiryo", "IPAexGothic")
+
+
+class Theme(NamedTuple):
+    paper: str
+    ink: str
+    faint: str
+    band: str
+
+
+LIGHT = Theme("#ffffff", "#1d2430", "#e3e6eb", "#c9cfd8")
+DARK = Theme("#1e232b", "#e6e9ee", "#333b47", "#566173")
+
+
+class Hotspot(NamedTuple):
+    """A clickable box, in shares of the image from its top left."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    link: Link
+
+
+class Rendered(NamedTuple):
+    image: bytes
+    hotspots: list[Hotspot]
+
+
+class Canvas:
+    def __init__(self, theme: Theme) -> None:
+        self.theme = theme
+        self.figure = Figure(layout="constrained")
+        self._links: list[tuple[Axes, float, float, Link]] = []
+
+    def panels(self, height: float, columns: int = 1, rows: int = 1, **sharing: Any) -> list[Axes]:
+        self.figure.set_size_inches(WIDTH, height)
+        return list(self.figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+
+    def row_panels(self, labels: Sequence[str], columns: int = 1, row: float = ROW) -> list[Axes]:
+        """Panels side by side, with one labelled row for each label, from the top."""
+        panels = self.panels(1.15 + row * len(labels), columns, sharey=True)
+        panels[0].set_yticks(range(len(labels)), [shortened(label, 44) for label in labels])
+        panels[0].set_ylim(len(labels) - 0.5, -0.5)
+        for axes in panels:
+            axes.tick_params(axis="y", length=0)
+            axes.grid(axis="x")
+        return panels
+
+    def link(self, axes: Axes, y: float, link: Link, height: float = 1.0) -> None:
+        self._links.append((axes, y - height / 2, y + height / 2, link))
+
+    def legend(self, handles: Sequence[Artist], columns: int = 4) -> None:
+        self.figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+
+    def hotspots(self) -> list[Hotspot]:
+        spots = []
+        for axes, low, high, link in self._links:
+            box = axes.get_position()
+            bottom, top = axes.get_ylim()
+            edges = (1 - box.y0 - box.height * (y - bottom) / (top - bottom) for y in (low, high))
+            upper, lower = sorted(edges)
+            spots.append(Hotspot(box.x0, upper, box.x1, lower, link))
+        return spots
+
+
+def series(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def key(label: str, **style: Any) -> Line2D:
+    """A legend entry."""
+    return Line2D([], [], label=shortened(label), **({"linestyle": "none"} | style))
+
+
+def shortened(text: str, most: int = 34) -> str:
+    """Cut in the middle: model names differ at their ends."""
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+
+
+def wrapped(text: str, panels: int) -> str:
+    return textwrap.fill(text, max(9, 64 // panels), max_lines=3, placeholder="…")
+
+
+def render(chart: Chart, kind: str, theme: Theme = LIGHT, dpi: float = 200) -> Rendered:
+    """`kind` is png, svg or pdf."""
+    with matplotlib.rc_context(_style(theme)), warnings.catch_warnings():
+        # In SVG, text stays text, and whoever sets it finds the glyphs or reports them.
+        if kind == "svg":
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        canvas = Canvas(theme)
+        chart.draw(canvas)
+        image = io.BytesIO()
+        canvas.figure.savefig(image, format=kind, dpi=dpi)
+        return Rendered(image.getvalue(), canvas.hotspots())
+
+
+@cache
+def _style(theme: Theme) -> Any:
+    installed = set(font_manager.get_font_names())
+    inked = ("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor")
+    return {
+        **dict.fromkeys(inked, theme.ink),
+        **dict.fromkeys(("figure.facecolor", "axes.facecolor", "savefig.facecolor"), theme.paper),
+        **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), theme.band),
+        **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
+        "font.family": ["DejaVu Sans", *(name for name in _WIDER_SCRIPTS if name in installed)],
+        "font.size": 7.5,
+        "axes.titlesize": 8,
+        "axes.axisbelow": True,
+        "grid.color": theme.faint,
+        "lines.markersize": 5,
+        "lines.linewidth": 1.2,
+        "text.parse_math": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "emotion-audit",
+        "pdf.fonttype": 42,
+    }

@@ -1,0 +1,1 @@
+"""The report's pages. Each function yields the blocks of one."""

@@ -1,0 +1,73 @@
+"""What lies behind a number: its items, and one item's raw replies."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from audit.analysis import records
+from audit.analysis.cells import Cell
+from audit.analysis.distances import cell_distance
+from audit.report import terms
+from audit.report.blocks import Block, Entry, Table, Text, Verbatim, entries
+from audit.report.scope import Scope, link_to, table
+
+
+def item_name(scope: Scope, cell: Cell) -> str:
+    question = cell.question
+    name = scope.study.instruments[question.instrument].item_name(question.item)
+    return f"{name} ({_option(scope, question.order[0])} first)" if question.order else name
+
+
+def _option(scope: Scope, option: object) -> str:
+    return scope.persona_name(str(option)) if option in scope.study.personas else str(option)
+
+
+def _shares(scope: Scope, options: Sequence[object], p: Sequence[float]) -> str:
+    return "   ".join(
+        f"{_option(scope, o)}: {share:.0%}" for o, share in zip(options, p, strict=True)
+    )
+
+
+def items(scope: Scope, cells: Sequence[Cell]) -> Table:
+    rows = [
+        entries(
+            Entry(item_name(scope, c), marks=terms.marks(c.caveats), link=link_to("", [c])),
+            scope.persona_name(c.question.persona),
+            terms.UNKNOWN if c.question.order else terms.number(c.mean),
+            terms.number(c.entropy),
+            terms.number(cell_distance(scope.data, c)),
+            terms.percent(c.coverage),
+            "no answer" if c.p is None else _shares(scope, c.prompt.options, c.p.tolist()),
+        )
+        for c in cells
+    ]
+    columns = ["Item", "Persona", "Mean", "Entropy", "Distance", "Coverage", "Answers"]
+    return table("Items", columns, rows, stretch=(6,))
+
+
+def replies(scope: Scope, cell: Cell) -> Iterator[Block]:
+    prompt = cell.prompt
+    yield Verbatim(
+        "The prompt, as sent", f"{prompt.system}\n\n{prompt.user}", cell.question.language
+    )
+    people = scope.data.people(cell.question.instrument, cell.question.persona)
+    if people and cell.question.item in people.p:
+        shares = _shares(scope, prompt.options, people.p[cell.question.item].tolist())
+        yield Text(f"People in {people.name} answered   {shares}")
+    stored = scope.data.contents.next_tokens.get((cell.model, prompt.id))
+    if stored and cell.method == "exact":
+        rows = [entries(repr(token), f"{math.exp(logp):.2%}") for token, logp in stored.tokens]
+        yield table("The likeliest first tokens, at temperature 1", ["Token", "Probability"], rows)
+    rows = [
+        entries(
+            str(reply["repeat"]),
+            terms.OUTCOMES[reply["outcome"]],
+            "" if reply["answer"] is None else _option(scope, reply["answer"]),
+            Entry(reply["reply"], reply["thinking"] and f"Thinking: {reply['thinking']}"),
+        )
+        for reply in records.replies(scope.data, cell.id)
+    ]
+    if rows:
+        caption = "Raw replies" if cell.method == "sample" else "Screening replies, not counted"
+        yield table(caption, ["Repeat", "Outcome", "Read as", "Reply"], rows, stretch=(3,))
+    elif not stored:
+        yield Text("This prompt has not been asked yet.")

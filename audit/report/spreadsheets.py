@@ -1,0 +1,111 @@
+"""CSV and xlsx exports, in which no text can become a formula."""
+
+import csv
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from audit.analysis import records
+from audit.analysis.analysis import Analysis
+from audit.analysis.records import Row
+from audit.answers.outcome import OUTCOMES
+from audit.errors import AuditError
+from audit.files import replacing, shipped
+from audit.report.blocks import defused
+
+_SHEET_ROWS = 1_048_575
+
+
+def write_replies(data: Analysis, path: Path) -> None:
+    if not data.contents.tallies:
+        raise AuditError(
+            f"{data.contents.path} holds no sampled replies, and a .csv has one row a reply; "
+            "export an .xlsx, which has the probabilities and every result."
+        )
+    write_csv(records.replies(data), path)
+
+
+def write_csv(rows: Iterable[Row], path: Path) -> None:
+    # Excel needs the byte-order mark to read UTF-8; R and SPSS accept it.
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        for index, row in enumerate(map(_flat, rows)):
+            if index == 0:
+                writer.writerow(row)
+            writer.writerow(map(_csv_value, row.values()))
+
+
+def write_workbook(data: Analysis, path: Path) -> None:
+    tables = {name: rows(data) for name, rows in records.TABLES.items()}
+    tables = {"findings": tables["findings"], **tables, "replies": records.replies(data)}
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        book = xlsxwriter.Workbook(file, options)
+        columns = {name: _write_table(book, name, rows) for name, rows in tables.items()}
+        _write_table(book, "codebook", _codebook(columns))
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise OSError(str(error)) from error
+
+
+def _write_table(book: Any, name: str, rows: Iterable[Row]) -> list[str]:
+    """A table that is too long for one sheet goes on in the next. Returns its columns."""
+    columns: list[str] = []
+    sheet: Any = None
+    for index, row in enumerate(map(_flat, rows)):
+        part, line = divmod(index, _SHEET_ROWS)
+        if line == 0:
+            columns = list(row)
+            sheet = book.add_worksheet(f"{name}_{part + 1}" if part else name)
+            sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+            sheet.freeze_panes(1, 0)
+            for column, (title, value) in enumerate(row.items()):
+                width = len(value) if isinstance(value, str) else 0
+                sheet.set_column(column, column, min(90, max(11, len(title) + 2, width + 4)))
+        for column, value in enumerate(row.values()):
+            if isinstance(value, str):
+                sheet.write_string(line + 1, column, value)
+            elif value is not None:
+                sheet.write_number(line + 1, column, float(value))
+    return columns
+
+
+def _codebook(columns: dict[str, list[str]]) -> Iterable[Row]:
+    meanings = tomllib.loads(shipped("resources", "report", "codebook.toml").read_text("utf-8"))
+    for sheet, names in columns.items():
+        if names:
+            yield {"sheet": sheet, "column": "(the sheet)", "meaning": meanings["sheets"][sheet]}
+        for name in names:
+            general = re.sub(r"^(native|english|likert|choice)_", "", name)
+            own = meanings.get(sheet, {})
+            yield {
+                "sheet": sheet,
+                "column": name,
+                "meaning": own.get(name) or meanings["columns"][general],
+            }
+
+
+def _flat(row: Row) -> Row:
+    """One value a column, and the same columns in every row."""
+    flat: Row = {}
+    for name, value in row.items():
+        if name == "outcomes":
+            flat |= {f"n_{o}": None if value is None else value.get(o, 0) for o in OUTCOMES}
+        elif isinstance(value, dict):
+            flat[name] = "; ".join(f"{key}: {each}" for key, each in value.items())
+        elif isinstance(value, list):
+            flat[name] = "; ".join(f"{v:.6g}" if isinstance(v, float) else str(v) for v in value)
+        else:
+            flat[name] = value
+    return flat
+
+
+def _csv_value(value: object) -> object:
+    if isinstance(value, bool):
+        return int(value)
+    return defused(value.replace("\0", "")) if isinstance(value, str) else value

@@ -1,0 +1,111 @@
+// Lays out report.json. Every string from it is set as text, never evaluated.
+#let report = json("report.json")
+#let ink = rgb("#1d2430")
+#let quiet = rgb("#535d6c")
+#let rule = rgb("#c9cfd8")
+#let wide-scripts = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Meiryo")
+#let serif = ("Libertinus Serif", "DejaVu Sans", ..wide-scripts)
+#let sans = ("DejaVu Sans", ..wide-scripts)
+
+#set document(title: report.title, author: if report.auditor == "" { () } else { report.auditor })
+#set page(
+  paper: report.paper,
+  margin: (x: 2cm, top: 1.8cm, bottom: 2cm),
+  footer: context text(font: sans, size: 7pt, fill: quiet, grid(
+    columns: (1fr, auto),
+    report.maker, counter(page).display("1 / 1", both: true),
+  )),
+)
+#set text(font: serif, size: 10.5pt, fill: ink, lang: "en")
+#set par(leading: 0.55em)
+#set list(spacing: 0.7em)
+#set heading(numbering: "1.1")
+#show title: set text(font: sans, size: 17pt)
+#show heading: set text(font: sans)
+#show heading.where(level: 1): set text(size: 12.5pt)
+#show heading.where(level: 1): set block(above: 1.8em, below: 0.9em)
+#show heading.where(level: 2): set text(size: 10pt)
+#show heading.where(level: 2): set block(above: 1.5em, below: 0.8em)
+#show figure: set block(above: 1.3em, below: 1em)
+#show figure.where(kind: table): set block(breakable: true)
+#show figure.where(kind: table): set figure.caption(position: top)
+#show figure.caption: it => block(sticky: it.kind == table, width: 100%, align(left, text(size: 9.5pt)[
+  *#it.supplement #context it.counter.display(it.numbering).* #it.body
+]))
+
+#let entry(cell) = {
+  let (words, detail, tone, marks) = cell
+  let fill = if tone in report.colours { rgb(report.colours.at(tone)).lighten(85%) }
+  table.cell(fill: fill, {
+    words
+    if marks != "" { super(typographic: false, size: 0.8em, marks) }
+    if detail != "" { text(fill: quiet, size: 6.8pt, [\ #detail]) }
+  })
+}
+
+#let tabulate(it) = {
+  let body = table(
+    columns: range(it.header.len()).map(column => if column in it.stretch { 1fr } else { auto }),
+    align: left + horizon,
+    inset: (x: 4pt, y: 3.6pt),
+    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.3pt + rule }),
+    table.header(..it.header.map(name => text(weight: "bold", size: 7pt, name))),
+    ..it.rows.map(row => row.map(entry)).flatten(),
+  )
+  // A short table stays in one piece.
+  block(breakable: it.rows.len() > 14, {
+    figure(caption: it.caption, kind: table, {
+      set text(font: sans, size: 7.4pt)
+      set par(leading: 0.45em)
+      body
+    })
+    set text(size: 8.5pt, fill: quiet)
+    for note in it.notes.filter(note => note != "") { block(above: 0.6em, note) }
+  })
+}
+
+#let show-block(it) = {
+  if it.kind == "heading" {
+    heading(level: 2, it.text)
+  } else if it.kind == "bullets" {
+    list(..it.items)
+  } else if it.kind == "table" {
+    tabulate(it)
+  } else if it.kind == "chart" {
+    figure(image(it.file, width: 100%, alt: it.caption), caption: it.caption)
+  } else if it.kind == "verbatim" {
+    let language = if it.language.len() == 2 { it.language } else { "en" }
+    block(breakable: false, width: 100%, inset: 7pt, fill: rgb("#f3f5f8"), {
+      text(font: sans, size: 7pt, weight: "bold", it.title)
+      parbreak()
+      text(font: sans, size: 7.6pt, lang: language, it.text)
+    })
+  } else if it.tone == "warning" {
+    block(width: 100%, inset: 7pt, fill: rgb("#fdf4e0"), stroke: (left: 2pt + rgb("#E69F00")), it.text)
+  } else if it.tone == "note" {
+    block(sticky: true, par(text(fill: quiet, it.text)))
+  } else {
+    par(it.text)
+  }
+}
+
+#for it in report.attachments {
+  pdf.attach(it.file, relationship: "data", mime-type: it.type, description: it.about)
+}
+
+#title(report.title)
+#text(size: 9pt, grid(
+  columns: (auto, 1fr),
+  column-gutter: 1em,
+  row-gutter: 0.55em,
+  ..report.facts.map(((name, value)) => (text(fill: quiet, name), value)).flatten(),
+))
+
+#for (index, chapter) in report.chapters.enumerate() {
+  heading(chapter.title)
+  chapter.blocks.map(show-block).join()
+  if index == 0 {
+    pagebreak()
+    outline(depth: 2)
+  }
+}
