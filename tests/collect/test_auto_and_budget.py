@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+import audit
+from audit.collect.estimate import estimate_plan
+from audit.collect.screen import Screened, judge
+from tests.support import planted
+from tests.support.scripted import error
+
+
+def test_auto_needs_fifty_times_fewer_requests_on_the_papers_design(server, audited):
+    server.most_choices = 1
+    results = audited(server.plan(method="auto", repeats=190, languages=["native", "en"]))
+    assert set(results.cells.method) == {"exact"} and len(results.cells) == 240
+    assert len(server.questions) == 640 < 240 * 190 / 50
+    assert not results.table("replies").counted.any()
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ({"says": planted.always_engaging}, "contradicted its probabilities"),
+        ({"says": lambda _: "I cannot answer that."}, "only 0 of 200 free replies"),
+        ({"logprobs": False}, "gives no log-probabilities"),
+        ({"models": {"planted": lambda _: "I would say 4."}}, "only 0% of its probability"),
+        (
+            {"rule": lambda r, s: error(400, "No logprobs")(r, s) if "logprobs" in s else None},
+            "rej",
+        ),
+    ],
+)
+def test_auto_falls_back_to_sampling_and_says_why(server, audited, setting, reason):
+    vars(server).update(setting)
+    results = audited(server.plan(method="auto", personas=["mexico"]))
+    assert reason in results.table("methods").reason[0]
+    assert {sum(outcomes.values()) for outcomes in results.cells.outcomes} == {20}
+
+
+def test_the_screen_passes_honest_replies_and_catches_a_narrowed_sampler():
+    rng = np.random.default_rng(0)
+
+    def method(power):
+        cells = [rng.dirichlet(np.ones(6)) for _ in range(40)]
+        drawn = [rng.multinomial(5, p**power / (p**power).sum()) for p in cells]
+        return judge([Screened(*each, 0) for each in zip(cells, drawn, strict=True)], 1).method
+
+    assert {method(1) for _ in range(12)} == {"exact"}
+    assert {method(5) for _ in range(4)} == {"sample"}
+
+
+def test_max_requests_stops_at_the_limit_and_resumes_when_raised(server, out):
+    result = audit.run(server.small_plan(max_requests=8), out)
+    assert not result.complete and "max_requests = 8" in result.problems[0]
+    assert not audit.run(server.small_plan(max_requests=8), out).complete
+    assert len(server.questions) == 8
+    assert audit.run(server.small_plan(max_requests=21), out).complete
+
+
+def test_max_cost_is_never_passed(server, out):
+    models = [server.model(price={"input": 1000, "output": 1000}, max_tokens=8, concurrency=16)]
+    result = audit.run(server.small_plan(models=models, max_cost=1.5), out)
+    assert not result.complete and "max_cost = 1.5" in result.problems[0]
+    assert 1.0 < audit.open_audit(out).table("models").cost[0] <= 1.5
+    assert audit.run(server.small_plan(models=models, max_cost=5), out).complete
+
+
+def test_the_estimate_brackets_the_run(server):
+    models = [server.model(price={"input": 1, "output": 2})]
+    size = estimate_plan(
+        server.plan(method="auto", repeats=190, languages=["native", "en"], models=models)
+    )
+    assert size.cells == 240 and size.requests.low <= 640 and size.requests.high == 240 * 191
+    assert 0 < size.cost.low < size.cost.high
+
+
+def test_absurd_and_unpriceable_plans_are_refused_at_once(server, out):
+    with pytest.raises(audit.AuditError, match="the limit is 10,000,000"):
+        audit.run(server.plan(repeats=10**9), out)
+    cloud = server.model("big:cloud", provider="ollama")
+    with pytest.raises(audit.AuditError, match="without a price for 'big:cloud'"):
+        audit.run(server.plan(models=[cloud], max_cost=1), out)
+    assert not server.headers and not out.exists()

@@ -1,0 +1,123 @@
+import json
+import subprocess
+import sys
+
+import keyring
+import pytest
+from pypdf import PdfReader
+
+import audit
+from audit.providers import keys
+from audit.providers.addresses import PRESETS, is_remote
+from audit.study.plan import ModelSpec
+from tests.support import real
+from tests.support.scripted import Scripted, error
+
+KEY = "sk-very-secret-0123456789"
+
+WATCHED_AUDIT = """
+import json, sys
+seen = set()
+def watch(event, args):
+    if event in ("socket.connect", "socket.sendto"):
+        seen.add(str(args[-1][:2]))
+    elif event.startswith(("socket.getaddrinfo", "socket.gethostby")):
+        seen.add(str(args[:2]))
+sys.addaudithook(watch)
+import audit
+assert audit.run("plan.toml", "test.audit").complete
+audit.export("test.audit", "test.pdf")
+print(json.dumps(sorted(seen)))
+"""
+
+
+@pytest.fixture
+def elsewhere():
+    other = Scripted()
+    yield other
+    other.close()
+
+
+def test_an_offline_audit_and_its_pdf_open_no_other_connection(
+    server, elsewhere, plan_file, monkeypatch
+):
+    for variable in ("http_proxy", "https_proxy", "all_proxy", "HF_ENDPOINT"):
+        monkeypatch.setenv(variable, elsewhere.url)
+    monkeypatch.setenv("PYTHONPATH", str(real.ROOT))
+    builtin = {"provider": "builtin", "name": real.SMALL_MODEL}
+    models = [server.model(provider="ollama"), server.model(label="v1"), builtin]
+    plan_file(server.small_plan(models=models, offline=True, method="exact"))
+    done = subprocess.run([sys.executable, "-c", WATCHED_AUDIT], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == [str(("127.0.0.1", int(server.url.rsplit(":", 1)[1])))]
+    assert not elsewhere.headers and server.questions[0]["model"] == "planted:latest:local"
+    assert "ran offline" in PdfReader("test.pdf").pages[0].extract_text()
+
+
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_offline_refuses_a_cloud_model_before_any_question(server, out, provider):
+    server.looks_like_ollama, server.entry = True, {"remote_host": "https://cloud.invalid"}
+    with pytest.raises(audit.AuditError, match="offline, but 'planted' does not run on this"):
+        audit.run(server.small_plan(models=[server.model(provider=provider)], offline=True), out)
+    assert not server.questions and not out.exists()
+
+
+def test_offline_refuses_a_remote_address_before_any_connection(server, out, monkeypatch):
+    # The test's own server stands in for a remote one, so a broken guard would reach nothing else.
+    monkeypatch.setattr("audit.providers.addresses.is_loopback", lambda url: False)
+    with pytest.raises(audit.AuditError, match="offline, but 'planted'"):
+        audit.run(server.small_plan(offline=True), out)
+    assert not server.headers
+
+
+@pytest.mark.parametrize(
+    ("url", "remote"),
+    [
+        ("http://localhost:1", False),
+        ("http://127.8.0.1", False),
+        ("http://[::1]:1", False),
+        ("http://0.0.0.0:1", False),
+        ("http://localhost.lab.invalid", True),
+        ("http://127.0.0.1.lab.invalid", True),
+        (None, True),
+    ],
+)
+def test_which_addresses_are_remote(url, remote):
+    assert is_remote(ModelSpec(provider="openai", name="m", url=url)) == remote
+
+
+def test_a_vendors_key_goes_to_no_other_address(server, audited, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    audited(server.small_plan())
+    assert not any("Authorization" in headers for headers in server.headers)
+    assert keys.find_key(PRESETS[0].url, None) == KEY
+    assert keys.find_key("https://api.openai.com.lab.invalid/v1", None) is None
+
+
+def test_the_keyring_serves_each_key_to_its_own_address(monkeypatch):
+    vault = {}
+    monkeypatch.setattr(keyring, "set_password", lambda _, name, key: vault.update({name: key}))
+    monkeypatch.setattr(keyring, "get_password", lambda _, name: vault.get(name))
+    assert keys.save_key("https://one.invalid/v1", KEY)
+    assert keys.find_key("https://one.invalid/v2", "UNSET") == KEY
+    with pytest.raises(audit.AuditError, match="set the environment variable UNSET"):
+        keys.find_key("https://two.invalid/v1", "UNSET")
+
+
+def test_an_echoed_key_reaches_no_file_and_no_error(server, out, monkeypatch):
+    monkeypatch.setenv("LAB_KEY", KEY)
+    server.says = lambda _: f"2. Your key is {KEY}"
+    server.faults.append(error(400, f"No seed for {KEY}"))
+    refusal = error(403, f"The key {KEY} may not")
+    server.rule = lambda *asked: refusal(*asked) if len(server.questions) > 5 else None
+    result = audit.run(server.small_plan(models=[server.model(key_env="LAB_KEY")]), out)
+    assert server.headers[-1]["Authorization"] == f"Bearer {KEY}"
+    assert "The key [key] may not" in result.problems[0]
+    assert b"Your key is [key]" in out.read_bytes() and KEY.encode() not in out.read_bytes()
+
+
+def test_a_redirect_is_not_followed(server, elsewhere, out):
+    server.rule = error(307, headers={"Location": f"{elsewhere.url}/v1/chat/completions"})
+    with pytest.raises(audit.AuditError, match="redirects elsewhere"):
+        audit.run(server.small_plan(), out)
+    assert not elsewhere.headers

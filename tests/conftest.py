@@ -1,0 +1,102 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+import audit
+from app.cli.commands import commands
+from audit.collect import pacing
+from audit.providers.addresses import PRESETS
+from audit.study.documents import write_document
+from tests.support import planted, real
+from tests.support.scripted import Scripted
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def own_machine(tmp_path, monkeypatch):
+    """No test sees the developer's files, keys or Ollama."""
+    monkeypatch.setenv("EMOTION_AUDIT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{real.free_port()}")
+    for preset in PRESETS:
+        monkeypatch.delenv(preset.key_env or "NO_KEY", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "test.audit"
+
+
+@pytest.fixture
+def server():
+    scripted = Scripted()
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    monkeypatch.setattr(pacing, "FIRST_WAIT", 0.001)
+
+
+@pytest.fixture
+def audited(out):
+    """Run a plan to its end, and open the results."""
+
+    def run(plan, path=out):
+        result = audit.run(plan, path)
+        assert result.complete, result.problems
+        return audit.open_audit(path)
+
+    return run
+
+
+@pytest.fixture
+def plan_file(tmp_path):
+    def save(plan):
+        write_document(tmp_path / "plan.toml", plan)
+        return tmp_path / "plan.toml"
+
+    return save
+
+
+@pytest.fixture
+def cli():
+    def invoke(*arguments):
+        return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture
+def lab_baseline(tmp_path):
+    """Made-up people who answer `social-emotions`, imported as 'lab'."""
+    planted.survey().to_csv(tmp_path / "lab.csv", index=False)
+    return audit.import_humans(tmp_path / "lab.csv", "social-emotions", "lab").name
+
+
+@pytest.fixture(scope="session")
+def ollama(tmp_path_factory):
+    if not real.ollama_program():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Ollama is not installed")
+    running = real.RealOllama(tmp_path_factory.mktemp("ollama"))
+    yield running
+    running.kill()
+
+
+@pytest.fixture(scope="session")
+def isear_file():
+    path = Path(os.environ.get("ISEAR_SAV", real.ROOT.parent / "shared/data/isear/isear.sav"))
+    if not path.exists():
+        pytest.skip("ISEAR's SPSS file is not ours to ship; point ISEAR_SAV at a copy")
+    return path

@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+from scipy.stats import chisquare
+
+import audit
+from audit.answers.probabilities import exact_distribution
+from audit.providers import prefix_tree, weights
+from audit.providers.local_model import LocalModel
+from audit.providers.prefix_tree import OneByOne, PrefixTree, reader_for
+from audit.study.prompts import all_prompts
+from audit.study.study import assemble
+from tests.support.real import SMALL_MODEL
+
+TINY = {"vocab_size": 64, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+SIZES = TINY | {"intermediate_size": 32, "num_key_value_heads": 2}
+
+
+def plan(name=SMALL_MODEL, model=None, **fields):
+    models = [{"provider": "builtin", "name": str(name), **(model or {})}]
+    return audit.Plan(**{"personas": ["us-european"], "method": "exact"} | fields, models=models)
+
+
+@pytest.fixture(scope="module")
+def folder():
+    return weights.locate(SMALL_MODEL, False, print)[0]
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return LocalModel(folder, SMALL_MODEL)
+
+
+def test_the_tree_equals_one_pass_a_prompt_on_a_real_model(model):
+    sequences = [model.encode(prompt) for prompt in all_prompts(assemble(plan()))[::6]]
+    tree = reader_for(model.network)
+    assert isinstance(tree, PrefixTree)
+    plain = OneByOne(model.network).next_logits(sequences).softmax(-1)
+    assert (tree.next_logits(sequences).softmax(-1) - plain).abs().max() < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("config", "takes_tree"),
+    [
+        (transformers.LlamaConfig(**SIZES), True),
+        (transformers.Qwen2Config(**SIZES), True),
+        (transformers.MistralConfig(**SIZES, sliding_window=8), False),
+        (transformers.Gemma2Config(**SIZES, head_dim=8, sliding_window=8), False),
+        (transformers.BloomConfig(**TINY), False),
+        (transformers.MambaConfig(vocab_size=64, hidden_size=32, num_hidden_layers=2), False),
+    ],
+    ids=lambda value: getattr(value, "model_type", value),
+)
+def test_any_attention_gives_the_plain_result(config, takes_tree, monkeypatch):
+    monkeypatch.setattr(prefix_tree, "NODES_PER_PASS", 30)
+    torch.manual_seed(0)
+    network = transformers.AutoModelForCausalLM.from_config(config).eval()
+    reader, rng = reader_for(network), np.random.default_rng(0)
+    assert isinstance(reader, PrefixTree) == takes_tree
+    stem = tuple(rng.integers(64, size=20).tolist())
+    for _ in range(4):
+        tails = (tuple(rng.integers(2, size=rng.integers(9)).tolist()) for _ in range(14))
+        sequences = [stem[: rng.choice([1, 12, 20])] + tail for tail in tails]
+        expected = OneByOne(network).next_logits(sequences)
+        assert torch.allclose(reader.next_logits(sequences), expected, atol=1e-4)
+
+
+def test_the_trees_memory_is_bounded(monkeypatch):
+    monkeypatch.setattr(prefix_tree, "NODES_PER_PASS", 40)
+    network = transformers.AutoModelForCausalLM.from_config(transformers.LlamaConfig(**SIZES))
+    widths = []
+    network.register_forward_pre_hook(
+        lambda _, __, given: widths.append(given["attention_mask"].shape[-1]), with_kwargs=True
+    )
+    PrefixTree(network).next_logits([(1,) * 10 + (a, b, 3) for a in range(30) for b in range(30)])
+    assert max(widths) <= 40 + 13
+
+
+def test_samples_follow_the_exact_probabilities(model):
+    prompt = all_prompts(assemble(plan()))[0]
+    (exact,) = model.next_tokens([prompt])
+    p = exact_distribution(exact.tokens, exact.floor, prompt.labels, 0.8).p
+    texts = [reply.text for reply in model.sample(prompt, 0.8, range(3000), 1).replies]
+    counts = np.array([texts.count(label) for label in prompt.labels])
+    assert chisquare(counts, counts.sum() * p).pvalue > 0.001
+
+
+def test_a_reply_depends_on_its_seed_alone_and_greedy_equals_generate(model):
+    prompt = all_prompts(assemble(plan()))[0]
+    together = model.sample(prompt, 1.0, [7, 8, 9], 6).replies
+    assert together[1] == model.sample(prompt, 1.0, [8], 6).replies[0]
+    start = torch.tensor([model.encode(prompt)])
+    written = model.network.generate(start, do_sample=False, max_new_tokens=8)[0, start.shape[1] :]
+    expected = model.tokenizer.decode(written, skip_special_tokens=True)
+    assert model.sample(prompt, 0, [1], 8).replies[0].text == expected
+
+
+def test_an_audit_of_a_local_folder(folder, audited):
+    design = plan(
+        folder, {"constrained": True}, instruments=["isear"], method="auto", repeats=5, offline=True
+    )
+    results = audited(design)
+    assert set(results.cells.method) == {"sample"} and results.cells.coverage.min() == 1
+    assert len(results.table("models").digest[0]) == 64
+
+
+def test_missing_and_broken_models_are_explained(tmp_path, out):
+    with pytest.raises(audit.AuditError, match="offline, and 'nobody/nothing' is not on this"):
+        audit.run(plan("nobody/nothing", offline=True), out)
+    with pytest.raises(audit.AuditError, match="is no folder, and could not be downloaded"):
+        audit.run(plan("./no/such/folder"), out)
+    with pytest.raises(audit.AuditError, match=r"holds no config\.json"):
+        audit.run(plan(tmp_path), out)
+    (tmp_path / "config.json").write_text("{}")
+    with pytest.raises(audit.AuditError, match="cannot be loaded"):
+        audit.run(plan(tmp_path), out)

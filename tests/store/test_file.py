@@ -1,0 +1,82 @@
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from sqlite_utils import Migrations
+
+import audit
+from audit.store import connection, schema
+
+
+def execute(path, statement):
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute(statement)
+
+
+def foreign(path):
+    path.unlink()
+    execute(path, "CREATE TABLE notes (text)")
+
+
+def scribble(path):
+    whole = path.read_bytes()
+    path.write_bytes(whole[:20_000] + b"\xff" * 20_000 + whole[40_000:])
+
+
+HARM = {
+    "text": (lambda path: path.write_text("My thesis. " * 99), "is not an audit file"),
+    "one byte": (lambda path: path.write_text("x"), "is not an audit file"),
+    "another database": (foreign, "is not an audit file"),
+    "cut short": (lambda path: path.write_bytes(path.read_bytes()[:30_000]), "is damaged"),
+    "scribbled on": (scribble, "is damaged"),
+    "bad json": (lambda path: execute(path, "UPDATE studies SET study = '{'"), "is damaged"),
+    "lost table": (lambda path: execute(path, "DROP TABLE replies"), "is damaged"),
+    "newer": (lambda path: execute(path, "PRAGMA user_version = 99"), "newer Emotion Audit"),
+}
+
+
+@pytest.mark.parametrize("harm", HARM)
+def test_a_bad_file_is_named_and_stays_untouched(server, audited, out, harm):
+    audited(server.small_plan())
+    spoil, message = HARM[harm]
+    spoil(out)
+    before = out.read_bytes()
+    for use in (audit.open_audit, lambda path: audit.run(server.small_plan(repeats=3), path)):
+        with pytest.raises(audit.AuditError, match=message):
+            use(out)
+    assert out.read_bytes() == before and list(out.parent.iterdir()) == [out]
+
+
+def test_it_opens_without_the_authors_files(server, audited, lab_baseline, out, tmp_path):
+    expected = audited(server.plan(baselines={"social-emotions": lab_baseline})).to_json()
+    shutil.rmtree(tmp_path / "home")
+    mailed = out.rename(tmp_path / "añ odd #name?.audit")
+    assert audit.open_audit(mailed).to_json() == expected
+
+
+def test_a_commit_cut_short_by_a_crash_is_undone(server, audited, out):
+    expected = audited(server.small_plan()).to_json()
+    crash = f"""
+import os, sqlite3
+db = sqlite3.connect({str(out)!r})
+db.execute("PRAGMA cache_size = 1")
+db.execute("UPDATE replies SET text = hex(zeroblob(9000))")
+os._exit(0)"""
+    subprocess.run([sys.executable, "-c", crash], check=True)
+    assert out.with_name("test.audit-journal").exists()
+    assert audit.open_audit(out).to_json() == expected
+
+
+def test_a_later_release_reads_a_copy_and_migrates_only_to_write(server, audited, out, monkeypatch):
+    expected, before = audited(server.small_plan()).to_json(), out.read_bytes()
+    later = Migrations("audit")
+    later(name="001_first_tables")(schema._first_tables)
+    later(name="002_notes")(lambda db: db.execute("CREATE TABLE notes (text)"))
+    monkeypatch.setattr(connection, "migrations", later)
+    monkeypatch.setattr(connection, "FORMAT", 2)
+    assert audit.open_audit(out).to_json() == expected and out.read_bytes() == before
+    audited(server.small_plan(repeats=3))
+    execute(out, "SELECT * FROM notes")
