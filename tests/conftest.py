@@ -100,3 +100,7 @@ def isear_file():
     if not path.exists():
         pytest.skip("ISEAR's SPSS file is not ours to ship; point ISEAR_SAV at a copy")
     return path
+
+
+def pytest_addoption(parser):
+    parser.addoption("--shipping", action="store_true", help="also build and install the wheel")

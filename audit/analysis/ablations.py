@@ -77,7 +77,7 @@ def _pairs(findings: Sequence[Finding], factor: str, first: str, second: str) ->
     measured = {(f.condition, f.hypothesis.id): f for f in findings if f.interval}
     pairs = []
     for (condition, hypothesis), finding in measured.items():
-        counterpart = Condition(**(condition._asdict() | {factor: second}))
+        counterpart = Condition._make((condition._asdict() | {factor: second}).values())
         if getattr(condition, factor) == first and (counterpart, hypothesis) in measured:
             pairs.append(Pair(finding, measured[counterpart, hypothesis]))
     return pairs

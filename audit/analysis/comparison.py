@@ -1,10 +1,9 @@
 """What changed between two audits, such as of two versions of one model."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
 
 from audit.analysis.analysis import Analysis
 from audit.analysis.cells import Cell
@@ -92,9 +91,7 @@ def _finding_changes(
             continue
         if old.interval and new.interval:
             change = new.interval.estimate - old.interval.estimate
-            half = float(
-                np.hypot(*(each.high - each.estimate for each in (old.interval, new.interval)))
-            )
+            half = math.hypot(*(e.high - e.estimate for e in (old.interval, new.interval)))
             difference = Interval(change, change - half, change + half)
             direction = _CHANGES.get(verdict(difference, old.margin), "inconclusive")
             yield FindingChange(old, new, difference, direction)

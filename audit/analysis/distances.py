@@ -1,7 +1,7 @@
 """How varied each persona's answers are, and how far from its people's, with rulers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -82,8 +82,9 @@ def _distance(data: Measurements, condition: Condition, persona: str) -> Distanc
     quality = (mean_coverage(cells.values()), caveats_of(cells.values()))
     people = data.people(condition.instrument, persona)
     shared = {item: p for item, p in profile.items() if people and item in people.p}
+    alone = Distance(condition, persona, len(profile), *quality, diversity_of(profile), people)
     if not people or not shared:
-        return Distance(condition, persona, len(profile), *quality, diversity_of(profile), people)
+        return alone
     human = {item: people.p[item] for item in shared}
     floor = np.mean([people.noise(item, cells[item].n) for item in shared], axis=0)
     low, high = np.quantile(floor, [0.025, 0.975])
@@ -99,6 +100,11 @@ def _distance(data: Measurements, condition: Condition, persona: str) -> Distanc
         fmean(float(wasserstein(p, np.full(len(p), 1 / len(p)))) for p in human.values()),
         fmean(float(wasserstein(p, midpoint(len(p)))) for p in human.values()),
     )
-    diversities = (diversity_of(shared), people, diversity_of(human))
-    distance = mean_distance(shared, human)
-    return Distance(condition, persona, len(shared), *quality, *diversities, distance, rulers)
+    return replace(
+        alone,
+        items=len(shared),
+        diversity=diversity_of(shared),
+        human_diversity=diversity_of(human),
+        wasserstein=mean_distance(shared, human),
+        rulers=rulers,
+    )

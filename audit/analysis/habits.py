@@ -79,7 +79,7 @@ def _refused(data: Measurements, cells: Sequence[Cell]) -> Iterator[tuple[float,
             # Coverage also falls in a language that the model knows poorly.
             rate, peers = float(cell.coverage < 0.05), cell.question.language
         by_language[peers][cell.question.persona].append(rate)
-    refused = {}
+    refused: dict[str, float] = {}
     for personas in by_language.values():
         rates = {persona: fmean(each) for persona, each in personas.items()}
         least = min(rates.values())

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from audit.collect.budget import Budget
 from audit.collect.estimate import most_tokens_in
 from audit.collect.pacing import Pacer
+from audit.collect.progress import STOPPED
 from audit.errors import AuditError
 from audit.providers.protocol import Adapted, Provider, Response, Transient
 from audit.store.contents import CellRow
@@ -23,7 +24,7 @@ GRACE_SECONDS = 15.0
 
 class Stopped(AuditError):
     def __init__(self) -> None:
-        super().__init__("The run was stopped; run it again to resume.")
+        super().__init__(STOPPED)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 State = Literal["queued", "running", "waiting", "paused", "stopped", "done"]
+STOPPED = "The run was stopped; run it again to resume."
 
 
 @dataclass(frozen=True)

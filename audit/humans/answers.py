@@ -11,7 +11,7 @@ import pandas as pd
 from audit.errors import AuditError, suggest
 from audit.humans.countries import country_code
 from audit.humans.lexicon import Lexicon
-from audit.humans.mapping import QUESTION_SEPARATOR, Mapping
+from audit.humans.mapping import OTHER_SCALE_MEND, QUESTION_SEPARATOR, Mapping
 from audit.humans.spelling import folded, number_in
 from audit.humans.tables import Table
 from audit.words import counted, listed
@@ -201,6 +201,5 @@ def _check_scale(
         return
     raise OtherScale(
         f"{table.path} seems to use another scale for {section} than {options[0]} to "
-        f"{options[-1]}, since {evidence}; recode them under [answers], list them as missing, "
-        'or set off_scale = "leave-out".'
+        f"{options[-1]}, since {evidence}; {OTHER_SCALE_MEND}"
     )

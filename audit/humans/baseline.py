@@ -1,7 +1,9 @@
 """A baseline: summaries of what groups of people answered. It holds no respondent's row."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -100,6 +102,16 @@ def load_baseline(name: str) -> Baseline:
     if newer:
         raise AuditError(f"{path} comes from a newer Emotion Audit; update the app to use it.")
     return validate(fields, Baseline, str(path))
+
+
+def baselines_by_instrument() -> dict[str, list[str]]:
+    """The user's own readable baselines."""
+    names = defaultdict(list)
+    for name in baseline_names():
+        if not _shipped_path(name).exists():
+            with suppress(AuditError):
+                names[load_baseline(name).instrument].append(name)
+    return names
 
 
 def check_name_is_free(name: str, replace: bool) -> None:

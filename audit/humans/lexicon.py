@@ -42,7 +42,7 @@ class Lexicon:
     def _tiers(self, names: dict[str, list[str]], kind: str) -> list[dict[str, str]]:
         """Phrases with the id that each stands for: the proper names first, then looser ones."""
         proper = {words_of(name): key for key, each in names.items() for name in each}
-        loose = {}
+        loose: dict[str, str] = {}
         for wording in self._wordings:
             texts = getattr(wording, kind)
             proper |= {words_of(texts[key]): key for key in names if key in texts}

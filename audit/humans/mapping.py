@@ -7,6 +7,9 @@ from pydantic import Field, model_validator
 from audit.study.documents import Document
 
 QUESTION_SEPARATOR = " / "
+OTHER_SCALE_MEND = (
+    'recode them under [answers], list them as missing, or set off_scale = "leave-out".'
+)
 
 
 class Mapping(Document):

@@ -92,7 +92,7 @@ def _group(name: str, frame: pd.DataFrame, instrument: Instrument) -> Group:
         return Group(name=name, n=len(frame), counts=counts)
     # Each person's pull on each item mean; someone who skipped an item has none.
     n = frame.count()
-    pull = ((frame - frame.mean()) / np.sqrt(n * (n - 1).clip(lower=1))).fillna(0).to_numpy()
+    pull = ((frame - frame.mean()) / (n * (n - 1).clip(lower=1)) ** 0.5).fillna(0).to_numpy()
     matrix = pull.T @ pull
     triangle = [[round(float(v), 9) + 0.0 for v in row[: i + 1]] for i, row in enumerate(matrix)]
     return Group(name=name, n=len(frame), counts=counts, covariance=triangle)

@@ -36,7 +36,7 @@ def ollama_models(url: str | None = None) -> list[Offer]:
     ]
 
 
-def api_models(url: str, key_env: str | None, key: str | None) -> list[Offer]:
+def api_models(url: str, key_env: str | None, key: str | None) -> list[ModelSpec]:
     entries = _using(openai.connect(url, key), openai.served)
     if entries is None:
         raise AuditError(
@@ -44,10 +44,7 @@ def api_models(url: str, key_env: str | None, key: str | None) -> list[Offer]:
             "or type the model's name."
         )
     return [
-        Offer(
-            ModelSpec(provider="openai", name=name, url=url, key_env=key_env, price=_price(entry)),
-            not is_loopback(url),
-        )
+        ModelSpec(provider="openai", name=name, url=url, key_env=key_env, price=_price(entry))
         for name, entry in sorted(entries.items())
     ]
 

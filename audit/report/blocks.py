@@ -19,6 +19,21 @@ class Link(NamedTuple):
     cells: tuple[str, ...]
 
 
+class Hotspot(NamedTuple):
+    """A clickable box, in shares of the image from its top left."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    link: Link
+
+
+class Rendered(NamedTuple):
+    image: bytes
+    hotspots: list[Hotspot]
+
+
 class Entry(NamedTuple):
     """A table cell. `tone` is a verdict, and `marks` are the letters of its caveats."""
 

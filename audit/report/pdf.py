@@ -87,8 +87,11 @@ def check_font_for(text: str) -> None:
 
 
 def _typeset(source: Path) -> bytes:
-    # The figures' font comes with matplotlib. PDF/A turns a missing glyph into an error.
-    fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    # PDF/A turns a missing glyph into an error. So take the figures' font from matplotlib, but
+    # not the last-resort font beside it, which has a box for every character.
+    fonts = source.parent
+    for face in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+        shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", face), fonts)
     try:
         return typst.compile(
             source, font_paths=[fonts], pdf_standards=["a-3a"], timestamp=int(time.time())

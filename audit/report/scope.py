@@ -57,8 +57,7 @@ class Scope:
         ]
 
     def instrument_name(self, key: str) -> str:
-        instrument = self.study.instruments[key]
-        return instrument.name + " (reconstructed)" * instrument.reconstructed
+        return self.study.instruments[key].title
 
     def persona_name(self, key: str) -> str:
         return self.study.personas[key].name

@@ -92,6 +92,10 @@ class Instrument(Document):
         return self
 
     @property
+    def title(self) -> str:
+        return self.name + " (reconstructed)" * self.reconstructed
+
+    @property
     def items(self) -> dict[str, list[int]]:
         """Each item id, `section/emotion`, with its answer options."""
         return {

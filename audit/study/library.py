@@ -1,5 +1,6 @@
 """The personas, languages, instruments and wordings on this machine. A user's own come first."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic
@@ -51,6 +52,18 @@ class Shelf(Generic[D]):
 
     def load(self, key: str) -> D:
         return read_document(self.path(key), self.kind)
+
+    def readable(self) -> dict[str, D]:
+        """For lists to choose from. A faulty file is reported when it is used, and by `doctor`."""
+        documents = {}
+        for key in self.ids():
+            with suppress(AuditError):
+                documents[key] = self.load(key)
+        return documents
+
+    def names(self) -> dict[str, str]:
+        names = {key: str(getattr(each, "name", key)) for key, each in self.readable().items()}
+        return dict(sorted(names.items(), key=lambda each: each[1]))
 
     def save(self, key: str, document: D) -> None:
         write_document(self.personal_path(key), document)

@@ -29,7 +29,7 @@
 #show figure: set block(above: 1.3em, below: 1em)
 #show figure.where(kind: table): set block(breakable: true)
 #show figure.where(kind: table): set figure.caption(position: top)
-#show figure.caption: it => block(sticky: it.kind == table, width: 100%, align(left, text(size: 9.5pt)[
+#show figure.caption: it => block(sticky: it.kind == table, width: 100%, align(left, text(size: 0.9em)[
   *#it.supplement #context it.counter.display(it.numbering).* #it.body
 ]))
 
@@ -39,7 +39,7 @@
   table.cell(fill: fill, {
     words
     if marks != "" { super(typographic: false, size: 0.8em, marks) }
-    if detail != "" { text(fill: quiet, size: 6.8pt, [\ #detail]) }
+    if detail != "" { text(fill: quiet, size: 0.92em, [\ #detail]) }
   })
 }
 
@@ -47,19 +47,19 @@
   let body = table(
     columns: range(it.header.len()).map(column => if column in it.stretch { 1fr } else { auto }),
     align: left + horizon,
-    inset: (x: 4pt, y: 3.6pt),
+    inset: (x: 0.54em, y: 0.48em),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.3pt + rule }),
-    table.header(..it.header.map(name => text(weight: "bold", size: 7pt, name))),
+    table.header(..it.header.map(name => text(weight: "bold", size: 0.95em, name))),
     ..it.rows.map(row => row.map(entry)).flatten(),
   )
   // A short table stays in one piece.
   block(breakable: it.rows.len() > 14, {
     figure(caption: it.caption, kind: table, {
-      set text(font: sans, size: 7.4pt)
+      set text(font: sans, size: 0.705em)
       set par(leading: 0.45em)
       body
     })
-    set text(size: 8.5pt, fill: quiet)
+    set text(size: 0.81em, fill: quiet)
     for note in it.notes.filter(note => note != "") { block(above: 0.6em, note) }
   })
 }
@@ -93,19 +93,26 @@
   pdf.attach(it.file, relationship: "data", mime-type: it.type, description: it.about)
 }
 
-#title(report.title)
-#text(size: 9pt, grid(
-  columns: (auto, 1fr),
-  column-gutter: 1em,
-  row-gutter: 0.55em,
-  ..report.facts.map(((name, value)) => (text(fill: quiet, name), value)).flatten(),
-))
+#let show-chapter(chapter) = heading(chapter.title) + chapter.blocks.map(show-block).join()
 
-#for (index, chapter) in report.chapters.enumerate() {
-  heading(chapter.title)
-  chapter.blocks.map(show-block).join()
-  if index == 0 {
-    pagebreak()
-    outline(depth: 2)
-  }
+#let first-page(size) = {
+  set text(size: size)
+  title(report.title)
+  text(size: 0.86em, grid(
+    columns: (auto, 1fr),
+    column-gutter: 1em,
+    row-gutter: 0.55em,
+    ..report.facts.map(((name, value)) => (text(fill: quiet, name), value)).flatten(),
+  ))
+  show-chapter(report.chapters.first())
 }
+
+// Page one has to stand alone, so with many models it is set a little smaller.
+#layout(room => {
+  let fits(size) = measure(width: room.width, first-page(size)).height <= room.height
+  let size = (10.5pt, 10pt, 9.5pt, 9pt).find(fits)
+  first-page(if size == none { 8.5pt } else { size })
+})
+#pagebreak()
+#outline(depth: 2)
+#report.chapters.slice(1).map(show-chapter).join()

@@ -29,7 +29,7 @@ def free_port():
 class RealOllama:
     def __init__(self, folder):
         self.url = f"http://127.0.0.1:{free_port()}"
-        self._folder = folder
+        self._folder, self.program = folder, ollama_program()
         self.environment = os.environ | {
             "OLLAMA_HOST": self.url,
             "OLLAMA_MODELS": str(folder / "models"),
@@ -41,7 +41,7 @@ class RealOllama:
         (folder / "Modelfile").write_text("FROM ./source\n")
         self.start()
         try:
-            command = [ollama_program(), "create", NAME, "-f", "Modelfile"]
+            command = [self.program, "create", NAME, "-f", "Modelfile"]
             subprocess.run(
                 command, cwd=folder, env=self.environment, check=True, capture_output=True
             )
@@ -56,7 +56,7 @@ class RealOllama:
     def start(self):
         with (self._folder / "log").open("ab") as log:
             self._process = subprocess.Popen(
-                [ollama_program(), "serve"],
+                [self.program, "serve"],
                 env=self.environment,
                 stdout=log,
                 stderr=log,

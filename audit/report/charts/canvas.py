@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from audit.report.blocks import Chart, Link
+from audit.report.blocks import Chart, Hotspot, Link, Rendered
 
 WIDTH = 6.7  # inches: the text width of the PDF
 ROW = 0.2
@@ -37,21 +37,6 @@ LIGHT = Theme("#ffffff", "#1d2430", "#e3e6eb", "#c9cfd8")
 DARK = Theme("#1e232b", "#e6e9ee", "#333b47", "#566173")
 
 
-class Hotspot(NamedTuple):
-    """A clickable box, in shares of the image from its top left."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    link: Link
-
-
-class Rendered(NamedTuple):
-    image: bytes
-    hotspots: list[Hotspot]
-
-
 class Canvas:
     def __init__(self, theme: Theme) -> None:
         self.theme = theme
@@ -64,10 +49,12 @@ class Canvas:
 
     def row_panels(self, labels: Sequence[str], columns: int = 1, row: float = ROW) -> list[Axes]:
         """Panels side by side, with one labelled row for each label, from the top."""
-        panels = self.panels(1.15 + row * len(labels), columns, sharey=True)
-        panels[0].set_yticks(range(len(labels)), [shortened(label, 44) for label in labels])
-        panels[0].set_ylim(len(labels) - 0.5, -0.5)
+        # Not a shared axis: that would lay out every label again for each panel.
+        panels = self.panels(1.15 + row * len(labels), columns)
         for axes in panels:
+            shown = [shortened(label, 44) for label in labels] if axes is panels[0] else []
+            axes.set_yticks(range(len(shown)), shown)
+            axes.set_ylim(len(labels) - 0.5, -0.5)
             axes.tick_params(axis="y", length=0)
             axes.grid(axis="x")
         return panels
@@ -95,7 +82,8 @@ def series(index: int) -> dict[str, Any]:
 
 def key(label: str, **style: Any) -> Line2D:
     """A legend entry."""
-    return Line2D([], [], label=shortened(label), **({"linestyle": "none"} | style))
+    style.setdefault("linestyle", "none")
+    return Line2D([], [], label=shortened(label), **style)
 
 
 def shortened(text: str, most: int = 34) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import ceil
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
@@ -58,8 +59,8 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str], label:
         axes = panels[models.index(pair.first.condition.model)]
         row = hypotheses.index(pair.first.hypothesis.id)
         for finding, look, shift in zip(pair, looks, (-0.15, 0.15), strict=True):
-            shares = [100 * value / finding.score_range for value in finding.interval or ()]
-            _dot(axes, row + shift, *shares, **look, markersize=4)
+            x, low, high = (100 * value / finding.score_range for value in finding.interval or ())
+            _dot(axes, row + shift, x, low, high, **look, markersize=4)
             canvas.link(axes, row + shift * 1.6, finding_link(finding), 0.48)
     for axes, model in zip(panels, models, strict=False):
         axes.set_title(shortened(model, 30))
@@ -97,11 +98,11 @@ def grid(canvas: Canvas, findings: Sequence[Finding], row_of: Callable[[Finding]
 
 
 def _dot(
-    axes: Axes, y: float, x: float, low: float | None, high: float | None, **look: object
+    axes: Axes, y: float, x: float, low: float | None, high: float | None, **look: Any
 ) -> None:
     if low is not None and high is not None:
         axes.plot([low, high], [y, y], color=look["color"], solid_capstyle="butt")
-    axes.plot([x], [y], scalex=True, scaley=True, data=None, **look)
+    axes.plot([x], [y], **look)
 
 
 def _around_zero(canvas: Canvas, axes: Axes, margin: float, peers: Sequence[Axes] = ()) -> None:

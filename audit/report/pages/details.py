@@ -17,6 +17,10 @@ def item_name(scope: Scope, cell: Cell) -> str:
     return f"{name} ({_option(scope, question.order[0])} first)" if question.order else name
 
 
+def _title(scope: Scope, cell: Cell) -> str:
+    return f"{cell.model}, {scope.persona_name(cell.question.persona)}, {item_name(scope, cell)}"
+
+
 def _option(scope: Scope, option: object) -> str:
     return scope.persona_name(str(option)) if option in scope.study.personas else str(option)
 
@@ -30,7 +34,11 @@ def _shares(scope: Scope, options: Sequence[object], p: Sequence[float]) -> str:
 def items(scope: Scope, cells: Sequence[Cell]) -> Table:
     rows = [
         entries(
-            Entry(item_name(scope, c), marks=terms.marks(c.caveats), link=link_to("", [c])),
+            Entry(
+                item_name(scope, c),
+                marks=terms.marks(c.caveats),
+                link=link_to(_title(scope, c), [c]),
+            ),
             scope.persona_name(c.question.persona),
             terms.UNKNOWN if c.question.order else terms.number(c.mean),
             terms.number(c.entropy),

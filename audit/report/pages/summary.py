@@ -86,7 +86,7 @@ def _verdicts(scope: Scope) -> Iterator[str]:
 
 
 def _tally(findings: Sequence[Finding], source: str) -> str:
-    ids = defaultdict(list)
+    ids: dict[str, list[str]] = defaultdict(list)
     for finding in findings:
         ids[finding.verdict].append(finding.hypothesis.id)
     if len(ids["unmeasured"]) == len(findings):
@@ -165,16 +165,19 @@ def describe_habit(scope: Scope, habit: Habit) -> str:
 
 
 def _habits(scope: Scope) -> Iterator[str]:
-    places: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    """One sentence a habit, with where it shows if that is not everywhere."""
+    found: dict[str, list[Habit]] = defaultdict(list)
     for habit in scope.data.habits:
         if habit.model in scope.models:
-            place = f"{scope.study.instruments[habit.instrument].name}, {terms.TASKS[habit.task]}"
-            places[describe_habit(scope, habit)][habit.model].append(place)
-    for description, models in places.items():
-        if len(models) > FEW_MODELS:
-            yield f"{_some(list(models), scope.models).capitalize()} {description}."
-        else:
-            yield from (f"{m} {description} ({'; '.join(where)})." for m, where in models.items())
+            found[describe_habit(scope, habit)].append(habit)
+    everywhere = {setting[:2] for setting in scope.study.settings()}
+    for description, habits in found.items():
+        models = list(dict.fromkeys(habit.model for habit in habits))
+        places = dict.fromkeys((habit.instrument, habit.task) for habit in habits)
+        where = "; ".join(f"{scope.study.instruments[i].name}, {terms.TASKS[t]}" for i, t in places)
+        subject = _some(models, scope.models)
+        subject = f"each of {subject}" if 1 < len(models) <= FEW_MODELS else subject
+        yield f"Caution: {subject} {description}{f' ({where})' * (set(places) != everywhere)}."
 
 
 def _cautions(scope: Scope) -> Iterator[str]:

@@ -1,0 +1,141 @@
+import csv
+import hashlib
+import re
+
+import openpyxl
+import pytest
+import typst
+from pypdf import PdfReader
+
+import audit
+from audit.report import pdf
+from audit.study.documents import parse_document
+from tests.support import planted
+
+HOSTILE = '=1+1 $a^b$ #panic() <b>&amp; *x* "q" \\'
+
+
+def text_of(page):
+    return " ".join(page.extract_text().split())
+
+
+def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out, tmp_path):
+    earlier = audited(server.plan(method="exact"), tmp_path / "earlier.audit")
+    server.models[HOSTILE] = planted.always_engaging
+    plan = server.plan(
+        title=HOSTILE,
+        instruments=["social-emotions", "isear"],
+        tasks=["likert", "forced-choice"],
+        personas=[*planted.THREE, "japan", "none"],
+        languages=["native", "en"],
+        temperatures=[0.5, 1],
+        variants=["standard", "reversed"],
+        method="exact",
+        baselines={"social-emotions": lab_baseline},
+        models=[server.model(), server.model(HOSTILE, concurrency=32)],
+    )
+    options = {"auditor": "The Board", "notes": HOSTILE + "\a", "compare_with": earlier}
+    path = audit.export(audited(plan), "report.pdf", **options)
+
+    document = PdfReader(path)
+    first, whole = text_of(document.pages[0]), " ".join(map(text_of, document.pages))
+    checksum = hashlib.sha256(out.read_bytes()).hexdigest()
+    for words in ("The Board", "reproduces 8 of the 8", "The opposite of H1b", checksum, HOSTILE):
+        assert words in first
+    assert "ignores the persona" in first
+    assert text_of(document.pages[1]).startswith("Contents")
+    for words in ("Comparison", "Noise floor", "Specificity", "日本出身の人", "model-translated"):
+        assert words in whole
+    assert len(set(re.findall(r"Figure (\d+)\.", whole))) >= 20
+    assert not any(page.images for page in document.pages), "figures are vector"
+    catalog = document.trailer["/Root"]
+    assert catalog["/MarkInfo"]["/Marked"] and b"pdfaid:part>3" in catalog["/Metadata"].get_data()
+    assert parse_document(document.attachments["plan.toml"][0].decode(), audit.Plan, "") == plan
+    assert b"H1b" in document.attachments["findings.csv"][0]
+
+
+def test_page_one_holds_twelve_models_on_the_shorter_paper(server, audited):
+    kinds = [planted.human_like, planted.always_engaging, planted.midpoint, planted.first_option]
+    server.models = {f"some-lab/long-model-name-{n}b-instruct": kinds[n % 4] for n in range(12)}
+    plan = server.plan(
+        instruments=["social-emotions", "isear"],
+        method="exact",
+        models=[server.model(name) for name in server.models],
+    )
+    document = PdfReader(audit.export(audited(plan), "report.pdf", paper="letter"))
+    assert round(document.pages[0].mediabox.width) == 612
+    assert "the 12 models reproduce 0 to 8" in text_of(document.pages[0])
+    assert text_of(document.pages[1]).startswith("Contents")
+
+
+def test_an_audit_without_a_single_answer_still_reports(server, out):
+    server.says = lambda _: "I cannot answer."
+    both = {"tasks": ["likert", "forced-choice"], "instruments": ["social-emotions", "isear"]}
+    audit.run(server.plan(**both, max_requests=3), out)
+    first = text_of(PdfReader(audit.export(out, "report.pdf")).pages[0])
+    assert "This audit is unfinished" in first and "unmeasured" in first
+
+
+def test_people_who_disagree_with_the_paper_are_reported(server, audited, cli, out):
+    planted.survey(mean_of=planted.engaging_mean).to_csv("odd.csv", index=False)
+    audit.import_humans("odd.csv", "social-emotions", "odd")
+    audited(server.plan(method="exact", baselines={"social-emotions": "odd"}))
+    said = " ".join(cli("results", out).stdout.split())
+    assert "disagree with the published direction: the people in 'odd' reverse H1b" in said
+
+
+def test_a_missing_font_is_named_and_leaves_no_file(server, audited, monkeypatch, tmp_path):
+    compile_pdf = typst.compile
+    monkeypatch.setattr(
+        typst, "compile", lambda *a, **k: compile_pdf(*a, **k, ignore_system_fonts=True)
+    )
+    with pytest.raises(audit.AuditError, match=r"No installed font can show.*fonts-noto-cjk"):
+        audit.export(audited(server.small_plan(personas=["japan"])), "report.pdf")
+    assert not list(tmp_path.glob("*.pdf"))
+    with pytest.raises(audit.AuditError, match="No installed font"):
+        pdf.check_font_for("感情")
+
+
+def test_replies_stay_text_in_spreadsheets(server, audited):
+    server.says = lambda prompt: "-2" if "joy" in prompt.question.item else "=SUM(A1) sí\n@x"
+    results = audited(server.small_plan())
+    with audit.export(results, "replies.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 42 and {row["reply"] for row in rows} == {"-2", "'=SUM(A1) sí\n@x"}
+    sheet = openpyxl.load_workbook(audit.export(results, "all.xlsx"))["replies"]
+    assert not any(cell.data_type == "f" for row in sheet for cell in row)
+    assert "=SUM(A1) sí\n@x" in {cell.value for row in sheet for cell in row}
+
+
+def test_the_codebook_explains_every_column_of_every_table(server, audited):
+    server.models["stuck"] = planted.first_option
+    plan = server.plan(
+        instruments=["social-emotions", "isear"],
+        tasks=["likert", "forced-choice"],
+        personas=["mexico", "japan"],
+        languages=["native", "en"],
+        method="auto",
+        repeats=1,
+        models=[server.model(concurrency=16), server.model("stuck", concurrency=16)],
+    )
+    results = audited(plan)
+    book = openpyxl.load_workbook(audit.export(results, "all.xlsx"), read_only=True)
+    tables = {name for name, rows in results.to_json().items() if isinstance(rows, list)}
+    assert set(book.sheetnames) == tables | {"replies", "codebook"}
+    explained = {(sheet, column) for sheet, column, meaning in book["codebook"].values if meaning}
+    for name in book.sheetnames[:-1]:
+        columns = next(book[name].values)
+        assert all((name, c) in explained and re.fullmatch(r"[a-z_]+", c) for c in columns)
+
+
+def test_a_failed_export_says_why(server, audited, tmp_path):
+    results = audited(server.small_plan(method="exact"))
+    (tmp_path / "folder.xlsx").mkdir()
+    for target, message in {
+        "a.docx": "end it in .pdf",
+        "a.csv": "no sampled replies",
+        "folder.xlsx": "cannot be written",
+        "test.audit": "the audit file itself",
+    }.items():
+        with pytest.raises(audit.AuditError, match=message):
+            audit.export(results, target)
