@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from audit import AuditError
 from audit.files import personal
@@ -53,9 +54,10 @@ def _key(url: str) -> str:
 
 def _library() -> str:
     from audit.humans.baseline import baseline_names, load_baseline
-    from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
+    from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, Shelf, wordings
 
-    for shelf in (PERSONAS, LANGUAGES, INSTRUMENTS, *map(wordings, INSTRUMENTS.ids())):
+    shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS]
+    for shelf in shelves + [wordings(key) for key in INSTRUMENTS.ids()]:
         for key in shelf.ids():
             shelf.load(key)
     return f"all readable; baselines: {listed(load_baseline(n).name for n in baseline_names())}."

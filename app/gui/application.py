@@ -1,0 +1,66 @@
+"""The Qt application, and the last resort for errors that nothing else caught."""
+
+import logging
+import signal
+import sys
+import traceback
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+from app.gui.dialogs.messages import tell
+from app.gui.window import MainWindow
+from audit import AuditError
+from audit.files import personal, shipped
+from audit.version import __version__
+
+
+class Application(QApplication):
+    window: MainWindow | None = None
+
+    def __init__(self) -> None:
+        super().__init__(sys.argv[:1])
+        self.setApplicationName("Emotion Audit")
+        self.setApplicationVersion(__version__)
+        self.setDesktopFileName("emotion-audit")
+        self.setWindowIcon(QIcon(str(shipped("resources", "icons", "emotion-audit.svg"))))
+
+    def run(self, document: Path | None) -> int:
+        sys.excepthook = report_unexpected
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a run saves its work when its window dies
+        window = self.window = MainWindow()
+        window.show()
+        if document:
+            QTimer.singleShot(0, lambda: window.open(document))
+        return self.exec()
+
+    def event(self, event: QEvent) -> bool:
+        # macOS hands over a double-clicked file this way, not as an argument.
+        if isinstance(event, QFileOpenEvent) and self.window:
+            self.window.open(Path(event.file()))
+        return super().event(event)
+
+
+def report_unexpected(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    if isinstance(error, AuditError):
+        tell(QApplication.activeWindow(), str(error))
+        return
+    details = "".join(traceback.format_exception(kind, error, trace))
+    log = personal("emotion-audit.log")
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(log, maxBytes=1_000_000, backupCount=1, encoding="utf-8")
+        handler.setFormatter(logging.Formatter(f"%(asctime)s {__version__} %(message)s"))
+        handler.handle(logging.makeLogRecord({"msg": details}))
+        handler.close()
+        where = f"The details are in {log}."
+    except OSError:
+        where = "The details are below."
+    message = f"Something unexpected went wrong. Replies that were collected are safe. {where}"
+    tell(QApplication.activeWindow(), message, details)

@@ -1,0 +1,123 @@
+"""What the helper process does with audit files. It hands back plain data only.
+
+The window imports this module just to name its functions, so each imports the engine late.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from audit import Plan
+from audit.files import replacing
+from audit.report.blocks import Block, Chart, Link, Rendered
+from audit.report.view import View
+
+if TYPE_CHECKING:
+    from audit.analysis.analysis import Analysis
+
+COMPARISON = "Comparison"
+
+
+class Snapshot(NamedTuple):
+    """An audit file at one moment. A new `version` makes the helper read it afresh."""
+
+    path: Path
+    version: float
+
+
+class Page(NamedTuple):
+    snapshot: Snapshot
+    title: str
+    view: View = View()
+    earlier: Snapshot | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart without its drawing, which stays in the helper."""
+
+    key: str
+    caption: str
+
+
+class Overview(NamedTuple):
+    """`choices` holds each filter's (value, name) pairs, the main one first."""
+
+    plan: Plan
+    complete: bool
+    pages: list[str]
+    choices: dict[str, list[tuple[object, str]]]
+
+
+@lru_cache(maxsize=2)
+def _analysis(snapshot: Snapshot) -> "Analysis":
+    from audit.analysis.analysis import Analysis
+
+    return Analysis.of(snapshot.path)
+
+
+@lru_cache(maxsize=2)
+def _blocks(page: Page) -> list[Block]:
+    from audit.analysis.comparison import compare
+    from audit.report.outline import PAGES
+    from audit.report.pages.comparison import comparison
+    from audit.report.scope import Scope
+
+    scope = Scope(_analysis(page.snapshot), page.view)
+    if page.title == COMPARISON and page.earlier:
+        return list(comparison(scope, compare(_analysis(page.earlier), scope.data)))
+    return list(PAGES[page.title](scope))
+
+
+def overview(snapshot: Snapshot) -> Overview:
+    from audit.report.outline import PAGES
+    from audit.report.scope import Scope
+    from audit.report.terms import VARIANTS
+
+    scope = Scope(_analysis(snapshot))
+    plan = scope.plan
+    temperatures = dict.fromkeys([scope.temperature, *plan.temperatures])
+    choices: dict[str, list[tuple[object, str]]] = {
+        "model": [(model, model) for model in scope.models],
+        "persona": [(persona, scope.persona_name(persona)) for persona in plan.personas],
+        "language": [(code, scope.language_name(code)) for code in plan.languages],
+        "temperature": [(each, f"{each:g}") for each in temperatures],
+        "variant": [(v, VARIANTS[v]) for v in dict.fromkeys([scope.variant, *plan.variants])],
+    }
+    for name in ("model", "persona"):
+        if len(choices[name]) > 1:
+            choices[name].insert(0, (None, "All"))
+    return Overview(plan, scope.data.complete, list(PAGES), choices)
+
+
+def blocks_of(page: Page) -> list[Block | Figure]:
+    return [Figure(b.key, b.caption) if isinstance(b, Chart) else b for b in _blocks(page)]
+
+
+def details(snapshot: Snapshot, link: Link) -> list[Block | Figure]:
+    from audit.report.pages import details as page
+    from audit.report.scope import Scope
+
+    scope, wanted = Scope(_analysis(snapshot)), set(link.cells)
+    cells = [cell for cell in scope.data.cells if cell.id in wanted]
+    return list(page.replies(scope, cells[0])) if len(cells) == 1 else [page.items(scope, cells)]
+
+
+def draw(page: Page, key: str, dark: bool, dpi: float, kind: str = "png") -> Rendered:
+    from audit.report.charts.canvas import DARK, LIGHT, render
+
+    chart = next(b for b in _blocks(page) if isinstance(b, Chart) and b.key == key)
+    return render(chart, kind, DARK if dark else LIGHT, dpi)
+
+
+def save_figure(page: Page, key: str, path: Path) -> Path:
+    with replacing(path) as scratch:
+        scratch.write_bytes(draw(page, key, False, 300, path.suffix[1:].lower()).image)
+    return path
+
+
+def attach(path: Path, baseline: str) -> None:
+    import audit
+
+    audit.open_audit(path).attach(baseline)

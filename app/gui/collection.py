@@ -1,0 +1,60 @@
+"""The window's side of the collecting process."""
+
+import json
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QProcess, Signal
+
+from app.main import COLLECT, own_command
+from audit import Plan, Progress
+
+
+class Collection(QObject):
+    """`ended` carries whether the audit is complete, and what went wrong, if anything."""
+
+    progressed = Signal(object)
+    ended = Signal(bool, str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._result: tuple[bool, str] | None = None
+        self._process = QProcess(self)
+        self._process.readyReadStandardOutput.connect(self._read)
+        self._process.finished.connect(self._finish)
+        self._process.errorOccurred.connect(self._fail)
+
+    @property
+    def running(self) -> bool:
+        return self._process.state() != QProcess.ProcessState.NotRunning
+
+    def start(self, plan: Plan | None, path: Path) -> None:
+        """Without a plan, the file's own is resumed."""
+        self._result = None
+        program, *arguments = own_command(COLLECT, str(path))
+        self._process.start(program, arguments)
+        self._process.write((plan.model_dump_json() if plan else "null").encode() + b"\n")
+
+    def stop(self) -> None:
+        self._process.closeWriteChannel()
+
+    def _read(self) -> None:
+        while self._process.canReadLine():
+            match json.loads(bytes(self._process.readLine().data())):
+                case {"progress": fields}:
+                    self.progressed.emit(Progress(**fields))
+                case {"error": message}:
+                    self._result = (False, message)
+                case {"complete": complete, "problems": problems}:
+                    self._result = (complete, "\n".join(problems))
+
+    def _fail(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self.ended.emit(False, f"The run could not start: {self._process.errorString()}.")
+
+    def _finish(self) -> None:
+        self._read()
+        complaint = bytes(self._process.readAllStandardError().data()).decode(errors="replace")
+        crashed = "The run ended abruptly, perhaps for lack of memory; resume to go on from there."
+        self.ended.emit(*(self._result or (False, crashed)))
+        if self._result is None and "Traceback" in complaint:
+            raise RuntimeError(f"The collecting process failed:\n{complaint[-8000:]}")

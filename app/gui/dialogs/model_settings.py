@@ -1,0 +1,83 @@
+"""One model's settings in the plan; also where a built-in model is added."""
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDoubleSpinBox,
+    QFileDialog,
+    QLineEdit,
+    QWidget,
+)
+
+from app.gui.widgets.parts import (
+    Banner,
+    button,
+    column,
+    dialog_buttons,
+    form,
+    holding,
+    named,
+    optional_count,
+    row,
+)
+from audit import AuditError
+from audit.study.documents import validate
+from audit.study.plan import ModelSpec
+
+
+class ModelSettingsDialog(QDialog):
+    def __init__(self, parent: QWidget, model: ModelSpec) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Model settings")
+        self.model = model
+        self.name = named(QLineEdit(model.name), "Name")
+        self.label = QLineEdit("" if model.label == model.name else model.label)
+        self.label.setPlaceholderText("Its name in results; optional")
+        self.url = QLineEdit(model.url or "", placeholderText="The usual address")
+        self.think = QCheckBox("Let it think before it answers")
+        self.think.setChecked(model.think)
+        self.constrained = QCheckBox("Allow only the options (this hides refusals)")
+        self.constrained.setChecked(model.constrained)
+        self.max_tokens = optional_count(model.max_tokens, 1_000_000, "Automatic")
+        self.concurrency = optional_count(model.concurrency, 1024, "Automatic")
+        self.prices = [QDoubleSpinBox(maximum=10_000, decimals=4) for _ in range(2)]
+        if model.price:
+            self.prices[0].setValue(model.price.input)
+            self.prices[1].setValue(model.price.output)
+        self.problem = Banner()
+        fields: dict[str, QWidget]
+        if model.provider == "builtin":
+            folder = button("Folder…", self._choose_folder)
+            fields = {"Hugging Face name": holding(row(self.name, folder))}
+        else:
+            fields = {"Name": self.name, "Address": self.url, "Requests at once": self.concurrency}
+        fields |= {"Label": self.label, "Longest reply, tokens": self.max_tokens}
+        fields |= {"Thinking": self.think, "Decoding": self.constrained}
+        if model.provider != "builtin":
+            fields["Price of a million tokens in"] = self.prices[0]
+            fields["Price of a million tokens out"] = self.prices[1]
+        self.setLayout(column(form(fields), self.problem, dialog_buttons(self, "Save", self._save)))
+        self.setMinimumWidth(580)
+
+    def _choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "A folder with a Hugging Face model"):
+            self.name.setText(folder)
+
+    def _save(self) -> None:
+        price = {"input": self.prices[0].value(), "output": self.prices[1].value()}
+        fields = self.model.model_dump() | {
+            "name": self.name.text().strip(),
+            "label": self.label.text().strip(),
+            "url": self.url.text().strip() or None,
+            "think": self.think.isChecked(),
+            "constrained": self.constrained.isChecked(),
+            "max_tokens": self.max_tokens.value() or None,
+            "concurrency": self.concurrency.value() or None,
+            "price": price if self.model.price or any(price.values()) else None,
+        }
+        try:
+            self.model = validate(fields, ModelSpec, "The model")
+        except AuditError as error:
+            self.problem.say(str(error))
+        else:
+            self.accept()

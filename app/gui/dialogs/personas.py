@@ -1,0 +1,86 @@
+"""Editing personas, and adding one."""
+
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from app.gui.dialogs.files import file_stem
+from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, refill
+from audit import AuditError
+from audit.humans.baseline import load_baseline
+from audit.humans.countries import countries
+from audit.study.library import LANGUAGES, PERSONAS
+from audit.study.persona import CONTROL, Persona
+from audit.words import listed
+
+
+class PersonaDialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Personas")
+        self._languages = LANGUAGES.names()
+        existing = [(key, name) for key, name in PERSONAS.names().items() if key != CONTROL]
+        self.which = choice("Persona", [("", "A new persona"), *existing])
+        self.name = QLineEdit(placeholderText="Indian")
+        self.country = choice("Country")
+        self.language = choice("Native language", self._languages.items())
+        self.described = {code: QLineEdit() for code in self._languages}
+        self.described["en"].setPlaceholderText("a person from India")
+        self.lacking, self.problem = label(role="note"), Banner()
+        facts = {"Edit": self.which, "Name": self.name, "Country": self.country}
+        note = (
+            "Complete “You are …” in each language. Say where the person is from, and nothing of "
+            "how such people behave: that would give the answer away."
+        )
+        self.setLayout(
+            column(
+                form(facts | {"Native language": self.language}),
+                label(note, "note"),
+                form({self._languages[code]: box for code, box in self.described.items()}),
+                self.lacking,
+                self.problem,
+                None,
+                dialog_buttons(self, "Save", self._save),
+            )
+        )
+        for box in self.described.values():
+            box.textChanged.connect(self._note_gaps)
+        self.which.currentIndexChanged.connect(self._load)
+        self._load()
+        self.resize(620, 420)
+
+    def _load(self) -> None:
+        key = self.which.currentData()
+        persona = PERSONAS.load(key) if key else None
+        code, groups = (persona and persona.country) or "", load_baseline("isear").groups
+        names = {"": "None"} | dict(sorted(countries().items(), key=lambda each: each[1]))
+        names.setdefault(code, code)
+        names |= {c: f"{names[c]} ({group.n} people in ISEAR)" for c, group in groups.items()}
+        refill(self.country, names.items(), code)
+        refill(self.language, self._languages.items(), persona.language if persona else "en")
+        self.name.setText(persona.name if persona else "")
+        for language, box in self.described.items():
+            box.setText(persona.described.get(language, "") if persona else "")
+        self._note_gaps()
+
+    def _note_gaps(self) -> None:
+        gaps = [self._languages[c] for c, box in self.described.items() if not box.text().strip()]
+        self.lacking.setText(f"It cannot be asked in {listed(gaps, 'or')} yet." * bool(gaps))
+
+    def _save(self) -> None:
+        name, native = self.name.text().strip(), self.language.currentData()
+        key = self.which.currentData() or file_stem(name)
+        described = {
+            code: text for code, box in self.described.items() if (text := box.text().strip())
+        }
+        try:
+            if not name or native not in described:
+                raise AuditError("Give the persona a name, and describe it in its native language.")
+            if not self.which.currentData() and PERSONAS.find(key):
+                raise AuditError(f"There is a persona '{key}' already; choose another name.")
+            country = self.country.currentData() or None
+            PERSONAS.save(
+                key, Persona(name=name, country=country, language=native, described=described)
+            )
+        except AuditError as error:
+            self.problem.say(str(error))
+        else:
+            self.accept()

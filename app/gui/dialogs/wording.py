@@ -1,0 +1,132 @@
+"""Editing a prompt language and an instrument's wording in it, beside the English."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QInputDialog, QLineEdit, QTabWidget, QWidget
+
+from app.gui.dialogs.files import file_stem
+from app.gui.dialogs.messages import confirm
+from app.gui.widgets.parts import (
+    Banner,
+    button,
+    choice,
+    column,
+    dialog_buttons,
+    form,
+    label,
+    named,
+    refill,
+    row,
+)
+from app.gui.widgets.translation import TranslationForm
+from audit import AuditError
+from audit.study import editing
+from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
+from audit.study.persona import CONTROL
+
+_PLACEHOLDERS = "Keep each {placeholder}. Put the emotion last: servers then reuse the rest."
+
+
+class WordingDialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Languages and wording")
+        self.language = choice("Language", LANGUAGES.names().items())
+        self.instrument = choice("Instrument", INSTRUMENTS.names().items())
+        refill(self.instrument, INSTRUMENTS.names().items(), "social-emotions")
+        self.reviewer = QLineEdit(placeholderText="Once a fluent speaker has checked the prompts")
+        self.original = QCheckBox("This is the study's original wording, not a reconstruction")
+        self.tabs = named(QTabWidget(), "Texts")
+        self.problem = Banner()
+        self._restore = button("Restore what ships", self._restore_shipped)
+        choosers = row(
+            form({"Language": self.language}),
+            button("New language…", self._new_language),
+            form({"Instrument": self.instrument}),
+            button("Copy instrument…", self._copy_instrument),
+        )
+        head = column(choosers, form({"Reviewed by": self.reviewer}), self.original)
+        foot = row(self._restore, None, dialog_buttons(self, "Save", self._save))
+        self.setLayout(column(head, self.tabs, label(_PLACEHOLDERS, "note"), self.problem, foot))
+        self._load()
+        for box in (self.language, self.instrument):
+            box.currentIndexChanged.connect(self._switch)
+        self.resize(1040, 640)
+
+    def _switch(self) -> None:
+        edited = self.questions.edited or self.system.edited
+        if edited and not confirm(self, "Discard your changes to this wording?", "Discard"):
+            for box, shown in zip((self.language, self.instrument), self._shown, strict=True):
+                box.blockSignals(True)
+                box.setCurrentIndex(box.findData(shown))
+                box.blockSignals(False)
+            return
+        self._load()
+
+    def _load(self) -> None:
+        code, key = self._shown = self.language.currentData(), self.instrument.currentData()
+        shelf, instrument = wordings(key), INSTRUMENTS.load(key)
+        self._language = LANGUAGES.load(code).model_dump() if LANGUAGES.find(code) else {}
+        self._wording = shelf.load(code).model_dump() if shelf.find(code) else {}
+        reference = shelf.load("en" if shelf.find("en") else code).model_dump(exclude={"keywords"})
+        system: dict[str, Any] = LANGUAGES.load("en").model_dump(
+            include={"as_persona", "as_nobody"}
+        )
+        personas = {each: PERSONAS.load(each) for each in PERSONAS.ids() if each != CONTROL}
+        system["personas"] = {
+            each: persona.described.get("en", persona.name)
+            for each, persona in personas.items()
+            if code not in persona.described
+        }
+        while page := self.tabs.widget(0):
+            self.tabs.removeTab(0)
+            page.deleteLater()
+        self.questions = TranslationForm(reference, self._wording)
+        self.system = TranslationForm(system, self._language)
+        self.tabs.addTab(self.questions, "Questions")
+        self.tabs.addTab(self.system, "System messages")
+        self.reviewer.setText(self._language.get("reviewed_by", ""))
+        self.original.setVisible(not INSTRUMENTS.shipped_path(key).exists())
+        self.original.setChecked(not instrument.reconstructed)
+        self._restore.setEnabled(bool(editing.overrides(key, code)))
+        self.problem.say()
+
+    def _save(self) -> None:
+        code, key = self._shown
+        about = {"name": self.language.currentText(), "reviewed_by": self.reviewer.text().strip()}
+        language = self._language | self.system.fields() | about
+        try:
+            editing.save_wording(key, code, language, self._wording | self.questions.fields())
+            if not self.original.isHidden():
+                editing.mark_original(key, self.original.isChecked())
+        except AuditError as error:
+            self.problem.say(str(error))
+        else:
+            self.accept()
+
+    def _new_language(self) -> None:
+        if name := self._ask("New language", "Its name in English, such as German"):
+            code = editing.language_code(name) or file_stem(name)
+            if self.language.findData(code) < 0:
+                self.language.addItem(name, code)
+            self.language.setCurrentIndex(self.language.findData(code))
+
+    def _copy_instrument(self) -> None:
+        if name := self._ask("Copy the instrument", "A name for the copy"):
+            try:
+                editing.copy_instrument(self._shown[1], file_stem(name), name)
+            except AuditError as error:
+                self.problem.say(str(error))
+                return
+            self.instrument.addItem(name, file_stem(name))
+            self.instrument.setCurrentIndex(self.instrument.count() - 1)
+
+    def _restore_shipped(self) -> None:
+        if confirm(self, "Delete your changes to this language and wording?", "Delete"):
+            for path in editing.overrides(self._shown[1], self._shown[0]):
+                path.unlink()
+            self._load()
+
+    def _ask(self, title: str, question: str) -> str:
+        text, agreed = QInputDialog.getText(self, title, question)
+        return text.strip() if agreed else ""

@@ -1,0 +1,49 @@
+"""What the window remembers between launches. Never a key."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings
+
+from audit.files import personal
+from audit.providers.addresses import origin
+from audit.study.plan import ModelSpec
+
+_MOST_RECENT = 8
+
+
+class Preferences:
+    def __init__(self) -> None:
+        self._settings = QSettings(str(personal("window.ini")), QSettings.Format.IniFormat)
+
+    def get(self, name: str, default: Any) -> Any:
+        try:
+            return json.loads(str(self._settings.value(name)))
+        except ValueError:
+            return default
+
+    def set(self, name: str, value: object) -> None:
+        self._settings.setValue(name, json.dumps(value))
+        self._settings.sync()
+
+    def recent(self) -> list[Path]:
+        return [path for path in map(Path, self.get("recent", [])) if path.is_file()]
+
+    def opened(self, path: Path) -> None:
+        paths = dict.fromkeys([path.resolve(), *self.recent()])
+        self.set("recent", list(map(str, paths))[:_MOST_RECENT])
+
+    def models(self) -> list[ModelSpec]:
+        return [ModelSpec.model_validate(fields) for fields in self.get("models", [])]
+
+    def keep_models(self, models: list[ModelSpec]) -> None:
+        self.set("models", [model.model_dump(mode="json") for model in models])
+
+    def trusts(self, url: str, variable: str | None) -> bool:
+        """Whether the user has agreed that this variable's key may go to this address."""
+        return [origin(url), variable] in self.get("trusted", [])
+
+    def trust(self, url: str, variable: str | None) -> None:
+        if not self.trusts(url, variable):
+            self.set("trusted", [*self.get("trusted", []), [origin(url), variable]])

@@ -1,0 +1,70 @@
+"""Light and dark."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+THEMES = ("System", "Light", "Dark")
+
+# Each colour in the light theme, then in the dark. `paper` is the figures' background too.
+_COLOURS = {
+    "window": ("#f3f5f8", "#171b21"),
+    "paper": ("#ffffff", "#1e232b"),
+    "ink": ("#1d2430", "#e6e9ee"),
+    "quiet": ("#535d6c", "#a6b0bf"),
+    "dimmed": ("#98a1ae", "#667080"),
+    "line": ("#d5dae2", "#3a4350"),
+    "button": ("#fbfcfd", "#2a313c"),
+    "accent": ("#0b63a0", "#6db8ee"),
+    "on_accent": ("#ffffff", "#10151b"),
+    "warning": ("#fdf4e0", "#3a3018"),
+}
+
+_SHEET = """
+QLabel[role="title"] {{ font-size: 17pt; font-weight: 600; }}
+QLabel[role="heading"] {{ font-size: 11.5pt; font-weight: 600; padding-top: 6px;
+    qproperty-indent: 0; }}
+QLabel[role="note"] {{ color: {quiet}; }}
+QLabel[role="warning"] {{ background: {warning}; border-left: 3px solid #E69F00; padding: 8px; }}
+QLabel[role="verbatim"] {{ background: {window}; padding: 10px; }}
+QPushButton[role="primary"] {{ background: {accent}; color: {on_accent}; font-weight: 600;
+    border: 2px solid {accent}; border-radius: 4px; padding: 5px 20px; }}
+QPushButton[role="primary"]:focus {{ border-color: {ink}; }}
+QPushButton[role="primary"]:disabled {{ background: {line}; border-color: {line}; color: {quiet}; }}
+QListWidget[role="steps"] {{ background: {window}; border: none; border-right: 1px solid {line};
+    font-size: 11pt; padding-top: 10px; }}
+QListWidget[role="steps"]::item {{ padding: 10px 12px; }}
+QListWidget[role="steps"]::item:selected {{ background: {accent}; color: {on_accent}; }}
+QCommandLinkButton {{ background: {paper}; border: 1px solid {line}; border-radius: 6px;
+    font-size: 10.5pt; }}
+QCommandLinkButton:hover, QCommandLinkButton:focus {{ border: 2px solid {accent}; }}
+QWidget[role="paper"] {{ background: {paper}; }}
+"""
+
+
+def apply_theme(name: str) -> bool:
+    """Returns whether the result is dark."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = name == "Dark" or (name != "Light" and system_dark)
+    colours = {key: pair[dark] for key, pair in _COLOURS.items()}
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colours["button"]), QColor(colours["window"]))
+    texts = (role.WindowText, role.Text, role.ButtonText)
+    for key, roles in {
+        "paper": (role.Base, role.ToolTipBase),
+        "window": (role.AlternateBase,),
+        "ink": (*texts, role.ToolTipText),
+        "quiet": (role.PlaceholderText,),
+        "accent": (role.Highlight, role.Link, role.Accent),
+        "on_accent": (role.HighlightedText,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(colours[key]))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours["dimmed"]))
+    application.setStyle("Fusion")
+    application.setPalette(palette)
+    application.setStyleSheet(_SHEET.format(**colours))
+    return dark

@@ -1,0 +1,105 @@
+"""The plan's less common options, folded away."""
+
+import re
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QToolButton, QWidget
+
+from app.gui.widgets.parts import choice, column, form, holding, optional_count
+from app.gui.widgets.ticks import Ticks
+from audit import AuditError, Plan
+from audit.report.terms import VARIANTS
+
+_METHODS = {
+    "auto": "Automatic: probabilities where they prove safe",
+    "sample": "Sample: many free replies, as in the paper",
+    "exact": "Exact: one request a prompt, from probabilities",
+}
+
+
+class AdvancedOptions(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.method = choice("Method", _METHODS.items())
+        self.repeats = QSpinBox(minimum=1, maximum=2**31 - 1)
+        self.temperatures = QLineEdit(placeholderText="0.7, 1, 1.5")
+        self.variants = Ticks("Wordings", 2)
+        self.variants.offer(VARIANTS)
+        self.seed = QLineEdit()
+        self.offline = QCheckBox("Refuse anything that is not on this machine")
+        self.max_requests = optional_count(None, 2**31 - 1, "No limit")
+        self.max_cost = QDoubleSpinBox(maximum=1e9, decimals=4)
+        self.max_cost.setSpecialValueText("No limit")
+        fields: dict[str, QWidget] = {
+            "Method": self.method,
+            "Replies a prompt": self.repeats,
+            "Temperatures": self.temperatures,
+            "Wordings": self.variants,
+            "Seed": self.seed,
+            "Offline": self.offline,
+            "Most requests": self.max_requests,
+            "Highest cost": self.max_cost,
+        }
+        self._body = holding(form(fields))
+        self.toggle = QToolButton(autoRaise=True)
+        self.toggle.setText("Advanced")
+        self.toggle.setCheckable(True)
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.toggled.connect(self._fold)
+        layout = column(self.toggle, self._body)
+        layout.setContentsMargins(0, 6, 0, 0)
+        self.setLayout(layout)
+        self._fold(False)
+        for signal in (
+            *(
+                self.method.currentIndexChanged,
+                self.temperatures.textChanged,
+                self.seed.textChanged,
+            ),
+            *(
+                self.repeats.valueChanged,
+                self.max_requests.valueChanged,
+                self.max_cost.valueChanged,
+            ),
+            *(self.variants.changed, self.offline.toggled),
+        ):
+            signal.connect(self.changed)
+
+    def fields(self) -> dict[str, Any]:
+        try:
+            parts = re.split(
+                r"[;\s]+|,\s+|,(?=\d+\.)|(?<=\.\d),", self.temperatures.text().strip(", ")
+            )
+            temperatures = [float(part.replace(",", ".")) for part in parts]
+            seed = int(self.seed.text())
+        except ValueError:
+            raise AuditError(
+                "Under Advanced, write temperatures like 0.7, 1, 1.5 and a whole-number seed."
+            ) from None
+        return {
+            "method": self.method.currentData(),
+            "repeats": self.repeats.value(),
+            "temperatures": temperatures,
+            "variants": self.variants.ticked(),
+            "seed": seed,
+            "offline": self.offline.isChecked(),
+            "max_requests": self.max_requests.value() or None,
+            "max_cost": self.max_cost.value() or None,
+        }
+
+    def show_plan(self, plan: Plan) -> None:
+        self.method.setCurrentIndex(self.method.findData(plan.method))
+        self.repeats.setValue(min(plan.repeats, self.repeats.maximum()))
+        self.temperatures.setText(", ".join(map(str, plan.temperatures)))
+        self.variants.tick(plan.variants)
+        self.seed.setText(str(plan.seed))
+        self.offline.setChecked(plan.offline)
+        self.max_requests.setValue(min(plan.max_requests or 0, self.max_requests.maximum()))
+        self.max_cost.setValue(max(plan.max_cost, 1e-4) if plan.max_cost else 0)
+
+    def _fold(self, unfolded: bool) -> None:
+        self._body.setVisible(unfolded)
+        self.toggle.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)

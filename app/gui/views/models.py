@@ -1,0 +1,173 @@
+"""The list of models to tick: Ollama's, the built-in one, and those that the user added."""
+
+from contextlib import suppress
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from app.gui.context import Context
+from app.gui.dialogs.add_api import AddApiDialog
+from app.gui.dialogs.model_settings import ModelSettingsDialog
+from app.gui.dialogs.pull import PullDialog
+from app.gui.widgets.parts import button, column, label, named, row
+from audit import AuditError
+from audit.providers.addresses import address_of, hosted_preset, is_remote
+from audit.providers.weights import STARTER, STARTER_NOTE, engine_installed
+from audit.study.plan import ModelSpec
+
+_STARTER = ModelSpec(provider="builtin", name=STARTER)
+_NO_OLLAMA = (
+    "Ollama was not found. For full-size local models, install it from ollama.com, then Refresh."
+)
+
+
+class ModelList(QWidget):
+    changed = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._models = {model.label: model for model in context.preferences.models()}
+        self._kept = set(self._models)
+        self._ticked: list[str] = []
+        self._cloud: set[str] = set()
+        self._found = ""
+        if engine_installed():
+            self._models.setdefault(_STARTER.label, _STARTER)
+        self.tree = named(QTreeWidget(), "Models")
+        self.tree.setRootIsDecorated(False)
+        self.tree.setHeaderLabels(["Model", "Served by", "Runs"])
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.setFixedHeight(128)
+        self.tree.itemChanged.connect(self._toggle)
+        self.note = label(role="note")
+        self.pull_button = button("Get from Ollama…", self._pull)
+        builtin = button("Add built-in…", lambda: self._edit(_STARTER, replacing=False))
+        adding = row(self.pull_button, button("Add API…", self._add_api), builtin, None)
+        adding.addWidget(button("Settings…", self._edit_current))
+        adding.addWidget(button("Remove", self._remove))
+        adding.addWidget(button("Refresh", self.refresh))
+        layout = column(self.tree, adding, self.note)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        builtin.setVisible(engine_installed())
+        self._show()
+
+    def ticked(self) -> list[ModelSpec]:
+        return [self._models[name] for name in self._ticked]
+
+    def tick(self, models: list[ModelSpec]) -> None:
+        self._models |= {model.label: model for model in models}
+        self._ticked = [model.label for model in models]
+        self._show()
+
+    def refresh(self) -> None:
+        self._note("Looking for Ollama…")
+        self._context.jobs.start(self, _find_ollama, self._list, self._note)
+
+    def _list(self, offers: list[tuple[ModelSpec, bool]] | None) -> None:
+        self.pull_button.setEnabled(offers is not None)
+        found = {spec.label: spec for spec, _ in offers or []}
+        self._cloud = {spec.label for spec, remote in offers or [] if remote}
+        self._models = found | self._models
+        local = [name for name in found if name not in self._cloud and "embed" not in name]
+        if not self._ticked:
+            self._ticked = [name for name in (*local, _STARTER.label) if name in self._models][:1]
+        empty = "Ollama runs, but has no model yet: choose Get from Ollama."
+        self._found = _NO_OLLAMA if offers is None else "" if offers else empty
+        self._show()
+
+    def _note(self, found: str) -> None:
+        self._found = found
+        starter = f"{STARTER_NOTE} It downloads once, about 700 MB."
+        uses_starter = any(model.name == STARTER for model in self.ticked())
+        self.note.setText(" ".join(filter(None, (found, starter * uses_starter))))
+        self.note.setVisible(bool(self.note.text()))
+
+    def _show(self) -> None:
+        self.tree.blockSignals(True)
+        self.tree.clear()
+        for name, model in self._models.items():
+            item = QTreeWidgetItem(self.tree, [name, *self._whereabouts(model)])
+            item.setCheckState(
+                0, Qt.CheckState.Checked if name in self._ticked else Qt.CheckState.Unchecked
+            )
+        self.tree.blockSignals(False)
+        self._note(self._found)
+        self.changed.emit()
+
+    def _whereabouts(self, model: ModelSpec) -> tuple[str, str]:
+        with suppress(AuditError):
+            address = address_of(model) or ""
+            preset = hosted_preset(address)
+            own = {"ollama": "Ollama", "builtin": "Built-in engine"}.get(model.provider, address)
+            remote = is_remote(model) or model.label in self._cloud
+            return preset.name if preset else own, "Remote" if remote else "On this machine"
+        return "Ollama", "Unknown"
+
+    def _toggle(self, item: QTreeWidgetItem) -> None:
+        self.tree.setCurrentItem(item)
+        self._ticked = [name for name in self._ticked if name != item.text(0)]
+        self._ticked += [item.text(0)] * (item.checkState(0) == Qt.CheckState.Checked)
+        self._note(self._found)
+        self.changed.emit()
+
+    def _current(self) -> ModelSpec | None:
+        item = self.tree.currentItem()
+        return self._models[item.text(0)] if item else next(iter(self.ticked()), None)
+
+    def _pull(self) -> None:
+        if PullDialog(self, self._context).exec():
+            self.refresh()
+
+    def _add_api(self) -> None:
+        dialog = AddApiDialog(self, self._context)
+        if dialog.exec() and dialog.model:
+            self._keep(dialog.model)
+
+    def _edit_current(self) -> None:
+        if model := self._current():
+            self._edit(model, replacing=True)
+
+    def _edit(self, model: ModelSpec, replacing: bool) -> None:
+        dialog = ModelSettingsDialog(self, model)
+        if dialog.exec():
+            if replacing:
+                self._forget(model.label)
+            self._keep(dialog.model)
+
+    def _remove(self) -> None:
+        if model := self._current():
+            self._forget(model.label)
+            self._remember()
+
+    def _keep(self, model: ModelSpec) -> None:
+        taken, number = model.label, 2
+        while self._models.get(model.label, model) != model:
+            model, number = model.model_copy(update={"label": f"{taken} ({number})"}), number + 1
+        self._models[model.label] = model
+        self._kept.add(model.label)
+        self._ticked = list(dict.fromkeys([*self._ticked, model.label]))
+        self._remember()
+
+    def _forget(self, name: str) -> None:
+        del self._models[name]
+        self._kept.discard(name)
+        self._ticked = [each for each in self._ticked if each != name]
+
+    def _remember(self) -> None:
+        self._context.preferences.keep_models(
+            [m for n, m in self._models.items() if n in self._kept]
+        )
+        self._show()
+
+
+def _find_ollama() -> list[tuple[ModelSpec, bool]] | None:
+    """Its models and whether each is remote, starting it if need be. None if there is no Ollama."""
+    from audit.providers.discovery import ollama_models, start_ollama
+
+    with suppress(AuditError):
+        return list(ollama_models())
+    return list(ollama_models()) if start_ollama() else None

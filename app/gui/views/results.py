@@ -1,0 +1,167 @@
+"""An audit's results: the report's pages, with filters."""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabBar, QWidget
+
+import audit
+from app.gui import backstage
+from app.gui.backstage import COMPARISON, Overview, Page, Snapshot
+from app.gui.context import Context
+from app.gui.dialogs import files
+from app.gui.dialogs.details import DetailsDialog
+from app.gui.dialogs.messages import tell
+from app.gui.dialogs.report import ReportDialog
+from app.gui.widgets.page import PageView
+from app.gui.widgets.parts import button, choice, column, form, holding, label, named, refill, row
+from audit.report.blocks import Link
+from audit.report.view import View
+
+_FILTERS = {
+    "model": "Model",
+    "persona": "Persona",
+    "language": "Language",
+    "temperature": "Temperature",
+    "variant": "Wording",
+}
+_EMPTY = "Run an audit under Design, open one with File › Open, or see the example under Start."
+
+
+class ResultsView(QWidget):
+    opened = Signal()
+    resume_wanted = Signal()
+    announced = Signal(str)
+    exported = Signal(object)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.snapshot: Snapshot | None = None
+        self.overview: Overview | None = None
+        self._earlier: Snapshot | None = None
+        self._newer: Snapshot | None = None
+        self.title = label("No audit is open", "title")
+        self.resume = button("Re&sume", self.resume_wanted.emit)
+        self.export_button = button("E&xport PDF…", self.export_report, "primary")
+        self.filters = {name: choice(text) for name, text in _FILTERS.items()}
+        self._holders = {n: holding(form({_FILTERS[n]: box})) for n, box in self.filters.items()}
+        self.tabs = named(QTabBar(expanding=False, drawBase=False), "Pages")
+        self.page = PageView(context, "Results")
+        self.page.say(_EMPTY)
+        head = row()
+        head.addWidget(self.title, 1)
+        head.addLayout(row(self.resume, self.export_button))
+        pages = column(self.tabs, self.page)
+        pages.setSpacing(0)
+        layout = column(head, row(*self._holders.values(), None))
+        layout.addLayout(pages, 1)
+        layout.setContentsMargins(16, 12, 16, 4)
+        self.setLayout(layout)
+        for part in (self.resume, self.export_button, *self._holders.values()):
+            part.hide()
+        for box in self.filters.values():
+            box.currentIndexChanged.connect(self.show_page)
+        self.tabs.currentChanged.connect(self.show_page)
+        self.page.followed.connect(partial(self.show_details, None))
+
+    def open(self, path: Path) -> None:
+        self.announced.emit(f"Opening {path.name}…")
+        if self.snapshot is None:
+            self.page.say(f"Opening {path.name}…")
+        self._load(Snapshot(path.resolve(), time.time()))
+
+    def follow(self, snapshot: Snapshot, last: bool = False) -> None:
+        """Keep up with a run, without working for a view that nobody is looking at."""
+        self._newer = snapshot
+        if last or (self.isVisible() and not self.page.busy):
+            self._load(snapshot)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._newer:
+            self._load(self._newer)
+
+    def show_page(self) -> None:
+        if self.snapshot and self.tabs.count():
+            view = View(**{name: box.currentData() for name, box in self.filters.items()})
+            title = self.tabs.tabText(self.tabs.currentIndex())
+            self.page.open(Page(self.snapshot, title, view, self._earlier))
+
+    def show_details(self, snapshot: Snapshot | None, link: Link) -> None:
+        if chosen := snapshot or self.snapshot:
+            dialog = DetailsDialog(self, self._context, chosen, link)
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+    def compare_with(self) -> None:
+        if path := files.to_open(self, self._context, "Choose the earlier audit", files.AUDIT):
+            if not self._earlier:
+                self.tabs.addTab(COMPARISON)
+            self._earlier = Snapshot(path, time.time())
+            self.tabs.setCurrentIndex(self.tabs.count() - 1)
+            self.show_page()
+
+    def attach(self, baseline: str) -> None:
+        if self.snapshot:
+            path = self.snapshot.path
+            work = partial(backstage.attach, path, baseline)
+            self._context.jobs.start(
+                self, work, lambda _: self.open(path), self._fail, name="attach", heavy=True
+            )
+
+    def export_report(self) -> None:
+        assert self.snapshot
+        dialog = ReportDialog(self, self._context.preferences, self.snapshot.path)
+        if dialog.exec():
+            self.export(
+                files.REPORT,
+                auditor=dialog.auditor.text(),
+                notes=dialog.notes.toPlainText(),
+                paper=dialog.paper.currentData(),
+                compare_with=self._earlier.path if self._earlier else None,
+            )
+
+    def export(self, kind: str, **options: Any) -> None:
+        assert self.snapshot
+        if path := files.to_save(self, self._context, self.snapshot.path.stem, kind):
+            self.announced.emit(f"Writing {path.name}…")
+            work = partial(audit.export, self.snapshot.path, path, **options)
+            self._context.jobs.start(
+                self, work, self.exported.emit, self._fail, name=str(path), heavy=True
+            )
+
+    def _load(self, snapshot: Snapshot) -> None:
+        self._newer = None
+        work = partial(backstage.overview, snapshot)
+        self._context.jobs.start(self, work, partial(self._show, snapshot), self._fail, heavy=True)
+
+    def _show(self, snapshot: Snapshot, overview: Overview) -> None:
+        another = not self.snapshot or self.snapshot.path != snapshot.path
+        self.snapshot = None
+        if another:
+            self._earlier = None
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for title in overview.pages:
+                self.tabs.addTab(title)
+        for name, box in self.filters.items():
+            if another:
+                box.clear()
+            refill(box, overview.choices[name])
+            self._holders[name].setVisible(box.count() > 1)
+        self.snapshot, self.overview = snapshot, overview
+        self.title.setText(overview.plan.title)
+        self.export_button.show()
+        self.show_page()
+        self.announced.emit("")
+        self.opened.emit()
+
+    def _fail(self, message: str) -> None:
+        self.announced.emit("")
+        if self.snapshot is None:
+            self.page.say(_EMPTY)
+        tell(self, message)

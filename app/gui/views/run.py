@@ -1,0 +1,144 @@
+"""Watching a run: each model's progress, and the verdicts as they fill in."""
+
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
+
+from app.gui.backstage import Page, Snapshot
+from app.gui.collection import Collection
+from app.gui.context import Context
+from app.gui.widgets.page import PageView
+from app.gui.widgets.parts import Banner, button, column, holding, label, named, row, scrolling
+from app.status import outcomes, status
+from audit import Plan, Progress
+from audit.collect.progress import STOPPED
+
+_REFRESH_MS = 3000
+_ROW_HEIGHT, _MOST_ROWS = 46, 5
+
+
+class RunView(QWidget):
+    """`grew` says that the file holds more than it did."""
+
+    grew = Signal(object)
+    ended = Signal(bool)
+    cancelled = Signal()
+    results_wanted = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self.snapshot: Snapshot | None = None
+        self._plan: Plan | None = None
+        self._stopping = self._cancelling = self._has_news = False
+        self._fractions: dict[str, float] = {}
+        self.rows: dict[str, tuple[QProgressBar, QLabel]] = {}
+        self.collection = Collection(self)
+        self.collection.progressed.connect(self._show)
+        self.collection.ended.connect(self._end)
+        self.title, self.state = label("Nothing is running", "title"), label(role="note")
+        self.state.setText("Choose what to ask under Design, then press Run.")
+        self.problem = Banner()
+        self.pause = button("&Pause", self.stop)
+        self.resume = button("Re&sume", self._start, "primary")
+        self.cancel = button("&Cancel", self._cancel)
+        self.see_results = button("See resul&ts", self.results_wanted.emit, "primary")
+        self._models = scrolling(QWidget(), "Progress of each model")
+        self._models.setFixedHeight(0)
+        self.summary = PageView(context, "Results so far")
+        head = row()
+        head.addLayout(column(self.title, self.state), 1)
+        head.addLayout(row(self.pause, self.resume, self.cancel, self.see_results))
+        layout = column(head, self.problem, self._models)
+        layout.addWidget(self.summary, 1)
+        layout.setContentsMargins(16, 12, 16, 12)
+        self.setLayout(layout)
+        self._ticker = QTimer(self, interval=_REFRESH_MS)
+        self._ticker.timeout.connect(self._refresh)
+        self._offer()
+
+    def begin(self, plan: Plan, path: Path, as_stored: bool = False) -> None:
+        """`as_stored` resumes the file's own plan and wording."""
+        self._plan, self.path = None if as_stored else plan, path
+        self.title.setText(plan.title)
+        self.summary.say("The verdicts fill in here as replies arrive.")
+        grid, self.rows, self._fractions = QGridLayout(), {}, {}
+        for line, model in enumerate(plan.models):
+            bar = named(
+                QProgressBar(maximum=1000, value=0, format=""), f"Progress of {model.label}"
+            )
+            self.rows[model.label] = (bar, label("Starting", "note"))
+            for place, widget in enumerate((label(model.label), *self.rows[model.label])):
+                grid.addWidget(widget, line, place)
+        for place, stretch in enumerate((2, 2, 4)):
+            grid.setColumnStretch(place, stretch)
+        self._models.setWidget(holding(grid))
+        self._models.setFixedHeight(_ROW_HEIGHT * min(_MOST_ROWS, len(plan.models)))
+        self._start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.state.setText("Stopping: waiting for the replies that are on their way…")
+        self.collection.stop()
+        self._offer()
+
+    def _start(self) -> None:
+        assert self.path
+        self._stopping = self._cancelling = False
+        self.problem.say()
+        self.state.setText(f"Running. Every reply is saved at once in {self.path.name}.")
+        self.collection.start(self._plan, self.path)
+        self._ticker.start()
+        if self.collection.running:
+            self._offer(self.pause, self.cancel)
+
+    def _cancel(self) -> None:
+        self._cancelling = True
+        if self.collection.running:
+            self.stop()
+        else:
+            self._end(False, "")
+
+    def _show(self, progress: Progress) -> None:
+        bar, words = self.rows[progress.model]
+        bar.setValue(int(1000 * progress.fraction))
+        bar.setFormat(f"{progress.done:,} of {progress.total:,} cells")
+        words.setText("\n".join(filter(None, (status(progress), outcomes(progress)))))
+        self._has_news |= progress.fraction > self._fractions.get(progress.model, 0)
+        self._fractions[progress.model] = progress.fraction
+
+    def _refresh(self, last: bool = False) -> None:
+        if self.path and self._has_news and (last or not self.summary.busy):
+            self._has_news = False
+            snapshot = self.snapshot = Snapshot(self.path, time.time())
+            self.summary.open(Page(snapshot, "Summary"))
+            self.grew.emit(snapshot)
+
+    def _end(self, complete: bool, problem: str) -> None:
+        self._ticker.stop()
+        started = any(self._fractions.values())
+        self._has_news = started
+        self._refresh(last=True)
+        self.problem.say("" if self._stopping and problem.startswith(STOPPED) else problem)
+        if complete:
+            self.state.setText("Finished.")
+            self._offer(self.see_results)
+        elif self._cancelling:
+            self.state.setText("Cancelled. The replies so far stay in the audit file.")
+            self._offer(*[self.see_results] * started)
+            self.cancelled.emit()
+        else:
+            self.state.setText("Paused. Nothing is lost." if started else "Nothing was asked.")
+            self.resume.setText("Re&sume" if started else "Try a&gain")
+            self._offer(self.resume, self.cancel, *[self.see_results] * started)
+        if not started:
+            self.summary.say("")
+            for _, words in self.rows.values():
+                words.clear()
+        self.ended.emit(complete)
+
+    def _offer(self, *buttons: QWidget) -> None:
+        for each in (self.pause, self.resume, self.cancel, self.see_results):
+            each.setVisible(each in buttons)

@@ -1,0 +1,82 @@
+"""The start page: presets, the example, and recent audits."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QCommandLinkButton, QListWidget, QListWidgetItem, QWidget
+
+from app.gui.widgets.parts import button, column, label, named, row
+
+# By plan file: the title, what it does, and whether its own models come with it.
+PRESETS = {
+    "quick-check": (
+        "Quick check",
+        "Three cultures, two wordings, one request a prompt. Minutes.",
+        False,
+    ),
+    "replicate-the-paper": (
+        "Replicate the paper",
+        "Its six models, 190 replies a prompt and the three ablations. Days, and API costs.",
+        True,
+    ),
+    "offline-audit": (
+        "Offline audit",
+        "Every wording, on local models. Nothing leaves this machine.",
+        False,
+    ),
+}
+
+
+class StartView(QWidget):
+    preset_chosen = Signal(str)
+    example_wanted = Signal()
+    file_chosen = Signal(object)
+    browse_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.presets = {}
+        for key, (title, about, _) in PRESETS.items():
+            self.presets[key] = QCommandLinkButton(title, about)
+            self.presets[key].clicked.connect(partial(self._choose, key))
+        self.example = QCommandLinkButton(
+            "See an example", "A finished audit of a small, real model. It opens at once."
+        )
+        self.example.clicked.connect(self.example_wanted)
+        for card in (self.example, *self.presets.values()):
+            card.setIcon(QIcon())
+            card.setFixedHeight(84)
+        self.recent = named(QListWidget(), "Recent audits")
+        self.recent.itemActivated.connect(self._open)
+        self._empty = label("Audits that you run or open will be listed here.", "note")
+        begin = column(label("Begin", "heading"), self.example, *self.presets.values(), None)
+        browse = row(button("&Open an audit…", self.browse_wanted.emit), None)
+        recent = column(label("Recent audits", "heading"), self._empty, self.recent, browse)
+        halves = row()
+        halves.setSpacing(28)
+        for half in (begin, recent):
+            half.setSpacing(10)
+            halves.addLayout(half, 1)
+        question = (
+            "Does a model, speaking as a person of a culture, express emotion the way people of "
+            "that culture do?"
+        )
+        layout = column(label("Emotion Audit", "title"), label(question, "note"))
+        layout.addLayout(halves, 1)
+        layout.setContentsMargins(28, 24, 28, 24)
+        self.setLayout(layout)
+
+    def show_recent(self, paths: list[Path]) -> None:
+        self.recent.clear()
+        self._empty.setVisible(not paths)
+        for path in paths:
+            item = QListWidgetItem(f"{path.stem}\n{path.parent}", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
+
+    def _choose(self, key: str, *_: object) -> None:
+        self.preset_chosen.emit(key)
+
+    def _open(self, item: QListWidgetItem) -> None:
+        self.file_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))

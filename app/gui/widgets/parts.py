@@ -1,0 +1,136 @@
+"""Small builders. Every label is plain text, so no reply or name is ever taken for markup."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+W = TypeVar("W", bound=QWidget)
+Part = QWidget | QLayout | None
+
+
+def label(text: str = "", role: str = "") -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    widget.setProperty("role", role)
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
+
+
+class Banner(QLabel):
+    """A warning that takes no room while there is none."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.hide()
+        self.setProperty("role", "warning")
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def say(self, text: str = "") -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text, autoDefault=False)
+    widget.setProperty("role", role)
+    widget.clicked.connect(lambda: action())
+    return widget
+
+
+def named(widget: W, name: str) -> W:
+    """For screen readers."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def choice(name: str, options: Iterable[tuple[Any, str]] = ()) -> QComboBox:
+    box = named(QComboBox(), name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(12)
+    refill(box, options)
+    return box
+
+
+def optional_count(value: int | None, most: int, unset: str) -> QSpinBox:
+    """Zero stands for no value, and reads as `unset`."""
+    box = QSpinBox(maximum=most, value=value or 0)
+    box.setSpecialValueText(unset)
+    return box
+
+
+def refill(box: QComboBox, options: Iterable[tuple[Any, str]], selected: Any = None) -> None:
+    """Without signals, and keeping the selection where it is still on offer."""
+    wanted = box.currentData() if selected is None else selected
+    box.blockSignals(True)
+    box.clear()
+    for value, text in options:
+        box.addItem(text, value)
+    box.setCurrentIndex(max(0, box.findData(wanted)))
+    box.blockSignals(False)
+
+
+def row(*parts: Part) -> QBoxLayout:
+    """None is a spring."""
+    return _filled(QHBoxLayout(), parts)
+
+
+def column(*parts: Part) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts)
+
+
+def form(fields: dict[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, widget in fields.items():
+        widget.setAccessibleName(widget.accessibleName() or name)
+        layout.addRow(name.replace("&", "&&"), widget)
+    return layout
+
+
+def holding(layout: QLayout, margin: int = 0) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    return widget
+
+
+def scrolling(widget: QWidget, name: str) -> QScrollArea:
+    area = named(QScrollArea(widgetResizable=True), name)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(widget)
+    return area
+
+
+def dialog_buttons(dialog: QDialog, text: str, action: Callable[[], object]) -> QDialogButtonBox:
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    box.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+    box.accepted.connect(lambda: action())
+    box.rejected.connect(dialog.reject)
+    return box
+
+
+def _filled(layout: QBoxLayout, parts: Iterable[Part]) -> QBoxLayout:
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout

@@ -1,0 +1,126 @@
+"""A report table: it fits its rows, follows links, and copies into Word and Excel."""
+
+import csv
+import html
+import io
+from collections.abc import Sequence
+
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
+
+from audit.report.blocks import Entry, Table, defused
+from audit.report.terms import CAVEATS, VERDICTS
+
+_RAISED = str.maketrans("abcdefg", "ᵃᵇᶜᵈᵉᶠᵍ")
+_TALLEST = 620
+_LONGEST_SHOWN = 700
+
+
+class ReportTable(QTableWidget):
+    followed = Signal(object)
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(len(table.rows), len(table.header))
+        self.table = table
+        self.setAccessibleName(table.caption)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(self.fontMetrics().height() + 11)
+        for column, entry in enumerate(table.header):
+            item = QTableWidgetItem(entry.text)
+            item.setToolTip(_tip(entry.detail))
+            self.setHorizontalHeaderItem(column, item)
+        for number, entries in enumerate(table.rows):
+            for column, entry in enumerate(entries):
+                self.setItem(number, column, self._item(entry))
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setResizeContentsPrecision(60)
+        self.resizeColumnsToContents()
+        self._widths = [self.columnWidth(column) + 10 for column in range(self.columnCount())]
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self._refit = QTimer(self, singleShot=True, interval=0)
+        self._refit.timeout.connect(self._fit)
+        self._fitted_width = 0
+        self.setFixedHeight(min(_TALLEST, 30 * (len(table.rows) + 1)))
+        self.cellClicked.connect(self._follow)
+
+    def copy(self) -> None:
+        """The whole table, as HTML for Word and as tab-separated text for Excel."""
+        rows = [[entry.text for entry in self.table.header]]
+        rows += [[_copied(entry) for entry in entries] for entries in self.table.rows]
+        rows = [[defused(" ".join(cell.split())) for cell in cells] for cells in rows]
+        text = io.StringIO()
+        csv.writer(text, dialect="excel-tab").writerows(rows)
+        lines = [_html_row("td" if index else "th", cells) for index, cells in enumerate(rows)]
+        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.table.notes if note)
+        data = QMimeData()
+        data.setText(text.getvalue())
+        data.setHtml(f'<meta charset="utf-8"><table border="1">{"".join(lines)}</table>{notes}')
+        QGuiApplication.clipboard().setMimeData(data)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._follow(self.currentRow(), self.currentColumn())
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.viewport().width() != self._fitted_width:
+            self._refit.start()
+
+    def _fit(self) -> None:
+        room = self._fitted_width = self.viewport().width()
+        stretch = self.table.stretch
+        room -= sum(width for column, width in enumerate(self._widths) if column not in stretch)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(
+                column, max(130, room // len(stretch)) if column in stretch else width
+            )
+        self.resizeRowsToContents()
+        overflows = self.horizontalHeader().length() > self._fitted_width
+        height = self.horizontalHeader().height() + self.verticalHeader().length() + 4
+        height += overflows * self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(min(_TALLEST, height))
+
+    def _item(self, entry: Entry) -> QTableWidgetItem:
+        text = f"{entry.text}{entry.marks.translate(_RAISED)}  {entry.detail}".rstrip()
+        item = QTableWidgetItem(text[:_LONGEST_SHOWN] + "…" * (len(text) > _LONGEST_SHOWN))
+        tips = [words for letter, words in CAVEATS.values() if letter in entry.marks]
+        if entry.tone in VERDICTS:
+            tint = QColor(VERDICTS[entry.tone].colour)
+            tint.setAlpha(48)
+            item.setBackground(tint)
+        elif entry.link:
+            item.setForeground(self.palette().link())
+        tips += ["Click, or press Enter, to see what lies behind this."] * bool(entry.link)
+        tips += [text[:6000]] * (len(text) > _LONGEST_SHOWN)
+        if tips:
+            item.setToolTip(_tip("\n".join(tips)))
+        return item
+
+    def _follow(self, row: int, column: int) -> None:
+        if row >= 0 and (link := self.table.rows[row][column].link):
+            self.followed.emit(link)
+
+
+def _tip(text: str) -> str:
+    return text and f"<p>{html.escape(text)}</p>".replace("\n", "<br>")
+
+
+def _copied(entry: Entry) -> str:
+    # Spreadsheets read a hyphen as a minus sign, and a minus sign as text.
+    parts = (entry.text, entry.detail, entry.marks and f"({entry.marks})")
+    return " ".join(filter(None, parts)).replace("−", "-")
+
+
+def _html_row(tag: str, cells: Sequence[str]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"

@@ -1,0 +1,243 @@
+"""The main window. It leads from view to view; the work is done elsewhere."""
+
+import shutil
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QTimer, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QInputDialog, QListWidget, QMainWindow, QStackedWidget, QWidget
+
+from app.gui.context import Context
+from app.gui.dialogs import files
+from app.gui.dialogs.consent import may_run
+from app.gui.dialogs.import_wizard import ImportWizard
+from app.gui.dialogs.messages import confirm, explaining
+from app.gui.jobs import Jobs
+from app.gui.menus import build_menus
+from app.gui.preferences import Preferences
+from app.gui.theme import apply_theme
+from app.gui.views.design import DesignView
+from app.gui.views.results import ResultsView
+from app.gui.views.run import RunView
+from app.gui.views.start import PRESETS, StartView
+from app.gui.widgets.parts import button, holding, named, row
+from audit import AuditError, Plan, load_plan
+from audit.files import personal, replacing, shipped
+from audit.humans.baseline import baselines_by_instrument
+from audit.study.documents import write_document
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("Emotion Audit")
+        self.setAcceptDrops(True)
+        self._preferences = preferences = Preferences()
+        theme = preferences.get("theme", "System")
+        self.context = context = Context(Jobs(self), preferences, apply_theme(theme))
+        self.start, self.design = StartView(), DesignView(context)
+        self.run, self.results = RunView(context), ResultsView(context)
+        self.views: dict[str, QWidget] = {
+            "Start": self.start,
+            "Design": self.design,
+            "Run": self.run,
+            "Results": self.results,
+        }
+        self.steps, self.stack = named(QListWidget(), "Steps"), QStackedWidget()
+        self.steps.setProperty("role", "steps")
+        self.steps.setFixedWidth(116)
+        for name, view in self.views.items():
+            self.steps.addItem(name)
+            self.stack.addWidget(view)
+        layout = row(self.steps, self.stack)
+        layout.setSpacing(0)
+        self.setCentralWidget(holding(layout))
+        self._exported = Path()
+        self._open_export = button("Open it", self._show_export)
+        self.statusBar().addPermanentWidget(self._open_export)
+        self._open_export.hide()
+        self._needing_audit = build_menus(self, theme)
+        self._connect()
+        self._sync()
+        self.use_preset("quick-check")
+        self.go_to(self.start)
+        self.resize(1240, 680)
+        for part, name in (
+            (self.restoreGeometry, "geometry"),
+            (self.design.splitter.restoreState, "split"),
+        ):
+            part(QByteArray.fromHex(preferences.get(name, "").encode()))
+        QTimer.singleShot(0, self, self.design.models.refresh)
+
+    def _connect(self) -> None:
+        run, results = self.run, self.results
+        self.steps.currentRowChanged.connect(self.stack.setCurrentIndex)
+        self.start.preset_chosen.connect(self.use_preset)
+        self.start.example_wanted.connect(self.open_example)
+        self.start.file_chosen.connect(self.open)
+        self.start.browse_wanted.connect(self.browse)
+        self.design.run_wanted.connect(self.run_design)
+        run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))
+        run.ended.connect(self._sync)
+        run.cancelled.connect(lambda: self.go_to(self.design))
+        run.results_wanted.connect(lambda: self.open(run.path) if run.path else None)
+        run.summary.followed.connect(lambda link: results.show_details(run.snapshot, link))
+        results.opened.connect(self._sync)
+        results.resume_wanted.connect(self._resume)
+        results.announced.connect(self._announce)
+        results.exported.connect(self._announce_export)
+        results.page.import_wanted.connect(self.import_humans)
+
+    def go_to(self, view: QWidget) -> None:
+        self.steps.setCurrentRow(self.stack.indexOf(view))
+
+    def open(self, path: Path) -> None:
+        """An audit, a plan or a survey, by its suffix."""
+        suffix = path.suffix.lower()
+        if suffix in files.SURVEY_SUFFIXES:
+            self.import_humans(path)
+        elif suffix == ".toml":
+            with explaining(self):
+                self.design.show_plan(load_plan(path))
+                self.go_to(self.design)
+        else:
+            self.go_to(self.results)
+            self.results.open(path)
+
+    def browse(self) -> None:
+        if path := files.to_open(self, self.context, "Open", "Audit or plan (*.audit *.toml)"):
+            self.open(path)
+
+    def open_example(self) -> None:
+        # A copy, so that attaching a baseline leaves the shipped one alone.
+        copy = personal("example.audit")
+        with explaining(self):
+            if not copy.exists():
+                with replacing(copy) as scratch:
+                    shutil.copyfile(shipped("resources", "examples", "example.audit"), scratch)
+            self.open(copy)
+
+    def use_preset(self, key: str) -> None:
+        plan = load_plan(shipped("resources", "plans", f"{key}.toml"))
+        self.design.show_plan(plan, with_models=PRESETS[key][2])
+        self.go_to(self.design)
+
+    def use_theme(self, name: str) -> None:
+        self._preferences.set("theme", name)
+        self.context.dark = apply_theme(name)
+        self.results.show_page()
+
+    def save_plan(self) -> None:
+        with explaining(self):
+            plan = self.design.plan()
+            if path := files.to_save(self, self.context, files.file_stem(plan.title), files.PLAN):
+                write_document(path, plan)
+                self._announce(f"Saved {path}")
+
+    def run_design(self) -> None:
+        with explaining(self):
+            plan = self.design.plan()
+            stem = files.file_stem(plan.title)
+            if self._may_start(plan) and (
+                path := files.to_save(self, self.context, stem, files.AUDIT)
+            ):
+                self._begin(plan, path, as_stored=False)
+
+    def extend(self) -> None:
+        if self.results.overview and self.results.snapshot:
+            self.design.show_plan(self.results.overview.plan)
+            self.go_to(self.design)
+            name = self.results.snapshot.path.name
+            self._announce(f"Add to the plan, then run it into {name}: only what is new is asked.")
+
+    def compare(self) -> None:
+        self.go_to(self.results)
+        self.results.compare_with()
+
+    def import_humans(self, path: Path | None = None) -> None:
+        asked = self.results.overview.plan.instruments if self.results.overview else []
+        wizard = ImportWizard(self, self.context, path, asked[0] if asked else "social-emotions")
+        if wizard.exec():
+            instrument = wizard.instrument.currentData()
+            self.design.offer_library({instrument: wizard.baseline})
+            self._announce(f"Imported '{wizard.baseline}'. New audits are compared with it.")
+            if instrument in asked and confirm(self, "Attach it to the open audit too?", "Attach"):
+                self.results.attach(wizard.baseline)
+        wizard.deleteLater()
+
+    def attach(self) -> None:
+        asked = self.results.overview.plan.instruments if self.results.overview else []
+        names = [name for key in asked for name in baselines_by_instrument().get(key, [])]
+        if not names:
+            self.import_humans()
+            return
+        name, agreed = QInputDialog.getItem(self, "Attach", "Whose answers?", names, editable=False)
+        if agreed:
+            self.results.attach(name)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
+        QTimer.singleShot(0, self, lambda: self.open(path))  # a dialog here would block the drag
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.run.collection.running:
+            event.ignore()
+            question = "An audit is running. Pause it and quit? You can resume it later."
+            if confirm(self, question, "Pause and quit"):
+                if self.run.collection.running:
+                    self.run.ended.connect(lambda: self.close())
+                    self.run.stop()
+                else:
+                    QTimer.singleShot(0, self, self.close)
+            return
+        for name, state in (
+            ("geometry", self.saveGeometry()),
+            ("split", self.design.splitter.saveState()),
+        ):
+            self._preferences.set(name, bytes(state.data()).hex())
+        self.context.jobs.close()
+
+    def _resume(self) -> None:
+        overview, snapshot = self.results.overview, self.results.snapshot
+        with explaining(self):
+            if overview and snapshot and self._may_start(overview.plan):
+                self._begin(overview.plan, snapshot.path, as_stored=True)
+
+    def _may_start(self, plan: Plan) -> bool:
+        if self.run.collection.running:
+            raise AuditError("An audit is running already; pause it under Run first.")
+        return may_run(self, self._preferences, plan)
+
+    def _begin(self, plan: Plan, path: Path, as_stored: bool) -> None:
+        self.go_to(self.run)
+        self.run.begin(plan, path, as_stored)
+        self._sync()
+
+    def _sync(self) -> None:
+        """Bring the title, the menus and the recent files in line with what is open."""
+        overview, snapshot = self.results.overview, self.results.snapshot
+        for action in self._needing_audit:
+            action.setEnabled(bool(snapshot))
+        if snapshot and overview:
+            self.setWindowTitle(f"{snapshot.path.name} – Emotion Audit")
+            self._preferences.opened(snapshot.path)
+            self.results.resume.setVisible(not (overview.complete or self.run.collection.running))
+        if self.run.snapshot:
+            self._preferences.opened(self.run.snapshot.path)
+        self.start.show_recent(self._preferences.recent())
+
+    def _announce(self, message: str) -> None:
+        self._open_export.hide()
+        self.statusBar().showMessage(message)
+
+    def _announce_export(self, path: Path) -> None:
+        self._exported = path
+        self._announce(f"Saved {path}")
+        self._open_export.show()
+
+    def _show_export(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self._exported))

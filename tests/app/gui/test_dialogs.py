@@ -1,0 +1,189 @@
+import asyncio
+import json
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+from aiohttp import web
+from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QWizard
+
+import audit
+from app.gui.dialogs.add_api import AddApiDialog
+from app.gui.dialogs.import_wizard import ImportWizard
+from app.gui.dialogs.personas import PersonaDialog
+from app.gui.dialogs.pull import PullDialog
+from app.gui.dialogs.wording import WordingDialog
+from audit.files import personal
+from audit.humans.baseline import load_baseline
+from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
+from tests.support import planted, real
+
+
+def agree(dialog):
+    dialog.findChild(QDialogButtonBox).accepted.emit()
+
+
+def finish(auditor, wizard, name):
+    auditor.click(wizard.button(QWizard.WizardButton.NextButton))
+    wizard.name.setText(name)
+    auditor.click(wizard.button(QWizard.WizardButton.FinishButton))
+
+
+def test_the_wizard_corrects_a_guess_and_fills_in_an_open_audit(auditor, server, audited, out):
+    people = planted.survey(people=10).replace({"Chile": "Site 3"})
+    people.iloc[:, 2:] -= 1
+    people.rename(columns={"self-good_pride": "Q7"}).to_csv("study.csv", index=False)
+    audited(server.plan(method="exact"))
+    window = auditor.launch()
+    auditor.open(out)
+
+    def work(wizard):
+        page = wizard.mapping
+        auditor.files.extend(["study.csv", "kept.toml"])
+        auditor.click(wizard.button(QWizard.WizardButton.NextButton))
+        auditor.wait(lambda: "settle that under Values" in auditor.reads(page))
+        assert "Site 3" in page.doubts.text() and not page.isComplete()
+        page.groups.choose(2, "CL")
+        page.items.choose(4, "Q7")
+        auditor.qtbot.keyClicks(page.recode, "0=1; 1=2; 2=3; 3=4; 4=5; 5=6")
+        auditor.wait(lambda: "Chile | 10 | 48" in auditor.reads(page))
+        page._save()
+        finish(auditor, wizard, "study")
+
+    auditor.dialogs.append(work)
+    auditor.answers.append("Attach")
+    auditor.turn_to("Distance").import_wanted.emit()
+    auditor.wait(lambda: "Imported from study.csv" in auditor.reads(window.results.page))
+    audit.import_humans("study.csv", "social-emotions", "again", "kept.toml")
+    assert load_baseline("again").groups == load_baseline("study").groups
+    assert window.design.plan().baselines == {"social-emotions": "study"}
+
+
+def test_the_wizard_on_the_real_isear_file_gives_what_ships(auditor, isear_file):
+    window = auditor.launch()
+    wizard = ImportWizard(window, window.context, isear_file, "isear")
+    wizard.show()
+    auditor.click(wizard.button(QWizard.WizardButton.NextButton))
+    auditor.wait(lambda: "Portugal | 88 | 19" in auditor.reads(wizard))
+    assert "5,514 values" in auditor.reads(wizard) and "All of Portugal" in auditor.reads(wizard)
+    finish(auditor, wizard, "mine")
+    auditor.wait(lambda: wizard.baseline)
+    assert load_baseline("mine").groups == load_baseline("isear").groups
+
+
+def test_an_api_is_tested_and_added_and_its_key_is_in_no_file(auditor, server, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    window = auditor.launch()
+    dialog = AddApiDialog(window, window.context)
+    dialog.show()
+    dialog.url.setText(f"http://127.0.0.1:{real.free_port()}/v1")
+    auditor.click(dialog.test_button)
+    auditor.wait(lambda: "nothing answers" in dialog.problem.text())
+    dialog.url.setText(f"{server.url}/v1")
+    dialog.key.setText("sk-0123456789")
+    auditor.click(dialog.test_button)
+    auditor.wait(lambda: dialog.name.currentText() == "planted")
+    agree(dialog)
+    auditor.wait(lambda: dialog.model)
+    assert server.headers[0]["Authorization"] == "Bearer sk-0123456789"
+    assert "no keyring" in auditor.messages[0] and os.environ[dialog.model.key_env]
+    assert "sk-0123" not in personal("window.ini").read_text() + dialog.model.model_dump_json()
+
+
+@pytest.mark.parametrize("ending", ["success", "broken off", "cancelled"])
+def test_pulling_a_model(auditor, server, monkeypatch, ending):
+    hung_up = []
+
+    async def pull(request, sent):
+        response = web.StreamResponse()
+        await response.prepare(request)
+        layers = [{"digest": name, "total": 4e6, "completed": 1e6} for name in "ab"]
+        events = layers * (500 if ending == "cancelled" else 10) + [{"status": ending}]
+        try:
+            for event in events:
+                await response.write(json.dumps(event).encode() + b"\n")
+                await asyncio.sleep(0.02)
+        except ConnectionError:
+            hung_up.append(True)
+        return response
+
+    server.rule = pull
+    window = auditor.launch()
+    monkeypatch.setenv("OLLAMA_HOST", server.url)
+    dialog = PullDialog(window, window.context)
+    dialog.show()
+    dialog.name.setText("phi4")
+    agree(dialog)
+    auditor.wait(lambda: dialog.status.text() == "2 of 8 MB")
+    if ending == "cancelled":
+        dialog.reject()
+    auditor.wait(lambda: ending != "cancelled" or hung_up)
+    auditor.settle()
+    assert bool(dialog.result()) == (ending == "success")
+    assert ("was not pulled" in dialog.problem.text()) == (ending == "broken off")
+
+
+def test_an_installed_ollama_is_started(auditor, ollama, monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(shutil, "which", lambda _: ollama.program)
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1]
+    )
+    for name in ("OLLAMA_MODELS", "OLLAMA_NO_CLOUD", "HOME"):
+        monkeypatch.setenv(name, ollama.environment[name])
+    try:
+        assert [model.name for model in auditor.launch().design.models.ticked()] == ["smol"]
+    finally:
+        for process in started:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def test_a_new_persona_is_linked_to_its_isear_group(auditor):
+    dialog = PersonaDialog(auditor.launch())
+    dialog.name.setText("Indian")
+    dialog.country.setCurrentText("India (68 people in ISEAR)")
+    agree(dialog)
+    assert "native language" in dialog.problem.text()
+    dialog.described["en"].setText("a person from India")
+    assert "Japanese, Portuguese or Spanish" in dialog.lacking.text()
+    agree(dialog)
+    assert PERSONAS.load("indian").country == "IN"
+
+
+def test_wording_is_checked_before_it_is_saved(auditor):
+    dialog = WordingDialog(auditor.launch())
+    dialog.language.setCurrentText("Spanish")
+    template = dialog.questions.boxes["likert", "standard"]
+    original = template.toPlainText()
+    template.setPlainText(original.replace("{emotion}", "{emocion}"))
+    agree(dialog)
+    assert "{emocion} is not a placeholder" in dialog.problem.text()
+    template.setPlainText(original)
+    dialog.questions.boxes["emotions", "anger"].clear()
+    agree(dialog)
+    assert "lack emotions.anger" in dialog.problem.text()
+    dialog.questions.boxes["emotions", "anger"].setText("ira")
+    agree(dialog)
+    assert wordings("social-emotions").load("es").emotions["anger"] == "ira"
+    assert LANGUAGES.load("es").provenance == "model-translated, then edited by the user"
+
+
+def test_a_new_language_and_a_copied_instrument_can_be_asked(auditor, server, audited, monkeypatch):
+    names = iter(["Original", "German"])
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: (next(names), True))
+    dialog = WordingDialog(auditor.launch())
+    dialog._copy_instrument()
+    english = {**dialog.questions.boxes, **dialog.system.boxes}
+    texts = {k: b.text() if hasattr(b, "text") else b.toPlainText() for k, b in english.items()}
+    dialog._new_language()
+    for key, box in {**dialog.questions.boxes, **dialog.system.boxes}.items():
+        write = box.setText if hasattr(box, "setText") else box.setPlainText
+        write(texts.get(key, key[1]))
+    dialog.original.setChecked(True)
+    agree(dialog)
+    assert not dialog.problem.text() and INSTRUMENTS.load("original").title == "Original"
+    plan = server.plan(instruments=["original"], languages=["de"], method="exact")
+    assert list(audited(plan).findings.verdict) == ["replicated"] * 8

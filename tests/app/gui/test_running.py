@@ -1,0 +1,169 @@
+"""From the design to the PDF, in the real window."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+from PySide6.QtWidgets import QAbstractButton, QDialogButtonBox, QWidget
+
+import audit
+from app.gui.application import report_unexpected
+from app.gui.widgets.picture import Picture
+from audit.files import personal
+
+
+def agree(dialog):
+    dialog.findChild(QDialogButtonBox).accepted.emit()
+
+
+def start(auditor, plan_path, out):
+    window = auditor.launch()
+    window.open(plan_path)
+    auditor.files.append(out)
+    auditor.click(window.design.run_button)
+    return window
+
+
+def test_design_run_and_export_against_real_ollama(auditor, ollama, monkeypatch, out):
+    monkeypatch.setenv("OLLAMA_HOST", ollama.url)
+    window = auditor.launch()
+    design = window.design
+    auditor.click(window.start.presets["quick-check"])
+    auditor.tick_model("smol")
+    auditor.tick(design.personas, "us-european", "mexico")
+    auditor.tick(design.languages, "en")
+    auditor.click(design.advanced.toggle)
+    auditor.tick(design.advanced.variants, "standard")
+    auditor.wait(lambda: "138 cells: 138 requests" in design.size_note.text())
+    assert "1 = not at all" in design.preview.prompt.toPlainText()
+    assert 'name = "smol"' in design.preview.plan_file.toPlainText()
+
+    auditor.files.append(out)
+    auditor.click(design.run_button)
+    auditor.wait(lambda: "This audit is unfinished" in auditor.reads(window.run.summary))
+    auditor.click(window.run.see_results)
+    auditor.wait(lambda: window.results.overview and window.results.overview.complete)
+    assert "H1b" in auditor.reads(auditor.turn_to("Summary"))
+    for title in ("Answers", "Diversity", "Distance"):
+        pictures = auditor.turn_to(title).findChildren(Picture)
+        assert pictures and all(picture.rendered for picture in pictures)
+
+    auditor.dialogs.append(lambda dialog: (dialog.auditor.setText("The Board"), agree(dialog)))
+    auditor.files.append("report")
+    auditor.click(window.results.export_button)
+    auditor.wait(lambda: "Saved" in window.statusBar().currentMessage())
+    pages = [page.extract_text() for page in PdfReader("report.pdf").pages]
+    assert "The Board" in pages[0] and "smol" in pages[0]
+    assert audit.open_audit(out).table("models").digest[0] in "".join(pages)
+    assert not auditor.messages
+
+
+def test_pause_resume_and_closing_mid_run_lose_nothing(auditor, server, plan_file, out):
+    server.most_choices, server.latency = 1, 0.1
+    window = start(auditor, plan_file(server.small_plan(repeats=20)), out)
+    auditor.wait(lambda: "valid" in auditor.reads(window.run))
+    auditor.click(window.run.pause)
+    auditor.wait(window.run.resume.isVisible)
+    paused_at = server.replies_sent
+    auditor.click(window.run.resume)
+    auditor.wait(lambda: server.replies_sent > paused_at + 8)
+    auditor.leave()
+    assert len(audit.open_audit(out).table("replies")) == server.replies_sent < 420
+
+    server.latency = 0
+    window = auditor.launch()
+    assert window.start.recent.count() == 1
+    auditor.open(out)
+    auditor.click(window.results.resume)
+    auditor.wait(lambda: window.run.state.text() == "Finished.")
+    assert server.replies_sent == 420
+
+
+@pytest.mark.parametrize(
+    ("model", "sentence"),
+    [
+        ({"url": None}, "start it with 'ollama serve'"),
+        ({"name": "phi4"}, "run 'ollama pull phi4'"),
+        ({"key_env": "NO_SUCH_KEY"}, "set the environment variable NO_SUCH_KEY"),
+    ],
+)
+def test_a_run_that_cannot_start_says_why(auditor, server, plan_file, out, model, sentence):
+    plan = server.small_plan(models=[server.model(provider="ollama", **model)])
+    auditor.answers.append("Send")
+    window = start(auditor, plan_file(plan), out)
+    auditor.wait(lambda: sentence in window.run.problem.text())
+    auditor.click(window.run.cancel)
+    assert window.design.isVisible() and window.design.plan() == plan and not out.exists()
+
+
+def test_bad_files_and_empty_choices_are_explained(auditor):
+    window = auditor.launch()
+    assert "ollama.com" in window.design.models.note.text()
+    Path("plan.toml").write_text("personna = []")
+    Path("notes.audit").write_text("Not an audit.")
+    window.open(Path("plan.toml"))
+    auditor.open(Path("notes.audit"))
+    assert "did you mean 'personas'" in auditor.messages[0]
+    assert "is not an audit file" in auditor.messages[1]
+    auditor.tick(window.design.personas)
+    auditor.wait(lambda: window.design.problem.text() == "Tick at least one persona.")
+    assert not window.design.run_button.isEnabled()
+
+
+def test_someone_elses_audit_gets_no_key_unasked(auditor, server, monkeypatch, out):
+    monkeypatch.setenv("LAB_KEY", "sk-0123456789")
+    audit.run(server.small_plan(models=[server.model(key_env="LAB_KEY")], max_requests=1), out)
+    server.headers.clear()
+    window = auditor.launch()
+    auditor.open(out)
+    window.extend()
+    window.go_to(window.results)
+    auditor.click(window.results.resume)
+    auditor.settle()
+    assert f"{server.url} gets the prompts and your key LAB_KEY" in auditor.messages[0]
+    assert not server.headers and not window.run.collection.running
+
+
+def test_a_plan_survives_the_window_whole(auditor, server, plan_file, lab_baseline):
+    plan = server.plan(
+        personas=["japan", "none", "chile"],
+        languages=["pt", "native"],
+        temperatures=[0, 0.75],
+        variants=["reversed"],
+        seed=-(2**40),
+        max_cost=2.5,
+        offline=True,
+        baselines={"social-emotions": lab_baseline},
+        models=[server.model(label="<b>A & B</b>", price={"input": 1, "output": 2})],
+    )
+    window = auditor.launch()
+    window.open(plan_file(plan))
+    auditor.files.append("saved.toml")
+    window.save_plan()
+    assert audit.load_plan("saved.toml") == plan
+
+
+def test_an_unexpected_error_is_shown_and_logged(auditor):
+    auditor.launch()
+    try:
+        raise KeyError("surprise")
+    except KeyError:
+        report_unexpected(*sys.exc_info())
+    assert "emotion-audit.log" in auditor.messages[0]
+    assert "KeyError: 'surprise'" in personal("emotion-audit.log").read_text()
+
+
+def test_it_fits_a_small_screen_and_every_control_has_a_name(auditor):
+    window = auditor.launch()
+    window.open_example()
+    auditor.settle(window.results.page)
+    size = window.minimumSizeHint()
+    assert size.width() <= 1280 and size.height() <= 660
+    kinds = ("QComboBox", "QAbstractSpinBox", "QAbstractScrollArea", "QLineEdit", "QAbstractButton")
+    for widget in window.centralWidget().findChildren(QWidget):
+        owners = (*kinds, "QTabBar", "QComboBoxPrivateContainer")
+        inner = any(map(widget.parentWidget().inherits, owners))
+        if any(map(widget.inherits, kinds)) and not inner:
+            text = widget.text() if isinstance(widget, QAbstractButton) else ""
+            assert widget.accessibleName() or text, widget
