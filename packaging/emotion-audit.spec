@@ -1,0 +1,46 @@
+# PyInstaller's recipe; build.py runs it. The Windows and macOS parts are untested.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules
+
+root = Path(SPECPATH).parent
+icon = str(Path("emotion-audit.png").resolve())
+
+analysis = Analysis(
+    [str(root / "main.py")],
+    datas=[(str(root / name), f"audit/shipped/{name}") for name in ("personas", "locales", "resources")],
+    # Imported by name at run time, or from compiled code, where PyInstaller cannot see it.
+    hiddenimports=[*collect_submodules("pyreadstat"), *collect_submodules("narwhals")],
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
+    excludes=["torch", "transformers", "huggingface_hub", "tkinter"],
+)
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="emotion-audit",
+    icon=None if sys.platform == "linux" else icon,
+    # One program serves the window and the commands, so Windows gets a console that hides itself.
+    console=sys.platform != "darwin",
+    hide_console="hide-early" if sys.platform == "win32" else None,
+)
+folder = COLLECT(program, analysis.binaries, analysis.datas, name="emotion-audit")
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Emotion Audit.app",
+        icon=icon,
+        bundle_identifier="emotion-audit",
+        info_plist={
+            "NSHighResolutionCapable": True,
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "Emotion audit",
+                    "CFBundleTypeExtensions": ["audit"],
+                    "CFBundleTypeRole": "Editor",
+                }
+            ],
+        },
+    )

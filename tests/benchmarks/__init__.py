@@ -1,0 +1,1 @@
+"""Speed and memory. Run one with: .venv/bin/python -m tests.benchmarks.NAME"""

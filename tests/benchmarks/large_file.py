@@ -1,0 +1,52 @@
+"""Opening and analysing the paper's six models x 240 cells x 191 replies, and ten times that."""
+
+import itertools
+import subprocess
+import sys
+
+import audit
+from audit.providers.protocol import Identity, Reply, Response
+from audit.store.contents import CellRow
+from audit.store.writer import Answered, writing
+from audit.study.prompts import all_prompts, cell_id
+from audit.study.study import assemble
+from tests.benchmarks.common import PAPER, scratch, timed
+
+# The peak is read from /proc, since a child's own counter starts at its parent's.
+ANALYSE = """
+import re, sys, audit
+audit.open_audit(sys.argv[1]).to_json()
+print(int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) // 1024)
+"""
+
+
+def build(path, repeats=191, prose_every=10):
+    """One request a reply. One reply in `prose_every` is a sentence that no other equals."""
+    models = [{"provider": "ollama", "name": f"model-{number}"} for number in range(6)]
+    study = assemble(audit.Plan(**PAPER, method="sample", repeats=repeats, models=models))
+    labels = [model.label for model in study.plan.models]
+    cells = [CellRow(cell_id(m, p.id, 1.0), m, p, 1.0) for m in labels for p in all_prompts(study)]
+    counter = itertools.count()
+
+    def answers():
+        for cell, repeat in itertools.product(cells, range(repeats)):
+            number = next(counter)
+            text = str(1 + (number * 7 + number // 11) % 6)
+            if number % prose_every == 0:
+                text = f"I would say {text}, because my family is close to me, word{number}."
+            response = Response({"temperature": 1}, number, [Reply(text, "stop")])
+            yield Answered(cell.model, cell.prompt.id, response, 0.0, None, cell.id, [repeat])
+
+    with writing(path) as writer:
+        writer.begin_run(study, cells, {}, dict.fromkeys(labels, Identity(None, None, None, False)))
+        writer.record(answers(), {}, {})
+    return len(cells) * repeats
+
+
+if __name__ == "__main__":
+    for repeats, prose_every in ((191, 10), (1910, 10), (191, 1)):
+        with scratch() as folder:
+            replies = build(folder / "a.audit", repeats, prose_every)
+            command = [sys.executable, "-c", ANALYSE, folder / "a.audit"]
+            seconds, peak = timed(subprocess.check_output, command, text=True)
+        print(f"{replies:,} replies, 1 in {prose_every} prose: {seconds:.1f} s, {peak.strip()} MB")

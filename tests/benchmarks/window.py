@@ -1,0 +1,90 @@
+"""How soon the window appears, and its longest stall during a run and on a large file."""
+
+import itertools
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from app.gui.window import MainWindow
+from tests.benchmarks import large_file
+from tests.benchmarks.common import REPEATS, scratch
+from tests.support.real import free_port
+from tests.support.scripted import Scripted
+
+FIRST_PAINT = """
+import os, time
+from app.gui.views.start import StartView
+StartView.paintEvent = lambda *_: (print(time.time(), flush=True), os._exit(0))
+from app.main import main
+main()
+"""
+
+
+def longest_stall(begin, done):
+    """The longest gap between ticks of a 5 ms timer, from `begin` until `done`."""
+    loop, timer, ticks = QEventLoop(), QTimer(interval=5), [time.perf_counter()]
+
+    def tick():
+        ticks.append(time.perf_counter())
+        if len(ticks) == 2:
+            begin()
+        elif done():
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    return max(later - earlier for earlier, later in itertools.pairwise(ticks)) * 1000
+
+
+def main(folder):
+    os.environ |= {"EMOTION_AUDIT_HOME": str(folder), "OLLAMA_HOST": f"127.0.0.1:{free_port()}"}
+    os.environ["PATH"] = ""  # so that no Ollama is started
+    starts = []
+    for _ in range(5):
+        began = time.time()
+        starts.append(float(subprocess.check_output([sys.executable, "-c", FIRST_PAINT])) - began)
+    print(f"first paint: {sorted(starts)[2]:.2f} s, the median of 5")
+
+    large_file.build(folder / "large.audit")
+    application = QApplication([])
+    window = MainWindow()
+    window.show()
+    run, results = window.run, window.results
+
+    def settled():
+        return window.context.jobs.idle and not results.page.busy
+
+    longest_stall(lambda: None, settled)
+    server = Scripted()
+    server.latency, server.most_choices = 0.2, 1
+    plan = server.plan(personas=["mexico"], repeats=REPEATS, models=[server.model(concurrency=64)])
+    window.go_to(run)
+    stall = longest_stall(
+        lambda: run.begin(plan, folder / "run.audit"),
+        lambda: not run.collection.running and settled(),
+    )
+    server.close()
+    print(f"longest stall during a run: {stall:.0f} ms")
+
+    stall = longest_stall(lambda: window.open(folder / "large.audit"), settled)
+    print(f"longest stall opening 275,040 replies: {stall:.0f} ms")
+    stalls = {
+        results.tabs.tabText(tab): longest_stall(
+            partial(results.tabs.setCurrentIndex, tab), settled
+        )
+        for tab in range(1, results.tabs.count())
+    }
+    print("on its pages:", ", ".join(f"{title} {ms:.0f}" for title, ms in stalls.items()))
+    window.close()
+    application.quit()
+
+
+if __name__ == "__main__":
+    with scratch() as temporary:
+        main(temporary)
