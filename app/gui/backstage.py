@@ -99,8 +99,9 @@ def details(snapshot: Snapshot, link: Link) -> list[Block | Figure]:
     from audit.report.pages import details as page
     from audit.report.scope import Scope
 
-    scope, wanted = Scope(_analysis(snapshot)), set(link.cells)
-    cells = [cell for cell in scope.data.cells if cell.id in wanted]
+    scope = Scope(_analysis(snapshot))
+    by_id = {cell.id: cell for cell in scope.data.cells}
+    cells = [by_id[key] for key in link.cells]
     return list(page.replies(scope, cells[0])) if len(cells) == 1 else [page.items(scope, cells)]
 
 

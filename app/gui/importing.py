@@ -68,7 +68,7 @@ def questions_in(source: Source, columns: list[str]) -> tuple[list[str], dict[st
 def preview(source: Source, mapping: Mapping) -> Preview:
     summary = _survey(source).preview(mapping)
     groups = [(group.name, group.n, len(group.counts)) for group in summary.groups.values()]
-    return Preview(groups, summary.notes + summary.details)
+    return Preview(sorted(groups), summary.notes + summary.details)
 
 
 def save(source: Source, mapping: Mapping, name: str, credit: str, replace: bool) -> str:

@@ -12,6 +12,7 @@ _COLOURS = {
     "paper": ("#ffffff", "#1e232b"),
     "ink": ("#1d2430", "#e6e9ee"),
     "quiet": ("#535d6c", "#a6b0bf"),
+    "hint": ("#737d8c", "#8b95a5"),
     "dimmed": ("#98a1ae", "#667080"),
     "line": ("#d5dae2", "#3a4350"),
     "button": ("#fbfcfd", "#2a313c"),
@@ -38,6 +39,7 @@ QListWidget[role="steps"]::item:selected {{ background: {accent}; color: {on_acc
 QCommandLinkButton {{ background: {paper}; border: 1px solid {line}; border-radius: 6px;
     font-size: 10.5pt; }}
 QCommandLinkButton:hover, QCommandLinkButton:focus {{ border: 2px solid {accent}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QWidget[role="paper"] {{ background: {paper}; }}
 """
 
@@ -56,7 +58,7 @@ def apply_theme(name: str) -> bool:
         "paper": (role.Base, role.ToolTipBase),
         "window": (role.AlternateBase,),
         "ink": (*texts, role.ToolTipText),
-        "quiet": (role.PlaceholderText,),
+        "hint": (role.PlaceholderText,),
         "accent": (role.Highlight, role.Link, role.Accent),
         "on_accent": (role.HighlightedText,),
     }.items():

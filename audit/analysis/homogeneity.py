@@ -94,5 +94,8 @@ def _profile(data: Measurements, condition: Condition, model: str | None, person
 def _correlation(one: Profile, other: Profile) -> float | None:
     """Of the item means, each as a share of its scale, so that scale length adds no likeness."""
     items = [item for item in one if item in other]
-    means = ([each[i] @ np.linspace(0, 1, len(each[i])) for i in items] for each in (one, other))
+    means = (
+        [each[i] @ np.arange(len(each[i])) / (len(each[i]) - 1) for i in items]
+        for each in (one, other)
+    )
     return correlation(*means)

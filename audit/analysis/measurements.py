@@ -20,6 +20,7 @@ class Measurements:
         for cell in self.cells:
             self._by_speaker[cell.model, cell.temperature, *cell.question[:5]].append(cell)
         self._ignoring = {(c.model, c.temperature) for c in self.cells if not c.temperature_applied}
+        self._profiles: dict[tuple[Condition, str], dict[str, Floats]] = {}
         self.groups = {
             instrument: {code: People(code, group) for code, group in baseline.groups.items()}
             for instrument, baseline in contents.baselines.items()
@@ -62,8 +63,10 @@ class Measurements:
 
     def profile(self, condition: Condition, persona: str) -> dict[str, Floats]:
         """The persona's distribution for each Likert item that has one."""
-        ratings = self.ratings(condition, persona)
-        return {item: cell.p for item, cell in ratings.items() if cell.p is not None}
+        if (condition, persona) not in self._profiles:
+            cells = self.ratings(condition, persona).items()
+            self._profiles[condition, persona] = {i: c.p for i, c in cells if c.p is not None}
+        return self._profiles[condition, persona]
 
     def people(self, instrument: str, persona: str) -> People | None:
         country = self.study.personas[persona].country

@@ -232,6 +232,21 @@ def replies(data: Analysis, only: str | None = None) -> Iterator[Row]:
         }
 
 
+def exact_replies(data: Analysis) -> Iterator[Row]:
+    """In the shape of `replies`: what an exact cell got in reply is its probabilities."""
+    for cell in data.cells:
+        if cell.method == "exact" and cell.complete:
+            yield {
+                "cell": cell.id,
+                **_cell_identity(cell),
+                **dict.fromkeys(("repeat", "seed")),
+                "counted": True,
+                **dict.fromkeys(("outcome", "answer", "stop", "reply", "thinking")),
+                "options": list(cell.prompt.options),
+                "p": None if cell.p is None else cell.p.tolist(),
+            }
+
+
 def comparison_as_json(comparison: Comparison) -> Row:
     after = comparison.after
     return {

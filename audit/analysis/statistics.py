@@ -44,7 +44,7 @@ def entropy(p: ArrayLike) -> float:
 
 def wasserstein(p: ArrayLike, q: ArrayLike) -> Floats:
     """W1 = sum(|P - Q|) over cumulative shares, in scale points, along the last axis."""
-    gaps = np.cumsum(np.asarray(p, dtype=float) - np.asarray(q, dtype=float), axis=-1)
+    gaps = np.subtract(p, q).cumsum(axis=-1)
     return np.asarray(np.abs(gaps[..., :-1]).sum(axis=-1))
 
 
@@ -91,14 +91,17 @@ def verdict(interval: Interval, margin: float) -> Verdict:
 
 
 def mann_whitney(more: ArrayLike, less: ArrayLike) -> RankTest:
-    """The two-sided test on two pools of ratings, each given as counts per option."""
-    from scipy.stats import mannwhitneyu
+    """The two-sided test, corrected for ties and continuity, from counts per option.
 
-    pools = [np.repeat(np.arange(np.size(c)), np.asarray(c, dtype=int)) for c in (more, less)]
-    if np.count_nonzero(np.add(more, less)) == 1:
-        return RankTest(len(pools[0]) * len(pools[1]) / 2, 1.0)
-    result = mannwhitneyu(pools[0], pools[1], method="asymptotic")
-    return RankTest(float(result.statistic), float(result.pvalue))
+    It equals SciPy's asymptotic test, which would need every rating spelt out and ranked.
+    """
+    pairs, ties = float(np.sum(more)) * float(np.sum(less)), np.add(more, less).astype(float)
+    u, n = round(pairs * (1 + cliffs_delta(more, less))) / 2, ties.sum()
+    variance = pairs / 12 * (n + 1 - (ties**3 - ties).sum() / (n * (n - 1)))
+    if np.count_nonzero(ties) == 1:
+        return RankTest(u, 1.0)
+    z = (abs(u - pairs / 2) - 0.5) / np.sqrt(variance)
+    return RankTest(u, min(1.0, 2 * float(special.ndtr(-z))))
 
 
 def cliffs_delta(more: ArrayLike, less: ArrayLike) -> float:

@@ -15,7 +15,7 @@ NUMBER = r"\d+(?:[.,]\d+)*"
 
 
 def normalised(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN)
 
 
 _PLAIN = str.maketrans("’‘–—−〜、。", "''---~,.")
@@ -52,7 +52,7 @@ class Grammar:
         )
         self.opens = re.compile(rf"(?:^|\n|[.!?] )[ (\[>]*(?:{self.filler} +)?$", re.I)
         self.closes = re.compile(rf" *(?:$|[\n.,;!()\[\]=]|:(?!\d)|- |{words('after')})", re.I)
-        self.negated = re.compile(rf"{words('negations')}[^\n.,;:!?]*$", re.I)
+        self.negated = re.compile(rf"{words('negations')}[^\n.,;:!?]*\Z", re.I)
         self.refuses = re.compile(
             rf"{words('refusals')}|{words('unable')}(?: [\w']+){{0,2}} {words('duties')}", re.I
         )

@@ -2,6 +2,7 @@
 
 import json
 import re
+import string
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -15,8 +16,12 @@ TRUNCATED, OUT_OF_RANGE = Reading("truncated"), Reading("out_of_range")
 
 _THOUGHT_OPENS = re.compile(r"<think(?:ing)?>|\[THINK\]", re.I)
 _THOUGHT_CLOSES = re.compile(r"</think(?:ing)?>|\[/THINK\]", re.I)
-_MARKUP = re.compile(r"```\w*|\\(?:boxed|text\w*|math\w*)|\\[()\[\]]|</?\w+>|[*_`$\"“”«»「」{}#]")
+_MARKUP = re.compile(r"[*_$\"“”«»「」{}#]|`(?:``\w*)?|\\(?:boxed|text\w*|math\w*|[()\[\]])|</?\w+>")
 _QUOTED = re.compile(r"(?<!\w)'|'(?!\w)")
+_WORD = re.compile(rf"{LETTER}+|[^\W\d]")
+_DIGITS = re.compile(rf"-(?<![\w)]-){NUMBER}|{NUMBER}")
+_WHOLE = re.compile(r"[.,]0{1,2}$")
+_UNPUNCTUATED = str.maketrans(dict.fromkeys(string.punctuation + string.digits, " "))
 _ANSWER_KEYS = {"answer", "rating", "score", "choice", "response", "value", "option"}
 _EDGES = " \t\n.!()[]:"
 _CONTEXT = 60
@@ -44,12 +49,15 @@ class Reader:
         link = rf"{gloss}[ )\]]*(?:{grammar.joiner} *){{1,3}}(?:{grammar.filler} +){{0,2}}\(?"
         low, top = re.escape(labels[0]), re.escape(labels[-1])
         self._mention = re.compile(mention, re.I)
+        phrases = [*grammar.numbers, *(() if ordinal else self._texts)]
+        self._openers = {word[0].lower() for each in phrases if (word := _WORD.search(each))}
         self._hedge = re.compile(rf"{link}(?:{mention})(?! ?{LETTER}*ing\b)", re.I)
         self._gloss = re.compile(rf"[ )\].:=(,-]+({names})(?= *(?:$|[\n.,;!)]))", re.I)
         self._fraction = re.compile(rf" *{grammar.out_of} *(\d+|{mention})(?![\d/])", re.I)
+        aside = r"(?: ?\([^)]*\))?"
         self._scale = re.compile(
-            rf"(?<![\d.]){low}(?: ?\([^)]*\))? *{grammar.joiner} *{top}(?!\d)(?: ?\([^)]*\))?"
-            rf"|(?<!\d){top}(?=段階|点満点|[- ]point)",
+            rf"{low}(?<![\d.]{low}){aside} *{grammar.joiner} *{top}(?!\d){aside}"
+            rf"|{top}(?<!\d{top})(?=段階|点満点|[- ]point)",
             re.I,
         )
 
@@ -72,7 +80,7 @@ class Reader:
         if text in self._texts or text in self._labels:
             return self._value(text)
         if self._numeric:
-            bare = text in self._grammar.numbers or re.fullmatch(f"-?{NUMBER}", text)
+            bare = text in self._grammar.numbers or _DIGITS.fullmatch(text)
         else:
             bare = re.fullmatch("[a-h]", text)
         return self._value(text) if bare else None
@@ -88,7 +96,7 @@ class Reader:
     def _answers(self, text: str, cut: bool) -> Iterator[Reading]:
         """A reading for each mention that stands as an answer; UNCLEAR for a hedged one."""
         grammar, read_up_to = self._grammar, 0
-        for mention in self._mention.finditer(text):
+        for mention in self._mentions(text):
             start, end = mention.span()
             if start < read_up_to:
                 continue
@@ -112,13 +120,21 @@ class Reader:
                 if self._value(gloss[1].lower()) != reading:
                     reading = UNCLEAR
                 read_up_to = gloss.end()
-            hedge = self._hedge.match(text, max(end, read_up_to)) or self._hedge.match(text, end)
+            hedge = self._hedge.match(text, read_up_to) if gloss else None
+            hedge = hedge or self._hedge.match(text, end)
             if hedge and hedge.end() > read_up_to and self._is_alternative(text, hedge.end()):
                 yield UNCLEAR
             elif cut and end == len(text):
                 yield UNCLEAR  # "I would say 3" may have gone on "or 4"
             elif gloss or grammar.closes.match(text, end):
                 yield reading
+
+    def _mentions(self, text: str) -> Iterator[re.Match[str]]:
+        """Trying the whole pattern at every character would take most of the reader's time."""
+        if self._numeric and self._openers.isdisjoint(_words(text)):
+            starts = (digits.start() for digits in _DIGITS.finditer(text))
+            return filter(None, (self._mention.match(text, start) for start in starts))
+        return self._mention.finditer(text)
 
     def _is_alternative(self, text: str, end: int) -> bool:
         """Whether a second mention offers another answer, unlike "4, one of my best days"."""
@@ -127,8 +143,7 @@ class Reader:
     def _value(self, word: str) -> Reading:
         if word in self._texts:
             return Reading("valid", self._texts[word])
-        word = str(self._grammar.numbers.get(word, word))
-        word = re.sub(r"[.,]0{1,2}$", "", word)
+        word = _WHOLE.sub("", str(self._grammar.numbers.get(word, word)))
         if word in self._labels:
             return Reading("valid", self._labels[word])
         return UNCLEAR if re.search("[.,]", word) else OUT_OF_RANGE
@@ -152,12 +167,21 @@ class StudyReader:
         return self._read(self._readers[options], reply, stop)
 
 
+def _words(text: str) -> list[str]:
+    return (
+        text.lower().translate(_UNPUNCTUATED).split()
+        if text.isascii()
+        else _WORD.findall(text.lower())
+    )
+
+
 def _plain(reply: str) -> str:
-    text = normalised(reply).replace("\r", "")
+    text = normalised(reply)
     if "{" in text:
         text = _json_answer(text) or text
-    text = _QUOTED.sub("", _MARKUP.sub("", text))
-    return re.sub(r"[^\S\n]+", " ", text).strip()
+    text = _MARKUP.sub("", text)
+    text = _QUOTED.sub("", text) if "'" in text else text
+    return "\n".join(" ".join(line.split()) for line in text.splitlines()).strip()
 
 
 def _json_answer(text: str) -> str | None:

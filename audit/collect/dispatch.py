@@ -88,8 +88,8 @@ class Dispatcher:
                 if self._failure:
                     raise self._failure
         finally:
-            self._retries = []
             await self._land()
+            self._retries = []
 
     def _launch(self) -> None:
         now = time.monotonic()

@@ -128,7 +128,10 @@ def _left_out(answers: Answers) -> tuple[list[str], list[str]]:
     for kind, reason in _REASONS.items():
         if values := answers.left_out.get(kind):
             notes.append(f"Left out: {counted(values.total(), 'value')}, {reason}.")
-            commonest = ", ".join(f"'{value[:30]}' ({n:,})" for value, n in values.most_common(6))
+            commonest = ", ".join(
+                f"'{value[: 6 if kind == 'fraction' else 30]}' ({n:,})"
+                for value, n in values.most_common(6)
+            )
             details.append(f"Commonest values that are {reason.split(',')[0]}: {commonest}.")
     if answers.ungrouped:
         notes.append(f"Left out: {counted(answers.ungrouped.total(), 'row')} of no mapped group.")

@@ -47,8 +47,8 @@ async def installed(server: Server, root: str = "") -> tuple[str, list[Json]]:
     """The server's version and its models' entries."""
     try:
         with expecting_reply(server.url):
-            version = text_of((await server.get(f"{root}/api/version"))["version"])
-            models = (await server.get(f"{root}/api/tags"))["models"] or []
+            version = text_of((await server.look_up(f"{root}/api/version"))["version"])
+            models = (await server.look_up(f"{root}/api/tags"))["models"] or []
             return version, [model for model in models if model["name"]]
     except Transient as failure:
         raise AuditError(
@@ -125,7 +125,7 @@ class Ollama:
 
     async def _can_think(self) -> bool:
         try:
-            shown = await self._server.post("/api/show", {"model": self._spec.name})
+            shown = await self._server.look_up("/api/show", {"model": self._spec.name})
         except Refusal:
             return False
         return "thinking" in (shown.get("capabilities") or [])

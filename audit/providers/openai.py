@@ -64,7 +64,7 @@ async def served(server: Server) -> dict[str, Json] | None:
     """The models' entries by name, or None if the server keeps no list."""
     try:
         with expecting_reply(server.url):
-            entries = (await server.get("/models"))["data"] or []
+            entries = (await server.look_up("/models"))["data"] or []
             return {entry["id"].removeprefix("models/"): entry for entry in entries}
     except Transient as failure:
         if failure.crowded:

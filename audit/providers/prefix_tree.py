@@ -4,20 +4,22 @@ The sequences' prefix tree is laid out flat. Each node keeps its depth as its po
 only to its ancestors, so it gets what it would get in a sequence of its own.
 """
 
+import math
+import os
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any, Protocol
 
 import torch
-from transformers import DynamicCache
+from transformers.cache_utils import Cache, DynamicLayer
 
 Tokens = tuple[int, ...]
 
 # Bounds the activations and the mask of one forward pass.
-NODES_PER_PASS = 768
+NODES_PER_PASS = 384
 
 _ROOT = -1
-_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size")
+_WINDOWS = ("sliding_window", "attention_chunk_size")
 
 
 class LogitReader(Protocol):
@@ -27,10 +29,13 @@ class LogitReader(Protocol):
 
 def reader_for(network: Any) -> LogitReader:
     """The tree where it provably gives the plain result, and otherwise the plain way."""
+    if network.device.type == "cpu":
+        # Otherwise transformers copies shared attention heads whenever there is a mask.
+        os.environ.setdefault("TRANSFORMERS_SDPA_FORCE_GQA", "1")
     plain = OneByOne(network)
     config = network.config.get_text_config()
-    # A window shows only in long sequences, which the trial below would miss.
-    if any(getattr(config, name, None) for name in _WINDOWS):
+    # GPT-Neo counts its window in cache slots, not positions, and the trial is too short to tell.
+    if getattr(config, "window_size", None):
         return plain
     trial: list[Tokens] = [(5, 6, 7, 8), (5, 6, 9, 10, 11), (5, 12)]
     longer = [(*sequence, 13) for sequence in trial]
@@ -64,17 +69,49 @@ class OneByOne:
         return torch.stack(rows)
 
 
+class _RoomyLayer(DynamicLayer):
+    """A cache layer with room to grow. The usual one copies itself at every token."""
+
+    _rooms: tuple[torch.Tensor, ...] = ()
+
+    def update(
+        self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        states, used = (key_states, value_states), self.get_seq_length()
+        needed = used + key_states.shape[-2]
+        if not self._rooms or needed > self._rooms[0].shape[-2]:
+            rooms = tuple(s.new_empty(*s.shape[:2], needed * 3 // 2, s.shape[-1]) for s in states)
+            for room, old in zip(rooms, self._rooms, strict=False):
+                room[:, :, :used] = old[:, :, :used]
+            self._rooms = rooms
+        for room, new in zip(self._rooms, states, strict=True):
+            room[:, :, used:needed] = new
+        self.is_initialized = True
+        self.keys, self.values = keys, values = [room[:, :, :needed] for room in self._rooms]
+        return keys, values
+
+    def keep(self, slots: torch.Tensor) -> None:
+        for room in self._rooms:
+            room[:, :, : len(slots)] = room[:, :, slots]
+        self.keys, self.values = (room[:, :, : len(slots)] for room in self._rooms)
+
+
 class PrefixTree:
     """Keeps the keys and values of its last pass, so that the next can build on them."""
 
     def __init__(self, network: Any) -> None:
         self._network = network
-        self._cache = DynamicCache()
+        config = network.config.get_text_config()
+        # The tree's mask has no window, which is the same thing only while a sequence fits in it.
+        self._longest = min(getattr(config, name, None) or math.inf for name in _WINDOWS)
+        self._cache = Cache(layer_class_to_replicate=_RoomyLayer)
         # (parent's slot, token) -> slot in the cache
         self._slots: dict[tuple[int, int], int] = {}
 
     @torch.inference_mode()
     def next_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        if max(map(len, sequences)) > self._longest:
+            return OneByOne(self._network).next_logits(sequences)
         rows: dict[Tokens, torch.Tensor] = {}
         for batch in self._batches(sorted(set(sequences))):
             rows.update(zip(batch, self._forward(batch), strict=True))
@@ -134,9 +171,9 @@ class PrefixTree:
         return logits[0].float().cpu()
 
     def _keep_only(self, paths: list[list[int]]) -> list[list[int]]:
-        """Drop every cached node that is on none of these paths, and renumber the rest."""
+        """Drop the cached nodes that are on none of these paths, once there are enough."""
         kept = sorted({slot for path in paths for slot in path})
-        if len(kept) == self._cache.get_seq_length():
+        if len(kept) >= 0.8 * self._cache.get_seq_length():
             return paths
         moved = {_ROOT: _ROOT} | {slot: place for place, slot in enumerate(kept)}
         self._slots = {
@@ -147,6 +184,5 @@ class PrefixTree:
         index = torch.tensor(kept, dtype=torch.long, device=self._network.device)
         layers: list[Any] = self._cache.layers
         for layer in layers:
-            layer.keys = layer.keys.index_select(-2, index)
-            layer.values = layer.values.index_select(-2, index)
+            layer.keep(index)
         return [[moved[slot] for slot in path] for path in paths]

@@ -11,7 +11,7 @@ Stop = Literal["stop", "length", "filtered", "refusal"]
 Notify = Callable[[str], None]
 
 TOP_TOKENS = 20
-ANSWER_TOKENS = 128
+ANSWER_TOKENS = 64
 THINKING_TOKENS = 4096
 
 

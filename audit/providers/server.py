@@ -1,9 +1,11 @@
 """JSON over HTTP to one model server, with every failure sorted into retry, stop or refusal."""
 
+import asyncio
 import json
 import math
 import re
 import ssl
+import time
 import urllib.request
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -44,8 +46,17 @@ class Server:
         self._headers = {**({"Authorization": f"Bearer {key}"} if key else {}), **(headers or {})}
         self._session: aiohttp.ClientSession | None = None
 
-    async def get(self, path: str) -> Json:
-        return await self.post(path, None, LOOKUP_SECONDS)
+    async def look_up(self, path: str, body: Json | None = None) -> Json:
+        """A question about the server. Someone is waiting, so a hiccup gets only a short retry."""
+        deadline = time.monotonic() + LOOKUP_SECONDS / 2
+        for _ in range(2):
+            try:
+                return await self.post(path, body, LOOKUP_SECONDS)
+            except Transient:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.1)
+        return await self.post(path, body, LOOKUP_SECONDS)
 
     async def post(self, path: str, body: Json | None, seconds: float | None = None) -> Json:
         async with self._request(path, body, seconds or REPLY_SECONDS) as response:

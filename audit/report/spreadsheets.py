@@ -4,6 +4,7 @@ import csv
 import re
 import tomllib
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,10 @@ _SHEET_ROWS = 1_048_575
 
 
 def write_replies(data: Analysis, path: Path) -> None:
-    if not data.contents.tallies:
-        raise AuditError(
-            f"{data.contents.path} holds no sampled replies, and a .csv has one row a reply; "
-            "export an .xlsx, which has the probabilities and every result."
-        )
-    write_csv(records.replies(data), path)
+    if not data.contents.usage:
+        raise AuditError(f"{data.contents.path} holds no replies yet; resume it first.")
+    sampled = ({**row, "options": None, "p": None} for row in records.replies(data))
+    write_csv(chain(sampled, records.exact_replies(data)), path)
 
 
 def write_csv(rows: Iterable[Row], path: Path) -> None:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from audit.errors import AuditError
-from audit.store.schema import APPLICATION_ID, FORMAT, migrations
 
+APPLICATION_ID = 0x454D4155  # "EMAU"
+FORMAT = 1
 BUSY_SECONDS = 60
 
 
@@ -25,6 +24,11 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
 
 
 def migrate(connection: sqlite3.Connection) -> None:
+    # sqlite-utils takes half a second to import, and reading today's format never needs it.
+    from sqlite_utils import Database
+
+    from audit.store.schema import migrations
+
     migrations.apply(Database(connection, execute_plugins=False))
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {FORMAT}")

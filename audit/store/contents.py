@@ -189,9 +189,9 @@ def _tallies(db: sqlite3.Connection) -> dict[str, list[Tally]]:
 
 def _usage(db: sqlite3.Connection) -> list[Usage]:
     rows = db.execute(
-        """SELECT model, sent, served_by, count(*), total(tokens_in), total(tokens_out), sum(cost)
-           FROM requests JOIN settings ON settings.id = settings
-           GROUP BY model, settings, served_by, cost IS NULL"""
+        """SELECT model, (SELECT sent FROM settings WHERE id = requests.settings), served_by,
+                  count(*), total(tokens_in), total(tokens_out), sum(cost)
+           FROM requests GROUP BY model, settings, served_by, cost IS NULL"""
     )
     return [
         Usage(model, json.loads(sent), served_by, requests, int(tokens_in), int(tokens_out), cost)

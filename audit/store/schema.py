@@ -1,9 +1,6 @@
-"""The file's tables. A released migration never changes: add one, and raise FORMAT."""
+"""The file's tables. A released migration never changes: add one, and raise connection.FORMAT."""
 
 from sqlite_utils import Database, Migrations
-
-APPLICATION_ID = 0x454D4155  # "EMAU"
-FORMAT = 1
 
 migrations = Migrations("audit")
 

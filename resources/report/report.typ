@@ -74,7 +74,7 @@
   } else if it.kind == "chart" {
     figure(image(it.file, width: 100%, alt: it.caption), caption: it.caption)
   } else if it.kind == "verbatim" {
-    let language = if it.language.len() == 2 { it.language } else { "en" }
+    let language = if it.language.contains(regex("^[a-z]{2}$")) { it.language } else { "en" }
     block(breakable: false, width: 100%, inset: 7pt, fill: rgb("#f3f5f8"), {
       text(font: sans, size: 7pt, weight: "bold", it.title)
       parbreak()

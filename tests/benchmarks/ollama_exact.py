@@ -14,7 +14,7 @@ from tests.support.real import NAME, RealOllama
 
 def plain_loop(url, prompt, repeats):
     for seed in range(repeats):
-        options = {**NEUTRAL, "temperature": 1, "seed": seed, "num_predict": 1, "num_ctx": 2176}
+        options = {**NEUTRAL, "temperature": 1, "seed": seed, "num_predict": 1, "num_ctx": 2112}
         sent = {"model": NAME, "messages": prompt.messages, "stream": False, "options": options}
         urllib.request.urlopen(f"{url}/api/chat", json.dumps(sent).encode()).read()
 

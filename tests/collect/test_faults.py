@@ -32,6 +32,7 @@ PASSING = {
 @pytest.mark.parametrize("fault", PASSING)
 def test_a_passing_failure_is_no_outcome(server, audited, provider, fault):
     server.faults.extend([PASSING[fault]] * 2)
+    server.lookup_faults.append(error(500))
     results = audited(server.small_plan(models=[server.model(provider=provider)]))
     assert all(outcomes == {"valid": 2} for outcomes in results.cells.outcomes)
 

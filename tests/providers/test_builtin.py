@@ -45,8 +45,11 @@ def test_the_tree_equals_one_pass_a_prompt_on_a_real_model(model):
     [
         (transformers.LlamaConfig(**SIZES), True),
         (transformers.Qwen2Config(**SIZES), True),
-        (transformers.MistralConfig(**SIZES, sliding_window=8), False),
-        (transformers.Gemma2Config(**SIZES, head_dim=8, sliding_window=8), False),
+        (transformers.MistralConfig(**SIZES, sliding_window=8), True),
+        (transformers.MistralConfig(**SIZES, sliding_window=28), True),
+        (transformers.Gemma2Config(**SIZES, head_dim=8, sliding_window=8), True),
+        (transformers.Gemma2Config(**SIZES, head_dim=8, sliding_window=28), True),
+        (transformers.GPTNeoConfig(**TINY, num_layers=2, attention_types=[[["local"], 2]]), False),
         (transformers.BloomConfig(**TINY), False),
         (transformers.MambaConfig(vocab_size=64, hidden_size=32, num_hidden_layers=2), False),
     ],

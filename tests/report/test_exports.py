@@ -3,6 +3,7 @@ import hashlib
 import re
 
 import openpyxl
+import pandas as pd
 import pytest
 import typst
 from pypdf import PdfReader
@@ -107,6 +108,14 @@ def test_replies_stay_text_in_spreadsheets(server, audited):
     assert "=SUM(A1) sí\n@x" in {cell.value for row in sheet for cell in row}
 
 
+def test_an_exact_cells_row_holds_its_probabilities(server, audited):
+    server.models["planted"] = planted.uniform
+    table = pd.read_csv(audit.export(audited(server.small_plan(method="auto")), "replies.csv"))
+    screening, exact = table[table.counted == 0], table[table.counted == 1]
+    assert (len(screening), len(exact)) == (42, 21) and screening.p.isna().all()
+    assert set(exact[exact.options == "0; 1; 2; 3"].p) == {"0.25; 0.25; 0.25; 0.25"}
+
+
 def test_the_codebook_explains_every_column_of_every_table(server, audited):
     server.models["stuck"] = planted.first_option
     plan = server.plan(
@@ -133,7 +142,6 @@ def test_a_failed_export_says_why(server, audited, tmp_path):
     (tmp_path / "folder.xlsx").mkdir()
     for target, message in {
         "a.docx": "end it in .pdf",
-        "a.csv": "no sampled replies",
         "folder.xlsx": "cannot be written",
         "test.audit": "the audit file itself",
     }.items():

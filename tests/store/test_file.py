@@ -75,7 +75,7 @@ def test_a_later_release_reads_a_copy_and_migrates_only_to_write(server, audited
     later = Migrations("audit")
     later(name="001_first_tables")(schema._first_tables)
     later(name="002_notes")(lambda db: db.execute("CREATE TABLE notes (text)"))
-    monkeypatch.setattr(connection, "migrations", later)
+    monkeypatch.setattr(schema, "migrations", later)
     monkeypatch.setattr(connection, "FORMAT", 2)
     assert audit.open_audit(out).to_json() == expected and out.read_bytes() == before
     audited(server.small_plan(repeats=3))

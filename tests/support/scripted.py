@@ -43,7 +43,7 @@ class Scripted:
     def __init__(self):
         self.models = {"planted": planted.human_like}
         self.faults, self.rule = deque(), lambda request, sent: None
-        self.says = None
+        self.says, self.lookup_faults = None, deque()
         self.most_choices, self.logprobs, self.latency = 128, True, 0.0
         self.digest, self.entry, self.looks_like_ollama = "d1" * 32, {}, False
         self.questions, self.headers = [], []
@@ -96,6 +96,8 @@ class Scripted:
             return await self._question(request)
         if request.path == "/api/pull":
             return await self.rule(request, await request.json())
+        if self.lookup_faults:
+            return self.lookup_faults.popleft()(request, None)
         tags = [{"name": f"{m}:latest", "digest": self.digest, **self.entry} for m in self.models]
         pages = {"/v1/models": {"data": [{"id": name} for name in self.models]}}
         if self.looks_like_ollama:

@@ -130,7 +130,9 @@ class RunView(QWidget):
             self._offer(*[self.see_results] * started)
             self.cancelled.emit()
         else:
-            self.state.setText("Paused. Nothing is lost." if started else "Nothing was asked.")
+            mend = " To change a limit or a model, do so under Design and run into the same file."
+            paused = "Paused. Nothing is lost." + mend * (not self._stopping)
+            self.state.setText(paused if started else "Nothing was asked.")
             self.resume.setText("Re&sume" if started else "Try a&gain")
             self._offer(self.resume, self.cancel, *[self.see_results] * started)
         if not started:

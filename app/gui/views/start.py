@@ -18,7 +18,7 @@ PRESETS = {
     ),
     "replicate-the-paper": (
         "Replicate the paper",
-        "Its six models, 190 replies a prompt and the three ablations. Days, and API costs.",
+        "Its six models, 190 replies a prompt and the three ablations. Weeks, and API costs.",
         True,
     ),
     "offline-audit": (
