@@ -21,3 +21,8 @@ def duration(seconds: float) -> str:
     if seconds < 48 * 3600:
         return counted(round(seconds / 3600), "hour")
     return counted(round(seconds / 86400), "day")
+
+
+def shortened(text: str, most: int = 34) -> str:
+    """Cut in the middle: model names differ at their ends."""
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"

@@ -66,7 +66,9 @@ def apply_theme(name: str) -> bool:
             palette.setColor(each, QColor(colours[key]))
     for each in texts:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours["dimmed"]))
-    application.setStyle("Fusion")
+    # Only once: setting the style again frees the one that open widgets still use.
+    if not application.styleSheet():
+        application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(_SHEET.format(**colours))
     return dark

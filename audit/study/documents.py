@@ -4,6 +4,7 @@ import re
 import tomllib
 import typing
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -42,7 +43,11 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(raw: bytes, source: str) -> str:
     """Text from bytes in the encodings that editors and spreadsheets save our languages in."""
-    encodings = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp932"]
+    # Valid UTF-8 is never an accident, but a guesser can take its accents for Japanese.
+    if b"\0" not in raw:
+        with suppress(UnicodeDecodeError):
+            return raw.decode("utf-8-sig")
+    encodings = ["utf_16", "utf_16_le", "cp1252", "cp932"]
     best = from_bytes(raw, cp_isolation=encodings, threshold=1.0).best()
     if best is None:
         raise AuditError(f"{source} is not text in a known encoding; save it as UTF-8.")

@@ -41,7 +41,7 @@ def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out,
     document = PdfReader(path)
     first, whole = text_of(document.pages[0]), " ".join(map(text_of, document.pages))
     checksum = hashlib.sha256(out.read_bytes()).hexdigest()
-    for words in ("The Board", "reproduces 8 of the 8", "The opposite of H1b", checksum, HOSTILE):
+    for words in ("The Board", "reproduces 8 of the 8", "the opposite of H1b", checksum, HOSTILE):
         assert words in first
     assert "ignores the persona" in first
     assert text_of(document.pages[1]).startswith("Contents")

@@ -56,9 +56,10 @@ def test_a_key_in_a_plan_is_refused_and_not_repeated(tmp_path, line):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_any_editors_encoding(tmp_path, encoding):
-    text = ('title = "Emoción en México"\n' + PLAN + MODEL).replace("\n", "\r\n")
-    assert load(tmp_path, text, encoding).title == "Emoción en México"
+@pytest.mark.parametrize("title", ["Emoción en México", "Noë Sünî-Diçgôbé", "Emoção"])
+def test_any_editors_encoding(tmp_path, encoding, title):
+    text = (f'title = "{title}"\n' + PLAN + MODEL).replace("\n", "\r\n")
+    assert load(tmp_path, text, encoding).title == title
 
 
 @given(

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from audit.report.blocks import Chart, Hotspot, Link, Rendered
+from audit.words import shortened
 
 WIDTH = 6.7  # inches: the text width of the PDF
 ROW = 0.2
@@ -52,7 +53,7 @@ class Canvas:
         # Not a shared axis: that would lay out every label again for each panel.
         panels = self.panels(1.15 + row * len(labels), columns)
         for axes in panels:
-            shown = [shortened(label, 44) for label in labels] if axes is panels[0] else []
+            shown = [shortened(label, 52) for label in labels] if axes is panels[0] else []
             axes.set_yticks(range(len(shown)), shown)
             axes.set_ylim(len(labels) - 0.5, -0.5)
             axes.tick_params(axis="y", length=0)
@@ -63,7 +64,9 @@ class Canvas:
         self._links.append((axes, y - height / 2, y + height / 2, link))
 
     def legend(self, handles: Sequence[Artist], columns: int = 4) -> None:
-        self.figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+        longest = max(len(str(handle.get_label())) for handle in handles)
+        fitting = min(columns, 108 // (longest + 8))
+        self.figure.legend(handles=handles, loc="outside lower center", ncols=fitting)
 
     def hotspots(self) -> list[Hotspot]:
         spots = []
@@ -84,11 +87,6 @@ def key(label: str, **style: Any) -> Line2D:
     """A legend entry."""
     style.setdefault("linestyle", "none")
     return Line2D([], [], label=shortened(label), **style)
-
-
-def shortened(text: str, most: int = 34) -> str:
-    """Cut in the middle: model names differ at their ends."""
-    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
 
 
 def wrapped(text: str, panels: int) -> str:

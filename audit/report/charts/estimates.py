@@ -10,8 +10,9 @@ from matplotlib.patches import Patch
 from audit.analysis.ablations import Pair
 from audit.analysis.findings import Finding
 from audit.report import terms
-from audit.report.charts.canvas import COLOURS, Canvas, key, series, shortened
+from audit.report.charts.canvas import COLOURS, Canvas, key, series
 from audit.report.scope import Scope, finding_link
+from audit.words import shortened
 
 UNITS = {"likert": "Estimate, in scale points", "forced-choice": "Estimate, as a share of wins"}
 
@@ -22,7 +23,10 @@ def forest(canvas: Canvas, scope: Scope, findings: Sequence[Finding]) -> None:
     tasks = list(dict.fromkeys(finding.condition.task for finding in findings))
     people = {f.hypothesis.id: human for f in findings if (human := scope.data.in_people(f))}
     lanes = len(scope.models) + bool(people)
-    panels = canvas.row_panels(hypotheses, len(tasks), row=max(0.24, 0.07 * lanes + 0.06))
+    panels = canvas.row_panels(
+        hypotheses, len(tasks), row=min(0.62, max(0.24, 0.07 * lanes + 0.06))
+    )
+    canvas.figure.set_figheight(canvas.figure.get_figheight() + 0.07 * (lanes - 1))  # the legend
     step = 0.8 / lanes
     for finding in findings:
         if finding.interval:
@@ -80,7 +84,7 @@ def grid(canvas: Canvas, findings: Sequence[Finding], row_of: Callable[[Finding]
     """A verdict's shape for every hypothesis (across) in every condition (down)."""
     rows = list(dict.fromkeys(map(row_of, findings)))
     hypotheses = list(dict.fromkeys(finding.hypothesis.id for finding in findings))
-    (axes,) = canvas.panels(0.8 + min(0.2, 7.5 / len(rows)) * len(rows))
+    (axes,) = canvas.panels(0.8 + min(0.2, 6.4 / len(rows)) * len(rows))
     shown = [verdict for verdict in terms.VERDICTS if any(f.verdict == verdict for f in findings)]
     for verdict in shown:
         look = terms.VERDICTS[verdict]

@@ -12,6 +12,7 @@ from audit.analysis.distances import Distance
 from audit.analysis.homogeneity import Map
 from audit.report.charts.canvas import COLOURS, Canvas, key, series
 from audit.report.scope import Scope
+from audit.words import shortened
 
 _MODEL: dict[str, Any] = {"color": COLOURS[0], "marker": "o"}
 _RULERS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -21,13 +22,12 @@ _RULERS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def _row_height(rows: Sequence[object]) -> float:
-    return min(0.24, 6.8 / len(rows))
+def _labels(scope: Scope, rows: Sequence[Distance]) -> list[str]:
+    return [scope.speaker(shortened(row.condition.model, 28), row.persona) for row in rows]
 
 
 def diversity(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
-    labels = [scope.speaker(row.condition.model, row.persona) for row in rows]
-    bits, points = canvas.row_panels(labels, 2, _row_height(rows))
+    bits, points = canvas.row_panels(_labels(scope, rows), 2, 0.22)
     instrument = scope.study.instruments[rows[0].condition.instrument]
     human: dict[str, Any] = {"color": canvas.theme.ink, "marker": "*", "markersize": 7}
     item: dict[str, Any] = {"color": COLOURS[4], "marker": "|", "alpha": 0.6}
@@ -54,8 +54,7 @@ def diversity(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
 
 
 def distance(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
-    labels = [scope.speaker(row.condition.model, row.persona) for row in rows]
-    (axes,) = canvas.row_panels(labels, row=_row_height(rows))
+    (axes,) = canvas.row_panels(_labels(scope, rows), row=0.22)
     for y, row in enumerate(rows):
         if row.rulers and row.wasserstein is not None:
             low, high = row.rulers.floor_low, row.rulers.floor_high
@@ -66,7 +65,7 @@ def distance(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
             axes.plot(row.wasserstein, y, markersize=6.5, **_MODEL)
             canvas.link(axes, y, scope.persona_link(row.condition, row.persona))
     axes.set_xlim(left=0)
-    axes.set_xlabel("Wasserstein distance to the persona's people, in scale points (0 is the same)")
+    axes.set_xlabel("Wasserstein distance to the persona's people, in scale points")
     floor = Patch(color=canvas.theme.band, label="Noise floor, 95% band")
     rulers = [key(name, fillstyle="none", **look) for name, look in _RULERS.values()]
     canvas.legend([key("Model", **_MODEL), floor, *rulers], 3)
@@ -74,7 +73,7 @@ def distance(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
 
 def likeness_map(canvas: Canvas, scope: Scope, drawn: Map) -> None:
     """Colour and shape tell the model, and a number the persona: names would overprint."""
-    (axes,) = canvas.panels(4.2)
+    (axes,) = canvas.panels(3.6 + 0.07 * (len(scope.models) + len(scope.personas)))
     human: dict[str, Any] = {"color": canvas.theme.ink, "marker": "*", "markersize": 9}
     for model, persona, x, y in drawn.places:
         axes.plot(x, y, alpha=0.85, **(series(scope.models.index(model)) if model else human))

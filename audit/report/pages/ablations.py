@@ -125,14 +125,12 @@ def robustness(scope: Scope) -> Iterator[Block]:
         )
         return ", ".join(text for text, varies in parts if varies)
 
+    untried = []
     for model in scope.models:
         findings = [each for each in scope.data.findings if each.condition.model == model]
         results = [each for each in analysis.robustness(findings) if each.holds is not None]
         if not results:
-            yield Text(
-                f"{model} has verdicts in at most one condition. Add languages, temperatures, "
-                "tasks or wordings to see whether they hold."
-            )
+            untried.append(model)
             continue
         changing = [each.hypothesis for each in results if not each.holds]
         yield Text(
@@ -143,6 +141,12 @@ def robustness(scope: Scope) -> Iterator[Block]:
         caption = f"{model}: every verdict in every condition. A column of one shape holds."
         draw = partial(estimates.grid, findings=findings, row_of=row_of)
         yield Chart(f"robustness-{scope.models.index(model) + 1}", caption, draw)
+    if untried:
+        whose = "" if untried == scope.models else f" of {listed(untried)}"
+        yield Text(
+            f"The verdicts{whose} rest on one condition at most. Add languages, temperatures, "
+            "tasks or wordings to see whether they hold."
+        )
     yield from _habits(scope)
 
 

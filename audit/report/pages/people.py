@@ -1,7 +1,8 @@
 """The pages that set a model's answers beside people's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from math import ceil
 from statistics import fmean
 
 from audit.analysis.cells import caveats_of
@@ -15,6 +16,7 @@ from audit.report.scope import Scope, table
 from audit.study.persona import CONTROL
 from audit.words import listed
 
+_ROWS_A_FIGURE = 21
 _NEEDS_LIKERT = Text("This page needs ratings. Add the Likert task to the plan, and run it again.")
 _NOTHING_YET = Text("There are no valid answers to show yet.")
 _SPECIFICITY = {
@@ -65,7 +67,7 @@ def diversity(scope: Scope) -> Iterator[Block]:
         published = scope.study.instruments[key].published
         band = " The band is as reported, by a measure that we do not know." * bool(published)
         caption = f"{name}: how varied the answers to one item are.{band} {scope.setting}"
-        yield Chart(f"entropy-{key}", caption, partial(charts.diversity, scope=scope, rows=rows))
+        yield from _in_parts(scope, f"entropy-{key}", caption, charts.diversity, rows)
         compared = any(row.human_diversity for row in rows)
         lines = [
             entries(
@@ -96,9 +98,7 @@ def distance(scope: Scope) -> Iterator[Block]:
             continue
         if rows := [row for row in scope.distances(key) if row.rulers]:
             caption = f"{name}: distance to people, with rulers. {scope.setting}"
-            yield Chart(
-                f"distance-{key}", caption, partial(charts.distance, scope=scope, rows=rows)
-            )
+            yield from _in_parts(scope, f"distance-{key}", caption, charts.distance, rows)
             columns = ["Persona", "People", "Items", "Distance", "Noise floor", "Excess"]
             columns += ["Other cultures", "Uniform", "Midpoint"]
             lines = [_distance_line(scope, row) for row in rows]
@@ -151,6 +151,19 @@ def similarity(scope: Scope) -> Iterator[Block]:
         yield table(caption, ["Model", "Beside", "Correlation", "Distance"], rows, stretch=(0, 1))
     if not _rated(scope):
         yield _NEEDS_LIKERT
+
+
+def _in_parts(
+    scope: Scope, key: str, caption: str, draw: Callable[..., None], rows: Sequence[Distance]
+) -> Iterator[Chart]:
+    """As many figures as it takes for each to fit a page, with each model's rows together."""
+    models = list(dict.fromkeys(row.condition.model for row in rows))
+    parts = ceil(len(models) / max(1, _ROWS_A_FIGURE // len(scope.personas)))
+    size = ceil(len(models) / parts)
+    for part in range(parts):
+        own = [row for row in rows if models.index(row.condition.model) // size == part]
+        which = f" Part {part + 1} of {parts}." * (parts > 1)
+        yield Chart(f"{key}-{part + 1}", caption + which, partial(draw, scope=scope, rows=own))
 
 
 def _rated(scope: Scope) -> Sequence[str]:

@@ -12,7 +12,7 @@ from audit.answers.outcome import LEAST_COVERAGE
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Entry, Table, Text, entries
 from audit.report.scope import Scope, estimate_of, verdict_entry
-from audit.words import counted, listed
+from audit.words import counted, listed, shortened
 
 # Past this many models, sentences speak of them together and the table takes a row each.
 FEW_MODELS = 3
@@ -82,7 +82,7 @@ def _verdicts(scope: Scope) -> Iterator[str]:
     if reversers:
         (key, claim), models = max(reversers.items(), key=lambda each: len(each[1]))
         verb = "show" if 1 < len(models) <= FEW_MODELS else "shows"
-        yield f"The opposite of {key}, “{claim}”, is what {_some(models, scope.models)} {verb}."
+        yield f"Unlike people, {_some(models, scope.models)} {verb} the opposite of {key}: “{claim}”."
 
 
 def _tally(findings: Sequence[Finding], source: str) -> str:
@@ -96,6 +96,8 @@ def _tally(findings: Sequence[Finding], source: str) -> str:
         f"reproduces {len(held) or 'none'} of the {counted(len(findings), 'pattern')} {source}"
         + f" ({', '.join(held)})" * bool(held)
     ]
+    if len(findings) == 1:
+        clauses = [f"reproduces {held[0]}"] if held else []
     for verdict, words in (
         ("reversed", "reverses"),
         ("absent", "shows no effect on"),
@@ -226,7 +228,10 @@ def _verdict_table(scope: Scope, findings: Sequence[Finding]) -> Table:
 
     if len(scope.models) * len(tasks) <= 4:
         speakers = [(model, task) for model in scope.models for task in tasks]
-        names = (f"{m}\n{terms.TASKS[t]}" for m, t in speakers)
+        names = (
+            f"{shortened(m, 18 if len(speakers) > 2 else 40)}\n{terms.TASKS[t]}"
+            for m, t in speakers
+        )
         header = entries("", "People show", *names)
         rows = [
             entries(key[1], claim, *(entry(*speaker, *key) for speaker in speakers))

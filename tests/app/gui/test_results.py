@@ -26,7 +26,11 @@ def test_every_page_of_the_example_in_the_dark(auditor):
         assert len(auditor.reads(page)) > 100, title
         assert all(picture.rendered for picture in page.findChildren(Picture)), title
     assert "need their participant file" in auditor.reads(auditor.turn_to("Distance"))
-    assert window.palette().window().color().lightness() < 64 and not auditor.messages
+    for theme in ("Light", "Dark") * 3:
+        window.use_theme(theme)
+        auditor.settle(window.results.page)
+        assert (window.palette().window().color().lightness() < 64) == (theme == "Dark")
+    assert not auditor.messages
 
 
 def test_from_a_verdict_to_its_items_to_the_raw_replies(auditor, server, audited, out):
