@@ -102,5 +102,12 @@ def isear_file():
     return path
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "ollama" in item.fixturenames:
+            item.add_marker(pytest.mark.real_model)
+
+
 def pytest_addoption(parser):
     parser.addoption("--shipping", action="store_true", help="also build and install the wheel")

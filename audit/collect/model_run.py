@@ -49,6 +49,7 @@ class ModelRun:
         self._state: State = "queued"
         self._message = ""
         self._pace_from: tuple[float, float] | None = None
+        self._fraction_seen = 1.0
         self.identity: Identity | None = None
         self.problem: AuditError | None = None
 
@@ -110,6 +111,10 @@ class ModelRun:
             state, message = "done", ""
         elif waiting := self._dispatcher.waiting():
             state, (message, wait) = "waiting", waiting
+        # The pace counts from the first answers, since loading a model says nothing of it.
+        if self._pace_from is None and self._fraction_seen < fraction:
+            self._pace_from = (time.monotonic(), fraction)
+        self._fraction_seen = fraction
         left = self._seconds_left(fraction) if state == "running" else None
         label, outcomes = self.spec.label, dict(self._outcomes)
         return Progress(
@@ -117,10 +122,10 @@ class ModelRun:
         )
 
     def _seconds_left(self, fraction: float) -> float | None:
-        now = time.monotonic()
-        self._pace_from = self._pace_from or (now, fraction)
-        since, start = self._pace_from
-        if self._message or fraction <= start or now - since < 2:
+        if self._message or self._pace_from is None:
+            return None
+        now, (since, start) = time.monotonic(), self._pace_from
+        if fraction <= start or now - since < 2:
             return None
         return (1 - fraction) * (now - since) / (fraction - start)
 
@@ -194,10 +199,10 @@ class ModelRun:
             self._journal.dropped[self.spec.label] = dict(self._provider.dropped)
         if answer.cell is None:
             self._tokens[answer.prompt] = NextTokens(response.tokens or [], response.floor)
-            return
-        self._repeats[answer.cell].update(answer.repeats)
-        for reply in response.replies:
-            self._count(self._cells[answer.cell], reply.text, reply.stop, 1)
+        else:
+            self._repeats[answer.cell].update(answer.repeats)
+            for reply in response.replies:
+                self._count(self._cells[answer.cell], reply.text, reply.stop, 1)
 
     def _count(self, cell: CellRow, text: str, stop: str, times: int) -> None:
         reading = self._reader.read(cell.prompt, text, stop)

@@ -7,7 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 import audit
-from audit.providers import keys
+from audit.providers import keys, weights
 from audit.providers.addresses import PRESETS, is_remote
 from audit.study.plan import ModelSpec
 from tests.support import real
@@ -38,9 +38,11 @@ def elsewhere():
     other.close()
 
 
+@pytest.mark.real_model
 def test_an_offline_audit_and_its_pdf_open_no_other_connection(
     server, elsewhere, plan_file, monkeypatch
 ):
+    weights.locate(real.SMALL_MODEL, False, print)
     for variable in ("http_proxy", "https_proxy", "all_proxy", "HF_ENDPOINT"):
         monkeypatch.setenv(variable, elsewhere.url)
     monkeypatch.setenv("PYTHONPATH", str(real.ROOT))

@@ -13,6 +13,8 @@ from audit.study.prompts import all_prompts
 from audit.study.study import assemble
 from tests.support.real import SMALL_MODEL
 
+pytestmark = pytest.mark.real_model
+
 TINY = {"vocab_size": 64, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 SIZES = TINY | {"intermediate_size": 32, "num_key_value_heads": 2}
 
