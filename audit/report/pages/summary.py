@@ -82,7 +82,8 @@ def _verdicts(scope: Scope) -> Iterator[str]:
     if reversers:
         (key, claim), models = max(reversers.items(), key=lambda each: len(each[1]))
         verb = "show" if 1 < len(models) <= FEW_MODELS else "shows"
-        yield f"Unlike people, {_some(models, scope.models)} {verb} the opposite of {key}: “{claim}”."
+        subject = _some(models, scope.models)
+        yield f"Unlike people, {subject} {verb} the opposite of {key}: “{claim}”."
 
 
 def _tally(findings: Sequence[Finding], source: str) -> str:
