@@ -104,6 +104,8 @@ def isear_file():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # The longest test goes first, so that no worker is left running it alone at the end.
+    items.sort(key=lambda item: item.path.name != "test_shipping.py")
     for item in items:
         if "ollama" in item.fixturenames:
             item.add_marker(pytest.mark.real_model)

@@ -22,9 +22,11 @@ def test_the_wheel_runs_an_audit_to_its_pdf(request, server, plan_file, tmp_path
     call(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
     (wheel,) = tmp_path.glob("dist/*.whl")
     programs = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    call(sys.executable, "-m", "venv", "venv")
-    call(programs / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", wheel)
-    assert "torch" not in call(programs / "pip", "list")
+    call(sys.executable, "-m", "venv", "--without-pip", "venv")
+    pip = (sys.executable, "-m", "pip", "--python", "venv")
+    assert "torch" not in call(
+        *pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", wheel
+    )
 
     app = programs / "emotion-audit"
     call(app, "run", plan_file(server.small_plan()), "--out", "a.audit")

@@ -44,9 +44,10 @@ def build(path, repeats=191, prose_every=10):
 
 
 if __name__ == "__main__":
-    for repeats, prose_every in ((191, 10), (1910, 10), (191, 1)):
+    for repeats, prose_every, runs in ((191, 10, 5), (1910, 10, 1), (191, 1, 1)):
         with scratch() as folder:
             replies = build(folder / "a.audit", repeats, prose_every)
             command = [sys.executable, "-c", ANALYSE, folder / "a.audit"]
-            seconds, peak = timed(subprocess.check_output, command, text=True)
+            measured = [timed(subprocess.check_output, command, text=True) for _ in range(runs)]
+        seconds, peak = sorted(measured)[runs // 2]
         print(f"{replies:,} replies, 1 in {prose_every} prose: {seconds:.1f} s, {peak.strip()} MB")

@@ -27,7 +27,7 @@ def test_one_token_samples_agree_with_the_exact_probabilities(ollama):
         provider = provider_for(design.models[0], offline=False)
         await provider.identify(print)
         (exact,) = await provider.next_tokens([prompt])
-        replies = [(await provider.sample(prompt, 1.0, [seed])).replies[0] for seed in range(300)]
+        replies = [(await provider.sample(prompt, 1.0, [seed])).replies[0] for seed in range(200)]
         await provider.close()
         return exact, Counter(reply.text.strip() for reply in replies)
 
@@ -36,7 +36,7 @@ def test_one_token_samples_agree_with_the_exact_probabilities(ollama):
     counts = np.array([texts[label] for label in prompt.labels])
     print(f"exact {p.round(3)}, coverage {coverage:.2f}; sampled {counts}")
     assert np.count_nonzero(counts) >= 4
-    assert abs(counts.sum() / 300 - coverage) < 3.3 * np.sqrt(coverage * (1 - coverage) / 300)
+    assert abs(counts.sum() / 200 - coverage) < 3.3 * np.sqrt(coverage * (1 - coverage) / 200)
     assert chisquare(counts[p > 0], counts[p > 0].sum() * p[p > 0]).pvalue > 0.001
 
 

@@ -61,7 +61,7 @@ def test_page_one_holds_twelve_models_on_the_shorter_paper(server, audited):
     plan = server.plan(
         instruments=["social-emotions", "isear"],
         method="exact",
-        models=[server.model(name) for name in server.models],
+        models=[server.model(name, concurrency=16) for name in server.models],
     )
     document = PdfReader(audit.export(audited(plan), "report.pdf", paper="letter"))
     assert round(document.pages[0].mediabox.width) == 612

@@ -124,8 +124,16 @@ class ModelList(QWidget):
 
     def _add_api(self) -> None:
         dialog = AddApiDialog(self, self._context)
-        if dialog.exec() and dialog.model:
-            self._keep(dialog.model)
+        if not (dialog.exec() and (added := dialog.model)):
+            return
+        # A preset's model may be listed already, and have lacked only its key.
+        for listed in self._models.values():
+            same = (listed.provider, listed.name) == (added.provider, added.name)
+            if same and address_of(listed) == added.url:
+                news = {"key_env": added.key_env, "price": added.price or listed.price}
+                added = self._models[listed.label] = listed.model_copy(update=news)
+                break
+        self._keep(added)
 
     def _edit_current(self) -> None:
         if model := self._current():

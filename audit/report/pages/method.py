@@ -174,7 +174,8 @@ def _limits(scope: Scope) -> Iterator[str]:
             "An exact measurement is of the reply's first token, which can differ from what the "
             "model says in prose (Wang et al.). The published protocol samples instead."
         )
-    if constrained := [model.label for model in scope.plan.models if model.constrained]:
+    constrained = [model.label for model in scope.plan.models if model.constrained]
+    if constrained and scope.plan.method != "exact":
         yield f"Decoding was constrained for {listed(constrained)}, which hides refusals."
     yield "A persona names a country. It stands for no individual, and countries are not uniform."
     for baseline in scope.data.contents.baselines.values():

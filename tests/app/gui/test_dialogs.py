@@ -92,6 +92,21 @@ def test_an_api_is_tested_and_added_and_its_key_is_in_no_file(auditor, server, m
     assert "sk-0123" not in personal("window.ini").read_text() + dialog.model.model_dump_json()
 
 
+def test_adding_a_listed_model_again_keeps_one_with_its_settings(auditor, server, plan_file):
+    plan = server.plan(models=[server.model(think=True, label="mine")])
+    window = auditor.launch()
+    window.open(plan_file(plan))
+
+    def add(dialog):
+        dialog.url.setText(f"{server.url}/v1")
+        dialog.name.setCurrentText("planted")
+        agree(dialog)
+
+    auditor.dialogs.append(add)
+    window.design.models._add_api()
+    assert window.design.plan() == plan and window.context.preferences.models() == plan.models
+
+
 @pytest.mark.parametrize("ending", ["success", "broken off", "cancelled"])
 def test_pulling_a_model(auditor, server, monkeypatch, ending):
     hung_up = []
