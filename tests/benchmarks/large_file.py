@@ -32,7 +32,7 @@ def build(path, repeats=191, prose_every=10):
         for cell, repeat in itertools.product(cells, range(repeats)):
             number = next(counter)
             text = str(1 + (number * 7 + number // 11) % 6)
-            if number % prose_every == 0:
+            if prose_every and number % prose_every == 0:
                 text = f"I would say {text}, because my family is close to me, word{number}."
             response = Response({"temperature": 1}, number, [Reply(text, "stop")])
             yield Answered(cell.model, cell.prompt.id, response, 0.0, None, cell.id, [repeat])
@@ -44,10 +44,11 @@ def build(path, repeats=191, prose_every=10):
 
 
 if __name__ == "__main__":
-    for repeats, prose_every, runs in ((191, 10, 5), (1910, 10, 1), (191, 1, 1)):
+    for repeats, prose_every, runs in ((191, 0, 5), (191, 10, 5), (1910, 10, 1), (191, 1, 1)):
         with scratch() as folder:
             replies = build(folder / "a.audit", repeats, prose_every)
             command = [sys.executable, "-c", ANALYSE, folder / "a.audit"]
             measured = [timed(subprocess.check_output, command, text=True) for _ in range(runs)]
         seconds, peak = sorted(measured)[runs // 2]
-        print(f"{replies:,} replies, 1 in {prose_every} prose: {seconds:.1f} s, {peak.strip()} MB")
+        prose = f"1 in {prose_every}" if prose_every else "no"
+        print(f"{replies:,} replies, {prose} prose: {seconds:.1f} s, {peak.strip()} MB")
