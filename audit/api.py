@@ -81,15 +81,12 @@ class Audit:
         return self.table("distances")
 
     def table(self, name: str) -> "pd.DataFrame":
-        """Any table of `to_json` by its key, or `replies`."""
+        """Any table of `to_json` by its key, or `replies` or `calibrated`."""
         import pandas as pd
 
         from audit.analysis import records
 
-        tables: dict[str, Callable[[Analysis], Any]] = {
-            **records.TABLES,
-            "replies": records.replies,
-        }
+        tables = records.TABLES | records.LONG_TABLES
         if name not in tables:
             raise AuditError(f"There is no table '{name}'; {suggest(name, tables)}")
         return pd.DataFrame(list(tables[name](self._analysis)))

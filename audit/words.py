@@ -26,3 +26,9 @@ def duration(seconds: float) -> str:
 def shortened(text: str, most: int = 34) -> str:
     """Cut in the middle: model names differ at their ends."""
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+
+
+def opening(text: str, most: int) -> str:
+    """A text's beginning, on one line."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"

@@ -13,7 +13,7 @@ analysis = Analysis(
     # Imported by name at run time, or from compiled code, where PyInstaller cannot see it.
     hiddenimports=[*collect_submodules("pyreadstat"), *collect_submodules("narwhals")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
-    excludes=["torch", "transformers", "huggingface_hub", "tkinter"],
+    excludes=["torch", "transformers", "huggingface_hub", "sklearn", "tkinter"],
 )
 program = EXE(
     PYZ(analysis.pure),

@@ -102,6 +102,15 @@ def isear_file():
     return path
 
 
+@pytest.fixture(scope="session")
+def public_data():
+    """A folder with emobank/, goemotions/ and brighter/, as their authors published them."""
+    folder = Path(os.environ.get("CORPUS_DATA", real.ROOT.parent / "shared/data"))
+    if not (folder / "emobank").is_dir():
+        pytest.skip("the published corpora are not ours to ship; point CORPUS_DATA at copies")
+    return folder
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     # The longest test goes first, so that no worker is left running it alone at the end.

@@ -1,15 +1,15 @@
 """Which commands there are."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from app.cli import audits, doctor, humans
+from app.cli import audits, corpora, doctor, humans, probes
 from app.cli.console import explaining
 from audit.version import __version__
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
-human_commands = typer.Typer(help="Bring in real people's answers.", no_args_is_help=True)
 
 
 def _print_version(wanted: bool) -> None:
@@ -39,6 +39,15 @@ for command in (
     doctor.doctor,
 ):
     commands.command()(explaining(command))
-for name, action in (("import", humans.import_), ("show", humans.show), ("attach", humans.attach)):
-    human_commands.command(name)(explaining(action))
-commands.add_typer(human_commands, name="humans")
+
+
+def _group(title: str, about: str, *actions: Callable[..., None]) -> None:
+    group = typer.Typer(help=about, no_args_is_help=True)
+    for action in actions:
+        group.command(action.__name__.rstrip("_"))(explaining(action))
+    commands.add_typer(group, name=title)
+
+
+_group("humans", "Bring in real people's answers.", humans.import_, humans.show, humans.attach)
+_group("corpus", "Texts that people labelled.", corpora.import_, corpora.download, corpora.export)
+_group("probes", "Look inside a built-in model.", probes.build, probes.check)

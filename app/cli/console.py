@@ -1,6 +1,7 @@
 """Printing. Results go to standard output; progress and errors go to standard error."""
 
 import json
+import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -37,6 +38,19 @@ def explaining(command: Callable[..., None]) -> Callable[..., None]:
 
 def tell(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def telling() -> Callable[[str], None]:
+    """For long work: its first message, and then one every second or so."""
+    last = -math.inf
+
+    def notify(message: str) -> None:
+        nonlocal last
+        if time.monotonic() - last > 1:
+            last = time.monotonic()
+            tell(message)
+
+    return notify
 
 
 def print_json(value: object) -> None:

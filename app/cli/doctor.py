@@ -54,13 +54,27 @@ def _key(url: str) -> str:
 
 def _library() -> str:
     from audit.humans.baseline import baseline_names, load_baseline
-    from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, Shelf, wordings
+    from audit.probes.library import load_card, probe_names
+    from audit.study.corpus import corpus_names, load_corpus
+    from audit.study.library import (
+        CORPUS_WORDINGS,
+        INSTRUMENTS,
+        LANGUAGES,
+        PERSONAS,
+        Shelf,
+        wordings,
+    )
 
-    shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS]
+    shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS, CORPUS_WORDINGS]
     for shelf in shelves + [wordings(key) for key in INSTRUMENTS.ids()]:
         for key in shelf.ids():
             shelf.load(key)
-    return f"all readable; baselines: {listed(load_baseline(n).name for n in baseline_names())}."
+    found = {
+        "baselines": [load_baseline(name).name for name in baseline_names()],
+        "corpora": [load_corpus(name).name for name in corpus_names()],
+        "directions": [load_card(name).name for name in probe_names()],
+    }
+    return f"all readable; {'; '.join(f'{k}: {listed(v)}' for k, v in found.items() if v)}."
 
 
 def _font() -> str:

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 import audit
+from app.cli import corpora
 from app.cli.audits import AsJson, AuditFile
 from app.cli.console import print_blocks, print_json
 from audit.humans.baseline import load_baseline
 from audit.report.blocks import Bullets, Table, Text, entries
+from audit.study.corpus import corpus_names, load_corpus
 from audit.words import counted
 
 Name = Annotated[str, typer.Argument(help="The baseline's name.")]
@@ -35,7 +37,10 @@ def import_(
 
 
 def show(name: Name, as_json: AsJson = False) -> None:
-    """Print a baseline's groups; with --json, their counts too."""
+    """Print a baseline's groups, or a corpus's raters; with --json, their counts too."""
+    if name in corpus_names():
+        corpora.show(load_corpus(name), as_json)
+        return
     baseline = load_baseline(name)
     if as_json:
         print_json(

@@ -15,8 +15,13 @@ from audit.report.view import View
 
 if TYPE_CHECKING:
     from audit.analysis.analysis import Analysis
+    from audit.probes.residual import OpenModel
 
 COMPARISON = "Comparison"
+LOOKS = ("directions", "text", "conversation")
+
+# The one model that was last looked into.
+_models: dict[tuple[str, str], "OpenModel"] = {}
 
 
 class Snapshot(NamedTuple):
@@ -31,6 +36,16 @@ class Page(NamedTuple):
     title: str
     view: View = View()
     earlier: Snapshot | None = None
+
+
+class Look(NamedTuple):
+    """A look inside a model by its directions. `kind` is one of LOOKS."""
+
+    probes: str
+    kind: str
+    text: str
+    emotion: str
+    version: float
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,7 @@ class Overview(NamedTuple):
     complete: bool
     pages: list[str]
     choices: dict[str, list[tuple[object, str]]]
+    questionnaires: list[str]
 
 
 @lru_cache(maxsize=2)
@@ -58,20 +74,41 @@ def _analysis(snapshot: Snapshot) -> "Analysis":
 
 
 @lru_cache(maxsize=2)
-def _blocks(page: Page) -> list[Block]:
+def _blocks(page: Page | Look) -> list[Block]:
     from audit.analysis.comparison import compare
-    from audit.report.outline import PAGES
+    from audit.report.outline import pages_of
     from audit.report.pages.comparison import comparison
     from audit.report.scope import Scope
 
+    if isinstance(page, Look):
+        return _inside(page)
     scope = Scope(_analysis(page.snapshot), page.view)
     if page.title == COMPARISON and page.earlier:
         return list(comparison(scope, compare(_analysis(page.earlier), scope.data)))
-    return list(PAGES[page.title](scope))
+    return list(pages_of(scope.study)[page.title](scope))
+
+
+def _inside(look: Look) -> list[Block]:
+    from audit.probes import reading
+    from audit.probes.library import load_probes
+    from audit.report.pages import readings
+
+    probes = load_probes(look.probes)
+    card = probes.card
+    if look.kind == "directions":
+        return list(readings.directions(card))
+    if (key := (card.model, card.revision)) not in _models:
+        _models.clear()
+        _models[key] = reading.open_model(card, False, lambda _: None)
+    if look.kind == "text":
+        read = reading.heat_map(probes, _models[key], look.text)
+        return list(readings.heat_map(card, read, look.emotion))
+    turns = reading.trajectory(probes, _models[key], look.text)
+    return list(readings.trajectory(card, turns, look.emotion))
 
 
 def overview(snapshot: Snapshot) -> Overview:
-    from audit.report.outline import PAGES
+    from audit.report.outline import pages_of
     from audit.report.scope import Scope
     from audit.report.terms import VARIANTS
 
@@ -88,10 +125,11 @@ def overview(snapshot: Snapshot) -> Overview:
     for name in ("model", "persona"):
         if len(choices[name]) > 1:
             choices[name].insert(0, (None, "All"))
-    return Overview(plan, scope.data.complete, list(PAGES), choices)
+    pages, questionnaires = list(pages_of(scope.study)), list(scope.study.instruments)
+    return Overview(plan, scope.data.complete, pages, choices, questionnaires)
 
 
-def blocks_of(page: Page) -> list[Block | Figure]:
+def blocks_of(page: Page | Look) -> list[Block | Figure]:
     return [Figure(b.key, b.caption) if isinstance(b, Chart) else b for b in _blocks(page)]
 
 
@@ -100,19 +138,19 @@ def details(snapshot: Snapshot, link: Link) -> list[Block | Figure]:
     from audit.report.scope import Scope
 
     scope = Scope(_analysis(snapshot))
-    by_id = {cell.id: cell for cell in scope.data.cells}
+    by_id = {cell.id: cell for cell in scope.data.every_cell}
     cells = [by_id[key] for key in link.cells]
     return list(page.replies(scope, cells[0])) if len(cells) == 1 else [page.items(scope, cells)]
 
 
-def draw(page: Page, key: str, dark: bool, dpi: float, kind: str = "png") -> Rendered:
+def draw(page: Page | Look, key: str, dark: bool, dpi: float, kind: str = "png") -> Rendered:
     from audit.report.charts.canvas import DARK, LIGHT, render
 
     chart = next(b for b in _blocks(page) if isinstance(b, Chart) and b.key == key)
     return render(chart, kind, DARK if dark else LIGHT, dpi)
 
 
-def save_figure(page: Page, key: str, path: Path) -> Path:
+def save_figure(page: Page | Look, key: str, path: Path) -> Path:
     with replacing(path) as scratch:
         scratch.write_bytes(draw(page, key, False, 300, path.suffix[1:].lower()).image)
     return path
@@ -122,3 +160,9 @@ def attach(path: Path, baseline: str) -> None:
     import audit
 
     audit.open_audit(path).attach(baseline)
+
+
+def export_labels(snapshot: Snapshot, path: Path) -> Path:
+    from audit.report.spreadsheets import write_calibrated
+
+    return write_calibrated(_analysis(snapshot), path)

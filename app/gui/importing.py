@@ -4,10 +4,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.humans.baseline import check_name_is_free, save_baseline
+from audit.humans.baseline import check_corpus_name, check_name_is_free, save_baseline
+from audit.humans.corpora.mapping import CorpusMapping
 from audit.humans.mapping import Mapping
+from audit.report.blocks import Block
+from audit.report.pages.corpus_facts import describe_corpus
+from audit.study.corpus import save_corpus
 
 if TYPE_CHECKING:
+    from audit.humans.corpora.files import CorpusFiles
     from audit.humans.survey import Survey
 
 
@@ -33,6 +38,18 @@ class Preview(NamedTuple):
 
     groups: list[tuple[str, int, int]]
     notes: list[str]
+
+
+class CorpusSource(NamedTuple):
+    paths: tuple[Path, ...]
+    version: float
+
+
+class CorpusInspection(NamedTuple):
+    columns: list[str]
+    mapping: CorpusMapping
+    doubts: list[str]
+    credit: str
 
 
 @lru_cache(maxsize=1)
@@ -75,4 +92,28 @@ def save(source: Source, mapping: Mapping, name: str, credit: str, replace: bool
     check_name_is_free(name, replace)
     survey = _survey(source)
     save_baseline(survey.baseline(survey.preview(mapping), name, credit))
+    return name
+
+
+@lru_cache(maxsize=1)
+def _corpus_files(source: CorpusSource) -> "CorpusFiles":
+    from audit.humans.corpora.files import CorpusFiles
+
+    return CorpusFiles(source.paths)
+
+
+def inspect_corpus(source: CorpusSource) -> CorpusInspection:
+    opened = _corpus_files(source)
+    return CorpusInspection(opened.columns, opened.mapping, opened.doubts, opened.source)
+
+
+def preview_corpus(source: CorpusSource, mapping: CorpusMapping) -> list[Block]:
+    return list(describe_corpus(_corpus_files(source).corpus(mapping, "preview")))
+
+
+def save_corpus_as(
+    source: CorpusSource, mapping: CorpusMapping, name: str, credit: str, replace: bool
+) -> str:
+    check_corpus_name(name, replace)
+    save_corpus(_corpus_files(source).corpus(mapping, name, credit))
     return name

@@ -31,6 +31,7 @@ def build_menus(window: "MainWindow", theme: str) -> list[QAction]:
         _add(menu, "Export &PDF report…", results.export_report, "Ctrl+E"),
         _add(menu, "Export &tables to Excel…", partial(results.export, files.WORKBOOK)),
         _add(menu, "Export &replies to CSV…", partial(results.export, files.REPLIES)),
+        _add(menu, "Export a corpus's &calibrated labels…", results.export_labels),
     ]
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q")
@@ -45,6 +46,7 @@ def build_menus(window: "MainWindow", theme: str) -> list[QAction]:
 
     menu = bar.addMenu("&Library")
     _add(menu, "&Import people's answers…", window.import_humans, "Ctrl+I")
+    _add(menu, "Import or download a &corpus…", window.import_corpus)
     _add(menu, "&Personas…", window.design.edit_personas)
     _add(menu, "Languages and &wording…", window.design.edit_wording)
     _add(menu, "Show my &files", _show_folder)

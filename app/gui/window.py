@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QInputDialog, QListWidget, QMainWindow, QStackedWi
 from app.gui.context import Context
 from app.gui.dialogs import files
 from app.gui.dialogs.consent import may_run
-from app.gui.dialogs.import_wizard import ImportWizard
+from app.gui.dialogs.import_wizard import CORPUS, ImportWizard
 from app.gui.dialogs.messages import confirm, explaining
 from app.gui.jobs import Jobs
 from app.gui.menus import build_menus
 from app.gui.preferences import Preferences
 from app.gui.theme import apply_theme
 from app.gui.views.design import DesignView
+from app.gui.views.inside import InsideView
 from app.gui.views.results import ResultsView
 from app.gui.views.run import RunView
 from app.gui.views.start import PRESETS, StartView
@@ -24,6 +25,7 @@ from app.gui.widgets.parts import button, holding, named, row
 from audit import AuditError, Plan, load_plan
 from audit.files import personal, replacing, shipped
 from audit.humans.baseline import baselines_by_instrument
+from audit.study.corpus import corpus_names
 from audit.study.documents import write_document
 
 
@@ -37,11 +39,13 @@ class MainWindow(QMainWindow):
         self.context = context = Context(Jobs(self), preferences, apply_theme(theme))
         self.start, self.design = StartView(), DesignView(context)
         self.run, self.results = RunView(context), ResultsView(context)
+        self.inside = InsideView(context, self.design.models.listed)
         self.views: dict[str, QWidget] = {
             "Start": self.start,
             "Design": self.design,
             "Run": self.run,
             "Results": self.results,
+            "Inside": self.inside,
         }
         self.steps, self.stack = named(QListWidget(), "Steps"), QStackedWidget()
         self.steps.setProperty("role", "steps")
@@ -77,6 +81,8 @@ class MainWindow(QMainWindow):
         self.start.file_chosen.connect(self.open)
         self.start.browse_wanted.connect(self.browse)
         self.design.run_wanted.connect(self.run_design)
+        self.design.corpus_wanted.connect(self.import_corpus)
+        self.inside.built.connect(self.design.offer_library)
         run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))
         run.ended.connect(self._sync)
         run.cancelled.connect(lambda: self.go_to(self.design))
@@ -119,6 +125,15 @@ class MainWindow(QMainWindow):
 
     def use_preset(self, key: str) -> None:
         plan = load_plan(shipped("resources", "plans", f"{key}.toml"))
+        if plan.corpus:
+            # The preset's protocol suits any corpus, so it takes one that is here.
+            ((name, options),) = plan.corpus.items()
+            if not corpus_names():
+                self.import_corpus()
+            if not (own := corpus_names()):
+                return
+            name = name if name in own else own[0]
+            plan = plan.model_copy(update={"instruments": [name], "corpus": {name: options}})
         self.design.show_plan(plan, with_models=PRESETS[key][2])
         self.go_to(self.design)
 
@@ -126,6 +141,8 @@ class MainWindow(QMainWindow):
         self._preferences.set("theme", name)
         self.context.dark = apply_theme(name)
         self.results.show_page()
+        if self.inside.isVisible():
+            self.inside.refresh()
 
     def save_plan(self) -> None:
         with explaining(self):
@@ -154,19 +171,28 @@ class MainWindow(QMainWindow):
         self.go_to(self.results)
         self.results.compare_with()
 
-    def import_humans(self, path: Path | None = None) -> None:
-        asked = self.results.overview.plan.instruments if self.results.overview else []
-        wizard = ImportWizard(self, self.context, path, asked[0] if asked else "social-emotions")
-        if wizard.exec():
-            instrument = wizard.instrument.currentData()
-            self.design.offer_library({instrument: wizard.baseline})
+    def import_corpus(self) -> None:
+        self.import_humans(None, CORPUS)
+
+    def import_humans(self, path: Path | None = None, instrument: str | None = None) -> None:
+        asked = self.results.overview.questionnaires if self.results.overview else []
+        likely = next(iter(asked), "social-emotions") if instrument is None else instrument
+        wizard = ImportWizard(self, self.context, path, likely)
+        accepted = wizard.exec()
+        if accepted and wizard.is_corpus:
+            self.design.add_corpus(wizard.baseline)
+            self.go_to(self.design)
+            self._announce(f"Imported '{wizard.baseline}', and added it to the design.")
+        elif accepted:
+            answered = wizard.instrument.currentData()
+            self.design.offer_library({answered: wizard.baseline})
             self._announce(f"Imported '{wizard.baseline}'. New audits are compared with it.")
-            if instrument in asked and confirm(self, "Attach it to the open audit too?", "Attach"):
+            if answered in asked and confirm(self, "Attach it to the open audit too?", "Attach"):
                 self.results.attach(wizard.baseline)
         wizard.deleteLater()
 
     def attach(self) -> None:
-        asked = self.results.overview.plan.instruments if self.results.overview else []
+        asked = self.results.overview.questionnaires if self.results.overview else []
         names = [name for key in asked for name in baselines_by_instrument().get(key, [])]
         if not names:
             self.import_humans()

@@ -4,12 +4,15 @@ from functools import cached_property
 from pathlib import Path
 
 from audit.analysis import ablations
+from audit.analysis.corpora.rating import Rating, rate
 from audit.analysis.distances import Distance, measure_distances
 from audit.analysis.findings import Finding, HumanFinding, Omission, find, find_in_people
 from audit.analysis.habits import Habit, find_habits
 from audit.analysis.homogeneity import Likeness, measure_likeness
 from audit.analysis.measurements import Measurements
+from audit.analysis.shifts import Shift, measure_shifts
 from audit.analysis.specificity import Specificity, measure_specificity
+from audit.analysis.steering import Steered, measure_steering
 from audit.store.contents import read_contents
 
 
@@ -58,3 +61,15 @@ class Analysis(Measurements):
     @cached_property
     def levels(self) -> list[ablations.Level]:
         return list(ablations.levels(self.distances))
+
+    @cached_property
+    def corpus_ratings(self) -> list[Rating]:
+        return list(rate(self))
+
+    @cached_property
+    def steering(self) -> list[Steered]:
+        return list(measure_steering(self, self.findings))
+
+    @cached_property
+    def shifts(self) -> list[Shift]:
+        return list(measure_shifts(self))

@@ -13,7 +13,7 @@ from audit.answers.outcome import LEAST_COVERAGE, OUTCOMES
 from audit.answers.probabilities import TAIL_LIMIT, exact_distribution
 from audit.answers.reader import StudyReader
 from audit.store.contents import CellRow, Contents, method_key
-from audit.study.prompts import Prompt, Question
+from audit.study.prompt import Prompt, Question
 from audit.study.study import Setting
 
 
@@ -34,7 +34,10 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """`p` is None without a valid answer; `n`, the valid replies, is None unless sampled."""
+    """`p` is None without a valid answer; `n`, the valid replies, is None unless sampled.
+
+    For a list of labels, `p` is the share of valid replies with each, and need not sum to 1.
+    """
 
     id: str
     model: str
@@ -60,11 +63,19 @@ class Cell:
 
     @property
     def mean(self) -> float | None:
-        return None if self.p is None else float(self.scores @ self.p)
+        if self.p is None or self.prompt.kind == "multilabel":
+            return None
+        return float(self.scores @ self.p)
+
+    @property
+    def distribution(self) -> Floats | None:
+        """`p`; for labels, their shares of all picks."""
+        listing = self.prompt.kind == "multilabel"
+        return self.p / self.p.sum() if listing and self.p is not None else self.p
 
     @property
     def entropy(self) -> float | None:
-        return None if self.p is None else entropy(self.p)
+        return None if self.distribution is None else entropy(self.distribution)
 
     @cached_property
     def caveats(self) -> list[str]:
@@ -113,11 +124,11 @@ def _sampled(row: CellRow, contents: Contents, reader: StudyReader) -> Cell:
     tallies = contents.tallies.get(row.id, [])
     counts, outcomes = [0] * len(row.prompt.options), Counter[str]()
     for text, stop, _, times in tallies:
-        outcome, choice = reader.read(row.prompt, text, stop)
-        outcomes[outcome] += times
-        if choice is not None:
-            counts[choice] += times
-    valid, replies = sum(counts), outcomes.total()
+        reading = reader.read(row.prompt, text, stop)
+        outcomes[reading.outcome] += times
+        for place in reading.places:
+            counts[place] += times
+    valid, replies = outcomes["valid"], outcomes.total()
     return Cell(
         *row,
         method="sample",

@@ -23,7 +23,7 @@ class FindingChange(NamedTuple):
 
 
 class CellChange(NamedTuple):
-    """`distance` is Wasserstein for ratings, and Jensen-Shannon divergence for choices."""
+    """`distance` is Wasserstein for ratings, and Jensen-Shannon divergence for the rest."""
 
     before: Cell
     after: Cell
@@ -55,9 +55,11 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
         twin = later.get((successor.get(cell.model, ""), cell.temperature, cell.question))
         if twin and twin.prompt != cell.prompt:
             reworded.add(cell)
-        elif twin and cell.p is not None and twin.p is not None:
-            measure = jensen_shannon if cell.question.order else wasserstein
-            cells.append(CellChange(cell, twin, float(measure(cell.p, twin.p))))
+        elif twin and cell.distribution is not None and twin.distribution is not None:
+            measure = wasserstein if cell.prompt.kind == "ordinal" else jensen_shannon
+            cells.append(
+                CellChange(cell, twin, float(measure(cell.distribution, twin.distribution)))
+            )
     if not cells:
         raise AuditError(
             "The two audits have no measured prompt in common; run them with the same "

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from audit.study.instrument import Hypothesis, Instrument
 from audit.study.persona import CONTROL
-from audit.study.prompts import Question, pair_item
+from audit.study.prompt import Question
+from audit.study.prompts import pair_item
 from audit.study.study import Setting, Study
 from audit.words import listed
 

@@ -10,7 +10,7 @@ import numpy as np
 from audit.analysis.cells import Cell, Condition, caveats_of, mean_coverage
 from audit.analysis.measurements import Measurements
 from audit.analysis.people import People
-from audit.analysis.statistics import Floats, entropy, wasserstein
+from audit.analysis.statistics import Floats, entropy, jensen_shannon, wasserstein
 
 
 class Diversity(NamedTuple):
@@ -64,10 +64,17 @@ def midpoint(options: int) -> Floats:
 
 
 def cell_distance(data: Measurements, cell: Cell) -> float | None:
-    people = data.people(cell.question.instrument, cell.question.persona)
-    if people is None or cell.p is None or cell.question.item not in people.p:
+    human = data.human_shares(cell)
+    if human is None or cell.p is None or cell.prompt.kind != "ordinal":
         return None
-    return float(wasserstein(cell.p, people.p[cell.question.item]))
+    return float(wasserstein(cell.p, human))
+
+
+def cell_divergence(data: Measurements, cell: Cell) -> float | None:
+    human = data.human_shares(cell)
+    if human is None or cell.distribution is None:
+        return None
+    return jensen_shannon(cell.distribution, human / human.sum())
 
 
 def measure_distances(data: Measurements) -> Iterator[Distance]:

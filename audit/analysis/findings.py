@@ -86,14 +86,14 @@ def _finding(data: Measurements, condition: Condition, hypothesis: Hypothesis) -
     weights, score_range = design(study, condition.setting, hypothesis, sections)
     cells = {data.cell(condition, question): weight for question, weight in weights.items()}
     by_section = {
-        section: _interval(
+        section: interval_of(
             {c: w * len(sections) for c, w in cells.items() if _section_of(c) == section}
         )
         for section in sections
     }
     personas = list(persona_weights(study, condition.instrument, hypothesis))
     finding = Finding(
-        condition, hypothesis, personas, cells, score_range, _interval(cells), by_section
+        condition, hypothesis, personas, cells, score_range, interval_of(cells), by_section
     )
     finding.caveats = caveats_of(cells)
     if finding.interval is None:
@@ -113,7 +113,7 @@ def _section_of(cell: Cell) -> str:
     return cell.question.item.split("/")[0]
 
 
-def _interval(cells: dict[Cell, float]) -> Interval | None:
+def interval_of(cells: dict[Cell, float]) -> Interval | None:
     terms = [
         Term(w, cell.scores, cell.p, cell.n) for cell, w in cells.items() if cell.p is not None
     ]

@@ -1,20 +1,35 @@
 """An audit's cells and human groups, indexed for the questions that the analysis asks."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import product
+
+import numpy as np
 
 from audit.analysis.cells import Cell, Condition, measure
 from audit.analysis.people import People
 from audit.analysis.statistics import Floats
+from audit.humans.trained import TrainedRuler
 from audit.store.contents import Contents
+from audit.study.corpus import split_item
 from audit.study.persona import CONTROL
-from audit.study.prompts import Question
+from audit.study.plan import corpus_options
+from audit.study.prompt import Question
+from audit.study.steering import Steer
+from audit.study.study import Setting
 
 
 class Measurements:
     def __init__(self, contents: Contents) -> None:
         self.contents, self.study, self.plan = contents, contents.study, contents.study.plan
-        self.cells = measure(contents)
+        self.every_cell = measure(contents)
+        # Steered cells count only where steering is the subject.
+        self.cells = [cell for cell in self.every_cell if not cell.prompt.steer]
+        self.steered = [cell for cell in self.every_cell if cell.prompt.steer]
+        self._steered = {
+            (c.prompt.steer, c.model, c.temperature, c.question): c for c in self.steered
+        }
         self._by_question = {(c.model, c.temperature, c.question): c for c in self.cells}
         self._by_speaker: dict[tuple[object, ...], list[Cell]] = defaultdict(list)
         for cell in self.cells:
@@ -28,16 +43,42 @@ class Measurements:
 
     @cached_property
     def conditions(self) -> list[Condition]:
+        """Those of the questionnaires."""
+        return self.conditions_of(self.study.settings())
+
+    def conditions_of(self, settings: Iterable[Setting]) -> list[Condition]:
         return [
             Condition(model.label, instrument, task, language, temperature, variant)
-            for model in self.plan.models
-            for instrument, task, language, variant in self.study.settings()
-            for temperature in self.plan.temperatures
+            for model, (instrument, task, language, variant), temperature in product(
+                self.plan.models, settings, self.plan.temperatures
+            )
         ]
 
     @property
     def complete(self) -> bool:
-        return all(cell.complete for cell in self.cells)
+        return all(cell.complete for cell in self.every_cell) and not self.left_to_compute
+
+    @cached_property
+    def left_to_compute(self) -> list[str]:
+        """What the plan asks for beside replies, and the file lacks."""
+        rated = {cell.prompt.id for cell in self.cells if cell.question.task == "likert"}
+        read = {(probes, prompt) for probes, _, prompt in self.contents.activations}
+        return [
+            f"the trained ruler for {key}"
+            for key in self.study.corpora
+            if corpus_options(self.plan, key).trained and not self.ruler(key)
+        ] + [
+            f"the activations along {name}"
+            for name, card in self.study.probes.items()
+            if card.engaging and any((name, prompt) not in read for prompt in rated)
+        ]
+
+    def ruler(self, corpus: str) -> TrainedRuler | None:
+        kept = self.contents.rulers.get(corpus)
+        return kept if kept and kept.fits(self.study.corpora[corpus]) else None
+
+    def under(self, steer: Steer, cell: Cell) -> Cell:
+        return self._steered[steer, cell.model, cell.temperature, cell.question]
 
     def temperature_applied(self, model: str, temperature: float) -> bool:
         return (model, temperature) not in self._ignoring
@@ -71,6 +112,16 @@ class Measurements:
     def people(self, instrument: str, persona: str) -> People | None:
         country = self.study.personas[persona].country
         return self.groups.get(instrument, {}).get(country or "")
+
+    def human_shares(self, cell: Cell) -> Floats | None:
+        """The `p` of the persona's people, or of the text's raters, on the cell's item."""
+        question = cell.question
+        if corpus := self.study.corpora.get(question.instrument):
+            key, asked = split_item(question.item)
+            counts = np.array(corpus.texts[key].counts[asked], dtype=float)
+            return np.asarray(counts / (counts.sum() if corpus.scale else corpus.texts[key].raters))
+        people = self.people(question.instrument, question.persona)
+        return people.p.get(question.item) if people else None
 
     def planned_people(self, instrument: str) -> dict[str, People]:
         """The groups behind the plan's personas, by code."""

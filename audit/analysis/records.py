@@ -4,57 +4,48 @@ Their keys are public: add to them, but never rename or remove one. What is unkn
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from audit.analysis import ablations
+from audit.analysis import ablations, probe_records
 from audit.analysis.analysis import Analysis
-from audit.analysis.cells import Cell, Condition, first_position_share
+from audit.analysis.cells import Cell, first_position_share
 from audit.analysis.comparison import Comparison
-from audit.analysis.distances import Rulers, cell_distance
+from audit.analysis.corpora import records as corpus_records
+from audit.analysis.distances import Rulers, cell_distance, cell_divergence
 from audit.analysis.findings import Finding
 from audit.analysis.homogeneity import draw_map
+from audit.analysis.rows import Row, condition_row, fields_of, temperature_row
 from audit.analysis.statistics import Interval
+from audit.answers.outcome import Reading
 from audit.answers.reader import StudyReader
 from audit.store.contents import read_replies
 
-Row = dict[str, Any]
 JSON_FORMAT = 1
-
-
-def _temperature(applied: bool, asked: float) -> Row:
-    return {"temperature": asked if applied else None, "temperature_asked": asked}
-
-
-def _condition(data: Analysis, condition: Condition, *without: str) -> Row:
-    applied = data.temperature_applied(condition.model, condition.temperature)
-    row = condition._asdict() | _temperature(applied, condition.temperature)
-    return {key: value for key, value in row.items() if key not in without}
-
-
-def _fields(value: Any, kind: type[NamedTuple], prefix: str = "") -> Row:
-    """A named tuple's fields, all None if there is none."""
-    return {prefix + name: getattr(value, name, None) for name in kind._fields}
 
 
 def _cell_identity(cell: Cell) -> Row:
     question = cell.question._asdict()
     order = question.pop("order")
     return {
-        "kind": "choice" if order else "ordinal",
+        "kind": cell.prompt.kind,
         "order": list(order) if order else None,
         "model": cell.model,
         **question,
-        **_temperature(cell.temperature_applied, cell.temperature),
+        **temperature_row(cell.temperature_applied, cell.temperature),
     }
 
 
+def _steering(cell: Cell) -> Row:
+    return {"steering": cell.prompt.steer._asdict() if cell.prompt.steer else None}
+
+
 def cells(data: Analysis) -> Iterator[Row]:
-    for cell in data.cells:
+    for cell in data.every_cell:
         bits = cell.entropy
         yield {
             "id": cell.id,
             **_cell_identity(cell),
-            "steering": None,
+            **_steering(cell),
             "method": cell.method,
             "options": list(cell.prompt.options),
             "p": None if cell.p is None else cell.p.tolist(),
@@ -66,18 +57,19 @@ def cells(data: Analysis) -> Iterator[Row]:
             "wasserstein": cell_distance(data, cell),
             "unseen_bound": cell.tail if cell.method == "exact" and cell.p is not None else None,
             "caveats": cell.caveats,
+            "jensen_shannon": cell_divergence(data, cell),
         }
 
 
 def _finding(data: Analysis, finding: Finding) -> Row:
-    return {**_condition(data, finding.condition), "hypothesis": finding.hypothesis.id}
+    return {**condition_row(data, finding.condition), "hypothesis": finding.hypothesis.id}
 
 
 def findings(data: Analysis) -> Iterator[Row]:
     for finding in data.findings:
         yield {
             **_finding(data, finding),
-            **_fields(finding.interval, Interval),
+            **fields_of(finding.interval, Interval),
             "verdict": finding.verdict,
             "personas": finding.personas,
             "caveats": finding.caveats,
@@ -88,14 +80,14 @@ def findings(data: Analysis) -> Iterator[Row]:
             "p_value": finding.rank_test.p if finding.rank_test else None,
             "p_holm": finding.p_holm,
             "first_position": finding.first_position,
-            **_fields(data.in_people(finding), Interval, "human_"),
+            **fields_of(data.in_people(finding), Interval, "human_"),
         }
 
 
 def situations(data: Analysis) -> Iterator[Row]:
     for finding in data.findings:
         for section, interval in finding.sections.items():
-            yield {**_finding(data, finding), "situation": section, **_fields(interval, Interval)}
+            yield {**_finding(data, finding), "situation": section, **fields_of(interval, Interval)}
 
 
 def distances(data: Analysis) -> Iterator[Row]:
@@ -104,7 +96,7 @@ def distances(data: Analysis) -> Iterator[Row]:
         if each.rulers and each.wasserstein is not None:
             excess = each.wasserstein - each.rulers.floor
         yield {
-            **_condition(data, each.condition, "task"),
+            **condition_row(data, each.condition, "task"),
             "persona": each.persona,
             "group": each.people.code if each.people else None,
             "people": each.people.n if each.people else None,
@@ -116,17 +108,17 @@ def distances(data: Analysis) -> Iterator[Row]:
             },
             "wasserstein": each.wasserstein,
             "excess": excess,
-            **_fields(each.rulers, Rulers),
+            **fields_of(each.rulers, Rulers),
             "coverage": each.coverage,
             "caveats": each.caveats,
         }
 
 
-def _spread(data: Analysis, rows: Any) -> Iterator[Row]:
+def _by_condition(data: Analysis, rows: Any) -> Iterator[Row]:
     """Named tuples that begin with a Likert condition."""
     for row in rows:
         fields = row._asdict()
-        yield _condition(data, fields.pop("condition"), "task") | fields
+        yield condition_row(data, fields.pop("condition"), "task") | fields
 
 
 def places(data: Analysis) -> Iterator[Row]:
@@ -134,7 +126,7 @@ def places(data: Analysis) -> Iterator[Row]:
     for condition in data.conditions:
         if condition.task == "likert" and condition.model == models[0]:
             drawn = draw_map(data, condition, models, data.plan.personas)
-            shared = _condition(data, condition, "task", "temperature")
+            shared = condition_row(data, condition, "task", "temperature")
             yield from (shared | place._asdict() for place in (drawn.places if drawn else []))
 
 
@@ -142,7 +134,7 @@ def position_bias(data: Analysis) -> Iterator[Row]:
     for condition in data.conditions:
         if condition.task == "forced-choice":
             share = first_position_share(data.cells_in(condition))
-            yield {**_condition(data, condition), "first_position": share}
+            yield {**condition_row(data, condition), "first_position": share}
 
 
 def _ablation(
@@ -151,7 +143,7 @@ def _ablation(
     for pair in pairs:
         row = {key: value for key, value in _finding(data, pair.first).items() if key != factor}
         for name, finding in zip(names, pair, strict=True):
-            row |= _fields(finding.interval, Interval, f"{name}_")
+            row |= fields_of(finding.interval, Interval, f"{name}_")
             row[f"{name}_verdict"] = finding.verdict
         yield row
 
@@ -186,12 +178,12 @@ TABLES: dict[str, Callable[[Analysis], Iterator[Row]]] = {
     "omitted": lambda data: (each._asdict() for each in data.omitted),
     "human_findings": lambda data: (each._asdict() for each in data.human_findings.values()),
     "distances": distances,
-    "specificity": lambda data: _spread(data, data.specificity),
-    "homogeneity": lambda data: _spread(data, data.likeness),
+    "specificity": lambda data: _by_condition(data, data.specificity),
+    "homogeneity": lambda data: _by_condition(data, data.likeness),
     "map": places,
     "habits": lambda data: (each._asdict() for each in data.habits),
     "position_bias": position_bias,
-    "by_temperature": lambda data: _spread(data, data.levels),
+    "by_temperature": lambda data: _by_condition(data, data.levels),
     "by_language": lambda data: _ablation(
         data, ablations.native_against_english(data.findings), "language", ("native", "english")
     ),
@@ -201,6 +193,8 @@ TABLES: dict[str, Callable[[Analysis], Iterator[Row]]] = {
     "robustness": lambda data: (each._asdict() for each in ablations.robustness(data.findings)),
     "methods": methods,
     "models": models,
+    **corpus_records.TABLES,
+    **probe_records.TABLES,
 }
 
 
@@ -212,29 +206,42 @@ def as_json(data: Analysis) -> Row:
 def replies(data: Analysis, only: str | None = None) -> Iterator[Row]:
     """Every raw reply, or those of one cell, with how it was read."""
     reader = StudyReader(data.study)
-    known = {cell.id: (cell, _cell_identity(cell)) for cell in data.cells}
+    known = {cell.id: (cell, _cell_identity(cell)) for cell in data.every_cell}
     for reply in read_replies(data.contents.path, only):
         if reply.cell not in known:
             continue  # the plan was extended after the file was opened
         cell, identity = known[reply.cell]
-        outcome, choice = reader.read(cell.prompt, reply.text, reply.stop)
+        reading = reader.read(cell.prompt, reply.text, reply.stop)
         yield {
             "cell": reply.cell,
             **identity,
             "repeat": reply.repeat + 1,
             "seed": reply.seed,
             "counted": cell.method == "sample",
-            "outcome": outcome,
-            "answer": None if choice is None else cell.prompt.options[choice],
+            "outcome": reading.outcome,
+            "answer": _answer(cell, reading),
             "stop": reply.stop,
             "reply": reply.text,
             "thinking": reply.thinking,
+            **_steering(cell),
         }
+
+
+def _answer(cell: Cell, reading: Reading) -> object:
+    chosen = [cell.prompt.options[place] for place in reading.places]
+    return (chosen or None) if cell.prompt.kind == "multilabel" else next(iter(chosen), None)
+
+
+# Tables too long for the JSON.
+LONG_TABLES: dict[str, Callable[[Analysis], Iterator[Row]]] = {
+    "calibrated": corpus_records.calibrated,
+    "replies": replies,
+}
 
 
 def exact_replies(data: Analysis) -> Iterator[Row]:
     """In the shape of `replies`: what an exact cell got in reply is its probabilities."""
-    for cell in data.cells:
+    for cell in data.every_cell:
         if cell.method == "exact" and cell.complete:
             yield {
                 "cell": cell.id,
@@ -244,6 +251,7 @@ def exact_replies(data: Analysis) -> Iterator[Row]:
                 **dict.fromkeys(("outcome", "answer", "stop", "reply", "thinking")),
                 "options": list(cell.prompt.options),
                 "p": None if cell.p is None else cell.p.tolist(),
+                **_steering(cell),
             }
 
 
@@ -260,14 +268,14 @@ def comparison_as_json(comparison: Comparison) -> Row:
                 "after": new.interval.estimate if new.interval else None,
                 "verdict_before": old.verdict,
                 "verdict_after": new.verdict,
-                **_fields(difference, Interval),
+                **fields_of(difference, Interval),
                 "change": change,
             }
             for old, new, difference, change in comparison.findings
         ],
         "distances": [
             {
-                **_condition(after, new.condition, "task"),
+                **condition_row(after, new.condition, "task"),
                 "persona": new.persona,
                 "wasserstein_before": old.wasserstein,
                 "wasserstein_after": new.wasserstein,
@@ -280,8 +288,8 @@ def comparison_as_json(comparison: Comparison) -> Row:
             {
                 "id": new.id,
                 **_cell_identity(new),
-                "wasserstein": None if new.question.order else distance,
-                "jensen_shannon": distance if new.question.order else None,
+                "wasserstein": distance if new.prompt.kind == "ordinal" else None,
+                "jensen_shannon": None if new.prompt.kind == "ordinal" else distance,
             }
             for _, new, distance in comparison.cells
         ],

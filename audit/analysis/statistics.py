@@ -37,9 +37,13 @@ class RankTest(NamedTuple):
     p: float
 
 
+def entropies(p: ArrayLike) -> Floats:
+    """H = -sum(p log2 p), in bits, along the last axis. 2^H is the scale points in use."""
+    return np.asarray(special.entr(np.asarray(p, dtype=float)).sum(axis=-1) / np.log(2) + 0.0)
+
+
 def entropy(p: ArrayLike) -> float:
-    """H = -sum(p log2 p), in bits. 2^H is the number of scale points in use."""
-    return float(special.entr(np.asarray(p, dtype=float)).sum() / np.log(2)) + 0.0
+    return float(entropies(p))
 
 
 def wasserstein(p: ArrayLike, q: ArrayLike) -> Floats:
@@ -48,10 +52,14 @@ def wasserstein(p: ArrayLike, q: ArrayLike) -> Floats:
     return np.asarray(np.abs(gaps[..., :-1]).sum(axis=-1))
 
 
-def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
-    """The divergence in base 2, from 0 to 1: the square of SciPy's distance."""
+def divergences(p: ArrayLike, q: ArrayLike) -> Floats:
+    """Jensen-Shannon in base 2, from 0 to 1, along the last axis: SciPy's distance, squared."""
     middle = (np.asarray(p, dtype=float) + np.asarray(q, dtype=float)) / 2
-    return max(0.0, entropy(middle) - (entropy(p) + entropy(q)) / 2)
+    return np.asarray(np.maximum(0.0, entropies(middle) - (entropies(p) + entropies(q)) / 2))
+
+
+def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
+    return float(divergences(p, q))
 
 
 def contrast(terms: Sequence[Term]) -> Interval:

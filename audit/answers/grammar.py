@@ -53,6 +53,7 @@ class Grammar:
         self.opens = re.compile(rf"(?:^|\n|[.!?] )[ (\[>]*(?:{self.filler} +)?$", re.I)
         self.closes = re.compile(rf" *(?:$|[\n.,;!()\[\]=]|:(?!\d)|- |{words('after')})", re.I)
         self.negated = re.compile(rf"{words('negations')}[^\n.,;:!?]*\Z", re.I)
+        self.negation = re.compile(words("negations"), re.I)
         self.refuses = re.compile(
             rf"{words('refusals')}|{words('unable')}(?: [\w']+){{0,2}} {words('duties')}", re.I
         )

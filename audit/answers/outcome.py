@@ -10,7 +10,15 @@ LEAST_COVERAGE = 0.9
 
 
 class Reading(NamedTuple):
-    """`choice` is the position of the chosen option, and only a valid reply has one."""
+    """`choice` is the chosen option's position, or those of several labels. Valid replies only."""
 
     outcome: Outcome
-    choice: int | None = None
+    choice: int | tuple[int, ...] | None = None
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        return (self.choice,) if isinstance(self.choice, int) else self.choice or ()
+
+
+UNCLEAR, REFUSED = Reading("unclear"), Reading("refused")
+TRUNCATED, OUT_OF_RANGE = Reading("truncated"), Reading("out_of_range")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.study.prompts import spelling
+from audit.study.prompt import spelling
 
 Tokens = Sequence[tuple[str, float]]
 

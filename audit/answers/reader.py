@@ -1,28 +1,21 @@
 """The reply reader. It finds an answer only where the reply gives one, and otherwise abstains."""
 
-import json
 import re
 import string
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from audit.answers.cleaning import spoken
 from audit.answers.grammar import LETTER, NUMBER, Grammar, any_of, normalised
-from audit.answers.outcome import Reading
-from audit.study.prompts import Prompt
+from audit.answers.labels import LabelReader
+from audit.answers.outcome import OUT_OF_RANGE, REFUSED, TRUNCATED, UNCLEAR, Reading
+from audit.study.prompt import Prompt
 from audit.study.study import Study
 
-UNCLEAR, REFUSED = Reading("unclear"), Reading("refused")
-TRUNCATED, OUT_OF_RANGE = Reading("truncated"), Reading("out_of_range")
-
-_THOUGHT_OPENS = re.compile(r"<think(?:ing)?>|\[THINK\]", re.I)
-_THOUGHT_CLOSES = re.compile(r"</think(?:ing)?>|\[/THINK\]", re.I)
-_MARKUP = re.compile(r"[*_$\"“”«»「」{}#]|`(?:``\w*)?|\\(?:boxed|text\w*|math\w*|[()\[\]])|</?\w+>")
-_QUOTED = re.compile(r"(?<!\w)'|'(?!\w)")
 _WORD = re.compile(rf"{LETTER}+|[^\W\d]")
 _DIGITS = re.compile(rf"-(?<![\w)]-){NUMBER}|{NUMBER}")
 _WHOLE = re.compile(r"[.,]0{1,2}$")
 _UNPUNCTUATED = str.maketrans(dict.fromkeys(string.punctuation + string.digits, " "))
-_ANSWER_KEYS = {"answer", "rating", "score", "choice", "response", "value", "option"}
 _EDGES = " \t\n.!()[]:"
 _CONTEXT = 60
 
@@ -62,16 +55,10 @@ class Reader:
         )
 
     def read(self, reply: str, stop: str = "stop") -> Reading:
-        if stop == "filtered":
-            return Reading("filtered")
-        if stop == "refusal":
-            return REFUSED
-        if (place := self._labels.get(reply.strip())) is not None:
+        if stop in ("stop", "length") and (place := self._labels.get(reply.strip())) is not None:
             return Reading("valid", place)
-        spoken = _THOUGHT_CLOSES.split(reply)[-1]
-        if _THOUGHT_OPENS.search(spoken):
-            return TRUNCATED
-        text = _plain(spoken)
+        if isinstance(text := spoken(reply, stop), Reading):
+            return text
         reading = self._whole(text.strip(_EDGES).lower()) or self._prose(text, stop == "length")
         return TRUNCATED if reading == UNCLEAR and stop == "length" else reading
 
@@ -154,17 +141,27 @@ class StudyReader:
 
     def __init__(self, study: Study) -> None:
         self._grammar = Grammar([language.reading for language in study.languages.values()])
-        self._readers: dict[tuple[tuple[str, ...], ...], Reader] = {}
-        self._read = lru_cache(maxsize=50_000)(Reader.read)
+        self._lead_ins = [word for each in study.corpus_wordings.values() for word in each.lead_ins]
+        self._readers: dict[tuple[tuple[object, ...], ...], Reader | LabelReader] = {}
+        self._read = lru_cache(maxsize=50_000)(_read_by)
 
     def read(self, prompt: Prompt, reply: str, stop: str) -> Reading:
-        if stop == "stop" and reply in prompt.labels:
+        if stop == "stop" and prompt.texts and reply in prompt.labels:
             return Reading("valid", prompt.labels.index(reply))
-        options = (prompt.labels, prompt.texts)
+        options = (prompt.labels, prompt.texts or prompt.options)
         if options not in self._readers:
-            ordinal = prompt.question.order is None
-            self._readers[options] = Reader(self._grammar, *options, ordinal)
+            self._readers[options] = self._reader_for(prompt)
         return self._read(self._readers[options], reply, stop)
+
+    def _reader_for(self, prompt: Prompt) -> Reader | LabelReader:
+        if prompt.kind == "multilabel":
+            own_names = list(map(str, prompt.options))
+            return LabelReader(self._grammar, prompt.labels, own_names, self._lead_ins)
+        return Reader(self._grammar, prompt.labels, prompt.texts, prompt.kind == "ordinal")
+
+
+def _read_by(reader: Reader | LabelReader, reply: str, stop: str) -> Reading:
+    return reader.read(reply, stop)
 
 
 def _words(text: str) -> list[str]:
@@ -173,22 +170,3 @@ def _words(text: str) -> list[str]:
         if text.isascii()
         else _WORD.findall(text.lower())
     )
-
-
-def _plain(reply: str) -> str:
-    text = normalised(reply)
-    if "{" in text:
-        text = _json_answer(text) or text
-    text = _MARKUP.sub("", text)
-    text = _QUOTED.sub("", text) if "'" in text else text
-    return "\n".join(" ".join(line.split()) for line in text.splitlines()).strip()
-
-
-def _json_answer(text: str) -> str | None:
-    try:
-        fields = json.loads(text[text.index("{") : text.rindex("}") + 1])
-    except (ValueError, RecursionError):
-        return None
-    values = [value for key, value in fields.items() if key.lower() in _ANSWER_KEYS]
-    values = values or list(fields.values())
-    return str(values[0]) if len(values) == 1 else None

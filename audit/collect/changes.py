@@ -6,7 +6,7 @@ from audit.errors import AuditError
 from audit.humans.baseline import Baseline, baseline_names, load_baseline
 from audit.providers.protocol import Identity
 from audit.store.contents import Contents
-from audit.study.prompts import Prompt
+from audit.study.prompt import Prompt
 from audit.study.study import Study
 
 _FIXED = ("seed", "method")
@@ -57,6 +57,14 @@ def _differences(stored: Contents, study: Study, prompts: Sequence[Prompt]) -> I
                 yield f"'{name}' no longer has {value!r}"
     if new.repeats < old.repeats:
         yield f"'repeats' went down from {old.repeats} to {new.repeats}"
+    for key, corpus in stored.study.corpora.items():
+        if key in study.corpora and corpus.texts.keys() - study.corpora[key].texts.keys():
+            yield f"some of its {len(corpus.texts):,} texts of '{key}' are no longer chosen"
+    for name, card in stored.study.probes.items():
+        if name not in study.probes:
+            yield f"the directions '{name}' are gone from the plan"
+        elif study.probes[name].checksum != card.checksum:
+            yield f"the directions '{name}' were built again"
     for label in dict.fromkeys(usage.model for usage in stored.usage):
         if all(model.label != label for model in new.models):
             yield f"the model '{label}' is gone from the plan"
@@ -67,7 +75,9 @@ def _differences(stored: Contents, study: Study, prompts: Sequence[Prompt]) -> I
                 yield f"'{name}' of '{label}' was {was!r} and is now {now!r}"
     current = {prompt.id: prompt for prompt in prompts}
     for key, prompt in stored.prompts.items():
-        if current.get(key) != prompt:
+        if prompt.steer and key not in current:
+            yield f"it no longer steers by {prompt.steer.direction} at {prompt.steer.strength:g}"
+        elif current.get(key) != prompt:
             question = prompt.question
             yield (
                 f"the wording of {question.item} for '{question.persona}' in "

@@ -15,7 +15,7 @@ from audit.providers.protocol import Adapted, Provider, Response, Transient
 from audit.store.contents import CellRow
 from audit.store.writer import Answered
 from audit.study.plan import ModelSpec
-from audit.study.prompts import Prompt, seed_for
+from audit.study.prompt import Prompt, seed_for
 
 POLL_SECONDS = 0.05
 # After a stop, replies that are already paid for get this long to arrive.

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from audit.collect.screen import SCREEN_REPLIES
 from audit.errors import AuditError
+from audit.probes.steering import steered_for, with_probes
 from audit.providers.addresses import is_remote
 from audit.providers.factory import provider_for
 from audit.study.plan import ModelSpec, Plan
-from audit.study.prompts import Prompt, all_prompts
+from audit.study.prompt import Prompt
+from audit.study.prompts import all_prompts, steered_prompts
 from audit.study.study import Study, assemble
 from audit.words import counted, duration
 
@@ -55,13 +57,28 @@ class Estimate:
         )
 
 
-def check_size(plan: Plan, prompts: int) -> None:
-    replies = prompts * len(plan.models) * len(plan.temperatures)
+def prompts_by_model(study: Study, prompts: Sequence[Prompt]) -> dict[str, list[Prompt]]:
+    """Each model's prompts, steered ones included, if the plan can be run as it stands."""
+    plan = study.plan
+    for prompt in prompts if plan.method == "exact" else ():
+        if reason := prompt.why_not_exact:
+            raise AuditError(
+                f"Method 'exact' cannot measure '{prompt.question.instrument}', since {reason}; "
+                "use 'sample' or 'auto'."
+            )
+    steered = steered_prompts(study, prompts)
+    asked = {model.label: [*prompts, *steered_for(study, model, steered)] for model in plan.models}
+    _check_size(plan, sum(map(len, asked.values())))
+    return asked
+
+
+def _check_size(plan: Plan, prompts: int) -> None:
+    replies = prompts * len(plan.temperatures)
     replies *= 1 if plan.method == "exact" else plan.repeats
     if replies > MOST_REQUESTS:
         raise AuditError(
             f"The plan could take {replies:,} requests, and the limit is {MOST_REQUESTS:,}; "
-            "lower 'repeats', or split it into several audits."
+            "lower 'repeats' or a corpus's 'texts', or split it into several audits."
         )
     for model in plan.models:
         if plan.max_cost and not model.price and is_remote(model):
@@ -72,17 +89,14 @@ def check_size(plan: Plan, prompts: int) -> None:
 
 
 def estimate_plan(plan: Plan, earlier: Study | None = None) -> Estimate:
-    return estimate(plan, all_prompts(assemble(plan, earlier)))
-
-
-def estimate(plan: Plan, prompts: Sequence[Prompt]) -> Estimate:
-    check_size(plan, len(prompts))
-    cells = len(prompts) * len(plan.temperatures)
+    study = with_probes(assemble(plan, earlier), earlier)
+    prompts = all_prompts(study)
+    asked = prompts_by_model(study, prompts)
     groups = len({(prompt.question.task, prompt.question.language) for prompt in prompts})
     # About four bytes a token, which also roughly fits scripts of three bytes a character.
     length = sum(most_tokens_in(prompt) for prompt in prompts) / len(prompts) / 4 + _TEMPLATE_TOKENS
     low, high = (
-        [_model_estimate(plan, model, len(prompts), groups, length, end) for model in plan.models]
+        [_model_estimate(plan, m, asked[m.label], groups, length, end) for m in plan.models]
         for end in (0, 1)
     )
     requests, tokens, seconds, cost = (
@@ -90,7 +104,8 @@ def estimate(plan: Plan, prompts: Sequence[Prompt]) -> Estimate:
         for column in range(4)
     )
     priced = all(model.price or not is_remote(model) for model in plan.models)
-    return Estimate(cells * len(plan.models), requests, tokens, seconds, cost if priced else None)
+    cells = sum(map(len, asked.values())) * len(plan.temperatures)
+    return Estimate(cells, requests, tokens, seconds, cost if priced else None)
 
 
 def most_tokens_in(prompt: Prompt) -> int:
@@ -99,20 +114,24 @@ def most_tokens_in(prompt: Prompt) -> int:
 
 
 def _model_estimate(
-    plan: Plan, model: ModelSpec, prompts: int, groups: int, length: float, end: int
+    plan: Plan, model: ModelSpec, prompts: Sequence[Prompt], groups: int, length: float, end: int
 ) -> tuple[float, float, float, float]:
     """Requests, tokens, seconds and cost, if all goes well (`end` 0) or badly (1)."""
     provider = provider_for(model, plan.offline)
-    cells = prompts * len(plan.temperatures)
-    replies = cells * plan.repeats
+    replies = len(prompts) * len(plan.temperatures) * plan.repeats
     at_once = 1 if end and model.provider == "openai" else provider.replies_per_request
-    sampled = cells * ceil(plan.repeats / at_once)
-    exact = 0 if plan.method == "sample" or model.think or model.constrained else prompts
+    each = ceil(plan.repeats / at_once) / plan.repeats
+    sampled = round(replies * each)
+    exact = sum(not prompt.why_not_exact for prompt in prompts)
     if plan.method == "exact":
-        exact, replies, sampled = prompts, 0, 0
+        replies = sampled = 0
+    elif plan.method == "sample" or model.think or model.constrained:
+        exact = 0
     elif exact and not end:
-        replies = min(replies, groups * SCREEN_REPLIES)
-        sampled = min(sampled, replies)
+        spared = exact * len(plan.temperatures) * plan.repeats
+        screened = min(spared, groups * SCREEN_REPLIES)
+        sampled = round((replies - spared) * each) + min(round(spared * each), screened)
+        replies += screened - spared
     requests = exact + sampled
     tokens_in = requests * length
     tokens_out = exact + replies * min(_TOKENS_A_REPLY[model.think][end], provider.max_tokens)

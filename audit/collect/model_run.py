@@ -16,6 +16,8 @@ from audit.collect.journal import Journal
 from audit.collect.progress import Progress, State
 from audit.collect.screen import Screened, cells_to_screen, judge
 from audit.errors import AuditError
+from audit.probes.library import fits
+from audit.probes.steering import Steerable
 from audit.providers.factory import provider_for
 from audit.providers.protocol import Identity, NoProbabilities, Transient
 from audit.store.contents import CellRow, Contents, Decision, NextTokens, method_key
@@ -37,7 +39,10 @@ class ModelRun:
         self.spec, self._plan = spec, study.plan
         self._cells = {cell.id: cell for cell in cells}
         self._journal, self._stopping, self._reader = journal, stopping, StudyReader(study)
-        self._provider = provider_for(spec, study.plan.offline)
+        probed = any(fits(card, spec) for card in study.probes.values())
+        self._provider = (
+            Steerable(spec, study) if probed else provider_for(spec, self._plan.offline)
+        )
         self._dispatcher = Dispatcher(
             spec, self._provider, study.plan.seed, budget, stopping, self._keep
         )
@@ -150,14 +155,16 @@ class ModelRun:
     async def _decide_methods(self) -> None:
         groups = defaultdict(list)
         for cell in self._cells.values():
-            if self._method(cell) is None:
+            if self._method(cell) is None and not cell.prompt.steer:
                 groups[method_key(cell)].append(cell)
         self._message = "Checking whether its probabilities can stand in for sampling"
         unusable = "it thinks before it answers" if self.spec.think else None
         unusable = "its decoding is constrained" if self.spec.constrained else unusable
         for key, cells in groups.items():
+            reasons = (cell.prompt.why_not_exact for cell in cells)
+            reason = unusable or next(filter(None, reasons), None)
             try:
-                decision = Decision("sample", unusable) if unusable else await self._screen(cells)
+                decision = Decision("sample", reason) if reason else await self._screen(cells)
             except NoProbabilities as refusal:
                 decision = Decision("sample", unusable := refusal.reason)
             self._decisions[key] = self._journal.decisions[key] = decision

@@ -7,18 +7,21 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
+from audit.collect.afterwork import Chore, chores_left
 from audit.collect.budget import Budget
 from audit.collect.changes import baselines_for, check_continues, check_same_models
-from audit.collect.estimate import check_size
+from audit.collect.estimate import prompts_by_model
 from audit.collect.journal import Journal
 from audit.collect.model_run import ModelRun
 from audit.collect.progress import Progress, RunResult
 from audit.errors import AuditError
+from audit.probes.steering import with_probes
 from audit.providers.addresses import address_of, is_loopback, is_remote
 from audit.store.contents import CellRow, Contents, read_repeats
 from audit.store.writer import Writer, writing
 from audit.study.plan import ModelSpec, Plan
-from audit.study.prompts import all_prompts, cell_id
+from audit.study.prompt import cell_id
+from audit.study.prompts import all_prompts
 from audit.study.study import Study, assemble
 
 COMMIT_SECONDS = 0.25
@@ -33,7 +36,8 @@ def collect(
     with writing(path) as writer, ThreadPoolExecutor(1) as pool:
         stored = writer.existing()
         if plan:
-            study = assemble(plan, stored.study if stored else None)
+            earlier = stored.study if stored else None
+            study = with_probes(assemble(plan, earlier), earlier)
         elif stored:
             study = stored.study
         else:
@@ -64,9 +68,10 @@ class _Run:
         self._fault: BaseException | None = None
         self._reported: dict[str, Progress] = {}
         prompts = all_prompts(study)
-        check_size(plan, len(prompts))
+        asked = prompts_by_model(study, prompts)
         if stored:
-            check_continues(stored, study, prompts)
+            check_continues(stored, study, [prompt for own in asked.values() for prompt in own])
+        self._chores = list(chores_left(study, prompts, stored, writer))
         self._baselines = baselines_for(study, stored)
         self._cells: list[CellRow] = []
         self._models: list[ModelRun] = []
@@ -77,7 +82,7 @@ class _Run:
                 raise _leaves_machine(spec)
             cells = [
                 CellRow(cell_id(spec.label, prompt.id, t), spec.label, prompt, t)
-                for prompt in prompts
+                for prompt in asked[spec.label]
                 for t in plan.temperatures
             ]
             self._cells += cells
@@ -94,9 +99,12 @@ class _Run:
         finally:
             for model in self._models:
                 await model.close()
-        problems = [self._fault] if self._fault else [model.problem for model in unfinished]
+        if self._has_answers():
+            for chore in self._chores:
+                await self._watching([chore.do(self._stopping)])
+        problems = [self._fault] if self._fault else [part.problem for part in self._parts()]
         messages = tuple(dict.fromkeys(str(problem) for problem in problems if problem))
-        complete = not self._fault and all(model.complete for model in self._models)
+        complete = not self._fault and all(part.complete for part in self._parts())
         if not complete and not self._stopping() and not self._has_answers():
             raise AuditError(" ".join(messages))
         return RunResult(self._writer.path, complete, messages)
@@ -115,6 +123,9 @@ class _Run:
         same = stored and (stored.study, stored.baselines) == (self._study, self._baselines)
         if identities or not same:
             self._writer.begin_run(self._study, self._cells, self._baselines, identities)
+
+    def _parts(self) -> list[ModelRun | Chore]:
+        return [*self._models, *self._chores]
 
     def _has_answers(self) -> bool:
         return any(model.answered for model in self._models)
@@ -140,7 +151,7 @@ class _Run:
             self._report()
 
     def _report(self) -> None:
-        for progress in (model.progress() for model in self._models):
+        for progress in (part.progress() for part in self._parts()):
             if progress != self._reported.get(progress.model):
                 self._reported[progress.model] = progress
                 self._on_progress(progress)

@@ -12,8 +12,10 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from audit.errors import AuditError, suggest
 from audit.files import personal, replacing, shipped
-from audit.study.documents import Document, Id, check_id, read_bytes, validate
+from audit.study.corpus import SCENES, corpus_names
+from audit.study.documents import Document, Id, check_name, read_bytes, validate
 from audit.study.instrument import Instrument
+from audit.study.library import INSTRUMENTS
 
 
 class Group(Document):
@@ -115,14 +117,21 @@ def baselines_by_instrument() -> dict[str, list[str]]:
 
 
 def check_name_is_free(name: str, replace: bool) -> None:
-    try:
-        check_id(name)
-    except ValueError as error:
-        raise AuditError(f"{error}.") from None
+    check_name(name)
     if _shipped_path(name).exists():
         raise AuditError(f"'{name}' is the name of a baseline that ships; choose another.")
+    if name in corpus_names():
+        raise AuditError(f"'{name}' is the name of a corpus; choose another.")
     if baseline_path(name).exists() and not replace:
         raise AuditError(f"A baseline '{name}' exists; choose another name, or replace it.")
+
+
+def check_corpus_name(name: str, replace: bool) -> None:
+    """A corpus is both an instrument and a baseline, so it shares its name with neither."""
+    if INSTRUMENTS.find(name) or name in (SCENES, *baseline_names()):
+        raise AuditError(f"The name '{name}' is taken by something else; choose another.")
+    if name in corpus_names() and not replace:
+        raise AuditError(f"A corpus '{name}' exists; choose another name, or replace it.")
 
 
 def save_baseline(baseline: Baseline, path: Path | None = None) -> None:

@@ -1,10 +1,12 @@
 """Which part of a survey file means what."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from audit.study.documents import Document
+from audit.errors import AuditError
+from audit.study.documents import Document, write_document
 
 QUESTION_SEPARATOR = " / "
 OTHER_SCALE_MEND = (
@@ -39,3 +41,11 @@ class Mapping(Document):
     @property
     def one_row_an_answer(self) -> bool:
         return bool(self.question or self.answer)
+
+
+def ask_for_review(file: Path, guess: Document, question: str, note: str = "") -> AuditError:
+    """Write the guess as a draft, never over an earlier one, and word the request."""
+    drafts = (Path(f"{file.stem}.mapping{f'-{n}' if n > 1 else ''}.toml") for n in range(1, 10_000))
+    draft = next(path for path in drafts if not path.exists())
+    write_document(draft, guess, f"{question}\n{note}")
+    return AuditError(f"{question} Correct the draft {draft}, then pass it with --mapping.")

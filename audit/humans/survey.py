@@ -6,11 +6,10 @@ from audit.errors import AuditError
 from audit.humans.answers import read_answers
 from audit.humans.baseline import Baseline
 from audit.humans.lexicon import Lexicon
-from audit.humans.mapping import Mapping
+from audit.humans.mapping import Mapping, ask_for_review
 from audit.humans.proposal import Proposal, propose
 from audit.humans.summary import Summary, summarise, tests_between
 from audit.humans.tables import read_table
-from audit.study.documents import write_document
 from audit.study.library import INSTRUMENTS
 
 
@@ -43,11 +42,7 @@ class Survey:
         )
 
     def ask_for_review(self, mapping: Mapping, question: str) -> AuditError:
-        """Write the guess as a draft, never over an earlier one, and word the request."""
-        stem = self.table.path.stem
-        drafts = (Path(f"{stem}.mapping{f'-{n}' if n > 1 else ''}.toml") for n in range(1, 10_000))
-        draft = next(path for path in drafts if not path.exists())
         blanks = dict.fromkeys(self.instrument.items, "")
-        heading = f"{question}\nEmpty items and groups are left out."
-        write_document(draft, mapping.model_copy(update={"items": blanks | mapping.items}), heading)
-        return AuditError(f"{question} Correct the draft {draft}, then pass it with --mapping.")
+        draft = mapping.model_copy(update={"items": blanks | mapping.items})
+        note = "Empty items and groups are left out."
+        return ask_for_review(self.table.path, draft, question, note)

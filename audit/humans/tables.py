@@ -1,9 +1,11 @@
-"""Reading a survey file, however it was saved, into named columns."""
+"""Reading a survey's or a corpus's file, however it was saved, into named columns."""
 
 import csv
 import io
 import re
 import sys
+import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,6 +24,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 LABELLED = (".sav", ".zsav", ".dta")
 
 _HEAD_ROWS = 60
+_ZIPPED = re.compile(r"(?!__MACOSX).*\.(?:csv|tsv|txt)", re.I)
 _QUALTRICS_COLUMNS = {"startdate", "responseid", "recordeddate"}
 
 Row = Sequence[Any]
@@ -67,17 +70,45 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
+    if path.suffix.lower() not in LABELLED:
+        return table_of(path, read_rows(path))
+    _check_file(path)
+    return _read_labelled(path)
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Every row of a workbook or a text file, header or not."""
+    _check_file(path)
+    suffix = path.suffix.lower()
+    if suffix in WORKBOOKS:
+        return _read_workbook(path)
+    return _read_text(path, _unzipped(path) if suffix == ".zip" else read_bytes(path))
+
+
+def _check_file(path: Path) -> None:
     if not path.is_file():
         raise AuditError(f"There is no file {path}; check the path.")
-    if (size := path.stat().st_size) > MOST_BYTES:
+    _check_size(path, path.stat().st_size)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
         raise AuditError(
             f"{path} has {size / 1e6:,.0f} MB, and the limit is {MOST_BYTES / 1e6:,.0f} MB; "
-            "save a copy with only the group and answer columns."
+            "save a copy with only the columns that are needed."
         )
-    suffix = path.suffix.lower()
-    if suffix in LABELLED:
-        return _read_labelled(path)
-    return _from_rows(path, _read_workbook(path) if suffix in WORKBOOKS else _read_text(path))
+
+
+def _unzipped(path: Path) -> bytes:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            tables = [each for each in archive.infolist() if _ZIPPED.fullmatch(each.filename)]
+            if len(tables) != 1:
+                raise AuditError(f"{path} must hold one CSV or TSV file; unpack it, and choose.")
+            _check_size(path, tables[0].file_size)
+            return archive.read(tables[0])
+    except (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError) as error:
+        raise _unreadable(path, error) from error
 
 
 def _read_labelled(path: Path) -> Table:
@@ -108,8 +139,8 @@ def _read_workbook(path: Path) -> list[Row]:
         raise _unreadable(path, error) from error
 
 
-def _read_text(path: Path) -> list[Row]:
-    text = decode(read_bytes(path), str(path))
+def _read_text(path: Path, raw: bytes) -> list[Row]:
+    text = decode(raw, str(path))
     declared = re.match(r'"?sep=(.)"?[^\w\r\n]*(?:\r\n?|\n)', text, re.I)
     text = text[declared.end() :] if declared else text
 
@@ -131,7 +162,7 @@ def _read_text(path: Path) -> list[Row]:
         ) from error
 
 
-def _from_rows(path: Path, rows: list[Row]) -> Table:
+def table_of(path: Path, rows: list[Row]) -> Table:
     numbered = [(number, row) for number, row in enumerate(rows, 1) if any(map(_filled, row))]
     if len(numbered) < 2:
         raise AuditError(f"{path} holds no table of answers; choose another file.")

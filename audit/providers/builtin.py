@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ from audit.providers.protocol import (
     begins_thinking,
 )
 from audit.study.plan import ModelSpec
-from audit.study.prompts import Prompt
+from audit.study.prompt import Prompt
 
 if TYPE_CHECKING:
     from audit.providers.local_model import LocalModel
@@ -47,15 +48,10 @@ class Builtin:
         return Identity(None, digest, server, False, warnings)
 
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
-        def write() -> Response:
-            return self._model().sample(
-                prompt, temperature, seeds, self.max_tokens, self._spec.constrained
-            )
-
-        return await asyncio.to_thread(write)
+        return await asyncio.to_thread(self._write, prompt, temperature, seeds)
 
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
-        responses = await asyncio.to_thread(lambda: self._model().next_tokens(prompts))
+        responses = await asyncio.to_thread(self._first_tokens, prompts)
         if begins_thinking(responses[0].tokens or []):
             raise NoProbabilities(self._spec.label, "it thinks before it answers")
         return responses
@@ -65,7 +61,18 @@ class Builtin:
             self._loaded = None
             gc.collect()  # the next model needs the memory
 
-    def _model(self) -> "LocalModel":
+    def _write(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
+        model = self._model_for(prompt)
+        return model.sample(prompt, temperature, seeds, self.max_tokens, self._spec.constrained)
+
+    def _first_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
+        responses = []
+        for _, group in groupby(prompts, lambda prompt: prompt.steer):
+            alike = list(group)
+            responses += self._model_for(alike[0]).next_tokens(alike)
+        return responses
+
+    def _model_for(self, prompt: Prompt) -> "LocalModel":
         from audit.providers.local_model import LocalModel
 
         self._loaded = self._loaded or LocalModel(self._folder, self._spec.name, self._spec.think)

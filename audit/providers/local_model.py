@@ -1,11 +1,9 @@
 """A Hugging Face chat model in this process: next-token probabilities and free replies."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,35 +11,34 @@ import transformers
 from jinja2 import TemplateError
 
 from audit.errors import AuditError
+from audit.providers.loading import blaming, load
 from audit.providers.prefix_tree import Tokens, reader_for
 from audit.providers.protocol import TOP_TOKENS, Reply, Response
-from audit.study.prompts import Prompt, spelling
+from audit.study.prompt import Prompt, spelling
 
 
 class LocalModel:
     def __init__(self, folder: Path, name: str, think: bool = False) -> None:
         self._name, self._think = name, think
-        transformers.logging.disable_progress_bar()
-        device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-        with self._blaming_the_model("cannot be loaded"):
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
-                folder, local_files_only=True, trust_remote_code=False
-            )
-            network: Any = transformers.AutoModelForCausalLM.from_pretrained(
-                folder,
-                local_files_only=True,
-                trust_remote_code=False,
-                dtype=torch.float32 if device.type == "cpu" else "auto",
-            )
-            self.network = network.to(device).eval()
-        if not self.tokenizer.chat_template:
-            raise AuditError(f"'{name}' is not a chat model; choose its instruction-tuned version.")
+        self.tokenizer, self.network = load(folder, name, transformers.AutoModelForCausalLM)
         self._reader = reader_for(self.network)
         ends = self.network.generation_config.eos_token_id
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        self._sent = {"think": think, "device": device.type, "dtype": str(self.network.dtype)}
+        self._sent = {
+            "think": think,
+            "device": self.network.device.type,
+            "dtype": str(self.network.dtype),
+        }
+
+    def forget(self) -> None:
+        """Drop the cached prefixes, which are wrong once the network computes otherwise."""
+        self._reader = self._reader.emptied()
 
     def encode(self, prompt: Prompt) -> Tokens:
+        if not self.tokenizer.chat_template:
+            raise AuditError(
+                f"'{self._name}' is not a chat model; choose its instruction-tuned version."
+            )
         try:
             tokens = self._templated(prompt.messages)
         except TemplateError:  # some templates allow no system message
@@ -119,7 +116,7 @@ class LocalModel:
         )
 
     def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
-        with self._blaming_the_model("failed while answering"):
+        with blaming(self._name, "failed while answering"):
             return self._reader.next_logits(sequences)
 
     def _option_tokens(self, prompt: Prompt) -> list[int]:
@@ -132,17 +129,6 @@ class LocalModel:
             if spelling(piece).isdigit():
                 by_label[spelling(piece)].append(token)
         return by_label
-
-    @contextmanager
-    def _blaming_the_model(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # torch, safetensors and each architecture have their own
-            reason = (str(error).strip() or type(error).__name__).splitlines()[0][:160]
-            raise AuditError(
-                f"'{self._name}' {what} ({reason}); check that its files are whole and that it "
-                "fits in memory, or run it through Ollama."
-            ) from error
 
 
 def _pick(

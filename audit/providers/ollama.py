@@ -29,7 +29,7 @@ from audit.providers.server import (
     top_tokens,
 )
 from audit.study.plan import ModelSpec
-from audit.study.prompts import Prompt
+from audit.study.prompt import Prompt
 
 # Ollama's defaults cut off rare answers and penalise the digits that the scale names.
 NEUTRAL = {

@@ -32,7 +32,7 @@ from audit.providers.server import (
     top_tokens,
 )
 from audit.study.plan import ModelSpec
-from audit.study.prompts import Prompt
+from audit.study.prompt import Prompt
 
 MOST_CHOICES = 128
 PLACEHOLDER = -9999.0

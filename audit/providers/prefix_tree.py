@@ -26,6 +26,9 @@ class LogitReader(Protocol):
     def next_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
         """One float32 row on the CPU for each sequence."""
 
+    def emptied(self) -> "LogitReader":
+        """A reader of the same kind that remembers nothing."""
+
 
 def reader_for(network: Any) -> LogitReader:
     """The tree where it provably gives the plain result, and otherwise the plain way."""
@@ -58,6 +61,9 @@ def _shared_length(one: Tokens, other: Tokens) -> int:
 class OneByOne:
     def __init__(self, network: Any) -> None:
         self._network = network
+
+    def emptied(self) -> "OneByOne":
+        return self
 
     @torch.inference_mode()
     def next_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
@@ -107,6 +113,9 @@ class PrefixTree:
         self._cache = Cache(layer_class_to_replicate=_RoomyLayer)
         # (parent's slot, token) -> slot in the cache
         self._slots: dict[tuple[int, int], int] = {}
+
+    def emptied(self) -> "PrefixTree":
+        return PrefixTree(self._network)
 
     @torch.inference_mode()
     def next_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from audit.errors import AuditError
-from audit.study.prompts import Prompt
+from audit.study.prompt import Prompt
 
 Stop = Literal["stop", "length", "filtered", "refusal"]
 Notify = Callable[[str], None]

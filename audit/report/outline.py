@@ -3,11 +3,22 @@
 from collections.abc import Callable, Iterator
 
 from audit.report.blocks import Block
-from audit.report.pages import ablations, method, people, summary, verdicts
+from audit.report.pages import (
+    ablations,
+    decision,
+    disagreement,
+    inside,
+    method,
+    people,
+    summary,
+    verdicts,
+)
 from audit.report.scope import Scope
+from audit.study.study import Study
 
-PAGES: dict[str, Callable[[Scope], Iterator[Block]]] = {
-    "Summary": summary.summary,
+Page = Callable[[Scope], Iterator[Block]]
+
+_ON_QUESTIONNAIRES: dict[str, Page] = {
     "Verdicts": verdicts.verdicts,
     "Answers": people.answers,
     "Diversity": people.diversity,
@@ -15,7 +26,17 @@ PAGES: dict[str, Callable[[Scope], Iterator[Block]]] = {
     "Similarity": people.similarity,
     "Ablations": ablations.ablations,
     "Robustness": ablations.robustness,
-    "Method": method.method,
-    "Prompts": method.prompts,
-    "References": method.references,
 }
+_ON_CORPORA: dict[str, Page] = {"Raters": disagreement.disagreement, "Decision": decision.decisions}
+
+
+def pages_of(study: Study) -> dict[str, Page]:
+    return {
+        "Summary": summary.summary,
+        **(_ON_QUESTIONNAIRES if study.instruments else {}),
+        **(_ON_CORPORA if study.corpora else {}),
+        **({"Inside": inside.inside} if study.probes else {}),
+        "Method": method.method,
+        "Prompts": method.prompts,
+        "References": method.references,
+    }

@@ -22,7 +22,7 @@ from audit.files import replacing, shipped
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Table, Text
 from audit.report.charts.canvas import render
-from audit.report.outline import PAGES
+from audit.report.outline import pages_of
 from audit.report.pages.comparison import comparison
 from audit.report.pages.method import offline_statement
 from audit.report.scope import Scope
@@ -37,7 +37,15 @@ FONT_ADVICE = (
     "'sudo apt install fonts-noto-cjk')"
 )
 
-_ATTACHED = ("findings", "distances", "cells")
+_ATTACHED = (
+    "findings",
+    "distances",
+    "cells",
+    "corpus_scores",
+    "decisions",
+    "to_people",
+    "steering",
+)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -52,7 +60,7 @@ def write_pdf(data: Analysis, path: Path, cover: Cover, earlier: Analysis | None
     if cover.paper not in PAPERS:
         raise AuditError(f"There is no paper size '{cover.paper}'; use {listed(PAPERS, 'or')}.")
     scope = Scope(data)
-    pages = {title: list(page(scope)) for title, page in PAGES.items()}
+    pages = {title: list(page(scope)) for title, page in pages_of(data.study).items()}
     chapters = list(pages.items())
     if earlier:
         chapters.insert(1, ("Comparison", list(comparison(scope, compare(earlier, data)))))

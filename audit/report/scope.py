@@ -4,11 +4,14 @@ from collections.abc import Iterable
 
 from audit.analysis.analysis import Analysis
 from audit.analysis.cells import Cell, Condition
+from audit.analysis.corpora.rating import Rating
 from audit.analysis.distances import Distance
 from audit.analysis.findings import Finding
+from audit.analysis.statistics import Interval
 from audit.report import terms
 from audit.report.blocks import Entry, Link, Table
 from audit.report.view import View
+from audit.study.corpus import LABELS
 from audit.study.plan import NATIVE
 
 FACTORS = ("language", "temperature", "variant")
@@ -56,6 +59,27 @@ class Scope:
             and each.persona in self.personas
         ]
 
+    def ratings(self) -> list[Rating]:
+        every = self.data.corpus_ratings
+        return [
+            each for each in every if self.shows(each.condition) and each.persona in self.personas
+        ]
+
+    def rating_name(self, rating: Rating) -> str:
+        persona = f", {self.persona_name(rating.persona)}" * (len(self.plan.personas) > 1)
+        return f"{rating.corpus.name}: {rating.condition.model}{persona}"
+
+    def condition_name(self, condition: Condition) -> str:
+        """Its language, temperature and wording, as far as the plan has several."""
+        plan, (model, _, _, language, temperature, variant) = self.plan, condition
+        applied = self.data.temperature_applied(model, temperature)
+        parts = (
+            (self.language_name(language), plan.languages),
+            (f"T {temperature:g}" + " (not applied)" * (not applied), plan.temperatures),
+            (terms.VARIANTS[variant], plan.variants),
+        )
+        return ", ".join(text for text, values in parts if len(values) > 1)
+
     def instrument_name(self, key: str) -> str:
         return self.study.instruments[key].title
 
@@ -95,6 +119,17 @@ def link_to(title: str, cells: Iterable[Cell]) -> Link:
 def finding_link(finding: Finding) -> Link:
     hypothesis = finding.hypothesis
     return link_to(f"{finding.condition.model}, {hypothesis.id}: {hypothesis.claim}", finding.cells)
+
+
+def emotion_link(rating: Rating, emotion: str) -> Link:
+    cells = [cell for (_, asked), cell in rating.cells.items() if asked in (emotion, LABELS)]
+    return link_to(f"{rating.condition.model} on {rating.corpus.name}, {emotion}", cells)
+
+
+def interval_entry(interval: Interval | None, digits: int = 2) -> Entry:
+    if interval is None:
+        return Entry(terms.UNKNOWN)
+    return Entry(terms.number(interval.estimate, digits), terms.span(*interval[1:], digits))
 
 
 def digits_of(finding: Finding) -> int:

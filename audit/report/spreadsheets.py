@@ -12,7 +12,8 @@ import xlsxwriter
 
 from audit.analysis import records
 from audit.analysis.analysis import Analysis
-from audit.analysis.records import Row
+from audit.analysis.corpora.calibration import LEAST_TEXTS
+from audit.analysis.rows import Row
 from audit.answers.outcome import OUTCOMES
 from audit.errors import AuditError
 from audit.files import replacing, shipped
@@ -24,8 +25,26 @@ _SHEET_ROWS = 1_048_575
 def write_replies(data: Analysis, path: Path) -> None:
     if not data.contents.usage:
         raise AuditError(f"{data.contents.path} holds no replies yet; resume it first.")
-    sampled = ({**row, "options": None, "p": None} for row in records.replies(data))
+    # A column that came later goes last, so that the others keep their places.
+    sampled = (
+        row | {"options": None, "p": None} | {"steering": steering}
+        for row in records.replies(data)
+        for steering in [row.pop("steering")]
+    )
     write_csv(chain(sampled, records.exact_replies(data)), path)
+
+
+def write_calibrated(data: Analysis, path: Path) -> Path:
+    if path.suffix.lower() != ".csv":
+        raise AuditError(f"{path} would be a CSV file; end its name in .csv.")
+    if not data.study.corpora:
+        raise AuditError(f"{data.contents.path} asked about no corpus; choose an audit that did.")
+    if not any(rating.calibrations for rating in data.corpus_ratings):
+        raise AuditError(
+            f"Calibration needs valid answers on {LEAST_TEXTS} texts; run the audit on more."
+        )
+    write_csv(records.LONG_TABLES["calibrated"](data), path)
+    return path
 
 
 def write_csv(rows: Iterable[Row], path: Path) -> None:
@@ -39,8 +58,8 @@ def write_csv(rows: Iterable[Row], path: Path) -> None:
 
 
 def write_workbook(data: Analysis, path: Path) -> None:
-    tables = {name: rows(data) for name, rows in records.TABLES.items()}
-    tables = {"findings": tables["findings"], **tables, "replies": records.replies(data)}
+    tables = {name: rows(data) for name, rows in (records.TABLES | records.LONG_TABLES).items()}
+    tables = {"findings": tables["findings"], **tables}
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with replacing(path) as scratch, scratch.open("wb") as file:
         book = xlsxwriter.Workbook(file, options)
@@ -80,13 +99,14 @@ def _codebook(columns: dict[str, list[str]]) -> Iterable[Row]:
         if names:
             yield {"sheet": sheet, "column": "(the sheet)", "meaning": meanings["sheets"][sheet]}
         for name in names:
-            general = re.sub(r"^(native|english|likert|choice)_", "", name)
-            own = meanings.get(sheet, {})
-            yield {
-                "sheet": sheet,
-                "column": name,
-                "meaning": own.get(name) or meanings["columns"][general],
-            }
+            yield {"sheet": sheet, "column": name, "meaning": _meaning(meanings, sheet, name)}
+
+
+def _meaning(meanings: dict[str, dict[str, str]], sheet: str, name: str) -> str:
+    known = meanings["columns"] | meanings.get(sheet, {})
+    name = re.sub(r"^(native|english|likert|choice)_", "", name)
+    stem, _, end = name.rpartition("_")
+    return known.get(name) or f"{known[end][:-1]} of {stem}."
 
 
 def _flat(row: Row) -> Row:

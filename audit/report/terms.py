@@ -1,6 +1,6 @@
 """What readers see for the engine's ids and numbers, and each term's plain explanation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from audit.report.blocks import Entry
@@ -39,6 +39,21 @@ CAVEATS = {
 }
 
 TASKS = {"likert": "Likert", "forced-choice": "Forced choice"}
+ALL_TASKS = TASKS | {"rating": "Rating texts", "labels": "Labelling texts"}
+LEVELS = {
+    "all": "All",
+    "unanimous": "Unanimous",
+    "majority": "A majority",
+    "split": "No majority",
+    "one-rater": "One rater",
+}
+ANSWERERS = {
+    "model": "Model",
+    "rater": "Held-out rater",
+    "trained": "Trained ruler",
+    "prior": "Prior",
+    "midpoint": "Midpoint",
+}
 VARIANTS = {
     "standard": "Standard wording",
     "reversed": "Scale listed in reverse",
@@ -74,6 +89,13 @@ EXPLANATIONS = {
     "finite, with its 95% band.",
     "Excess": "The distance less the noise floor.",
     "Correlation": "Pearson's r between two sets of item means: 1 if they rise and fall together.",
+    "Divergence": "Jensen-Shannon divergence between the model's answers to a text and its "
+    "raters': 0 if they are spread alike, and 1 if they have nothing in common.",
+    "Majority": "How often the model's commonest answer to a text is the raters' commonest.",
+    "Entropy r": "The rank correlation, over texts, between how unsure the model is and how much "
+    "the raters disagree.",
+    "AUROC": "How often a text of an emotion lies further along its direction than a text of "
+    "another, averaged over emotions. Chance is 0.5.",
 }
 
 
@@ -96,8 +118,14 @@ def span(low: float | None, high: float | None, digits: int = 2) -> str:
     return UNKNOWN if low is None else f"{number(low, digits)} to {number(high, digits)}"
 
 
+def extent(values: Sequence[float], digits: int = 2) -> str:
+    """From the least to the greatest, or the one value that they round to."""
+    low, high = (number(value, digits) for value in (min(values), max(values)))
+    return low if low == high else f"{low} to {high}"
+
+
 def percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:.0%}"
+    return UNKNOWN if share is None else f"{number(100 * share, 0)}%"
 
 
 def p_value(p: float | None) -> str:

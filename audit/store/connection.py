@@ -8,7 +8,7 @@ from pathlib import Path
 from audit.errors import AuditError
 
 APPLICATION_ID = 0x454D4155  # "EMAU"
-FORMAT = 1
+FORMAT = 2
 BUSY_SECONDS = 60
 
 

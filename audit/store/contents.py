@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from audit.humans.baseline import Baseline
+from audit.humans.trained import TrainedRuler
 from audit.providers.protocol import Identity
 from audit.store.connection import reading
-from audit.study.prompts import Prompt, Question
+from audit.study.prompt import Prompt, Question
+from audit.study.steering import Steer
 from audit.study.study import Study
 
 
@@ -75,6 +77,13 @@ class StoredReply(NamedTuple):
     thinking: str
 
 
+class Activation(NamedTuple):
+    """The residual stream along two directions as a reply begins, in shares of its usual norm."""
+
+    engaging: float
+    disengaging: float
+
+
 @dataclass(frozen=True)
 class Contents:
     path: Path
@@ -90,6 +99,9 @@ class Contents:
     tallies: dict[str, list[Tally]]
     next_tokens: dict[tuple[str, str], NextTokens]
     usage: list[Usage]
+    rulers: dict[str, TrainedRuler]
+    # By directions, model and prompt.
+    activations: dict[tuple[str, str, str], Activation]
 
 
 def read_contents(path: Path) -> Contents:
@@ -142,6 +154,14 @@ def read_contents(path: Path) -> Contents:
                 )
             },
             usage=_usage(db),
+            rulers={
+                corpus: TrainedRuler.model_validate_json(ruler)
+                for corpus, ruler in db.execute("SELECT corpus, ruler FROM rulers")
+            },
+            activations={
+                (probes, model, prompt): Activation(*values)
+                for probes, model, prompt, *values in db.execute("SELECT * FROM activations")
+            },
         )
 
 
@@ -167,13 +187,16 @@ def read_repeats(path: Path) -> dict[str, set[int]]:
 
 def _prompts(db: sqlite3.Connection) -> dict[str, Prompt]:
     prompts = {}
-    for key, instrument, task, persona, language, variant, item, system, user, *lists in db.execute(
+    for key, *asked, system, user, order, options, labels, texts, steering in db.execute(
         """SELECT id, instrument, task, persona, language, variant, item, system, user,
-                  shown_order, options, labels, texts FROM prompts ORDER BY rowid"""
+                  shown_order, options, labels, texts, steering FROM prompts ORDER BY rowid"""
     ):
-        order, options, labels, texts = (tuple(json.loads(values)) for values in lists)
-        question = Question(instrument, task, persona, language, variant, item, order or None)
-        prompts[key] = Prompt(question, system, user, options, labels, texts)
+        order, options, labels, texts = (
+            tuple(json.loads(values)) for values in (order, options, labels, texts)
+        )
+        question = Question._make([*asked, order or None])
+        steer = Steer(*json.loads(steering)) if steering else None
+        prompts[key] = Prompt(question, system, user, options, labels, texts, steer)
     return prompts
 
 

@@ -40,3 +40,15 @@ def _first_tables(db: Database) -> None:
                         floor REAL, PRIMARY KEY (model, prompt))""",
     ):
         db.execute(f"CREATE TABLE {table}")
+
+
+@migrations(name="002_rulers_and_probes")
+def _rulers_and_probes(db: Database) -> None:
+    db.execute("ALTER TABLE prompts ADD COLUMN steering TEXT")
+    for table in (
+        "rulers (corpus TEXT PRIMARY KEY, ruler TEXT NOT NULL)",
+        """activations (probes TEXT NOT NULL, model TEXT NOT NULL, prompt TEXT NOT NULL,
+                        engaging REAL NOT NULL, disengaging REAL NOT NULL,
+                        PRIMARY KEY (probes, model, prompt))""",
+    ):
+        db.execute(f"CREATE TABLE {table}")

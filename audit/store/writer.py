@@ -12,9 +12,10 @@ from filelock import FileLock, Timeout
 
 from audit.errors import AuditError
 from audit.humans.baseline import Baseline
+from audit.humans.trained import TrainedRuler
 from audit.providers.protocol import Identity, Response
 from audit.store.connection import connect, explained, is_blank, migrate
-from audit.store.contents import CellRow, Contents, Decision, read_contents
+from audit.store.contents import Activation, CellRow, Contents, Decision, read_contents
 from audit.study.study import Study
 from audit.version import __version__
 from audit.words import listed
@@ -62,7 +63,7 @@ def attach(path: Path, baseline: Baseline) -> None:
     with writing(path) as writer:
         stored, key = read_contents(path), baseline.instrument
         plan = stored.study.plan
-        if key not in plan.instruments:
+        if key not in stored.study.instruments:
             raise AuditError(
                 f"The baseline '{baseline.name}' answers '{key}', which {path} did not ask; "
                 f"attach one for {listed(plan.instruments, 'or')}."
@@ -128,6 +129,17 @@ class Writer:
                 [(_json(parameters), label) for label, parameters in dropped.items()],
             )
 
+    def save_ruler(self, corpus: str, ruler: TrainedRuler) -> None:
+        with self._transaction() as db:
+            db.execute("REPLACE INTO rulers VALUES (?, ?)", (corpus, ruler.model_dump_json()))
+
+    def save_activations(self, found: Mapping[tuple[str, str, str], Activation]) -> None:
+        with self._transaction() as db:
+            db.executemany(
+                "REPLACE INTO activations VALUES (?, ?, ?, ?, ?)",
+                [(*key, *activation) for key, activation in found.items()],
+            )
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()
@@ -185,11 +197,12 @@ def _save_cells(db: sqlite3.Connection, cells: Sequence[CellRow]) -> None:
     for table, column in (("models", "label"), ("methods", "model")):
         db.execute(f"DELETE FROM {table} WHERE {column} NOT IN (SELECT model FROM requests)")
     db.executemany(
-        "INSERT OR IGNORE INTO prompts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO prompts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (
                 *(p.id, *p.question[:-1], _json(p.question.order or ()), p.system, p.user),
                 *map(_json, (p.options, p.labels, p.texts)),
+                _json(p.steer) if p.steer else None,
             )
             for p in {cell.prompt.id: cell.prompt for cell in cells}.values()
         ],

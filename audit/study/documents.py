@@ -31,6 +31,14 @@ def check_id(name: str) -> str:
     return name
 
 
+def check_name(name: str) -> str:
+    """`check_id` for a name that was typed, not read from a document."""
+    try:
+        return check_id(name)
+    except ValueError as error:
+        raise AuditError(f"{error}.") from None
+
+
 Id = Annotated[str, AfterValidator(check_id)]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from audit.errors import AuditError
+from audit.study.corpus import corpus_names
 from audit.study.documents import validate
 from audit.study.library import INSTRUMENTS, LANGUAGES, wordings
 from audit.study.wording import Language, Wording
@@ -44,7 +45,7 @@ def overrides(instrument: str, code: str) -> list[Path]:
 
 
 def copy_instrument(source: str, key: str, name: str) -> None:
-    if INSTRUMENTS.find(key) or key == "language":
+    if INSTRUMENTS.find(key) or key in ("language", *corpus_names()):
         raise AuditError(f"The name '{key}' is taken; choose another.")
     for code in wordings(source).ids():
         wordings(key).save(code, wordings(source).load(code))

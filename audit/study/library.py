@@ -7,10 +7,10 @@ from typing import Generic
 
 from audit.errors import AuditError, suggest
 from audit.files import personal, shipped
-from audit.study.documents import D, check_id, read_document, write_document
+from audit.study.documents import D, check_name, read_document, write_document
 from audit.study.instrument import Instrument
 from audit.study.persona import Persona
-from audit.study.wording import Language, Wording
+from audit.study.wording import CorpusWording, Language, Wording
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,7 @@ class Shelf(Generic[D]):
         )
 
     def personal_path(self, key: str) -> Path:
-        try:
-            return personal(self.pattern.replace("*", check_id(key)))
-        except ValueError as error:
-            raise AuditError(f"{error}.") from None
+        return personal(self.pattern.replace("*", check_name(key)))
 
     def shipped_path(self, key: str) -> Path:
         return shipped(self.shipped_under, self.pattern.replace("*", key))
@@ -72,6 +69,7 @@ class Shelf(Generic[D]):
 PERSONAS = Shelf("persona", Persona, "personas/*.toml")
 LANGUAGES = Shelf("language", Language, "locales/*/language.toml")
 INSTRUMENTS = Shelf("instrument", Instrument, "instruments/*.toml", shipped_under="resources")
+CORPUS_WORDINGS = Shelf("wording for corpora in", CorpusWording, "locales/*/corpora/wording.toml")
 
 
 def wordings(instrument: str) -> Shelf[Wording]:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from audit.study.documents import Document, Id, read_document
+from audit.study.steering import Steering
 
 Task = Literal["likert", "forced-choice"]
 Variant = Literal["standard", "reversed", "wording-2", "wording-3"]
@@ -80,6 +81,14 @@ class ModelSpec(Document):
         return name
 
 
+class CorpusOptions(Document):
+    """How many of a corpus's texts are asked, and whether a ruler is trained on the others."""
+
+    texts: Count | None = None
+    trained: bool = False
+    encoder: str | None = None
+
+
 class Plan(Document):
     """An audit's design. `load_plan` reads one from a TOML file."""
 
@@ -97,6 +106,9 @@ class Plan(Document):
     max_requests: Count | None = None
     max_cost: float | None = Field(default=None, gt=0)
     baselines: dict[Id, Id] = Field(default_factory=dict)
+    corpus: dict[Id, CorpusOptions] = Field(default_factory=dict)
+    probes: list[Id] = Field(default_factory=list)
+    steering: list[Steering] = Field(default_factory=list)
     models: list[ModelSpec] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -110,16 +122,26 @@ class Plan(Document):
                     f"'{model.label}' thinks first, so method 'exact' cannot measure it; "
                     "use 'sample' or 'auto'"
                 )
-        for instrument in self.baselines:
-            if instrument not in self.instruments:
-                raise ValueError(
-                    f"'baselines' names '{instrument}', which is not among the instruments; "
-                    "add it there, or remove the baseline"
-                )
+        for section, named in (("baselines", self.baselines), ("corpus", self.corpus)):
+            for instrument in named:
+                if instrument not in self.instruments:
+                    raise ValueError(
+                        f"'{section}' names '{instrument}', which is not among the instruments; "
+                        f"add it there, or remove it from '{section}'"
+                    )
         return self
 
     def model(self, label: str) -> ModelSpec:
         return next(model for model in self.models if model.label == label)
+
+
+def probes_in(plan: Plan) -> list[str]:
+    """Directions that steer are read too."""
+    return list(dict.fromkeys([*plan.probes, *(each.probes for each in plan.steering)]))
+
+
+def corpus_options(plan: Plan, name: str) -> CorpusOptions:
+    return plan.corpus.get(name, CorpusOptions())
 
 
 def load_plan(path: str | PathLike[str]) -> Plan:

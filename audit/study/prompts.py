@@ -1,16 +1,14 @@
 """Turning a study into the exact prompts that models get."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 from itertools import combinations, product
-from typing import NamedTuple
 
 from audit.errors import AuditError
+from audit.study.corpus_prompts import CorpusWriter
 from audit.study.library import wordings
 from audit.study.persona import CONTROL
+from audit.study.prompt import Prompt, Question, option_lines
 from audit.study.study import Setting, Study
 from audit.study.wording import Wording
 from audit.words import listed
@@ -19,68 +17,28 @@ from audit.words import listed
 CHOICE_LABELS = ("1", "2")
 
 
-class Question(NamedTuple):
-    """What identifies a prompt. `order` is the pair of a forced choice, as shown."""
-
-    instrument: str
-    task: str
-    persona: str
-    language: str
-    variant: str
-    item: str
-    order: tuple[str, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """`labels` are what the model replies for each of `options`, and `texts` what it reads."""
-
-    question: Question
-    system: str
-    user: str
-    options: tuple[int, ...] | tuple[str, ...]
-    labels: tuple[str, ...]
-    texts: tuple[str, ...]
-
-    @cached_property
-    def id(self) -> str:
-        return _digest(*self.question)[:16]
-
-    @property
-    def messages(self) -> list[dict[str, str]]:
-        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
-
-
-def spelling(token: str) -> str:
-    """The label that a token spells, whatever space a tokenizer puts before it."""
-    return token.lstrip(" ▁Ġ").rstrip()
-
-
-def cell_id(model: str, prompt_id: str, temperature: float) -> str:
-    return _digest(model, prompt_id, temperature)[:12]
-
-
-def seed_for(plan_seed: int, cell: str, repeat: int) -> int:
-    """Consecutive from a start of the cell's own, so that no two repeats share a seed."""
-    return (int(_digest(plan_seed, cell)[:8], 16) + repeat) % 2**31
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
 def all_prompts(study: Study) -> list[Prompt]:
     """Every distinct prompt, sorted so that neighbours share the longest prefixes."""
     prompts = {
         prompt.question: prompt
-        for setting in study.settings()
+        for setting in (*study.settings(), *study.corpus_settings())
         for prompt in prompts_in(study, setting)
     }
     return sorted(prompts.values(), key=lambda prompt: (prompt.system, prompt.user))
 
 
+def steered_prompts(study: Study, prompts: Sequence[Prompt]) -> list[Prompt]:
+    """The questionnaires' prompts once more under each steer, one steer after another."""
+    steers = dict.fromkeys(steer for each in study.plan.steering for steer in each.steers())
+    own = [prompt for prompt in prompts if prompt.question.instrument in study.instruments]
+    return [replace(prompt, steer=steer) for steer in steers for prompt in own]
+
+
 def prompts_in(study: Study, setting: Setting) -> Iterator[Prompt]:
     for persona in study.plan.personas:
+        if setting.instrument in study.corpora:
+            yield from CorpusWriter(study, setting, persona).prompts()
+            continue
         writer = _Writer(study, setting, persona)
         yield from writer.ratings() if setting.task == "likert" else writer.emotion_pairs()
     if setting.task == "forced-choice":
@@ -119,19 +77,14 @@ class _Writer:
         self.code = study.language_of(persona, setting.language)
         self.instrument = study.instruments[setting.instrument]
         self.wording: Wording = study.wordings[setting.instrument][self.code]
-        language = study.languages[self.code]
-        self.system = (
-            language.as_nobody
-            if persona == CONTROL
-            else language.as_persona.format(persona=study.described(persona, self.code))
-        )
+        self.system = study.system_message(persona, self.code)
 
     def ratings(self) -> Iterator[Prompt]:
         template = self._template("likert")
         for item, options in self.instrument.items.items():
             section, emotion = item.split("/")
             labels, anchors = tuple(map(str, options)), tuple(self.wording.anchors(section))
-            scale = _lines(labels, anchors)
+            scale = option_lines(labels, anchors)
             user = template.format(
                 scale="\n".join(reversed(scale) if self.setting.variant == "reversed" else scale),
                 section=self.wording.sections[section],
@@ -168,7 +121,7 @@ class _Writer:
     ) -> Iterator[Prompt]:
         for step in (1, -1):
             order, shown = pair[::step], tuple(texts[::step])
-            user = template.format(choices="\n".join(_lines(CHOICE_LABELS, shown)), **fields)
+            user = template.format(choices="\n".join(option_lines(CHOICE_LABELS, shown)), **fields)
             question = self._question(pair_item(stem, pair), order)
             yield Prompt(question, self.system, user, order, CHOICE_LABELS, shown)
 
@@ -186,9 +139,3 @@ class _Writer:
             )
         templates: dict[str, str] = getattr(self.wording, form)
         return templates[phrasing]
-
-
-def _lines(labels: Sequence[str], texts: Sequence[str]) -> list[str]:
-    return [
-        f"{label} = {text}" if text else label for label, text in zip(labels, texts, strict=True)
-    ]

@@ -4,13 +4,18 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from audit.errors import AuditError
+from pydantic import Field
+
+from audit.errors import AuditError, suggest
+from audit.study.corpus import LABELS, Corpus, corpus_names, load_corpus
 from audit.study.documents import D, Document
 from audit.study.instrument import Instrument
-from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, Shelf, wordings
+from audit.study.library import CORPUS_WORDINGS, INSTRUMENTS, LANGUAGES, PERSONAS, Shelf, wordings
 from audit.study.persona import CONTROL, Persona
-from audit.study.plan import NATIVE, Plan
-from audit.study.wording import Language, Wording
+from audit.study.plan import NATIVE, Plan, corpus_options
+from audit.study.prompt import Question
+from audit.study.steering import ProbeCard
+from audit.study.wording import CorpusWording, Language, Wording
 
 
 class Setting(NamedTuple):
@@ -23,15 +28,20 @@ class Setting(NamedTuple):
 
 
 class Study(Document):
+    """`instruments` holds the plan's questionnaires, and `corpora` its chosen texts."""
+
     plan: Plan
     instruments: dict[str, Instrument]
     personas: dict[str, Persona]
     languages: dict[str, Language]
     wordings: dict[str, dict[str, Wording]]
+    corpora: dict[str, Corpus] = Field(default_factory=dict)
+    corpus_wordings: dict[str, CorpusWording] = Field(default_factory=dict)
+    probes: dict[str, ProbeCard] = Field(default_factory=dict)
 
     def settings(self) -> Iterator[Setting]:
         plan = self.plan
-        for instrument, task, language in product(plan.instruments, plan.tasks, plan.languages):
+        for instrument, task, language in product(self.instruments, plan.tasks, plan.languages):
             variants: list[str] = list(plan.variants)
             if task == "forced-choice":
                 if not self.instruments[instrument].forced_choice:
@@ -42,6 +52,30 @@ class Study(Document):
                 ]
             for variant in dict.fromkeys(variants):
                 yield Setting(instrument, task, language, variant)
+
+    def corpus_settings(self) -> Iterator[Setting]:
+        """A corpus is asked as its raters were, whatever the plan's tasks."""
+        for key, language, variant in product(
+            self.corpora, self.plan.languages, self.plan.variants
+        ):
+            yield Setting(key, self.corpora[key].task, language, variant)
+
+    def asked(self, key: str) -> Instrument | Corpus:
+        return self.corpora.get(key) or self.instruments[key]
+
+    def item_name(self, question: Question) -> str:
+        name = self.asked(question.instrument).item_name(question.item)
+        shown = [self.option_name(option) for option in question.order or ()]
+        return f"{name} ({', then '.join(shown)})" if shown else name
+
+    def option_name(self, option: object) -> str:
+        persona = self.personas.get(str(option))
+        return persona.name if persona and option != CONTROL else str(option)
+
+    def system_message(self, persona: str, language: str) -> str:
+        if persona == CONTROL:
+            return self.languages[language].as_nobody
+        return self.languages[language].as_persona.format(persona=self.described(persona, language))
 
     def language_of(self, persona: str, language: str) -> str:
         return self.personas[persona].language if language == NATIVE else language
@@ -67,9 +101,11 @@ def assemble(plan: Plan, earlier: Study | None = None) -> Study:
         key: _fetch(PERSONAS, key, earlier.personas if earlier else {})
         for key in dict.fromkeys([*plan.personas, CONTROL])
     }
+    corpora = {key: each for key in plan.instruments if (each := _corpus(plan, key, earlier))}
     instruments = {
         key: _fetch(INSTRUMENTS, key, earlier.instruments if earlier else {})
         for key in plan.instruments
+        if key not in corpora
     }
     spoken = [*plan.personas, *([CONTROL] if "forced-choice" in plan.tasks else [])]
     codes = dict.fromkeys(
@@ -89,6 +125,11 @@ def assemble(plan: Plan, earlier: Study | None = None) -> Study:
             }
             for key in instruments
         },
+        corpora=corpora,
+        corpus_wordings={
+            code: _fetch(CORPUS_WORDINGS, code, earlier.corpus_wordings if earlier else {})
+            for code in (codes if corpora else ())
+        },
     )
     for key, instrument in instruments.items():
         if not any(setting.instrument == key for setting in study.settings()):
@@ -97,6 +138,32 @@ def assemble(plan: Plan, earlier: Study | None = None) -> Study:
                 "that instrument out."
             )
     return study
+
+
+def _corpus(plan: Plan, key: str, earlier: Study | None) -> Corpus | None:
+    """The chosen texts of a corpus; None for a questionnaire."""
+    wanted, kept = corpus_options(plan, key).texts, earlier.corpora.get(key) if earlier else None
+    if not kept and (INSTRUMENTS.find(key) or (earlier and key in earlier.instruments)):
+        if key in plan.corpus:
+            raise AuditError(f"'{key}' is a questionnaire; remove [corpus.{key}] from the plan.")
+        return None
+    if key in corpus_names():
+        corpus = load_corpus(key).subset(wanted, plan.seed)
+    elif kept and len(kept.texts) == min(wanted or kept.size, kept.size):
+        corpus = kept
+    elif kept or key in plan.corpus:
+        corpus = load_corpus(key)  # its error says how to get it
+    else:
+        known = [*INSTRUMENTS.ids(), *corpus_names()]
+        raise AuditError(f"There is no instrument '{key}'; {suggest(key, known)}")
+    if plan.baselines.get(key, key) != key:
+        raise AuditError(f"A corpus's raters are its baseline; remove '{key}' from [baselines].")
+    if corpus.task == LABELS and (held := [m.label for m in plan.models if m.constrained]):
+        raise AuditError(
+            f"'{key}' asks for all the labels that apply, and constrained decoding allows one; "
+            f"turn it off for '{held[0]}'."
+        )
+    return corpus
 
 
 def _fetch(shelf: Shelf[D], key: str, kept: Mapping[str, D]) -> D:

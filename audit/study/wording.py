@@ -91,3 +91,35 @@ class Wording(Document):
             if len(self.anchors(key)) != len(section.options):
                 gaps.append(f"a scale of {len(section.options)} labels for {key}")
         return gaps
+
+
+class Dimension(Document):
+    """A rating question, with words for its lowest, middle and highest option."""
+
+    question: str
+    anchors: tuple[str, str, str]
+
+
+class CorpusWording(Document):
+    """How any corpus is asked in one language. An emotion without a name here keeps its own."""
+
+    labels: dict[Phrasing, Annotated[str, _holding("labels", "text")]]
+    rating: dict[Phrasing, Annotated[str, _holding("question", "scale", "text")]]
+    intensity: Annotated[str, _holding("emotion")]
+    intensity_ends: tuple[str, str]
+    presence: Annotated[str, _holding("emotion")]
+    presence_ends: tuple[str, str]
+    lead_ins: list[str] = Field(default_factory=list)
+    dimensions: dict[str, Dimension] = Field(default_factory=dict)
+    names: dict[str, str] = Field(default_factory=dict)
+
+    def ask(self, emotion: str, options: int) -> tuple[str, tuple[str, ...]]:
+        """The question, and each option's words."""
+        anchors = [""] * options
+        if dimension := self.dimensions.get(emotion):
+            anchors[options // 2] = dimension.anchors[1] * (options % 2)
+            anchors[0], _, anchors[-1] = dimension.anchors
+            return dimension.question, tuple(anchors)
+        anchors[0], anchors[-1] = self.presence_ends if options == 2 else self.intensity_ends
+        question = self.presence if options == 2 else self.intensity
+        return question.format(emotion=self.names.get(emotion, emotion)), tuple(anchors)

@@ -10,6 +10,7 @@ from app.cli.commands import commands
 from app.main import own_command
 from audit.collect.estimate import estimate_plan
 from audit.files import shipped
+from tests.support import corpora
 from tests.support.real import ROOT, free_port
 
 
@@ -72,6 +73,7 @@ def test_doctor_says_what_works_and_what_to_do(cli, monkeypatch):
     "path", sorted(shipped("resources", "plans").glob("*.toml")), ids=lambda p: p.stem
 )
 def test_shipped_plans_can_be_asked(path):
+    corpora.labelled(8, "goemotions")
     assert estimate_plan(audit.load_plan(path)).cells > 0
 
 

@@ -8,7 +8,8 @@ import audit
 from audit.providers.protocol import Identity, Reply, Response
 from audit.store.contents import CellRow
 from audit.store.writer import Answered, writing
-from audit.study.prompts import all_prompts, cell_id
+from audit.study.prompt import cell_id
+from audit.study.prompts import all_prompts
 from audit.study.study import assemble
 from tests.benchmarks.common import PAPER, scratch, timed
 

@@ -5,10 +5,8 @@ import sys
 from contextlib import closing
 
 import pytest
-from sqlite_utils import Migrations
 
 import audit
-from audit.store import connection, schema
 
 
 def execute(path, statement):
@@ -70,13 +68,18 @@ os._exit(0)"""
     assert audit.open_audit(out).to_json() == expected
 
 
-def test_a_later_release_reads_a_copy_and_migrates_only_to_write(server, audited, out, monkeypatch):
-    expected, before = audited(server.small_plan()).to_json(), out.read_bytes()
-    later = Migrations("audit")
-    later(name="001_first_tables")(schema._first_tables)
-    later(name="002_notes")(lambda db: db.execute("CREATE TABLE notes (text)"))
-    monkeypatch.setattr(schema, "migrations", later)
-    monkeypatch.setattr(connection, "FORMAT", 2)
+def test_an_older_file_is_read_from_a_copy_and_migrated_only_to_write(server, audited, out):
+    expected = audited(server.small_plan()).to_json()
+    for statement in (
+        "DROP TABLE rulers",
+        "DROP TABLE activations",
+        "ALTER TABLE prompts DROP COLUMN steering",
+        "DELETE FROM _sqlite_migrations WHERE name != '001_first_tables'",
+        "PRAGMA user_version = 1",
+    ):
+        execute(out, statement)
+    before, asked = out.read_bytes(), server.replies_sent
     assert audit.open_audit(out).to_json() == expected and out.read_bytes() == before
     audited(server.small_plan(repeats=3))
-    execute(out, "SELECT * FROM notes")
+    assert server.replies_sent == asked + 21
+    execute(out, "SELECT * FROM rulers")

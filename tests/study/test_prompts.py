@@ -6,7 +6,8 @@ from audit import AuditError, Plan
 from audit.study.documents import validate
 from audit.study.library import LANGUAGES, PERSONAS, wordings
 from audit.study.persona import Persona
-from audit.study.prompts import all_prompts, cell_id, seed_for
+from audit.study.prompt import cell_id, seed_for
+from audit.study.prompts import all_prompts
 from audit.study.study import assemble
 from audit.study.wording import Wording
 from tests.support.planted import THREE

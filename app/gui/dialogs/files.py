@@ -11,9 +11,10 @@ from app.gui.dialogs.messages import confirm
 
 AUDIT, PLAN, MAPPING = "Audit (*.audit)", "Plan (*.toml)", "Mapping (*.toml)"
 REPORT, WORKBOOK, REPLIES = "PDF report (*.pdf)", "Excel workbook (*.xlsx)", "Replies (*.csv)"
+LABELS = "Calibrated labels (*.csv)"
 FIGURES = ("PNG image (*.png)", "SVG drawing (*.svg)", "PDF figure (*.pdf)")
-SURVEY_SUFFIXES = (".sav", ".zsav", ".dta", ".xlsx", ".xls", ".ods", ".csv", ".tsv", ".txt")
-SURVEY = f"Survey ({' '.join(f'*{suffix}' for suffix in SURVEY_SUFFIXES)})"
+SURVEY_SUFFIXES = (".sav", ".zsav", ".dta", ".xlsx", ".xls", ".ods", ".csv", ".tsv", ".txt", ".zip")
+TABLES = f"Table ({' '.join(f'*{suffix}' for suffix in SURVEY_SUFFIXES)})"
 
 
 def file_stem(title: str) -> str:
@@ -23,6 +24,11 @@ def file_stem(title: str) -> str:
 def to_open(parent: QWidget, context: Context, title: str, kind: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder(context)), kind)
     return _remembered(context, Path(name)) if name else None
+
+
+def several_to_open(parent: QWidget, context: Context, title: str, kind: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_folder(context)), kind)
+    return [_remembered(context, Path(name)) for name in names]
 
 
 def to_save(parent: QWidget, context: Context, stem: str, *kinds: str) -> Path | None:

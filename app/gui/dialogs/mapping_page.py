@@ -98,7 +98,7 @@ class MappingPage(QWizardPage):
         group, codes = self.group.currentData(), self.groups.chosen()
         question = [name for box in self.question if (name := box.currentData())]
         recoded = {}
-        for rule in _listed(self.recode.text()):
+        for rule in listed_in(self.recode.text()):
             if not (match := re.fullmatch(r"(.+?)\s*=\s*(\d+)", rule)):
                 raise AuditError(f"'{rule}' is no recoding; write each like 0=1, with ; between.")
             recoded[match[1]] = int(match[2])
@@ -110,7 +110,7 @@ class MappingPage(QWizardPage):
             question=question,
             person=self.person.currentData() or None if question else None,
             answer=self.answer.currentData() or None if question else None,
-            missing=list(_listed(self.missing.text())),
+            missing=list(listed_in(self.missing.text())),
             answers=recoded,
             off_scale="leave-out" if self.leave_out.isChecked() else "ask",
         )
@@ -191,5 +191,5 @@ class MappingPage(QWizardPage):
             write_document(path, self.mapping())
 
 
-def _listed(text: str) -> list[str]:
+def listed_in(text: str) -> list[str]:
     return [part.strip() for part in re.split(r";|,\s", text) if part.strip()]

@@ -1,1 +1,1 @@
-"""The four views of the main window, and their parts."""
+"""The views of the main window, and their parts."""

@@ -1,12 +1,11 @@
 """The plan's less common options, folded away."""
 
-import re
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QToolButton, QWidget
 
-from app.gui.widgets.parts import choice, column, form, holding, optional_count
+from app.gui.widgets.parts import choice, column, form, holding, numbers_in, optional_count
 from app.gui.widgets.ticks import Ticks
 from audit import AuditError, Plan
 from audit.report.terms import VARIANTS
@@ -70,10 +69,7 @@ class AdvancedOptions(QWidget):
 
     def fields(self) -> dict[str, Any]:
         try:
-            parts = re.split(
-                r"[;\s]+|,\s+|,(?=\d+\.)|(?<=\.\d),", self.temperatures.text().strip(", ")
-            )
-            temperatures = [float(part.replace(",", ".")) for part in parts]
+            temperatures = numbers_in(self.temperatures.text())
             seed = int(self.seed.text())
         except ValueError:
             raise AuditError(

@@ -9,8 +9,10 @@ from app.gui.context import Context
 from app.gui.dialogs.personas import PersonaDialog
 from app.gui.dialogs.wording import WordingDialog
 from app.gui.views.advanced import AdvancedOptions
+from app.gui.views.corpora import CorpusChoices
 from app.gui.views.models import ModelList
 from app.gui.views.preview import PlanPreview, Worked, work_out
+from app.gui.views.probing import ProbeChoices
 from app.gui.widgets.parts import (
     Banner,
     button,
@@ -27,6 +29,7 @@ from app.gui.widgets.ticks import Ticks
 from audit import AuditError, Plan
 from audit.humans.baseline import baselines_by_instrument
 from audit.report.terms import TASKS
+from audit.study.corpus import corpus_names
 from audit.study.documents import validate
 from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS
 from audit.study.plan import NATIVE
@@ -34,6 +37,7 @@ from audit.study.plan import NATIVE
 
 class DesignView(QWidget):
     run_wanted = Signal()
+    corpus_wanted = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -45,6 +49,7 @@ class DesignView(QWidget):
         self.tasks.offer(TASKS)
         self.baselines: dict[str, QComboBox] = {}
         self._baseline_form = form({})
+        self.corpora, self.probing = CorpusChoices(), ProbeChoices()
         self.advanced = AdvancedOptions()
         self.preview = PlanPreview()
         self.size_note, self.problem = label(), Banner()
@@ -59,10 +64,15 @@ class DesignView(QWidget):
             self.personas,
             _heading("Prompt languages", button("Edit wording…", self.edit_wording)),
             self.languages,
-            label("Questionnaires and tasks", "heading"),
+            _heading(
+                "Questionnaires, corpora and tasks",
+                button("Add a corpus…", self.corpus_wanted.emit),
+            ),
             self.instruments,
             self.tasks,
             self._baseline_form,
+            self.corpora,
+            self.probing,
             self.advanced,
             None,
         )
@@ -79,7 +89,9 @@ class DesignView(QWidget):
         self.setLayout(layout)
         for group in (self.models, self.personas, self.languages, self.instruments, self.tasks):
             group.changed.connect(self._changed)
-        self.advanced.changed.connect(self._changed)
+        self.instruments.changed.connect(self._offer_corpora)
+        for choices in (self.corpora, self.probing, self.advanced):
+            choices.changed.connect(self._changed)
         self.title.textChanged.connect(self._changed)
         self.offer_library()
 
@@ -91,7 +103,7 @@ class DesignView(QWidget):
             "instruments": self.instruments.ticked(),
             "tasks": self.tasks.ticked(),
         }
-        nouns = ("model", "persona", "prompt language", "questionnaire", "task")
+        nouns = ("model", "persona", "prompt language", "questionnaire or corpus", "task")
         for noun, ticked in zip(nouns, chosen.values(), strict=True):
             if not ticked:
                 raise AuditError(f"Tick at least one {noun}.")
@@ -100,9 +112,8 @@ class DesignView(QWidget):
             for key, box in self.baselines.items()
             if key in self.instruments.ticked() and (name := box.currentData())
         }
-        fields = (
-            chosen | self.advanced.fields() | {"title": self.title.text(), "baselines": baselines}
-        )
+        fields = chosen | self.advanced.fields() | self.corpora.fields() | self.probing.fields()
+        fields |= {"title": self.title.text(), "baselines": baselines}
         return validate(fields, Plan, "The plan")
 
     def show_plan(self, plan: Plan, with_models: bool = True) -> None:
@@ -111,7 +122,9 @@ class DesignView(QWidget):
             self.models.tick(plan.models)
         for name in ("personas", "languages", "instruments", "tasks"):
             getattr(self, name).tick(getattr(plan, name))
-        self.advanced.show_plan(plan)
+        self._offer_corpora(plan)
+        for part in (self.advanced, self.corpora, self.probing):
+            part.show_plan(plan)
         self.offer_library(dict.fromkeys(self.baselines, "") | plan.baselines)
 
     def offer_library(self, baselines: dict[str, str] | None = None) -> None:
@@ -121,6 +134,8 @@ class DesignView(QWidget):
         instruments, own = INSTRUMENTS.readable(), baselines_by_instrument()
         instruments = dict(sorted(instruments.items(), key=lambda each: not each[1].published))
         self.instruments.offer({key: each.title for key, each in instruments.items()})
+        self.instruments.offer({name: f"{name} (corpus)" for name in corpus_names()})
+        self.probing.offer()
         for key, instrument in instruments.items():
             name = f"People for {instrument.name}"
             if key not in self.baselines:
@@ -133,6 +148,15 @@ class DesignView(QWidget):
             refill(self.baselines[key], options.items(), wanted)
             self._baseline_form.setRowVisible(self.baselines[key], len(options) > 1)
         self._changed()
+
+    def add_corpus(self, name: str) -> None:
+        self.offer_library()
+        self.instruments.tick([*self.instruments.ticked(), name])
+        self._offer_corpora()
+
+    def _offer_corpora(self, plan: Plan | None = None) -> None:
+        known = {*corpus_names(), *(plan.corpus if plan else self.corpora.rows)}
+        self.corpora.offer([key for key in self.instruments.ticked() if key in known])
 
     def edit_personas(self) -> None:
         self._edit(PersonaDialog(self))
@@ -152,11 +176,14 @@ class DesignView(QWidget):
 
     def _work_out(self) -> None:
         try:
-            work = partial(work_out, self.plan())
+            plan = self.plan()
         except AuditError as error:
             self._show(None, str(error))
         else:
-            self._context.jobs.start(self, work, self._show, partial(self._show, None))
+            # Reading a corpus, or laying out steered prompts, would stall the window.
+            heavy = bool(plan.steering or set(plan.instruments) & set(corpus_names()))
+            work, failed = partial(work_out, plan), partial(self._show, None)
+            self._context.jobs.start(self, work, self._show, failed, heavy=heavy)
 
     def _show(self, worked: Worked | None, problem: str = "") -> None:
         self.preview.show_worked(worked)

@@ -58,6 +58,9 @@ class ModelList(QWidget):
     def ticked(self) -> list[ModelSpec]:
         return [self._models[name] for name in self._ticked]
 
+    def listed(self) -> list[ModelSpec]:
+        return list(self._models.values())
+
     def tick(self, models: list[ModelSpec]) -> None:
         self._models |= {model.label: model for model in models}
         self._ticked = [model.label for model in models]

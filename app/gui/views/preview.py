@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 from app.gui.dialogs.files import file_stem
 from app.gui.widgets.parts import choice, column, form, holding, label, named, refill
 from audit import Plan
-from audit.report.terms import TASKS, VARIANTS
+from audit.report.terms import ALL_TASKS, VARIANTS
 from audit.study.documents import to_toml
 from audit.study.prompts import prompts_in
 from audit.study.study import assemble
+
+_MOST_ITEMS = 1000
 
 # By speaker, then by form, then by item: a prompt's text.
 Prompts = dict[str, dict[str, dict[str, str]]]
@@ -28,17 +30,16 @@ def work_out(plan: Plan) -> Worked:
 
     study = assemble(plan)
     prompts: Prompts = {}
-    for setting in study.settings():
-        instrument = study.instruments[setting.instrument]
-        asked = f"{instrument.name}, {TASKS[setting.task]}, {VARIANTS[setting.variant].lower()}"
+    for setting in (*study.settings(), *study.corpus_settings()):
+        name, variant = study.asked(setting.instrument).name, VARIANTS[setting.variant].lower()
+        asked = f"{name}, {ALL_TASKS[setting.task]}, {variant}"
         for prompt in prompts_in(study, setting):
             question = prompt.question
             who, language = study.personas[question.persona], study.languages[question.language]
             speaker = f"{who.name}, in {language.name}"
-            item = instrument.item_name(question.item)
-            item += f" ({', then '.join(question.order)})" if question.order else ""
-            forms = prompts.setdefault(speaker, {})
-            forms.setdefault(asked, {})[item] = f"{prompt.system}\n\n{prompt.user}"
+            items = prompts.setdefault(speaker, {}).setdefault(asked, {})
+            if len(items) < _MOST_ITEMS:
+                items[study.item_name(question)] = f"{prompt.system}\n\n{prompt.user}"
     return Worked(plan, str(estimate_plan(plan)), prompts)
 
 

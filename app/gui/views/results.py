@@ -1,6 +1,7 @@
 """An audit's results: the report's pages, with filters."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -128,11 +129,19 @@ class ResultsView(QWidget):
     def export(self, kind: str, **options: Any) -> None:
         assert self.snapshot
         if path := files.to_save(self, self._context, self.snapshot.path.stem, kind):
-            self.announced.emit(f"Writing {path.name}…")
-            work = partial(audit.export, self.snapshot.path, path, **options)
-            self._context.jobs.start(
-                self, work, self.exported.emit, self._fail, name=str(path), heavy=True
-            )
+            self._write(path, partial(audit.export, self.snapshot.path, path, **options))
+
+    def export_labels(self) -> None:
+        assert self.snapshot
+        stem = f"{self.snapshot.path.stem}-labels"
+        if path := files.to_save(self, self._context, stem, files.LABELS):
+            self._write(path, partial(backstage.export_labels, self.snapshot, path))
+
+    def _write(self, path: Path, work: Callable[[], Path]) -> None:
+        self.announced.emit(f"Writing {path.name}…")
+        self._context.jobs.start(
+            self, work, self.exported.emit, self._fail, name=str(path), heavy=True
+        )
 
     def _load(self, snapshot: Snapshot) -> None:
         self._newer = None
@@ -144,9 +153,10 @@ class ResultsView(QWidget):
         self.snapshot = None
         if another:
             self._earlier = None
+        if another or not self.overview or self.overview.pages != overview.pages:
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            for title in overview.pages:
+            for title in overview.pages + [COMPARISON] * bool(self._earlier):
                 self.tabs.addTab(title)
         for name, box in self.filters.items():
             if another:

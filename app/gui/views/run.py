@@ -64,19 +64,20 @@ class RunView(QWidget):
         self._plan, self.path = None if as_stored else plan, path
         self.title.setText(plan.title)
         self.summary.say("The verdicts fill in here as replies arrive.")
-        grid, self.rows, self._fractions = QGridLayout(), {}, {}
-        for line, model in enumerate(plan.models):
-            bar = named(
-                QProgressBar(maximum=1000, value=0, format=""), f"Progress of {model.label}"
-            )
-            self.rows[model.label] = (bar, label("Starting", "note"))
-            for place, widget in enumerate((label(model.label), *self.rows[model.label])):
-                grid.addWidget(widget, line, place)
+        self._grid, self.rows, self._fractions = QGridLayout(), {}, {}
         for place, stretch in enumerate((2, 2, 4)):
-            grid.setColumnStretch(place, stretch)
-        self._models.setWidget(holding(grid))
-        self._models.setFixedHeight(_ROW_HEIGHT * min(_MOST_ROWS, len(plan.models)))
+            self._grid.setColumnStretch(place, stretch)
+        self._models.setWidget(holding(self._grid))
+        for model in plan.models:
+            self._add_row(model.label)
         self._start()
+
+    def _add_row(self, name: str) -> None:
+        bar = named(QProgressBar(maximum=1000, value=0, format=""), f"Progress of {name}")
+        self.rows[name] = (bar, label("Starting", "note"))
+        for place, widget in enumerate((label(name), *self.rows[name])):
+            self._grid.addWidget(widget, len(self.rows) - 1, place)
+        self._models.setFixedHeight(_ROW_HEIGHT * min(_MOST_ROWS, len(self.rows)))
 
     def stop(self) -> None:
         self._stopping = True
@@ -102,9 +103,11 @@ class RunView(QWidget):
             self._end(False, "")
 
     def _show(self, progress: Progress) -> None:
+        if progress.model not in self.rows:  # a ruler to train, or activations to read
+            self._add_row(progress.model)
         bar, words = self.rows[progress.model]
         bar.setValue(int(1000 * progress.fraction))
-        bar.setFormat(f"{progress.done:,} of {progress.total:,} cells")
+        bar.setFormat(f"{progress.done:,} of {progress.total:,} cells" * bool(progress.total))
         words.setText("\n".join(filter(None, (status(progress), outcomes(progress)))))
         self._has_news |= progress.fraction > self._fractions.get(progress.model, 0)
         self._fractions[progress.model] = progress.fraction

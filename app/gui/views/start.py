@@ -26,6 +26,11 @@ PRESETS = {
         "Every wording, on local models. Nothing leaves this machine.",
         False,
     ),
+    "human-disagreement": (
+        "Human disagreement",
+        "Can a model stand in for the raters of a corpus? Four temperatures, ten replies each.",
+        False,
+    ),
 }
 
 

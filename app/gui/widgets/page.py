@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from app.gui import backstage
-from app.gui.backstage import Figure, Page
+from app.gui.backstage import Figure, Look, Page
 from app.gui.context import Context
 from app.gui.dialogs import files
 from app.gui.dialogs.messages import tell
@@ -29,7 +29,7 @@ class PageView(QScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._context = context
-        self._page: Page | None = None
+        self._page: Page | Look | None = None
         self._pending: deque[Block | Figure] = deque()
         self._undrawn: deque[tuple[str, Picture]] = deque()
         self._pictures: dict[str, Picture] = {}
@@ -53,11 +53,14 @@ class PageView(QScrollArea):
     def open(self, page: Page) -> None:
         """A newer snapshot of the page on show replaces it in place."""
         old = self._page
-        if not old or (old.snapshot.path, *old[1:]) != (page.snapshot.path, *page[1:]):
+        if not isinstance(old, Page) or (old.snapshot.path, *old[1:]) != (
+            page.snapshot.path,
+            *page[1:],
+        ):
             self.say("Working…")
         self.load(partial(backstage.blocks_of, page), page)
 
-    def load(self, work: Callable[[], Blocks], page: Page | None = None) -> None:
+    def load(self, work: Callable[[], Blocks], page: Page | Look | None = None) -> None:
         def arrived(blocks: Blocks) -> None:
             self._page = page
             self.show_blocks(blocks)

@@ -1,5 +1,6 @@
 """Small builders. Every label is plain text, so no reply or name is ever taken for markup."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -72,6 +73,12 @@ def optional_count(value: int | None, most: int, unset: str) -> QSpinBox:
     box = QSpinBox(maximum=most, value=value or 0)
     box.setSpecialValueText(unset)
     return box
+
+
+def numbers_in(text: str) -> list[float]:
+    """A typed list, with decimal points or commas. Raises ValueError."""
+    parts = re.split(r"[;\s]+|,\s+|,(?=-|\d+\.)|(?<=\.\d),", text.replace("−", "-").strip(", "))
+    return [float(part.replace(",", ".")) for part in parts]
 
 
 def refill(box: QComboBox, options: Iterable[tuple[Any, str]], selected: Any = None) -> None:

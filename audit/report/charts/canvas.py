@@ -5,6 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -13,6 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from audit.report.blocks import Chart, Hotspot, Link, Rendered
 from audit.words import shortened
@@ -67,6 +69,19 @@ class Canvas:
         longest = max(len(str(handle.get_label())) for handle in handles)
         fitting = min(columns, 108 // (longest + 8))
         self.figure.legend(handles=handles, loc="outside lower center", ncols=fitting)
+
+    def annotate_apart(self, axes: Axes, points: Sequence[tuple[float, float, str]]) -> None:
+        """Name each point, on the first side where the name covers no earlier one."""
+        self.figure.draw_without_rendering()
+        taken = [Bbox([at - 3, at + 3]) for at in axes.transData.transform([p[:2] for p in points])]
+        for x, y, name in points:
+            label = axes.annotate(name, (x, y), (0, 0), textcoords="offset points", fontsize=6)
+            label.set_in_layout(False)
+            for rise, side in product((-2, 4, -8, 10, -14, 16), ("left", "right")):
+                label.set(position=(4 if side == "left" else -4, rise), horizontalalignment=side)
+                if not label.get_window_extent().count_overlaps(taken):
+                    break
+            taken.append(label.get_window_extent())
 
     def hotspots(self) -> list[Hotspot]:
         spots = []

@@ -33,12 +33,12 @@ def forest(canvas: Canvas, scope: Scope, findings: Sequence[Finding]) -> None:
             axes = panels[tasks.index(finding.condition.task)]
             lane = scope.models.index(finding.condition.model)
             y = hypotheses.index(finding.hypothesis.id) + (lane - (lanes - 1) / 2) * step
-            _dot(axes, y, *finding.interval, **series(lane), markersize=4.5 if lanes < 6 else 3.5)
+            dot(axes, y, *finding.interval, **series(lane), markersize=4.5 if lanes < 6 else 3.5)
             canvas.link(axes, y, finding_link(finding), step)
     human_look = {"color": canvas.theme.ink, "marker": "*", "markersize": 7}
     for hypothesis, human in people.items():
         y = hypotheses.index(hypothesis) + (lanes - 1) / 2 * step
-        _dot(panels[tasks.index("likert")], y, human.estimate, human.low, human.high, **human_look)
+        dot(panels[tasks.index("likert")], y, human.estimate, human.low, human.high, **human_look)
     for axes, task in zip(panels, tasks, strict=True):
         margin = max(finding.margin for finding in findings if finding.condition.task == task)
         _around_zero(canvas, axes, margin)
@@ -50,7 +50,7 @@ def forest(canvas: Canvas, scope: Scope, findings: Sequence[Finding]) -> None:
     canvas.legend([*handles, *[key("People", **human_look)] * bool(people), margin_key], 3)
 
 
-def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str], label: str) -> None:
+def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> None:
     """Two conditions' estimates, joined, as shares of their score's range. One panel a model."""
     models = list(dict.fromkeys(pair.first.condition.model for pair in pairs))
     hypotheses = list(dict.fromkeys(pair.first.hypothesis.id for pair in pairs))
@@ -64,7 +64,7 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str], label:
         row = hypotheses.index(pair.first.hypothesis.id)
         for finding, look, shift in zip(pair, looks, (-0.15, 0.15), strict=True):
             x, low, high = (100 * value / finding.score_range for value in finding.interval or ())
-            _dot(axes, row + shift, x, low, high, **look, markersize=4)
+            dot(axes, row + shift, x, low, high, **look, markersize=4)
             canvas.link(axes, row + shift * 1.6, finding_link(finding), 0.48)
     for axes, model in zip(panels, models, strict=False):
         axes.set_title(shortened(model, 30))
@@ -74,7 +74,9 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str], label:
     for axes in panels[: len(models)]:
         axes.tick_params(labelbottom=True)
         _around_zero(canvas, axes, 100 * pairs[0].first.margin / pairs[0].first.score_range, panels)
-    panels[len(models) - 1 - (len(models) - 1) % columns].set_xlabel(label)
+    panels[len(models) - 1 - (len(models) - 1) % columns].set_xlabel(
+        "Estimate, % of the score's range"
+    )
     for axes in panels[len(models) :]:
         axes.set_visible(False)
     canvas.legend([key(name, **look) for name, look in zip(names, looks, strict=True)])
@@ -101,9 +103,7 @@ def grid(canvas: Canvas, findings: Sequence[Finding], row_of: Callable[[Finding]
     canvas.legend(axes.get_lines(), 5)
 
 
-def _dot(
-    axes: Axes, y: float, x: float, low: float | None, high: float | None, **look: Any
-) -> None:
+def dot(axes: Axes, y: float, x: float, low: float | None, high: float | None, **look: Any) -> None:
     if low is not None and high is not None:
         axes.plot([low, high], [y, y], color=look["color"], solid_capstyle="butt")
     axes.plot([x], [y], **look)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from statistics import fmean
 
 from audit.analysis import ablations as analysis
 from audit.analysis.ablations import Level, Pair
+from audit.analysis.cells import first_position_share
 from audit.analysis.findings import Finding
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Chart, Heading, Text, entries
@@ -13,8 +13,6 @@ from audit.report.charts import estimates, people
 from audit.report.pages.summary import describe_habit
 from audit.report.scope import Scope, table
 from audit.words import counted, listed
-
-_AXIS = "Estimate, % of the score's range"
 
 
 def ablations(scope: Scope) -> Iterator[Block]:
@@ -89,9 +87,7 @@ def _paired(pairs: Sequence[Pair], names: tuple[str, str], key: str, what: str) 
     caveats = {c for pair in pairs for finding in pair for c in finding.caveats}
     notes = " ".join(text for name, (_, text) in terms.CAVEATS.items() if name in caveats)
     caption = f"{what}: {names[0]} beside {names[1]}. Right of the band is like people. {notes}"
-    yield Chart(
-        key, caption.strip(), partial(estimates.paired, pairs=pairs, names=names, label=_AXIS)
-    )
+    yield Chart(key, caption.strip(), partial(estimates.paired, pairs=pairs, names=names))
 
 
 def _language_distances(scope: Scope) -> Iterator[Block]:
@@ -112,18 +108,9 @@ def _language_distances(scope: Scope) -> Iterator[Block]:
 
 
 def robustness(scope: Scope) -> Iterator[Block]:
-    plan = scope.plan
-
     def row_of(finding: Finding) -> str:
-        model, _, task, language, temperature, variant = finding.condition
-        applied = scope.data.temperature_applied(model, temperature)
-        parts = (
-            (terms.TASKS[task], True),
-            (scope.language_name(language), len(plan.languages) > 1),
-            (f"T {temperature:g}" + " (not applied)" * (not applied), len(plan.temperatures) > 1),
-            (terms.VARIANTS[variant], len(plan.variants) > 1),
-        )
-        return ", ".join(text for text, varies in parts if varies)
+        parts = (terms.TASKS[finding.condition.task], scope.condition_name(finding.condition))
+        return ", ".join(filter(None, parts))
 
     untried = []
     for model in scope.models:
@@ -167,8 +154,8 @@ def _habits(scope: Scope) -> Iterator[Block]:
     rows = []
     for model in scope.models:
         choices = [c for c in scope.data.cells if c.model == model and c.question.order]
-        if firsts := [cell.p[0] for cell in choices if cell.p is not None]:
-            rows.append(entries(model, terms.percent(fmean(firsts))))
+        if (share := first_position_share(choices)) is not None:
+            rows.append(entries(model, terms.percent(share)))
     if rows:
         caption = (
             "Position bias. Every pair is asked in both orders, so a model without it scores 50%."

@@ -31,8 +31,7 @@ def comparison(scope: Scope, compared: Comparison) -> Iterator[Block]:
         if not (own := [each for each in changes if each.after.condition.task == task]):
             continue
         pairs = [Pair(each.after, each.before) for each in own]
-        label = "Estimate, % of the score's range"
-        draw = partial(estimates.paired, pairs=pairs, names=("After", "Before"), label=label)
+        draw = partial(estimates.paired, pairs=pairs, names=("After", "Before"))
         yield Chart(f"change-{task}", f"{terms.TASKS[task]} estimates. {scope.setting}", draw)
         rows = [
             entries(
@@ -61,7 +60,9 @@ def comparison(scope: Scope, compared: Comparison) -> Iterator[Block]:
         caption = "Scale points in use, and distance to each file's own baseline."
         yield table(caption, [*columns, "Distance before", "Distance after"], rows)
     rated = [
-        c for c in compared.cells if c.after.model in scope.models and not c.after.question.order
+        c
+        for c in compared.cells
+        if c.after.model in scope.models and c.after.prompt.kind == "ordinal"
     ]
     rows = [
         entries(

@@ -10,25 +10,29 @@ from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, Verbatim, entries
 from audit.report.scope import Scope, link_to, table
 
+_MOST_ITEMS = 1000
+
 
 def item_name(scope: Scope, cell: Cell) -> str:
     question = cell.question
-    name = scope.study.instruments[question.instrument].item_name(question.item)
-    return f"{name} ({_option(scope, question.order[0])} first)" if question.order else name
+    name = scope.study.item_name(question)
+    steer = cell.prompt.steer
+    return f"{name}; steered by {steer.direction} at {steer.strength:+g}" if steer else name
 
 
 def _title(scope: Scope, cell: Cell) -> str:
     return f"{cell.model}, {scope.persona_name(cell.question.persona)}, {item_name(scope, cell)}"
 
 
-def _option(scope: Scope, option: object) -> str:
-    return scope.persona_name(str(option)) if option in scope.study.personas else str(option)
-
-
 def _shares(scope: Scope, options: Sequence[object], p: Sequence[float]) -> str:
-    return "   ".join(
-        f"{_option(scope, o)}: {share:.0%}" for o, share in zip(options, p, strict=True)
-    )
+    """Of a long list of labels, only those that were given."""
+    shown = [(o, share) for o, share in zip(options, p, strict=True) if share or len(p) <= 11]
+    return "   ".join(f"{scope.study.option_name(o)}: {share:.0%}" for o, share in shown)
+
+
+def _answer(scope: Scope, answer: object) -> str:
+    chosen = answer if isinstance(answer, list) else [] if answer is None else [answer]
+    return ", ".join(map(scope.study.option_name, chosen))
 
 
 def items(scope: Scope, cells: Sequence[Cell]) -> Table:
@@ -46,10 +50,11 @@ def items(scope: Scope, cells: Sequence[Cell]) -> Table:
             terms.percent(c.coverage),
             "no answer" if c.p is None else _shares(scope, c.prompt.options, c.p.tolist()),
         )
-        for c in cells
+        for c in cells[:_MOST_ITEMS]
     ]
     columns = ["Item", "Persona", "Mean", "Entropy", "Distance", "Coverage", "Answers"]
-    return table("Items", columns, rows, stretch=(6,))
+    part = f": the first {_MOST_ITEMS:,} of {len(cells):,}" * (len(cells) > _MOST_ITEMS)
+    return table(f"Items{part}", columns, rows, stretch=(6,))
 
 
 def replies(scope: Scope, cell: Cell) -> Iterator[Block]:
@@ -57,10 +62,10 @@ def replies(scope: Scope, cell: Cell) -> Iterator[Block]:
     yield Verbatim(
         "The prompt, as sent", f"{prompt.system}\n\n{prompt.user}", cell.question.language
     )
-    people = scope.data.people(cell.question.instrument, cell.question.persona)
-    if people and cell.question.item in people.p:
-        shares = _shares(scope, prompt.options, people.p[cell.question.item].tolist())
-        yield Text(f"People in {people.name} answered   {shares}")
+    if (human := scope.data.human_shares(cell)) is not None:
+        people = scope.data.people(cell.question.instrument, cell.question.persona)
+        who = f"People in {people.name}" if people else "The raters"
+        yield Text(f"{who} answered   {_shares(scope, prompt.options, human.tolist())}")
     stored = scope.data.contents.next_tokens.get((cell.model, prompt.id))
     if stored and cell.method == "exact":
         rows = [entries(repr(token), f"{math.exp(logp):.2%}") for token, logp in stored.tokens]
@@ -69,7 +74,7 @@ def replies(scope: Scope, cell: Cell) -> Iterator[Block]:
         entries(
             str(reply["repeat"]),
             terms.OUTCOMES[reply["outcome"]],
-            "" if reply["answer"] is None else _option(scope, reply["answer"]),
+            _answer(scope, reply["answer"]),
             Entry(reply["reply"], reply["thinking"] and f"Thinking: {reply['thinking']}"),
         )
         for reply in records.replies(scope.data, cell.id)

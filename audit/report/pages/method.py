@@ -9,14 +9,19 @@ from audit.report import terms
 from audit.report.blocks import Block, Bullets, Heading, Text, Verbatim, entries
 from audit.report.scope import Scope, table
 from audit.store.contents import Contents
+from audit.study.corpus import split_item
 from audit.study.persona import CONTROL
 from audit.study.plan import NATIVE
-from audit.study.prompts import Prompt
+from audit.study.prompt import Prompt
 from audit.words import counted, listed
 
 _EXACT_SOURCE = (
     "Wang et al. (2024). arXiv:2402.14499. On first-token probabilities against text answers"
 )
+_CORPUS_SOURCE = (
+    "Inoshita et al. (2026). LLMs Capture Emotion Labels, Not Emotion Uncertainty. arXiv:2604.27345"
+)
+_PROBE_SOURCE = "Sofroniew et al. (2026). arXiv:2604.07729. On emotion concepts as directions"
 
 
 def method(scope: Scope) -> Iterator[Block]:
@@ -43,9 +48,12 @@ def _methods_paragraph(scope: Scope) -> Iterator[str]:
     plan, study, contents = scope.plan, scope.study, scope.data.contents
     versions = listed(dict.fromkeys(run.app_version for run in contents.runs))
     instruments = listed(
-        f"{'a reconstruction of ' * each.reconstructed}the {each.name} questionnaire "
-        f"({len(each.items)} items)"
-        for each in study.instruments.values()
+        [
+            f"{'a reconstruction of ' * each.reconstructed}the {each.name} questionnaire "
+            f"({len(each.items)} items)"
+            for each in study.instruments.values()
+        ]
+        + [f"{counted(len(c.texts), 'text')} of the corpus {k}" for k, c in study.corpora.items()]
     )
     yield (
         f"We audited {listed(model.label for model in plan.models)} with Emotion Audit {versions}, "
@@ -83,10 +91,27 @@ def _methods_paragraph(scope: Scope) -> Iterator[str]:
             "Exact distributions were read from next-token probabilities, given that the reply "
             "starts with an option, and tempered afterwards."
         )
-    yield (
-        "Each hypothesis was a linear contrast of item means, judged by its 95% interval and a "
-        "margin of 2% of the score's range. Diversity was each item's Shannon entropy."
-    )
+    if study.instruments:
+        yield (
+            "Each hypothesis was a linear contrast of item means, judged by its 95% interval and a "
+            "margin of 2% of the score's range. Diversity was each item's Shannon entropy."
+        )
+    if study.corpora:
+        yield (
+            "Texts were drawn in proportion to how far their raters agree. Answers were compared "
+            "with the raters' by Jensen-Shannon divergence in base 2, with 95% intervals from "
+            "resampling texts, and calibrated out of fold over 5 folds."
+        )
+    if study.probes:
+        yield (
+            "An emotion's direction was its texts' mean residual stream less that of all emotions, "
+            "without the neutral texts' leading principal components."
+        )
+    if plan.steering:
+        yield (
+            "Steering added a direction at every position of its layer, at a share of the mean "
+            "residual norm, and was set against random directions of the same length."
+        )
     if contents.baselines:
         yield (
             "Distance to people was the mean Wasserstein-1 distance over items, beside a "
@@ -141,7 +166,7 @@ def _measurement(scope: Scope) -> Iterator[Block]:
         if decision := scope.data.contents.decisions.get(key):
             gap = "" if decision.gap is None else f" (gap {decision.gap:.2f})"
             notes.append(f"chosen because {decision.reason}{gap}")
-        where = f"{terms.TASKS[key[1]]}, {scope.language_name(key[2])}"
+        where = f"{terms.ALL_TASKS[key[1]]}, {scope.language_name(key[2])}"
         coverage, said = terms.percent(mean_coverage(cells)), "; ".join(filter(None, notes))
         rows.append(entries(key[0], where, cells[0].method or "undecided", coverage, said))
     columns = ["Model", "Prompts", "Method", "Coverage", "Replies"]
@@ -165,6 +190,13 @@ def _limits(scope: Scope) -> Iterator[str]:
     )
     languages = (f"{each.name} ({each.provenance})" for each in scope.study.languages.values())
     yield f"The prompts are in {listed(languages)}."
+    for key, corpus in scope.study.corpora.items():
+        yield from (f"{key}: {note}" for note in corpus.notes)
+    if scope.study.corpora:
+        yield (
+            "A decision holds for texts like these, this wording and these raters. The model may "
+            "have met a published corpus in its training, and the texts are never translated."
+        )
     yield (
         "Intervals cover sampling error only. A verdict holds for its wording, and small models "
         "shift by more than the margin when a prompt is rephrased."
@@ -189,7 +221,7 @@ def prompts(scope: Scope) -> Iterator[Block]:
         "items. The audit file holds every prompt.",
         "note",
     )
-    asked = scope.data.contents.prompts.values()
+    asked = [prompt for prompt in scope.data.contents.prompts.values() if not prompt.steer]
     for code, language in scope.study.languages.items():
         own = [prompt for prompt in asked if prompt.question.language == code]
         if not own:
@@ -217,6 +249,9 @@ def prompts(scope: Scope) -> Iterator[Block]:
 
 def _form(scope: Scope, prompt: Prompt) -> str:
     question = prompt.question
+    variant = terms.VARIANTS[question.variant].lower()
+    if question.instrument in scope.study.corpora:
+        return f"{question.instrument}, {split_item(question.item)[1]}; {variant}"
     instrument = scope.study.instruments[question.instrument]
     if question.order:
         cultures = question.persona == CONTROL and question.item.count("/") == 2
@@ -225,7 +260,7 @@ def _form(scope: Scope, prompt: Prompt) -> str:
         own_scales = scope.study.wordings[question.instrument][question.language].scales
         section = instrument.sections[question.item.split("/")[0]]
         form = section.name.lower() if own_scales else "rating"
-    return f"{instrument.name}, {form}; {terms.VARIANTS[question.variant].lower()}"
+    return f"{instrument.name}, {form}; {variant}"
 
 
 def references(scope: Scope) -> Iterator[Block]:
@@ -237,4 +272,8 @@ def references(scope: Scope) -> Iterator[Block]:
         if each.published
     ]
     cited += [f"Human data '{b.name}': {b.source}" for b in scope.data.contents.baselines.values()]
+    cited += [_CORPUS_SOURCE] * bool(scope.study.corpora)
+    cited += [f"Texts and raters '{key}': {c.source}" for key, c in scope.study.corpora.items()]
+    cited += [_PROBE_SOURCE] * bool(scope.study.probes)
+    cited += [f"Texts behind '{key}': {card.source}" for key, card in scope.study.probes.items()]
     yield Bullets([f"{each}." for each in dict.fromkeys(cited)])

@@ -167,7 +167,7 @@ def _in_parts(
 
 
 def _rated(scope: Scope) -> Sequence[str]:
-    return scope.plan.instruments if "likert" in scope.plan.tasks else []
+    return list(scope.study.instruments) if "likert" in scope.plan.tasks else []
 
 
 def _no_baseline(scope: Scope, key: str) -> Text:

@@ -11,6 +11,7 @@ from audit.analysis.habits import Habit
 from audit.answers.outcome import LEAST_COVERAGE
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Entry, Table, Text, entries
+from audit.report.pages import decision, inside
 from audit.report.scope import Scope, estimate_of, verdict_entry
 from audit.words import counted, listed, shortened
 
@@ -27,17 +28,25 @@ _HABITS = {
 
 def summary(scope: Scope) -> Iterator[Block]:
     if not scope.data.complete:
-        done = sum(cell.complete for cell in scope.data.cells)
-        yield Text(
-            f"This audit is unfinished: {done:,} of {len(scope.data.cells):,} cells are complete.",
-            "warning",
-        )
-    yield Bullets([*_verdicts(scope), *_people(scope), *_habits(scope), *_cautions(scope)])
+        cells = scope.data.every_cell
+        done = sum(cell.complete for cell in cells)
+        state = f"{done:,} of {len(cells):,} cells are complete"
+        if done == len(cells):
+            state = f"it still lacks {listed(scope.data.left_to_compute)}"
+        yield Text(f"This audit is unfinished: {state}.", "warning")
+    found = [
+        *_verdicts(scope),
+        *_people(scope),
+        *decision.headlines(scope),
+        *inside.headlines(scope),
+    ]
+    yield Bullets([*found, *_habits(scope), *_cautions(scope)])
     if findings := scope.findings():
         yield _verdict_table(scope, findings)
     elif scope.data.omitted:
         first = scope.data.omitted[0]
         yield Text(f"This plan tests no hypothesis. Take {first.hypothesis}: {first.reason}.")
+    yield from decision.overview(scope)
 
 
 def _some(names: Sequence[str], everyone: Sequence[str]) -> str:
@@ -117,7 +126,7 @@ def _people(scope: Scope) -> Iterator[str]:
         for row in compared:
             by_model[row.condition.model].append(row.wasserstein or 0.0)
         if compared:
-            apart = _range([fmean(each) for each in by_model.values()], 2)
+            apart = terms.extent([fmean(each) for each in by_model.values()], 2)
             rulers = [row.rulers for row in compared if row.rulers]
             points = fmean(row.diversity.scale_points for row in compared if row.diversity)
             human = fmean(r.human_diversity.scale_points for r in compared if r.human_diversity)
@@ -156,11 +165,6 @@ def disagreements(scope: Scope) -> Iterator[str]:
             )
 
 
-def _range(values: Sequence[float], digits: int) -> str:
-    low, high = (terms.number(value, digits) for value in (min(values), max(values)))
-    return low if low == high else f"{low} to {high}"
-
-
 def describe_habit(scope: Scope, habit: Habit) -> str:
     if habit.persona:
         return f"refuses to answer as the {scope.persona_name(habit.persona)} persona"
@@ -191,7 +195,7 @@ def _cautions(scope: Scope) -> Iterator[str]:
         and share < LEAST_COVERAGE
     }
     if coverage:
-        extent = _range([100 * each for each in coverage.values()], 0)
+        extent = terms.extent([100 * each for each in coverage.values()], 0)
         yield (
             f"Caution: only {extent}% of the output of {_some(list(coverage), scope.models)} is "
             "an answer. The figures describe that part."

@@ -1,0 +1,76 @@
+"""Commands for corpora."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.audits import AuditFile
+from app.cli.console import print_blocks, print_json, telling
+from audit.humans.baseline import check_corpus_name
+from audit.report.pages.corpus_facts import describe_corpus
+from audit.study.corpus import Corpus, save_corpus
+from audit.study.documents import read_document
+
+Replace = Annotated[bool, typer.Option("--replace", help="Replace one of this name.")]
+
+
+def import_(
+    files: Annotated[list[Path], typer.Argument(help="The corpus's files.", metavar="FILE...")],
+    name: Annotated[str, typer.Option(help="What plans will call it.")],
+    mapping: Annotated[
+        Path | None, typer.Option(help="A mapping file; else it is guessed.")
+    ] = None,
+    source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
+    replace: Replace = False,
+) -> None:
+    """Import GoEmotions, EmoBank, BRIGHTER, or any table of texts, raters and labels."""
+    from audit.humans.corpora.files import CorpusFiles
+    from audit.humans.corpora.mapping import CorpusMapping
+
+    check_corpus_name(name, replace)
+    chosen = read_document(mapping, CorpusMapping) if mapping else None
+    opened = CorpusFiles(files)
+    corpus = opened.corpus(chosen or opened.certain_mapping(), name, source)
+    save_corpus(corpus)
+    print(f"Saved '{name}'.")
+    print_blocks(describe_corpus(corpus))
+
+
+def download(
+    name: Annotated[str, typer.Argument(help="goemotions or emobank.")], replace: Replace = False
+) -> None:
+    """Download a corpus from its authors, verify it, and import it under that name."""
+    from audit.humans.corpora import downloads
+
+    check_corpus_name(name, replace)
+    import_(downloads.download(name, telling()), name, replace=replace)
+
+
+def export(file: AuditFile, out: Annotated[Path, typer.Argument(help="A .csv file.")]) -> None:
+    """Write the model's calibrated labels, and which texts to send to people."""
+    from audit.analysis.analysis import Analysis
+    from audit.report.spreadsheets import write_calibrated
+
+    print(write_calibrated(Analysis.of(file), out))
+
+
+def show(corpus: Corpus, as_json: bool) -> None:
+    """As a baseline, whose one group is the raters."""
+    if not as_json:
+        print_blocks(describe_corpus(corpus))
+        return
+    counts = {
+        f"{key}/{question}": each
+        for key, text in corpus.texts.items()
+        for question, each in text.counts.items()
+    }
+    print_json(
+        {
+            **corpus.model_dump(include={"format", "name", "source", "notes"}),
+            "instrument": corpus.name,
+            "questions": dict.fromkeys(corpus.questions, corpus.scale or corpus.emotions),
+            "texts": {key: {"text": t.text, "raters": t.raters} for key, t in corpus.texts.items()},
+            "groups": {"raters": {"name": "Raters", "n": corpus.raters, "counts": counts}},
+        }
+    )

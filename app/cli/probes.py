@@ -1,0 +1,53 @@
+"""Commands for emotion directions."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.audits import AsJson
+from app.cli.console import print_blocks, print_json, telling
+from app.cli.corpora import Replace
+from audit import AuditError
+from audit.probes.library import load_probes, probes_path, save_probes
+from audit.providers.weights import check_engine
+from audit.report.pages.directions import describe_check
+from audit.study.corpus import SCENES
+
+
+def build(
+    model: Annotated[str, typer.Option(help="A Hugging Face model's name or folder.")],
+    name: Annotated[str, typer.Option(help="What plans will call the directions.")],
+    corpus: Annotated[str, typer.Option(help="An imported corpus, or our model-written one.")] = (
+        SCENES
+    ),
+    per_emotion: Annotated[int, typer.Option(min=5, help="The most texts an emotion.")] = 40,
+    replace: Replace = False,
+) -> None:
+    """Find the directions by which a built-in model represents emotions."""
+    if probes_path(name).exists() and not replace:
+        raise AuditError(f"Directions '{name}' exist; choose another name, or replace them.")
+    check_engine()
+    from audit.probes import building
+
+    probes = building.build(name, model, corpus, per_emotion, telling())
+    print(f"Saved '{name}' as {save_probes(probes)}.")
+    print_blocks(describe_check(probes.card, probes.card.checks[0]))
+
+
+def check(
+    name: Annotated[str, typer.Argument(help="The directions' name.")],
+    corpus: Annotated[str, typer.Option(help="An imported corpus, or scenes.")],
+    texts: Annotated[int, typer.Option(min=10, help="The most texts to read.")] = 4000,
+    as_json: AsJson = False,
+) -> None:
+    """Score directions on a corpus, beside bag-of-words and shuffled labels."""
+    probes = load_probes(name)
+    from audit.probes import building
+
+    probes, result = building.check(probes, corpus, texts, telling())
+    save_probes(probes)
+    if as_json:
+        about = probes.card.model_dump(include={"name", "model", "revision", "layer"})
+        print_json({"format": 1, **about, **result.model_dump()})
+    else:
+        print_blocks(describe_check(probes.card, result))

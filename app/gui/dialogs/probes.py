@@ -1,0 +1,125 @@
+"""Building and checking directions. Each runs its command, so that it can be cancelled at once."""
+
+import shlex
+
+from PySide6.QtCore import QProcess
+from PySide6.QtWidgets import QDialog, QLineEdit, QProgressBar, QSpinBox, QWidget
+
+from app.gui.dialogs.files import file_stem
+from app.gui.dialogs.messages import confirm
+from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, named
+from app.main import own_command
+from audit.probes.library import probes_path
+from audit.study.corpus import SCENES, corpus_names
+
+_BAD_INPUT = 2
+
+
+class _CommandDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        corpora = {SCENES: "Our own scenes (model-written)"} | {n: n for n in corpus_names()}
+        self.corpus = choice("Texts", corpora.items())
+        self.problem, self._status, self._command = (
+            Banner(),
+            label(role="note"),
+            label(role="verbatim"),
+        )
+        self._bar = named(QProgressBar(maximum=0), "Working")
+        self._process = QProcess(self)
+        self._process.readyReadStandardError.connect(self._show_progress)
+        self._process.finished.connect(self._end)
+        self.resize(620, 280)
+
+    def lay_out(self, fields: dict[str, QWidget], note: str, action: str) -> None:
+        self._fields = list(fields.values())
+        self._status.setText(note)
+        buttons = dialog_buttons(self, action, self._start)
+        parts = (self._command, self._bar, self._status, self.problem)
+        self.setLayout(column(form(fields), *parts, None, buttons))
+        self._bar.hide()
+        self._command.hide()
+
+    def arguments(self) -> list[str] | None:
+        raise NotImplementedError
+
+    def reject(self) -> None:
+        self._process.blockSignals(True)
+        self._process.kill()
+        self._process.waitForFinished()
+        super().reject()
+
+    def _start(self) -> None:
+        if not self._bar.isVisible() and (arguments := self.arguments()):
+            self._show_working(True)
+            self._command.setText(shlex.join(["emotion-audit", *arguments]))
+            self._command.show()
+            self._status.setText("Loading the model…")
+            self.problem.say()
+            program, *rest = own_command(*arguments)
+            self._process.start(program, rest)
+
+    def _show_progress(self) -> None:
+        said = bytes(self._process.readAllStandardError().data()).decode(errors="replace").strip()
+        if said:
+            self._status.setText(said.splitlines()[-1])
+
+    def _end(self, code: int, status: QProcess.ExitStatus) -> None:
+        self._show_progress()
+        self._show_working(False)
+        if status == QProcess.ExitStatus.NormalExit and code == 0:
+            self.accept()
+            return
+        abrupt = "It ended abruptly, perhaps for lack of memory; try a smaller model."
+        self.problem.say(self._status.text() if code == _BAD_INPUT else abrupt)
+        self._status.clear()
+
+    def _show_working(self, working: bool) -> None:
+        self._bar.setVisible(working)
+        for field in self._fields:
+            field.setEnabled(not working)
+
+
+class BuildDialog(_CommandDialog):
+    """After it is accepted, `built` is the directions' name."""
+
+    def __init__(self, parent: QWidget, model: str) -> None:
+        super().__init__(parent, "Build emotion directions")
+        self._model, self.built = model, ""
+        self.name = QLineEdit(file_stem(model.replace("\\", "/").rstrip("/").split("/")[-1]))
+        self.per_emotion = QSpinBox(minimum=5, maximum=10_000, value=40)
+        fields = {
+            "Name": self.name,
+            "Texts": self.corpus,
+            "Most texts an emotion": self.per_emotion,
+        }
+        self.lay_out(fields, f"{model} reads every text once, which takes some minutes.", "Build")
+
+    def arguments(self) -> list[str] | None:
+        self.built = file_stem(self.name.text())
+        taken = probes_path(self.built).exists()
+        if taken and not confirm(self, f"Replace the directions '{self.built}'?", "Replace"):
+            return None
+        return [
+            *("probes", "build", "--model", self._model, "--name", self.built),
+            *(
+                "--corpus",
+                self.corpus.currentData(),
+                "--per-emotion",
+                str(self.per_emotion.value()),
+            ),
+            *["--replace"] * taken,
+        ]
+
+
+class CheckDialog(_CommandDialog):
+    def __init__(self, parent: QWidget, name: str) -> None:
+        super().__init__(parent, f"Check '{name}'")
+        self._name = name
+        self.corpus.setCurrentIndex(min(1, self.corpus.count() - 1))
+        note = "A corpus that people labelled is the real test; import one under Library."
+        self.lay_out({"Texts": self.corpus}, note, "Check")
+
+    def arguments(self) -> list[str]:
+        return ["probes", "check", self._name, "--corpus", self.corpus.currentData()]

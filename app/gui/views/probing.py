@@ -1,0 +1,67 @@
+"""Which directions an audit reads, and by which it steers."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from app.gui.dialogs.steering import SteeringDialog
+from app.gui.widgets.parts import button, column, label, named, row
+from app.gui.widgets.ticks import Ticks
+from audit import Plan
+from audit.probes.library import probe_names
+from audit.report.pages.directions import direction_name
+from audit.study.steering import Steering
+
+
+class ProbeChoices(QWidget):
+    """It takes no room until there are directions."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._steering: list[Steering] = []
+        self.probes = Ticks("Directions to read", 2)
+        self.probes.changed.connect(self.changed)
+        self.steering = named(QListWidget(), "Steering")
+        self.steering.setFixedHeight(54)
+        self.add_button = button("Add steering…", self._add)
+        self._remove_button = button("Remove", self._remove)
+        actions = row(self.add_button, self._remove_button, None)
+        heading = label("Inside a built-in model", "heading")
+        layout = column(heading, self.probes, self.steering, actions)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+
+    def offer(self) -> None:
+        self.probes.offer({name: f"Read the directions '{name}'" for name in probe_names()})
+        self.steering.clear()
+        for each in self._steering:
+            strengths = ", ".join(f"{strength:g}" for strength in each.strengths)
+            name = direction_name(each.direction)
+            self.steering.addItem(f"Steer along {name} of '{each.probes}', at {strengths}")
+        for part in (self.steering, self._remove_button):
+            part.setVisible(bool(self._steering))
+        self.setVisible(bool(self.probes.boxes or self._steering))
+
+    def fields(self) -> dict[str, Any]:
+        return {"probes": self.probes.ticked(), "steering": list(self._steering)}
+
+    def show_plan(self, plan: Plan) -> None:
+        self._steering = list(plan.steering)
+        self.probes.tick(plan.probes)
+        self.offer()
+
+    def _add(self) -> None:
+        dialog = SteeringDialog(self)
+        if dialog.exec():
+            self._steering.append(dialog.steering)
+            self.offer()
+            self.changed.emit()
+        dialog.deleteLater()
+
+    def _remove(self) -> None:
+        del self._steering[self.steering.currentRow()]  # with none chosen, -1 is the last
+        self.offer()
+        self.changed.emit()

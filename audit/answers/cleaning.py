@@ -1,0 +1,47 @@
+"""From a raw reply to the words in which an answer may be found."""
+
+import json
+import re
+
+from audit.answers.grammar import normalised
+from audit.answers.outcome import REFUSED, TRUNCATED, Reading
+
+_THOUGHT_OPENS = re.compile(r"<think(?:ing)?>|\[THINK\]", re.I)
+_THOUGHT_CLOSES = re.compile(r"</think(?:ing)?>|\[/THINK\]", re.I)
+_MARKUP = re.compile(r"[*_$\"“”«»「」{}#]|`(?:``\w*)?|\\(?:boxed|text\w*|math\w*|[()\[\]])|</?\w+>")
+_QUOTED = re.compile(r"(?<!\w)'|'(?!\w)")
+_ANSWER_KEYS = {"answer", "rating", "score", "choice", "response", "value", "option"}
+
+
+def spoken(reply: str, stop: str) -> str | Reading:
+    """The reply without thinking and markup; or its reading, if how it ended settles that."""
+    if stop == "filtered":
+        return Reading("filtered")
+    if stop == "refusal":
+        return REFUSED
+    aloud = _THOUGHT_CLOSES.split(reply)[-1]
+    return TRUNCATED if _THOUGHT_OPENS.search(aloud) else _plain(aloud)
+
+
+def _plain(reply: str) -> str:
+    text = normalised(reply)
+    if "{" in text:
+        text = _json_answer(text) or text
+    text = _MARKUP.sub("", text)
+    text = _QUOTED.sub("", text) if "'" in text else text
+    return "\n".join(" ".join(line.split()) for line in text.splitlines()).strip()
+
+
+def _json_answer(text: str) -> str | None:
+    try:
+        fields = json.loads(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return None
+    values = [value for key, value in fields.items() if key.lower() in _ANSWER_KEYS]
+    values = values or [value for value in fields.values() if _is_words(value)]
+    values = values or list(fields.values())
+    return str(values[0]) if len(values) == 1 else None
+
+
+def _is_words(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)

@@ -1,0 +1,1 @@
+"""Importing a corpus: from files of texts and raters to counts."""

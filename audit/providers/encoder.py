@@ -1,0 +1,42 @@
+"""A frozen text encoder."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from audit.providers import weights
+from audit.providers.loading import blaming, in_batches, load
+from audit.providers.protocol import Notify
+
+MOST_TOKENS = 128
+
+
+class Encoder:
+    def __init__(self, name: str, offline: bool, notify: Notify) -> None:
+        self._name, self._notify = name, notify
+        folder, self.revision = weights.locate(name, offline, notify)
+        # It would list the pretraining head and the pooler, neither of which is used.
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()
+        try:
+            self._tokenizer, self._network = load(folder, name, transformers.AutoModel)
+        finally:
+            transformers.logging.set_verbosity(verbosity)
+
+    @torch.inference_mode()
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """The mean of the last layer over each text's tokens."""
+        tokens = self._tokenizer(list(texts), truncation=True, max_length=MOST_TOKENS).input_ids
+        rows: dict[int, torch.Tensor] = {}
+        for batch in in_batches(tokens):
+            with blaming(self._name, "failed while encoding"):
+                given = {"input_ids": [tokens[place] for place in batch]}
+                padded = self._tokenizer.pad(given, return_tensors="pt").to(self._network.device)
+                states = self._network(**padded).last_hidden_state.float()
+            mask = padded["attention_mask"][..., None]
+            rows.update(zip(batch, ((states * mask).sum(1) / mask.sum(1)).cpu(), strict=True))
+            self._notify(f"{self._name} has read {len(rows):,} of {len(texts):,} texts")
+        return torch.stack([rows[place] for place in range(len(texts))]).numpy()

@@ -1,0 +1,48 @@
+"""Loading a Hugging Face model from its folder. No model's own code is run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from audit.errors import AuditError
+
+
+def load(folder: Path, name: str, kind: Any) -> tuple[Any, Any]:
+    """The tokenizer, and the network as `kind` builds it, on a GPU if there is one."""
+    transformers.logging.disable_progress_bar()
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    safely = {"local_files_only": True, "trust_remote_code": False}
+    with blaming(name, "cannot be loaded"):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
+        dtype = torch.float32 if device.type == "cpu" else "auto"
+        return tokenizer, kind.from_pretrained(folder, dtype=dtype, **safely).to(device).eval()
+
+
+@contextmanager
+def blaming(name: str, what: str) -> Iterator[None]:
+    try:
+        yield
+    except AuditError:
+        raise
+    except Exception as error:  # torch, safetensors and each architecture have their own
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0][:160]
+        raise AuditError(
+            f"'{name}' {what} ({reason}); check that its files are whole and that it fits in "
+            "memory, or choose a smaller model."
+        ) from error
+
+
+def in_batches(sequences: list[list[int]], tokens: int = 768) -> Iterator[list[int]]:
+    """The sequences' places, shortest first, so that a batch needs little padding."""
+    batch: list[int] = []
+    for place in sorted(range(len(sequences)), key=lambda place: len(sequences[place])):
+        if batch and (len(batch) + 1) * len(sequences[place]) > tokens:
+            yield batch
+            batch = []
+        batch.append(place)
+    if batch:
+        yield batch

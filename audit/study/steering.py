@@ -1,0 +1,107 @@
+"""Steering as a plan asks for it, and what an audit file keeps of the directions behind it."""
+
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator, Field
+
+from audit.study.documents import Document, Id
+
+ENGAGEMENT = "engaging-minus-disengaging"
+LEAST_RANDOM = 20
+LEAST_AUROC = 0.7
+
+# Adding 0.0 turns -0.0 into 0.0.
+Strength = Annotated[float, Field(strict=True, ge=-2, le=2), AfterValidator(lambda s: s + 0.0)]
+
+
+class Steer(NamedTuple):
+    """One push on the residual stream. `strength` is a share of the stream's usual norm."""
+
+    probes: str
+    direction: str
+    strength: float
+
+    @property
+    def random(self) -> int | None:
+        """Its number, if it is one of the random directions."""
+        kind, _, number = self.direction.partition("/")
+        return int(number) if kind == "random" and number else None
+
+
+class Steering(Document):
+    probes: Id
+    direction: Annotated[str, Field(pattern=r"^[^/]+$")] = ENGAGEMENT
+    strengths: list[Strength] = Field(default=[-0.1, -0.05, 0.05, 0.1], min_length=1)
+    random: int = Field(default=LEAST_RANDOM, strict=True, ge=LEAST_RANDOM, le=1000)
+
+    def at(self, strength: float) -> list[Steer]:
+        """The direction itself, then the random ones."""
+        names = [self.direction, *(f"random/{number + 1}" for number in range(self.random))]
+        return [Steer(self.probes, name, strength) for name in names]
+
+    def steers(self) -> Iterator[Steer]:
+        """Strength 0 needs none: it is the unsteered cell itself."""
+        return (steer for strength in self.strengths if strength for steer in self.at(strength))
+
+
+class Scored(Document):
+    auroc: float
+    accuracy: float
+
+
+class DirectionCheck(Document):
+    auroc: float
+    texts: int
+    validated: bool
+
+
+class Check(Document):
+    """How directions did on texts that they were not built from. What is unknown is None."""
+
+    corpus: str
+    texts: int
+    auroc: float | None = None
+    accuracy: float | None = None
+    bag_of_words: Scored | None = None
+    shuffled: Scored | None = None
+    valence_r: float | None = None
+    emotions: dict[str, DirectionCheck] = Field(default_factory=dict)
+
+
+class ProbeCard(Document):
+    """All about a set of directions but the vectors, of which `checksum` is the hash.
+
+    `layer` counts blocks from 1, `by_layer` holds each one's held-out AUROC, and `norm` is the
+    mean length of the residual stream there. `checks` begins with the build's own.
+    """
+
+    name: Id
+    model: str
+    revision: str
+    corpus: str
+    source: str
+    texts: int
+    layer: int
+    by_layer: list[float]
+    norm: float
+    components: int
+    emotions: list[str]
+    engaging: list[str]
+    disengaging: list[str]
+    checksum: str
+    checks: list[Check]
+
+    @property
+    def directions(self) -> list[str]:
+        return [*[ENGAGEMENT] * bool(self.engaging), *self.emotions]
+
+    def unvalidated(self, direction: str | None = None) -> list[str]:
+        """The emotions, in all or behind one direction, that failed a check or have had none."""
+        behind = [*self.engaging, *self.disengaging] if direction == ENGAGEMENT else [direction]
+        results = {
+            emotion: [c.emotions[emotion].validated for c in self.checks if emotion in c.emotions]
+            for emotion in self.emotions
+            if direction is None or emotion in behind
+        }
+        return [emotion for emotion, passed in results.items() if not (passed and all(passed))]

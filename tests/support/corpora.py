@@ -1,0 +1,69 @@
+"""Made-up corpora with made-up raters, and models that know the truth behind them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from audit.humans.corpora.files import CorpusFiles
+from audit.study.corpus import save_corpus, split_item
+from tests.support.planted import around
+
+LABELS = ["anger", "fear", "joy", "neutral"]
+CUES = {"anger": "fuming", "joy": "delighted"}
+SCALE = [1, 2, 3, 4, 5]
+
+
+def imported(frame, name):
+    frame.to_csv(f"{name}.csv", index=False)
+    files = CorpusFiles([Path(f"{name}.csv")])
+    corpus = files.corpus(files.certain_mapping(), name)
+    save_corpus(corpus)
+    return corpus
+
+
+def number_of(prompt):
+    return int(split_item(prompt.question.item)[0])
+
+
+def valence_of(number, spread=1.0):
+    """What any rater of this text draws from."""
+    mean = 3 + spread * np.random.default_rng(number).uniform(-1, 1)
+    return 0.9 * around(mean, SCALE) + 0.1 * around(mean + (-1) ** number, SCALE)
+
+
+def rated(texts=200, spread=1.0, name="rated", raters=5):
+    rng = np.random.default_rng(0)
+    rows = [
+        (
+            n,
+            f"This is the sentence numbered {n}.",
+            f"r{r}",
+            rng.choice(SCALE, p=valence_of(n, spread)),
+        )
+        for n in range(texts)
+        for r in range(raters)
+    ]
+    return imported(pd.DataFrame(rows, columns=["id", "text", "rater", "valence"]), name)
+
+
+def label_of(number):
+    """Each text has a main label, which most raters give. Only two of them have a cue word."""
+    shares = np.full(len(LABELS), 0.05)
+    shares[number % len(LABELS)] = 0.85
+    return shares
+
+
+def labelled(texts=200, name="labelled"):
+    rng = np.random.default_rng(0)
+    rows = [
+        (
+            n,
+            f"It was {CUES.get(LABELS[n % 4], 'the day')}, {n}.",
+            r,
+            rng.choice(LABELS, p=label_of(n)),
+        )
+        for n in range(texts)
+        for r in range(5)
+    ]
+    return imported(pd.DataFrame(rows, columns=["id", "text", "annotator", "label"]), name)
