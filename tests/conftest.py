@@ -111,12 +111,37 @@ def public_data():
     return folder
 
 
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A real architecture and tokenizer with random weights, for what needs many passes."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("tiny")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(real.small_model_folder())
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    config = transformers.LlamaConfig(
+        vocab_size=len(tokenizer), num_hidden_layers=3, initializer_range=0.2, **sizes
+    )
+    transformers.LlamaForCausalLM(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def tiny_probes(tiny_model, cli):
+    built = cli("probes", "build", "--model", tiny_model, "--name", "tiny", "--per-emotion", 5)
+    assert built.exit_code == 0, built.stderr
+    return "tiny"
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     # The longest test goes first, so that no worker is left running it alone at the end.
     items.sort(key=lambda item: item.path.name != "test_shipping.py")
     for item in items:
-        if "ollama" in item.fixturenames:
+        if {"ollama", "tiny_model"} & set(item.fixturenames):
             item.add_marker(pytest.mark.real_model)
 
 

@@ -12,6 +12,7 @@ from audit.probes.library import load_probes, probes_path, save_probes
 from audit.providers.weights import check_engine
 from audit.report.pages.directions import describe_check
 from audit.study.corpus import SCENES
+from audit.study.steering import TEXTS_AN_EMOTION
 
 
 def build(
@@ -20,7 +21,9 @@ def build(
     corpus: Annotated[str, typer.Option(help="An imported corpus, or our model-written one.")] = (
         SCENES
     ),
-    per_emotion: Annotated[int, typer.Option(min=5, help="The most texts an emotion.")] = 40,
+    per_emotion: Annotated[
+        int, typer.Option(min=5, help="The most texts an emotion.")
+    ] = TEXTS_AN_EMOTION,
     replace: Replace = False,
 ) -> None:
     """Find the directions by which a built-in model represents emotions."""

@@ -86,8 +86,13 @@ def check(probes: Probes, corpus: str, most: int, notify: Notify) -> tuple[Probe
         result = _judged(result, truth[rows], card.emotions, *scorings)
     rated = {i: each.valence for i, each in enumerate(examples) if each.valence is not None}
     if all(poles) and len(set(rated.values())) > 2:
-        r = pearsonr(states[list(rated)] @ directions.towards(*poles), list(rated.values()))
-        result = result.model_copy(update={"valence_r": float(r.statistic)})
+        seen = states[list(rated)]
+        axes = {
+            "valence_r": scoring.valence_of(probes.states, probes.labels, seen),
+            "valence_r_of_means": seen @ directions.towards(*poles),
+        }
+        found = {key: float(pearsonr(x, list(rated.values())).statistic) for key, x in axes.items()}
+        result = result.model_copy(update=found)
     checks = [card.checks[0], *(each for each in card.checks[1:] if each.corpus != corpus), result]
     return replace(probes, card=card.model_copy(update={"checks": checks})), result
 

@@ -7,19 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import mannwhitneyu
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from audit.humans.corpora.telltales import words_in
 from audit.humans.raters import FOLDS
 from audit.probes.directions import Array, fit_directions
 from audit.probes.texts import LEAST_AN_EMOTION
-from audit.study.emotions import NEUTRAL
+from audit.study.emotions import NEGATIVE, NEUTRAL, POSITIVE
 from audit.study.steering import LEAST_AUROC, DirectionCheck, Scored
 
 Mask = NDArray[np.bool_]
 
 SHUFFLES = 10
 _ALPHA = 0.05
+_VALENCE_PENALTY = 3.0
 
 
 def by_emotion(scores: Array, truth: Mask, emotions: Sequence[str]) -> dict[str, DirectionCheck]:
@@ -50,6 +53,16 @@ def bag_of_words(texts: Sequence[str], labels: Sequence[str], unseen: Sequence[s
     classifier = LogisticRegression(C=10, class_weight="balanced", max_iter=500)
     classifier.fit(words.fit_transform([text for text, _ in pairs]), [label for _, label in pairs])
     return np.asarray(classifier.predict_proba(words.transform(unseen)))
+
+
+def valence_of(states: Array, labels: Sequence[str], unseen: Array) -> Array:
+    """Along the axis that best parts the build's positive texts from its negative ones.
+
+    No human rating of valence goes into it.
+    """
+    sides = [(label in POSITIVE) - (label in NEGATIVE) for label in labels]
+    axis = make_pipeline(StandardScaler(), Ridge(_VALENCE_PENALTY * len(states)))
+    return np.asarray(axis.fit(states, sides).predict(unseen))
 
 
 def with_shuffled_labels(states: Array, labels: Sequence[str], unseen: Array, seed: int) -> Array:

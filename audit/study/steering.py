@@ -10,6 +10,7 @@ from audit.study.documents import Document, Id
 ENGAGEMENT = "engaging-minus-disengaging"
 LEAST_RANDOM = 20
 LEAST_AUROC = 0.7
+TEXTS_AN_EMOTION = 80
 
 # Adding 0.0 turns -0.0 into 0.0.
 Strength = Annotated[float, Field(strict=True, ge=-2, le=2), AfterValidator(lambda s: s + 0.0)]
@@ -66,6 +67,7 @@ class Check(Document):
     bag_of_words: Scored | None = None
     shuffled: Scored | None = None
     valence_r: float | None = None
+    valence_r_of_means: float | None = None
     emotions: dict[str, DirectionCheck] = Field(default_factory=dict)
 
 

@@ -6,12 +6,12 @@ from scipy.stats import chisquare
 
 import audit
 from audit.answers.probabilities import exact_distribution
-from audit.providers import prefix_tree, weights
+from audit.providers import prefix_tree
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import OneByOne, PrefixTree, reader_for
 from audit.study.prompts import all_prompts
 from audit.study.study import assemble
-from tests.support.real import SMALL_MODEL
+from tests.support.real import SMALL_MODEL, small_model_folder
 
 pytestmark = pytest.mark.real_model
 
@@ -26,7 +26,7 @@ def plan(name=SMALL_MODEL, model=None, **fields):
 
 @pytest.fixture(scope="module")
 def folder():
-    return weights.locate(SMALL_MODEL, False, print)[0]
+    return small_model_folder()
 
 
 @pytest.fixture(scope="module")

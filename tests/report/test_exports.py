@@ -11,7 +11,8 @@ from pypdf import PdfReader
 import audit
 from audit.report import pdf
 from audit.study.documents import parse_document
-from tests.support import planted
+from tests.support import corpora, planted
+from tests.support.workbooks import explained_sheets
 
 HOSTILE = '=1+1 $a^b$ #panic() <b>&amp; *x* "q" \\'
 
@@ -118,8 +119,13 @@ def test_an_exact_cells_row_holds_its_probabilities(server, audited):
 
 def test_the_codebook_explains_every_column_of_every_table(server, audited):
     server.models["stuck"] = planted.first_option
+    corpora.rated(60)
+    server.models["planted"] = lambda p: (
+        planted.uniform if p.question.task == "rating" else planted.human_like
+    )(p)
     plan = server.plan(
-        instruments=["social-emotions", "isear"],
+        instruments=["social-emotions", "isear", "rated"],
+        corpus={"rated": {"texts": 25}},
         tasks=["likert", "forced-choice"],
         personas=["mexico", "japan"],
         languages=["native", "en"],
@@ -128,13 +134,12 @@ def test_the_codebook_explains_every_column_of_every_table(server, audited):
         models=[server.model(concurrency=16), server.model("stuck", concurrency=16)],
     )
     results = audited(plan)
-    book = openpyxl.load_workbook(audit.export(results, "all.xlsx"), read_only=True)
     tables = {name for name, rows in results.to_json().items() if isinstance(rows, list)}
-    assert set(book.sheetnames) == tables | {"replies", "codebook"}
-    explained = {(sheet, column) for sheet, column, meaning in book["codebook"].values if meaning}
-    for name in book.sheetnames[:-1]:
-        columns = next(book[name].values)
-        assert all((name, c) in explained and re.fullmatch(r"[a-z_]+", c) for c in columns)
+    # Those three take a built-in model, and are checked with it.
+    assert explained_sheets(results) == tables - {"probes", "shifts", "steering"} | {
+        "replies",
+        "calibrated",
+    }
 
 
 def test_a_failed_export_says_why(server, audited, tmp_path):

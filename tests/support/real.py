@@ -20,6 +20,10 @@ def ollama_program():
     return shutil.which("ollama", path=ROOT / ".cache/ollama/bin") or shutil.which("ollama")
 
 
+def small_model_folder():
+    return weights.locate(SMALL_MODEL, False, print)[0]
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -37,7 +41,7 @@ class RealOllama:
             "HOME": str(folder),
         }
         # Ollama follows no links, and the hub's cache is made of them.
-        shutil.copytree(weights.locate(SMALL_MODEL, False, print)[0], folder / "source")
+        shutil.copytree(small_model_folder(), folder / "source")
         (folder / "Modelfile").write_text("FROM ./source\n")
         self.start()
         try:

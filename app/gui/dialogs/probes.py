@@ -11,6 +11,7 @@ from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, 
 from app.main import own_command
 from audit.probes.library import probes_path
 from audit.study.corpus import SCENES, corpus_names
+from audit.study.steering import TEXTS_AN_EMOTION
 
 _BAD_INPUT = 2
 
@@ -88,7 +89,7 @@ class BuildDialog(_CommandDialog):
         super().__init__(parent, "Build emotion directions")
         self._model, self.built = model, ""
         self.name = QLineEdit(file_stem(model.replace("\\", "/").rstrip("/").split("/")[-1]))
-        self.per_emotion = QSpinBox(minimum=5, maximum=10_000, value=40)
+        self.per_emotion = QSpinBox(minimum=5, maximum=10_000, value=TEXTS_AN_EMOTION)
         fields = {
             "Name": self.name,
             "Texts": self.corpus,

@@ -78,17 +78,26 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
             return Entry(terms.UNKNOWN)
         return Entry(f"AUROC {scored.auroc:.2f}", f"accuracy {terms.percent(scored.accuracy)}")
 
+    def valence(check: Check) -> Entry:
+        plain = check.valence_r_of_means
+        return Entry(terms.number(check.valence_r), "" if plain is None else f"means: {plain:.2f}")
+
     rows = [
         entries(
             _where(card, check),
             f"{check.texts:,}",
             *map(pair, (check, check.bag_of_words, check.shuffled)),
-            terms.number(check.valence_r),
+            valence(check),
         )
         for check in checks
     ]
     columns = ("Checked on", "Texts", "Directions", "Bag of words", "Shuffled labels", "Valence r")
     notes = [f"AUROC: {terms.EXPLANATIONS['AUROC']}"]
+    if any(check.valence_r is not None for check in checks):
+        notes.append(
+            "Valence r sets people's valence against an axis fitted to the build's own positive "
+            "and negative texts; “means” is the plain positive directions less the negative ones."
+        )
     if checks[0] is card.checks[0]:
         notes.append("The layer was chosen on the cross-validated texts, which flatters that row.")
     return Table("How well the directions tell emotions apart.", entries(*columns), rows, notes)

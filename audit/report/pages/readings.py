@@ -26,7 +26,8 @@ def directions(card: ProbeCard) -> Iterator[Block]:
 
 def heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Iterator[Block]:
     rows = _rows(card, read.scores.mean(axis=0) + read.scores.max(axis=0) / 2, wanted, 8)
-    caption = f"What the model represents at each token, given the tokens before it. {_UNITS}"
+    caption = f"What the model represents at each token, given those before it. {_UNITS} "
+    caption += "Single tokens vary more than texts do, so read stretches."
     yield Chart("heat-map", caption, partial(charts.heat_map, read=read, rows=rows))
     if read.left_out:
         yield Text(f"The last {counted(read.left_out, 'token')} are not shown.", "warning")

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from aiohttp import web
-from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QWizard
+from PySide6.QtWidgets import QInputDialog, QWizard
 
 import audit
 from app.gui.dialogs.add_api import AddApiDialog
@@ -19,10 +19,7 @@ from audit.files import personal
 from audit.humans.baseline import load_baseline
 from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
 from tests.support import planted, real
-
-
-def agree(dialog):
-    dialog.findChild(QDialogButtonBox).accepted.emit()
+from tests.support.window import agree
 
 
 def finish(auditor, wizard, name):

@@ -5,16 +5,13 @@ from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
-from PySide6.QtWidgets import QAbstractButton, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QWidget
 
 import audit
 from app.gui.application import report_unexpected
 from app.gui.widgets.picture import Picture
 from audit.files import personal
-
-
-def agree(dialog):
-    dialog.findChild(QDialogButtonBox).accepted.emit()
+from tests.support.window import agree
 
 
 def start(auditor, plan_path, out):
