@@ -103,6 +103,7 @@ class Dimension(Document):
 class CorpusWording(Document):
     """How any corpus is asked in one language. An emotion without a name here keeps its own."""
 
+    origin: str = "user-supplied"
     labels: dict[Phrasing, Annotated[str, _holding("labels", "text")]]
     rating: dict[Phrasing, Annotated[str, _holding("question", "scale", "text")]]
     intensity: Annotated[str, _holding("emotion")]

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from scipy import special
 
 from audit.analysis.corpora.raters import Raters
@@ -47,9 +46,9 @@ def calibrate(raters: Raters, shares: Floats, answered: Mask) -> list[Calibrated
     resamples = raters.resamples
     raw, prior = (resamples.mean(divergence(raters, e), items) for e in (shares, raters.prior))
     results = []
-    for method, fit in {"none": None, **_METHODS}.items():
+    for method in ("none", *_METHODS):
         corrected = shares.copy()
-        for fold in range(FOLDS) if fit else ():
+        for fold in range(FOLDS) if method in _METHODS else ():
             test = raters.folds == fold
             train = answered & ~test[:, None]
             corrected[test] = _METHODS[method](shares, raters.shares, train)[test]
@@ -93,6 +92,8 @@ def _moved(shares: Floats, by: Floats) -> Floats:
 
 def _isotonic(shares: Floats, human: Floats, train: Mask) -> Floats:
     """The raters' share above each option, as a rising function of the model's mean."""
+    from scipy.optimize import isotonic_regression  # slow to import, and only a corpus needs it
+
     means = (shares @ np.arange(shares.shape[-1])).round(9)
     above = 1 - human.cumsum(axis=-1)
     fitted = shares.copy()
@@ -101,9 +102,7 @@ def _isotonic(shares: Floats, human: Floats, train: Mask) -> Floats:
         x, group, sizes = np.unique(means[rows, emotion], return_inverse=True, return_counts=True)
         curves = [np.ones(len(shares))]
         for share in above[rows, emotion].T:
-            y = scipy.optimize.isotonic_regression(
-                np.bincount(group, share) / sizes, weights=sizes
-            ).x
+            y = isotonic_regression(np.bincount(group, share) / sizes, weights=sizes).x
             curves.append(np.interp(means[:, emotion], x, y))
         fitted[:, emotion] = -np.diff(curves, axis=0).T.clip(max=0)
     return fitted

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from audit.analysis.cells import Cell, Condition, caveats_of, mean_coverage
 from audit.analysis.corpora import scores
@@ -22,6 +21,8 @@ from audit.study.corpus import split_item
 
 # With less of its own answers behind its commonest one, the model is unsure of a text.
 SURE = 0.6
+# A label is in play for a text from this share of the model's answers.
+GIVEN = 0.25
 
 
 class Referral(NamedTuple):
@@ -131,22 +132,22 @@ class Rating:
     @property
     def transparency_r(self) -> float | None:
         """Spearman's correlation with agreement, over five emotions or more."""
+        from scipy.stats import rankdata  # slow to import, and only a corpus needs it
+
         pairs = [
             (e.transparency, e.agreement) for e in self.transparency if e.agreement is not None
         ]
-        return (
-            correlation(*scipy.stats.rankdata(np.array(pairs), axis=0).T)
-            if len(pairs) >= 5
-            else None
-        )
+        return correlation(*rankdata(np.array(pairs), axis=0).T) if len(pairs) >= 5 else None
 
     @cached_property
     def referrals(self) -> list[Referral]:
         """The most doubtful first. The rule looks at no rater's answer to the text itself."""
         raters, ordered = self.raters, bool(self.corpus.scale)
         unpassed = np.array([each.verdict != "pass" for each in self.decisions])
-        given = self.answered if ordered else self.answered & (self.shares[..., 1] > 0)
-        top = self.shares.max(axis=-1) if ordered else self.shares[..., 1].max(-1, keepdims=True)
+        given, top = self.answered, self.shares.max(axis=-1)
+        if not ordered:
+            top = self.shares[..., 1].max(axis=-1, keepdims=True)
+            given = given & (self.shares[..., 1] >= np.minimum(GIVEN, top))
         reasons = {
             "no-answer": ~self._covered & (raters.n > 0),
             "not-passed": given & unpassed,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from audit.analysis.corpora.raters import Raters
 from audit.analysis.corpora.resampling import LEAST_TEXTS, Mask, interval
@@ -95,10 +94,9 @@ def _by_level(
 
 
 def _rank_correlations(raters: Raters, x: Floats, y: Floats, among: Mask) -> Floats:
-    x, y = (
-        scipy.stats.rankdata(np.where(among, each.round(9), np.inf), axis=0) / len(x)
-        for each in (x, y)
-    )
+    from scipy.stats import rankdata  # slow to import, and only a corpus needs it
+
+    x, y = (rankdata(np.where(among, each.round(9), np.inf), axis=0) / len(x) for each in (x, y))
     return raters.resamples.correlations(x, y, among)
 
 

@@ -55,7 +55,8 @@ def read_judgements(tables: Sequence[Table], mapping: CorpusMapping) -> Judgemen
     )
     if mapping.holds == "labels":
         rows = rows.assign(emotion=rows["value"].map(_split)).explode("emotion").dropna()
-    rows = rows.assign(emotion=rows["emotion"].map(lambda e: names.get(folded(e)) or _name(e)))
+    renamed = {each: names.get(folded(each)) or _name(each) for each in rows["emotion"].unique()}
+    rows = rows.assign(emotion=rows["emotion"].map(renamed))
     emotions = [emotion for emotion in rows["emotion"].unique() if emotion]
     scale = None
     if mapping.holds == "ratings":

@@ -1,9 +1,8 @@
 """Where a model can stand in for a rater, what calibration adds, and what goes to people."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from statistics import fmean
 
 from audit.analysis.corpora import calibration, decision
 from audit.analysis.corpora.decision import Decision
@@ -11,12 +10,12 @@ from audit.analysis.corpora.rating import SURE, Rating
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
 from audit.report.charts import raters as charts
-from audit.report.pages.disagreement import NO_ANSWERS, has_scores, hugging
+from audit.report.pages.corpus_summary import has_scores, hugging, tally
+from audit.report.pages.disagreement import NO_ANSWERS
 from audit.report.scope import Scope, emotion_link, interval_entry, link_to, table
 from audit.words import counted, listed, opening
 
 _LISTED = 15
-_FEW = 3
 _TONES = {"pass": "replicated", "fail": "reversed"}
 _CHECKS = {
     "rater": "a rater's error",
@@ -43,85 +42,11 @@ def decisions(scope: Scope) -> Iterator[Block]:
         if not has_scores(rating):
             yield NO_ANSWERS
             continue
-        yield Text(f"{rating.condition.model} {_tally(rating)}. {scope.setting}")
+        yield Text(f"{rating.condition.model} {tally(rating)}. {scope.setting}")
         yield from (Text(sentence, "warning") for sentence in hugging(rating))
         yield from _verdicts(rating, index)
         yield from _calibration(rating)
         yield from _referrals(rating)
-
-
-def headlines(scope: Scope) -> Iterator[str]:
-    """For page one."""
-    for key in scope.study.corpora:
-        ratings = [each for each in scope.ratings() if each.corpus.name == key and has_scores(each)]
-        if len(ratings) > _FEW:
-            passed = [sum(d.verdict == "pass" for d in each.decisions) for each in ratings]
-            yield (
-                f"On {key}, across {len(ratings)} models and personas, the divergence from the "
-                f"raters is {terms.extent([_divergence(each, 'model') for each in ratings])}, and "
-                f"{fmean(_divergence(each, 'prior') for each in ratings):.2f} for the label prior. "
-                f"They can stand in for a rater on {terms.extent(passed, 0)} of "
-                f"{counted(len(ratings[0].decisions), 'emotion')}; see Decision."
-            )
-        for each in ratings if len(ratings) <= _FEW else ():
-            who = each.condition.model
-            who += f" as {scope.persona_name(each.persona)}" * (len(scope.plan.personas) > 1)
-            rulers = [f"the label prior {_divergence(each, 'prior'):.2f}"]
-            rulers += (
-                [f"a trained ruler {_divergence(each, 'trained'):.2f}"] if each.trained else []
-            )
-            yield (
-                f"On {counted(each.texts_answered, 'text')} of {key}, {who} diverges from the "
-                f"raters by {_divergence(each, 'model'):.2f}, where 0 is a match ({listed(rulers)}"
-                f"). It {_tally(each)}."
-            )
-        warnings = list(dict.fromkeys(sentence for each in ratings for sentence in hugging(each)))
-        yield from (f"Caution: o{sentence[1:]}" for sentence in warnings[:_FEW])
-        if not ratings:
-            yield f"On {key}, there are too few valid answers for any score."
-
-
-def overview(scope: Scope) -> Iterator[Block]:
-    """For page one, where it fits."""
-    ratings = [each for each in scope.ratings() if has_scores(each)]
-    if 0 < len(ratings) <= 6:
-        names = [n for n in terms.ANSWERERS if any((n, "all") in each.scores for each in ratings)]
-        rows = [
-            entries(
-                Entry(scope.rating_name(each), marks=terms.marks(each.caveats)),
-                *(
-                    interval_entry(score.jensen_shannon if score else None)
-                    for score in (each.scores.get((name, "all")) for name in names)
-                ),
-                f"{sum(d.verdict == 'pass' for d in each.decisions)} of {len(each.decisions)}",
-            )
-            for each in ratings
-        ]
-        columns = ["Corpus", *(terms.ANSWERERS[name] for name in names), "Emotions passed"]
-        yield table(f"Divergence from the raters; lower is closer. {scope.setting}", columns, rows)
-
-
-def _divergence(rating: Rating, answerer: str) -> float:
-    found = rating.scores[answerer, "all"].jensen_shannon
-    assert found
-    return found.estimate
-
-
-def _tally(rating: Rating) -> str:
-    emotions: dict[str, list[str]] = defaultdict(list)
-    for each in rating.decisions:
-        emotions[each.verdict].append(each.emotion)
-    if len(emotions["unmeasured"]) == len(rating.decisions):
-        return "cannot be set against a rater, for too few texts have two raters or more"
-    clauses = [f"can stand in for a rater on {listed(emotions['pass']) or 'no emotion'}"]
-    for verdict, words in (
-        ("fail", "fails on"),
-        ("inconclusive", "is inconclusive on"),
-        ("unmeasured", "could not be judged on"),
-    ):
-        if own := emotions[verdict]:
-            clauses.append(f"{words} {listed(own) if len(own) <= 6 else len(own)}")
-    return "; ".join(clauses)
 
 
 def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
@@ -156,7 +81,7 @@ def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
         rows,
         f"Each requirement must hold over its whole 95% interval. Matching a rater allows "
         f"{decision.ALLOWANCE:.0%} more error, and a correlation lower by {decision.ALLOWANCE} but "
-        f"not under {decision.LEAST_CORRELATION}. {least}",
+        f"not under {decision.LEAST_CORRELATION}. {least} More texts settle what is inconclusive.",
         stretch=(1,),
     )
 

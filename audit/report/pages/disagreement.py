@@ -9,8 +9,9 @@ from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
 from audit.report.charts import raters as charts
 from audit.report.pages.corpus_facts import questions_of
+from audit.report.pages.corpus_summary import has_scores, hugging
 from audit.report.scope import Scope, emotion_link, interval_entry, table
-from audit.words import counted, listed
+from audit.words import counted
 
 NO_ANSWERS = Text("There are too few valid answers to show yet.")
 
@@ -49,18 +50,6 @@ def disagreement(scope: Scope) -> Iterator[Block]:
         yield from _telltales(rating)
 
 
-def has_scores(rating: Rating) -> bool:
-    return bool((score := rating.scores.get(("model", "all"))) and score.jensen_shannon)
-
-
-def hugging(rating: Rating) -> Iterator[str]:
-    if emotions := [each.emotion for each in rating.decisions if each.hugs_midpoint]:
-        yield (
-            f"On {listed(emotions)}, {rating.condition.model} hugs the midpoint. Most ratings lie "
-            "there, so any good score comes from that, and not from reading the text."
-        )
-
-
 def _measures(rating: Rating, score: Score) -> list[Entry]:
     names = [name for name in _MEASURES if name != "wasserstein" or rating.corpus.scale]
     return [interval_entry(getattr(score, name)) for name in names]
@@ -82,7 +71,7 @@ def _conditions(scope: Scope, key: str) -> Iterator[Block]:
     rows = [
         entries(
             Entry(
-                scope.speaker(each.condition.model, each.persona),
+                scope.rating_name(each).removeprefix(f"{key}: "),
                 scope.condition_name(each.condition),
                 marks=terms.marks(each.caveats),
             ),

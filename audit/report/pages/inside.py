@@ -1,10 +1,9 @@
 """Inside a built-in model: what personas move there, and whether steering moves the verdicts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from audit.analysis.cells import Condition
 from audit.analysis.shifts import Shift
 from audit.analysis.steering import Steered
 from audit.probes.library import NO_ACTIVATIONS
@@ -12,8 +11,8 @@ from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
 from audit.report.charts import inside as charts
 from audit.report.pages.directions import REPRESENTS, describe_card, direction_name
+from audit.report.pages.steering_summary import outcome, steering_groups
 from audit.report.scope import Scope, digits_of, link_to, table
-from audit.study.steering import ENGAGEMENT
 from audit.words import listed
 
 _EFFECTS = {
@@ -33,14 +32,8 @@ def inside(scope: Scope) -> Iterator[Block]:
         yield Heading(f"The directions '{name}'")
         yield from describe_card(card)
         yield from _shifts(scope, name)
-    for index, rows in enumerate(_steering_groups(scope), 1):
+    for index, rows in enumerate(steering_groups(scope), 1):
         yield from _steering(scope, rows, index)
-
-
-def headlines(scope: Scope) -> Iterator[str]:
-    """For page one."""
-    for rows in _steering_groups(scope)[:3]:
-        yield f"{_outcome(scope, rows)} See Inside."
 
 
 def _shifts(scope: Scope, name: str) -> Iterator[Block]:
@@ -92,45 +85,11 @@ def _speaker(scope: Scope, persona: str, language: str) -> str:
     return f"{scope.persona_name(persona)}, in {scope.language_name(language)}"
 
 
-def _steering_groups(scope: Scope) -> list[list[Steered]]:
-    groups: dict[tuple[Condition, str, str], dict[object, Steered]] = defaultdict(dict)
-    for row in sorted(scope.data.steering, key=lambda each: each.steer.strength):
-        if scope.shows(condition := row.finding.condition):
-            own = groups[condition, row.steer.probes, row.steer.direction]
-            own[row.finding.hypothesis.id, row.steer.strength] = row
-    return [list(each.values()) for each in groups.values()]
-
-
-def _outcome(scope: Scope, rows: Sequence[Steered]) -> str:
-    condition, steer = rows[0].finding.condition, rows[0].steer
-
-    def hypotheses(effect: str) -> Counter[str]:
-        return Counter(row.finding.hypothesis.id for row in rows if row.effect == effect)
-
-    strengths = len({row.steer.strength for row in rows} - {0})
-    moved = [
-        f"{key} (at {n} of {strengths} strengths)" for key, n in hypotheses("beyond-random").items()
-    ]
-    sentence = (
-        f"In {terms.TASKS[condition.task]} answers, steering {condition.model} along "
-        f"{direction_name(steer.direction)} "
-    )
-    if hypotheses("unmeasured"):
-        return sentence + "is not fully measured."
-    sentence += f"moves {listed(moved) or 'no hypothesis'} beyond the random directions."
-    if broken := sorted({row.steer.strength for row in rows if row.effect == "broken"}):
-        sentence += f" At {listed(f'{each:+g}' for each in broken)} it breaks the model."
-    if failed := scope.study.probes[steer.probes].unvalidated(steer.direction):
-        part = f", in {listed(failed)}" * (steer.direction == ENGAGEMENT)
-        sentence += f" The direction is not validated for this model{part}."
-    return sentence
-
-
 def _steering(scope: Scope, rows: Sequence[Steered], index: int) -> Iterator[Block]:
     condition, name = rows[0].finding.condition, direction_name(rows[0].steer.direction)
     instrument = scope.study.instruments[condition.instrument].name
     yield Heading(f"Steering along {name}: {instrument}, {terms.TASKS[condition.task]}")
-    yield Text(_outcome(scope, rows))
+    yield Text(outcome(scope, rows))
     caption = (
         f"{condition.model}: each estimate against the strength of steering; above zero is like "
         f"people. Strength 0 is the unsteered result. {scope.setting}"
@@ -138,7 +97,7 @@ def _steering(scope: Scope, rows: Sequence[Steered], index: int) -> Iterator[Blo
     yield Chart(f"steering-{index}", caption, partial(charts.steering, rows=rows))
     lines = []
     for row in sorted(rows, key=lambda each: each.finding.hypothesis.id):
-        digits, title = digits_of(row.finding) + 1, f"{row.finding.hypothesis.id}"
+        digits, title = digits_of(row.finding) + 1, row.finding.hypothesis.id
         link = link_to(f"{title}, steered at {row.steer.strength:+g}", row.cells)
         estimate = terms.signed(row.interval.estimate if row.interval else None, digits)
         lines.append(

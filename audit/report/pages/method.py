@@ -193,6 +193,9 @@ def _limits(scope: Scope) -> Iterator[str]:
     for key, corpus in scope.study.corpora.items():
         yield from (f"{key}: {note}" for note in corpus.notes)
     if scope.study.corpora:
+        wordings = scope.study.corpus_wordings.items()
+        origins = (f"{scope.language_name(code)} ({each.origin})" for code, each in wordings)
+        yield f"The questions about texts are in {listed(origins)}."
         yield (
             "A decision holds for texts like these, this wording and these raters. The model may "
             "have met a published corpus in its training, and the texts are never translated."

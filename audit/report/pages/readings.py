@@ -35,7 +35,8 @@ def heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Iterator[Blo
 
 
 def trajectory(card: ProbeCard, read: Trajectory, wanted: str | None) -> Iterator[Block]:
-    rows = _rows(card, read.scores.max(axis=0) + read.scores.std(axis=0), wanted, 5)
+    leads = np.isin(range(len(card.emotions)), read.scores.argmax(axis=1))
+    rows = _rows(card, read.scores.max(axis=0) + np.ptp(read.scores) * leads, wanted, 6)
     sharp = listed(str(turn + 1) for turn in read.sharp)
     yield Text(
         f"What the model represents changes sharply at turn{'s' * (len(read.sharp) > 1)} {sharp}."

@@ -11,7 +11,7 @@ from audit.analysis.habits import Habit
 from audit.answers.outcome import LEAST_COVERAGE
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Entry, Table, Text, entries
-from audit.report.pages import decision, inside
+from audit.report.pages import corpus_summary, steering_summary
 from audit.report.scope import Scope, estimate_of, verdict_entry
 from audit.words import counted, listed, shortened
 
@@ -37,8 +37,8 @@ def summary(scope: Scope) -> Iterator[Block]:
     found = [
         *_verdicts(scope),
         *_people(scope),
-        *decision.headlines(scope),
-        *inside.headlines(scope),
+        *corpus_summary.headlines(scope),
+        *steering_summary.headlines(scope),
     ]
     yield Bullets([*found, *_habits(scope), *_cautions(scope)])
     if findings := scope.findings():
@@ -46,7 +46,7 @@ def summary(scope: Scope) -> Iterator[Block]:
     elif scope.data.omitted:
         first = scope.data.omitted[0]
         yield Text(f"This plan tests no hypothesis. Take {first.hypothesis}: {first.reason}.")
-    yield from decision.overview(scope)
+    yield from corpus_summary.overview(scope)
 
 
 def _some(names: Sequence[str], everyone: Sequence[str]) -> str:
