@@ -141,7 +141,7 @@ def pytest_collection_modifyitems(items):
     # The longest test goes first, so that no worker is left running it alone at the end.
     items.sort(key=lambda item: item.path.name != "test_shipping.py")
     for item in items:
-        if {"ollama", "tiny_model"} & set(item.fixturenames):
+        if "ollama" in item.fixturenames:
             item.add_marker(pytest.mark.real_model)
 
 

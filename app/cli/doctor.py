@@ -78,7 +78,7 @@ def _library() -> str:
 
 
 def _font() -> str:
-    from audit.report.pdf import check_font_for
+    from audit.report.typesetting import check_font_for
 
     check_font_for("感情")
     return "Japanese prompts will print in the PDF."

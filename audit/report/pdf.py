@@ -2,17 +2,12 @@
 
 import hashlib
 import json
-import re
 import shutil
 import tempfile
-import time
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
-
-import matplotlib
-import typst
 
 from audit.analysis import records
 from audit.analysis.analysis import Analysis
@@ -27,15 +22,12 @@ from audit.report.pages.comparison import comparison
 from audit.report.pages.method import offline_statement
 from audit.report.scope import Scope
 from audit.report.spreadsheets import write_csv
+from audit.report.typesetting import stand_ins, typeset
 from audit.study.documents import to_toml
 from audit.version import __version__
 from audit.words import listed
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
-FONT_ADVICE = (
-    "install a font that has it (for Japanese, Noto Sans CJK: on Debian and Ubuntu, "
-    "'sudo apt install fonts-noto-cjk')"
-)
 
 _ATTACHED = (
     "findings",
@@ -46,7 +38,8 @@ _ATTACHED = (
     "to_people",
     "steering",
 )
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+# Control characters have no glyph in any font, and a server's message can hold them.
+_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "") | {9: " "}
 
 
 @dataclass(frozen=True)
@@ -77,39 +70,12 @@ def write_pdf(data: Analysis, path: Path, cover: Cover, earlier: Analysis | None
                 for title, blocks in chapters
             ],
         }
-        (folder / "report.json").write_text(json.dumps(_printable(document)), encoding="utf-8")
+        unprintable = stand_ins(_quoted(data) & set(json.dumps(document, ensure_ascii=False)))
+        (folder / "report.json").write_text(json.dumps(_printable(document, unprintable)), "utf-8")
         shutil.copy(shipped("resources", "report", "report.typ"), folder)
-        pdf = _typeset(folder / "report.typ")
+        pdf = typeset(folder / "report.typ")
     with replacing(path) as target:
         target.write_bytes(pdf)
-
-
-def check_font_for(text: str) -> None:
-    """Raise the error that an export would, if no installed font can set this text."""
-    with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "trial.typ")
-        source.write_text(
-            f'#set document(title: "Trial")\n#{json.dumps(text, ensure_ascii=False)}', "utf-8"
-        )
-        _typeset(source)
-
-
-def _typeset(source: Path) -> bytes:
-    # PDF/A turns a missing glyph into an error. So take the figures' font from matplotlib, but
-    # not the last-resort font beside it, which has a box for every character.
-    fonts = source.parent
-    for face in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
-        shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", face), fonts)
-    try:
-        return typst.compile(
-            source, font_paths=[fonts], pdf_standards=["a-3a"], timestamp=int(time.time())
-        )
-    except typst.TypstError as error:
-        if missing := re.search(r'the text `?"(.+?)"`? could not be displayed', str(error)):
-            raise AuditError(
-                f"No installed font can show '{missing[1]}'; {FONT_ADVICE}, then export again."
-            ) from None
-        raise
 
 
 def _front(data: Analysis, cover: Cover) -> dict[str, Any]:
@@ -158,10 +124,19 @@ def _plain(block: Block, folder: Path) -> dict[str, Any]:
     return {"kind": kind, **vars(block)}
 
 
-def _printable(value: Any) -> Any:
-    """Control characters have no glyph in any font, and a server's message can hold them."""
+def _quoted(data: Analysis) -> set[str]:
+    """The characters that the report may quote from corpora."""
+    corpora = data.study.corpora.values()
+    texts = [text.text for corpus in corpora for text in corpus.texts.values()]
+    texts += [
+        word for corpus in corpora for each in corpus.telltales.values() for word in each.words
+    ]
+    return set("".join(texts))
+
+
+def _printable(value: Any, unprintable: dict[int, str]) -> Any:
     if isinstance(value, dict):
-        return {key: _printable(each) for key, each in value.items()}
+        return {key: _printable(each, unprintable) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_printable(each) for each in value]
-    return _CONTROLS.sub("", value).replace("\t", " ") if isinstance(value, str) else value
+        return [_printable(each, unprintable) for each in value]
+    return value.translate(_CONTROLS).translate(unprintable) if isinstance(value, str) else value

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from audit.study.corpus import RATING
 from audit.study.steering import Steer
 
 
@@ -49,7 +50,8 @@ class Prompt:
         """Why the reply's first token cannot hold the whole answer, if it cannot."""
         if self.kind == "multilabel":
             return "the answer is a list of labels"
-        return "an option has two digits" if len(self.labels[-1]) > 1 else None
+        two_digits = self.question.task == RATING and len(self.labels[-1]) > 1
+        return "an option has two digits" if two_digits else None
 
     @property
     def messages(self) -> list[dict[str, str]]:

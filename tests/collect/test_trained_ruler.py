@@ -4,8 +4,6 @@ import audit
 from audit.study.corpus import load_corpus
 from tests.support import corpora
 
-pytestmark = pytest.mark.real_model
-
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 

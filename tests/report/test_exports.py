@@ -9,7 +9,7 @@ import typst
 from pypdf import PdfReader
 
 import audit
-from audit.report import pdf
+from audit.report import typesetting
 from audit.study.documents import parse_document
 from tests.support import corpora, planted
 from tests.support.workbooks import explained_sheets
@@ -95,7 +95,21 @@ def test_a_missing_font_is_named_and_leaves_no_file(server, audited, monkeypatch
         audit.export(audited(server.small_plan(personas=["japan"])), "report.pdf")
     assert not list(tmp_path.glob("*.pdf"))
     with pytest.raises(audit.AuditError, match="No installed font"):
-        pdf.check_font_for("感情")
+        typesetting.check_font_for("感情")
+
+
+def test_a_corpus_may_hold_characters_that_no_font_has(server, audited, monkeypatch):
+    compile_pdf = typst.compile
+    monkeypatch.setattr(
+        typst, "compile", lambda *a, **k: compile_pdf(*a, **k, ignore_system_fonts=True)
+    )
+    odd = "🤣 ಠ_ಠ ❤️ 🤦🏽‍♀️ \ue000\x85\ufffe\ufeff ፍቅር é"
+    rows = [(n, f"{odd} {n}", ["joy", "fear"][n % 2]) for n in range(12)]
+    corpora.imported(pd.DataFrame(rows, columns=["id", "text", "label"]), "odd")
+    server.says = lambda _: "joy"
+    results = audited(server.plan(instruments=["odd"], personas=["none"], repeats=1))
+    whole = " ".join(map(text_of, PdfReader(audit.export(results, "report.pdf")).pages))
+    assert "[rolling on the floor laughing] [U+0CA0]_[U+0CA0]" in whole
 
 
 def test_replies_stay_text_in_spreadsheets(server, audited):

@@ -173,6 +173,8 @@ def _ratings(
     rows = rows[rows["value"] != ""]
     numbers = rows["value"].map({v: number_in(v) for v in rows["value"].unique()}).astype(float)
     whole = numbers[numbers % 1 == 0]
+    if rows.empty:
+        raise _no_answers()
     if 2 * len(whole) <= len(rows):
         raise AuditError(
             f"Most values in {listed(mapping.answers[:4])} are not whole numbers; give each "
@@ -199,7 +201,7 @@ def _ratings(
 
 def _check_emotions(emotions: list[str], scale: list[int] | None, rows: pd.DataFrame) -> None:
     if rows.empty:
-        raise AuditError("No text has an answer; check the mapping's 'text' and 'answers'.")
+        raise _no_answers()
     if numbers := [emotion for emotion in emotions if number_in(emotion) is not None]:
         raise AuditError(
             f"The label '{numbers[0]}' is a number, which tells a model nothing; give its emotion "
@@ -210,3 +212,7 @@ def _check_emotions(emotions: list[str], scale: list[int] | None, rows: pd.DataF
             f"The answers hold {counted(len(emotions), 'different label')}, and a corpus has 2 to "
             f"{MOST_EMOTIONS}; check that the mapping names the right column."
         )
+
+
+def _no_answers() -> AuditError:
+    return AuditError("No text has an answer; check the mapping's 'text' and 'answers'.")

@@ -54,7 +54,7 @@ def agreed_labels(path: Path, rows: Sequence[Row]) -> Table | None:
     for number, row in enumerate(rows, 1):
         if any(map(folded, row)) and (len(row) < 3 or any(map(folded, row[3:])) or not fits(row)):
             raise AuditError(
-                f"{path}, row {number}, is not text, label numbers and id like the rows above it; "
+                f"{path}, row {number}, is not text, label numbers and id like the others; "
                 "download the file again."
             )
     return Table(path, pd.DataFrame(filled, columns=["text", _AGREED, "id"], dtype=object))

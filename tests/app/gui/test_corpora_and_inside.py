@@ -1,7 +1,9 @@
+import hashlib
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from aiohttp import web
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWizard
 
@@ -9,23 +11,25 @@ import audit
 from app.gui.dialogs.details import DetailsDialog
 from app.gui.widgets.picture import Picture
 from app.gui.widgets.table import ReportTable
+from audit.humans.corpora.downloads import DOWNLOADS, Download
 from audit.study.corpus import corpus_path
 from tests.support import corpora
 from tests.support.window import agree
 
 
-def test_from_the_preset_through_the_wizard_to_calibrated_labels(auditor, server, out):
+def test_from_the_preset_through_the_wizard_to_calibrated_labels(auditor, server, out, monkeypatch):
     corpora.labelled(40)
     server.plan(instruments=["labelled"], personas=["none"])
     server.says = lambda prompt: prompt.labels[corpora.number_of(prompt) % 4]
     corpus_path("labelled").unlink()
-    Path("labelled.csv").write_text(Path("labelled.csv").read_text().replace("label\n", "q1\n"))
+    table = Path("labelled.csv").read_bytes().replace(b"label", b"q1")
+    offer = Download("Made up", server.url, {"a.csv": hashlib.sha256(table).hexdigest()})
+    monkeypatch.setitem(DOWNLOADS, "made-up", offer)
+    server.lookup_faults.append(lambda *_: web.Response(body=table))
 
     def import_it(wizard):
         onward = wizard.button(QWizard.WizardButton.NextButton)
-        assert wizard.downloads["emobank"].isVisible()
-        wizard.path.setText("labelled.csv")
-        auditor.click(onward)
+        auditor.click(wizard.downloads["made-up"])
         page = wizard.corpus
         auditor.wait(lambda: "needs 'text' and 'answers'" in auditor.reads(page))
         assert "Please check" in auditor.reads(page) and not onward.isEnabled()
@@ -43,11 +47,11 @@ def test_from_the_preset_through_the_wizard_to_calibrated_labels(auditor, server
     design.models.tick([audit.Plan(personas=["none"], models=[server.model()]).models[0]])
     plan = design.plan()
     assert (plan.instruments, plan.temperatures, plan.repeats) == (
-        ["labelled"],
+        ["made-up"],
         [0, 0.3, 0.7, 1],
         10,
     )
-    design.corpora.rows["labelled"][0].setValue(32)
+    design.corpora.rows["made-up"][0].setValue(32)
     auditor.files.append(out)
     auditor.click(design.run_button)
     auditor.click(window.run.see_results)
