@@ -8,7 +8,7 @@ from audit.answers.grammar import Grammar, any_of, normalised
 from audit.answers.outcome import OUT_OF_RANGE, REFUSED, TRUNCATED, UNCLEAR, Reading
 
 _AND = any_of(["and", "y", "e", "と"])
-_BULLET = re.compile(r"^(?:[-•]|\d+[.)])\s*")
+_BULLET = re.compile(r"^(?:[-•]|\d+[.)]|[a-h]\))\s*")
 # Where a list ends and its explanation begins.
 _GLOSS = re.compile(rf"[.!:]| - |{any_of(['because', 'since', 'porque', 'です'])}")
 _EDGES = " []"

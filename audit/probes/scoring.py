@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import mannwhitneyu
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -22,7 +22,7 @@ Mask = NDArray[np.bool_]
 
 SHUFFLES = 10
 _ALPHA = 0.05
-_VALENCE_PENALTY = 3.0
+_VALENCE_FREEDOM = 1.5
 
 
 def by_emotion(scores: Array, truth: Mask, emotions: Sequence[str]) -> dict[str, DirectionCheck]:
@@ -56,13 +56,14 @@ def bag_of_words(texts: Sequence[str], labels: Sequence[str], unseen: Sequence[s
 
 
 def valence_of(states: Array, labels: Sequence[str], unseen: Array) -> Array:
-    """Along the axis that best parts the build's positive texts from its negative ones.
+    """How much likelier positive than negative, as learnt from the build's own texts.
 
     No human rating of valence goes into it.
     """
     sides = [(label in POSITIVE) - (label in NEGATIVE) for label in labels]
-    axis = make_pipeline(StandardScaler(), Ridge(_VALENCE_PENALTY * len(states)))
-    return np.asarray(axis.fit(states, sides).predict(unseen))
+    classifier = LogisticRegression(C=_VALENCE_FREEDOM / len(states), max_iter=500)
+    chances = make_pipeline(StandardScaler(), classifier).fit(states, sides).predict_proba(unseen)
+    return np.asarray(chances @ classifier.classes_)
 
 
 def with_shuffled_labels(states: Array, labels: Sequence[str], unseen: Array, seed: int) -> Array:

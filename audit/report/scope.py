@@ -129,7 +129,8 @@ def emotion_link(rating: Rating, emotion: str) -> Link:
 def interval_entry(interval: Interval | None, digits: int = 2) -> Entry:
     if interval is None:
         return Entry(terms.UNKNOWN)
-    return Entry(terms.number(interval.estimate, digits), terms.span(*interval[1:], digits))
+    span = terms.span(*interval[1:], digits)
+    return Entry(terms.number(interval.estimate, digits), f"({span})")
 
 
 def digits_of(finding: Finding) -> int:

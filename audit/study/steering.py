@@ -10,7 +10,7 @@ from audit.study.documents import Document, Id
 ENGAGEMENT = "engaging-minus-disengaging"
 LEAST_RANDOM = 20
 LEAST_AUROC = 0.7
-TEXTS_AN_EMOTION = 80
+TEXTS_AN_EMOTION = 160
 
 # Adding 0.0 turns -0.0 into 0.0.
 Strength = Annotated[float, Field(strict=True, ge=-2, le=2), AfterValidator(lambda s: s + 0.0)]

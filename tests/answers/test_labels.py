@@ -33,6 +33,7 @@ def read(reply, stop="stop", code="en"):
         ("Labels:\n- sadness\n- fear", ["fear", "sadness"]),
         ("1. anger: the writer is shouting\n2. fear (a little)", ["anger", "fear"]),
         ("joy\nsadness", ["joy", "sadness"]),
+        ("a) joy\nb) fear", ["fear", "joy"]),
         ("The text expresses joy and fear.", ["fear", "joy"]),
         ("The emotions that the text expresses are: joy.", ["joy"]),
         ("joy. There is no anger in it.", ["joy"]),

@@ -14,7 +14,7 @@ FEELINGS = {
     "fear": "afraid",
     "joy": "happy",
     "pride": "proud",
-    "guilt": "guilty",
+    "embarrassment": "embarrassed",
 }
 
 

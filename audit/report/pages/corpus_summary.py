@@ -59,7 +59,9 @@ def overview(scope: Scope) -> Iterator[Block]:
             for each in ratings
         ]
         columns = ["Corpus", *(terms.ANSWERERS[name] for name in names), "Emotions passed"]
-        yield table(f"Divergence from the raters; lower is closer. {scope.setting}", columns, rows)
+        caption = f"Divergence from the raters; lower is closer. {scope.setting}"
+        note = "A held-out rater gives one answer, which tends to diverge more than a distribution."
+        yield table(caption, columns, rows, *[note] * ("rater" in names))
 
 
 def _divergence(rating: Rating, answerer: str) -> float:

@@ -95,7 +95,7 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
     notes = [f"AUROC: {terms.EXPLANATIONS['AUROC']}"]
     if any(check.valence_r is not None for check in checks):
         notes.append(
-            "Valence r sets people's valence against an axis fitted to the build's own positive "
+            "Valence r sets people's valence against a readout fitted to the build's own positive "
             "and negative texts; “means” is the plain positive directions less the negative ones."
         )
     if checks[0] is card.checks[0]:
