@@ -12,7 +12,7 @@ from audit.analysis.statistics import Floats, entropy
 from audit.answers.outcome import LEAST_COVERAGE, OUTCOMES
 from audit.answers.probabilities import TAIL_LIMIT, exact_distribution
 from audit.answers.reader import StudyReader
-from audit.store.contents import CellRow, Contents, method_key
+from audit.store.contents import CellRow, Contents, method_of
 from audit.study.prompt import Prompt, Question
 from audit.study.study import Setting
 
@@ -106,10 +106,7 @@ def measure(contents: Contents) -> list[Cell]:
     reader = StudyReader(contents.study)
     cells = []
     for row in contents.cells:
-        method: str | None = contents.study.plan.method
-        if method == "auto":
-            decision = contents.decisions.get(method_key(row))
-            method = decision.method if decision else None
+        method = method_of(row, contents.study.plan.method, contents.decisions)
         if method == "sample":
             cells.append(_sampled(row, contents, reader))
         elif method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):

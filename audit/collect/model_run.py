@@ -20,7 +20,7 @@ from audit.probes.library import fits
 from audit.probes.steering import Steerable
 from audit.providers.factory import provider_for
 from audit.providers.protocol import Identity, NoProbabilities, Transient
-from audit.store.contents import CellRow, Contents, Decision, NextTokens, method_key
+from audit.store.contents import CellRow, Contents, Decision, NextTokens, method_key, method_of
 from audit.store.writer import Answered
 from audit.study.plan import ModelSpec
 from audit.study.study import Study
@@ -139,10 +139,7 @@ class ModelRun:
         self._state = "stopped" if isinstance(problem, Stopped) else "paused"
 
     def _method(self, cell: CellRow) -> str | None:
-        if self._plan.method != "auto":
-            return self._plan.method
-        decision = self._decisions.get(method_key(cell))
-        return decision.method if decision else None
+        return method_of(cell, self._plan.method, self._decisions)
 
     def _share(self, cell: CellRow) -> float:
         match self._method(cell):

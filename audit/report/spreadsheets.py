@@ -25,12 +25,12 @@ _SHEET_ROWS = 1_048_575
 def write_replies(data: Analysis, path: Path) -> None:
     if not data.contents.usage:
         raise AuditError(f"{data.contents.path} holds no replies yet; resume it first.")
-    # A column that came later goes last, so that the others keep their places.
-    sampled = (
-        row | {"options": None, "p": None} | {"steering": steering}
-        for row in records.replies(data)
-        for steering in [row.pop("steering")]
-    )
+
+    def widened(row: Row) -> Row:
+        steering = row.pop("steering")  # last, so that older columns keep their places
+        return row | {"options": None, "p": None, "steering": steering}
+
+    sampled = map(widened, records.replies(data))
     write_csv(chain(sampled, records.exact_replies(data)), path)
 
 

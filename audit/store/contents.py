@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,6 +49,18 @@ class Decision(NamedTuple):
     method: str
     reason: str
     gap: float | None = None
+
+
+def method_of(
+    cell: CellRow, planned: str, decisions: Mapping[tuple[str, str, str], Decision]
+) -> str | None:
+    """None until `auto` has decided."""
+    if planned != "auto":
+        return planned
+    if (decision := decisions.get(method_key(cell))) is None:
+        return None
+    # A corpus that was added after the decision may not allow it.
+    return "sample" if cell.prompt.why_not_exact else decision.method
 
 
 class Usage(NamedTuple):

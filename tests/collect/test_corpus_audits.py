@@ -11,7 +11,7 @@ import audit
 from audit.study.corpus import load_corpus
 from audit.study.prompts import all_prompts
 from audit.study.study import assemble
-from tests.support import corpora
+from tests.support import corpora, planted
 from tests.support.corpora import LABELS, number_of
 
 
@@ -89,6 +89,19 @@ def test_labels_in_two_languages_to_the_pdf(server, audited, out, tmp_path):
     for words in ("leans negative", "Held-out rater", "delighted", "Isotonic", "Inoshita"):
         assert words in " ".join(pages)
     assert "Similarity" not in pages[1] and len(results.changes_since(out)["cells"]) == 360
+
+
+def test_a_scale_that_reaches_ten_is_sampled_even_after_auto_chose_exact(server, audited):
+    corpora.rated(4)
+    wide = pd.DataFrame({"text": [f"Text {n}" for n in range(11)], "joy": range(11)})
+    corpora.imported(wide, "wide")
+    server.models["planted"] = planted.first_option
+    audited(plan(server, method="auto", repeats=5))
+    cells = audited(plan(server, instruments=["rated", "wide"], method="auto", repeats=5)).cells
+    assert set(zip(cells.instrument, cells.method, strict=True)) == {
+        ("rated", "exact"),
+        ("wide", "sample"),
+    }
 
 
 def test_hugging_the_midpoint_is_named(server, audited, cli, out):

@@ -102,8 +102,8 @@ def _overall(scope: Scope, rating: Rating, index: int) -> Iterator[Block]:
     ]
     notes = [
         f"Coverage is {terms.percent(rating.coverage)}. The prior is the raters' average answer "
-        "to other texts. A held-out rater is one answer against one rater fewer, which handicaps it "
-        "here; Decision compares like with like."
+        "to other texts. A held-out rater is one answer against one rater fewer, which "
+        "handicaps it here; Decision compares like with like."
     ]
     if trained := rating.trained:
         notes.append(
