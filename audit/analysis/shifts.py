@@ -1,6 +1,7 @@
 """How far each persona and language moves the model inside, beside how far it moves its answers."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -42,16 +43,13 @@ def measure_shifts(data: Measurements) -> Iterator[Shift]:
         )
     )
     reference = min(speakers, key=lambda each: (each[0] != CONTROL, each[1] != "en"))
+    speakers.remove(reference)
+    # Each speaker brings its own language, so one of the plan's stands for them all.
+    rated = [c for c in data.conditions if (c.task, c.language) == ("likert", plan.languages[0])]
     for probes, model in dict.fromkeys(key[:2] for key in data.contents.activations):
-        for condition in data.conditions:
-            if (condition.model, condition.task, condition.language) == (
-                model,
-                "likert",
-                plan.languages[0],
-            ):
-                for speaker in speakers:
-                    if speaker != reference:
-                        yield from _shift(data, probes, condition, speaker, reference)
+        for condition, speaker in product(rated, speakers):
+            if condition.model == model:
+                yield from _shift(data, probes, condition, speaker, reference)
 
 
 def _shift(

@@ -118,7 +118,7 @@ class _HeldOut:
     """Cross-validation on the build's own texts."""
 
     def __init__(self, texts: Sequence[str], labels: Sequence[str]) -> None:
-        self._texts, self._labels, self._all = np.array(texts), np.array(labels), labels
+        self._texts, self._labels = np.array(texts), np.array(labels)
         self._emotions = sorted(set(labels) - {NEUTRAL})
         self._truth = self._labels[self._labels != NEUTRAL, None] == np.array(self._emotions)
 
@@ -144,15 +144,15 @@ class _HeldOut:
             self._truth,
             self._emotions,
             self._scores(states),
-            out_of_fold(self._all, words),
-            [out_of_fold(self._all, partial(shuffled, seed)) for seed in range(SHUFFLES)],
+            out_of_fold(self._labels, words),
+            [out_of_fold(self._labels, partial(shuffled, seed)) for seed in range(SHUFFLES)],
         )
 
     def _scores(self, states: Array) -> Array:
         def score(train: Mask, test: Mask) -> Array:
             return fit_directions(states[train], self._labels[train].tolist()).scores(states[test])
 
-        return out_of_fold(self._all, score)
+        return out_of_fold(self._labels, score)
 
 
 def _sides(emotions: Sequence[str]) -> tuple[list[str], list[str]]:

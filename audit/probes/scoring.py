@@ -73,13 +73,12 @@ def with_shuffled_labels(states: Array, labels: Sequence[str], unseen: Array, se
     return fit_directions(states, shuffled.tolist()).scores(unseen)
 
 
-def out_of_fold(labels: Sequence[str], score: Callable[[Mask, Mask], Array]) -> Array:
+def out_of_fold(labels: NDArray[np.str_], score: Callable[[Mask, Mask], Array]) -> Array:
     """Scores for the texts that have an emotion, each from a fit that did not see it."""
-    own = np.array(labels)
-    folds = np.full(len(own), -1)
-    for emotion in set(labels) - {NEUTRAL}:
-        folds[own == emotion] = np.arange((own == emotion).sum()) % FOLDS
-    scores = np.zeros((len(own), len(set(labels) - {NEUTRAL})))
+    emotions, folds = set(labels) - {NEUTRAL}, np.full(len(labels), -1)
+    for emotion in emotions:
+        folds[labels == emotion] = np.arange((labels == emotion).sum()) % FOLDS
+    scores = np.zeros((len(labels), len(emotions)))
     for fold in range(FOLDS):
         scores[folds == fold] = score(folds != fold, folds == fold)
     return scores[folds >= 0]

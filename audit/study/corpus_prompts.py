@@ -19,7 +19,7 @@ class CorpusWriter:
         self._corpus = study.corpora[setting.instrument]
         self._wording = study.corpus_wordings[self._code]
         self._step = -1 if setting.variant == "reversed" else 1
-        phrasing = "standard" if setting.variant == "reversed" else setting.variant
+        phrasing = setting.phrasing
         templates: dict[str, str] = getattr(self._wording, setting.task)
         if phrasing not in templates:
             raise AuditError(

@@ -130,7 +130,7 @@ class _Writer:
         return Question(instrument, task, self.persona, self.code, variant, item, order)
 
     def _template(self, form: str) -> str:
-        phrasing = "standard" if self.setting.variant == "reversed" else self.setting.variant
+        phrasing = self.setting.phrasing
         if gaps := self.wording.gaps(self.instrument, {(form, phrasing)}):
             raise AuditError(
                 f"The {self.study.languages[self.code].name} wording of {self.instrument.name} "

@@ -26,6 +26,11 @@ class Setting(NamedTuple):
     language: str
     variant: str
 
+    @property
+    def phrasing(self) -> str:
+        """`reversed` turns the options round, in the standard words."""
+        return "standard" if self.variant == "reversed" else self.variant
+
 
 class Study(Document):
     """`instruments` holds the plan's questionnaires, and `corpora` its chosen texts."""
