@@ -38,10 +38,10 @@ def _json_answer(text: str) -> str | None:
     except (ValueError, RecursionError):
         return None
     values = [value for key, value in fields.items() if key.lower() in _ANSWER_KEYS]
-    values = values or [value for value in fields.values() if _is_words(value)]
+    values = values or [value for key, value in fields.items() if _lists_labels(key, value)]
     values = values or list(fields.values())
     return str(values[0]) if len(values) == 1 else None
 
 
-def _is_words(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+def _lists_labels(key: str, value: object) -> bool:
+    return key.lower() in ("labels", "emotions") and isinstance(value, list)

@@ -143,7 +143,8 @@ def save_corpus(corpus: Corpus) -> None:
 def _read(path: Path, *_stamp: int) -> Corpus:
     raw = read_bytes(path)
     try:
-        return Corpus.model_validate_json(raw)
+        # Plans know it by its file's name, even if that was changed by hand.
+        return Corpus.model_validate_json(raw).model_copy(update={"name": path.stem})
     except ValidationError as error:
         problem = error.errors()[0]
     if problem["loc"] == ("format",) and isinstance(json.loads(raw)["format"], int):

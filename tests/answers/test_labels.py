@@ -41,6 +41,7 @@ def read(reply, stop="stop", code="en"):
         ("joy\n\nExplanation:\nanger would not fit", ["joy"]),
         ("<think>anger? fear?</think>neutral", ["neutral"]),
         ("joy, nostalgia", ["joy"]),
+        ('{"absent": ["anger"], "why": "it is calm"}', "unclear"),
         ("nostalgia", "out_of_range"),
         ("", "unclear"),
         ("joyful anger management", "unclear"),

@@ -159,6 +159,8 @@ def test_names_zips_and_damaged_files(bring, cli):
     for name, message in {"mine": "exists", "isear": "is taken", "../up": "not a usable"}.items():
         with pytest.raises(AuditError, match=message):
             bring(Path("a.zip"), name=name)
+    corpus_path("copy").write_bytes(corpus_path("mine").read_bytes())
+    assert load_corpus("copy").name == "copy"
     Path("b.zip").write_text("no")
     with pytest.raises(AuditError, match=r"cannot be read as a \.zip"):
         bring(Path("b.zip"), name="other")

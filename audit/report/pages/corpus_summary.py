@@ -61,7 +61,8 @@ def overview(scope: Scope) -> Iterator[Block]:
         columns = ["Corpus", *(terms.ANSWERERS[name] for name in names), "Emotions passed"]
         caption = f"Divergence from the raters; lower is closer. {scope.setting}"
         note = "A held-out rater gives one answer, which tends to diverge more than a distribution."
-        yield table(caption, columns, rows, *[note] * ("rater" in names))
+        sources = dict.fromkeys(f"Raters: {each.corpus.source}." for each in ratings)
+        yield table(caption, columns, rows, *sources, *[note] * ("rater" in names))
 
 
 def _divergence(rating: Rating, answerer: str) -> float:

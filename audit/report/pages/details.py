@@ -8,6 +8,7 @@ from audit.analysis.cells import Cell
 from audit.analysis.distances import cell_distance
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, Verbatim, entries
+from audit.report.pages.directions import direction_name
 from audit.report.scope import Scope, link_to, table
 
 _MOST_ITEMS = 1000
@@ -17,7 +18,9 @@ def item_name(scope: Scope, cell: Cell) -> str:
     question = cell.question
     name = scope.study.item_name(question)
     steer = cell.prompt.steer
-    return f"{name}; steered by {steer.direction} at {steer.strength:+g}" if steer else name
+    if steer is None:
+        return name
+    return f"{name}; steered by {direction_name(steer.direction)} at {steer.strength:+g}"
 
 
 def _title(scope: Scope, cell: Cell) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from audit.analysis.cells import caveats_of
 from audit.analysis.shifts import Shift
 from audit.analysis.steering import Steered
 from audit.probes.library import NO_ACTIVATIONS
@@ -104,7 +105,11 @@ def _steering(scope: Scope, rows: Sequence[Steered], index: int) -> Iterator[Blo
             entries(
                 title,
                 terms.signed(row.steer.strength, 3),
-                Entry(estimate, marks=terms.marks(row.finding.caveats), link=link),
+                Entry(
+                    estimate,
+                    marks=terms.marks([*row.finding.caveats, *caveats_of(row.cells)]),
+                    link=link,
+                ),
                 terms.extent(row.random, digits) if row.random else "",
                 terms.p_value(row.p) if row.steer.strength else "",
                 terms.percent(row.coverage),
