@@ -1,0 +1,99 @@
+"""What the app makes of released plans and files, in the form that `expected/` keeps.
+
+After a deliberate change to the report, `python -m tests.released.record` rewrites the pages' text
+for review in the diff. Prompts and results are promises: it writes those only where none exist.
+"""
+
+import json
+import lzma
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import audit
+from audit.analysis.analysis import Analysis
+from audit.analysis.comparison import compare
+from audit.files import personal
+from audit.report.blocks import Bullets, Chart, Heading, Table, Text, Verbatim
+from audit.report.charts.canvas import render
+from audit.report.outline import pages_of
+from audit.report.pages.comparison import comparison
+from audit.report.scope import Scope
+from audit.study.prompts import all_prompts
+from audit.study.study import assemble
+from tests.released.samples import AUDITS, HERE, copy_of
+
+EXPECTED = HERE / "expected"
+PLANS = sorted(path.stem for path in (HERE / "plans").glob("*.toml"))
+
+
+def prompts_of(name):
+    """Each prompt's id and messages. A made-up corpus stands in for GoEmotions."""
+    shutil.copytree(HERE / "format-2/home", personal(), dirs_exist_ok=True)
+    shutil.copy(personal("corpora", "labelled.json"), personal("corpora", "goemotions.json"))
+    plan = audit.load_plan(HERE / "plans" / f"{name}.toml")
+    return [[prompt.id, prompt.messages] for prompt in all_prompts(assemble(plan))]
+
+
+def report_of(path):
+    scope = Scope(Analysis.of(path))
+    pages = {title: page(scope) for title, page in pages_of(scope.study).items()}
+    pages["Comparison"] = comparison(scope, compare(scope.data, scope.data))
+    return "".join(
+        f"# {title}\n" + "".join(f"{line}\n" for block in blocks for line in _lines(block))
+        for title, blocks in pages.items()
+    )
+
+
+def _lines(block):
+    match block:
+        case Heading(text):
+            return [f"## {text}"]
+        case Text(text, tone):
+            return [f"{tone}: {text}"]
+        case Bullets(items):
+            return [f"- {item}" for item in items]
+        case Verbatim(title, text):
+            return [f"verbatim: {title}", text]
+        case Table(caption, header, rows, notes):
+            lines = [" | ".join(map(_cell, row)) for row in (header, *rows)]
+            return [f"table: {caption}", *lines, *(f"note: {note}" for note in notes if note)]
+        case Chart(key, caption):
+            drawing = ElementTree.fromstring(render(block, "svg").image)
+            words = ("".join(each.itertext()) for each in drawing.findall(".//{*}text"))
+            named = (each for each in words if any(map(str.isalpha, each)))
+            return [f"chart {key}: {caption}", " | ".join(named)]
+    raise TypeError(block)
+
+
+def _cell(entry):
+    link = f"<{entry.link.title}: {len(entry.link.cells)}>" if entry.link else ""
+    parts = (entry.text, entry.detail, entry.tone, entry.marks, link)
+    return " ~ ".join(filter(None, parts)).replace("\n", "\\n")
+
+
+def kept(name):
+    return json.loads(lzma.decompress((EXPECTED / f"{name}.json.xz").read_bytes()))
+
+
+def _keep(name, value):
+    path = EXPECTED / f"{name}.json.xz"
+    if not path.exists():
+        path.write_bytes(lzma.compress(json.dumps(value).encode()))
+
+
+def main(folder):
+    os.environ["EMOTION_AUDIT_HOME"] = str(folder / "home")
+    for name in PLANS:
+        _keep(f"prompts-{name}", prompts_of(name))
+    for name in AUDITS:
+        path = copy_of(name, folder)
+        _keep(f"results-{name}", audit.open_audit(path).to_json())
+        (EXPECTED / f"report-{name}.txt").write_text(report_of(path), "utf-8")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -1,0 +1,63 @@
+"""Released plans ask what they asked, and released files give what they gave."""
+
+import shutil
+
+import pytest
+
+import audit
+from audit.files import personal
+from audit.humans.baseline import load_baseline
+from audit.probes.library import load_probes
+from audit.study.corpus import load_corpus
+from audit.study.library import PERSONAS
+from tests.released import record
+from tests.released.samples import AUDITS, HERE, copy_of
+
+
+def assert_holds(found, expected, where):
+    """Later releases may add keys after the released ones, and nothing else."""
+    if isinstance(expected, dict):
+        assert list(found)[: len(expected)] == list(expected), where
+        for key, value in expected.items():
+            assert_holds(found[key], value, (*where, key))
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for place, pair in enumerate(zip(found, expected, strict=True)):
+            assert_holds(*pair, (*where, place))
+    elif isinstance(expected, float):
+        assert abs(found - expected) <= 1e-6, where
+    else:
+        assert found == expected, where
+
+
+@pytest.mark.parametrize("name", record.PLANS)
+def test_a_released_plan_asks_the_same_prompts(name):
+    assert record.prompts_of(name) == record.kept(f"prompts-{name}")
+
+
+@pytest.mark.parametrize("name", AUDITS)
+def test_a_released_audit_gives_the_same_results_and_is_left_as_it_is(name, tmp_path):
+    path = copy_of(name, tmp_path)
+    before = path.read_bytes()
+    assert_holds(audit.open_audit(path).to_json(), record.kept(f"results-{name}"), (name,))
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", AUDITS)
+def test_every_page_of_its_report_reads_as_recorded(name, tmp_path):
+    expected = (record.EXPECTED / f"report-{name}.txt").read_text("utf-8")
+    assert record.report_of(copy_of(name, tmp_path)).splitlines() == expected.splitlines()
+
+
+def test_the_first_plan_persona_and_baseline_formats_still_load():
+    assert audit.load_plan(HERE / "format-1/plan.toml").baselines == {"isear": "made-up"}
+    shutil.copytree(HERE / "format-1/home", personal())
+    assert PERSONAS.load("peru").country == "PE"
+    assert load_baseline("made-up").groups["PE"].n == 12
+
+
+def test_the_first_corpus_and_directions_formats_still_load():
+    assert audit.load_plan(HERE / "format-2/plan.toml").steering[0].strengths == [0.1]
+    shutil.copytree(HERE / "format-2/home", personal())
+    assert load_corpus("rated").scale == [1, 2, 3, 4, 5] and load_corpus("labelled").size == 28
+    assert load_probes("made-up").directions.vectors.shape == (3, 576)
