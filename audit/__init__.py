@@ -2,9 +2,9 @@
 
 from audit.api import Audit, export, import_humans, open_audit, run
 from audit.collect.progress import Progress, RunResult
+from audit.design.plan import Plan, load_plan
 from audit.errors import AuditError
-from audit.humans.baseline import Imported
-from audit.study.plan import Plan, load_plan
+from audit.studies.questionnaires.baseline import Imported
 
 __all__ = [
     "Audit",

@@ -8,22 +8,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from audit.collect.progress import Progress, RunResult
+from audit.design.plan import Plan, load_plan
+from audit.documents import read_document
 from audit.errors import AuditError, suggest
-from audit.humans.baseline import (
+from audit.studies.questionnaires.baseline import (
     Imported,
     baseline_path,
     check_name_is_free,
     load_baseline,
     save_baseline,
 )
-from audit.study.documents import read_document
-from audit.study.plan import Plan, load_plan
 
 # pandas, SciPy and matplotlib take seconds to import, so each function imports what it needs.
 if TYPE_CHECKING:
     import pandas as pd
 
-    from audit.analysis.analysis import Analysis
+    from audit.studies.questionnaires.analysis.analysis import Analysis
 
 StrPath = str | PathLike[str]
 
@@ -84,7 +84,7 @@ class Audit:
         """Any table of `to_json` by its key, or `replies` or `calibrated`."""
         import pandas as pd
 
-        from audit.analysis import records
+        from audit.studies.questionnaires import tables as records
 
         tables = records.TABLES | records.LONG_TABLES
         if name not in tables:
@@ -93,7 +93,7 @@ class Audit:
 
     def to_json(self) -> dict[str, Any]:
         """What `emotion-audit results --json` prints."""
-        from audit.analysis import records
+        from audit.studies.questionnaires import tables as records
 
         return records.as_json(self._analysis)
 
@@ -101,7 +101,8 @@ class Audit:
         """What changed since an earlier audit: tables of `findings`, `distances` and `cells`."""
         import pandas as pd
 
-        from audit.analysis import comparison, records
+        from audit.studies.questionnaires import tables as records
+        from audit.studies.questionnaires.analysis import comparison
 
         compared = comparison.compare(_opened(earlier)._analysis, self._analysis)
         rows = records.comparison_as_json(compared)
@@ -117,7 +118,7 @@ class Audit:
 
 def open_audit(path: StrPath) -> Audit:
     """Read an audit file, finished or not, even while it is being written."""
-    from audit.analysis.analysis import Analysis
+    from audit.studies.questionnaires.analysis.analysis import Analysis
 
     return Audit(Analysis.of(Path(path)))
 
@@ -172,9 +173,9 @@ def import_humans(
     Without a `mapping` file, one is guessed. An uncertain guess is written to the working folder
     as a draft, and `AuditError` says what to check.
     """
-    from audit.humans.answers import OtherScale
-    from audit.humans.mapping import Mapping
-    from audit.humans.survey import Survey
+    from audit.studies.questionnaires.importing.answers import OtherScale
+    from audit.studies.questionnaires.importing.mapping import Mapping
+    from audit.studies.questionnaires.importing.survey import Survey
 
     check_name_is_free(name, replace)
     chosen = read_document(Path(mapping), Mapping) if mapping else None

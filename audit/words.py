@@ -1,12 +1,25 @@
-"""Small pieces of English for messages and reports."""
+"""Lists, durations and shortened texts, for the placeholders of messages."""
 
 from collections.abc import Iterable
 
+from audit.i18n import tr, trn
 
-def listed(names: Iterable[str], conjunction: str = "and") -> str:
+
+def listed(names: Iterable[str]) -> str:
     """'a', 'a and b', 'a, b and c'."""
     *others, last = list(names) or [""]
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+    return tr("{others} and {last}", others=", ".join(others), last=last) if others else last
+
+
+def alternatives(names: Iterable[str]) -> str:
+    """'a', 'a or b', 'a, b or c'."""
+    *others, last = list(names) or [""]
+    return tr("{others} or {last}", others=", ".join(others), last=last) if others else last
+
+
+def sentences(*parts: str | None) -> str:
+    """Whole sentences as one paragraph, without those that are empty."""
+    return " ".join(filter(None, parts))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -15,12 +28,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 90:
-        return counted(max(1, round(seconds)), "second")
+        return trn("{count:,} second", "{count:,} seconds", max(1, round(seconds)))
     if seconds < 90 * 60:
-        return counted(round(seconds / 60), "minute")
+        return trn("{count:,} minute", "{count:,} minutes", round(seconds / 60))
     if seconds < 48 * 3600:
-        return counted(round(seconds / 3600), "hour")
-    return counted(round(seconds / 86400), "day")
+        return trn("{count:,} hour", "{count:,} hours", round(seconds / 3600))
+    return trn("{count:,} day", "{count:,} days", round(seconds / 86400))
 
 
 def shortened(text: str, most: int = 34) -> str:

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from audit.files import shipped
-from audit.humans.baseline import save_baseline
-from audit.humans.survey import Survey
+from audit.studies.questionnaires.baseline import save_baseline
+from audit.studies.questionnaires.importing.survey import Survey
 
 SOURCE = (
     "ISEAR, by Klaus Scherer and Harald Wallbott, University of Geneva: 2,921 students in 37 "

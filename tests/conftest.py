@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 import audit
 from app.cli.commands import commands
 from audit.collect import pacing
+from audit.documents import write_document
 from audit.providers.addresses import PRESETS
-from audit.study.documents import write_document
 from tests.support import planted, real
 from tests.support.scripted import Scripted
 

@@ -64,9 +64,9 @@ def results(file: AuditFile, as_json: AsJson = False) -> None:
     if as_json:
         print_json(audit.open_audit(file).to_json())
         return
-    from audit.analysis.analysis import Analysis
-    from audit.report.pages.summary import summary
     from audit.report.scope import Scope
+    from audit.studies.questionnaires.analysis.analysis import Analysis
+    from audit.studies.questionnaires.pages.summary import summary
 
     print_blocks(summary(Scope(Analysis.of(file))))
 
@@ -95,10 +95,11 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Print what changed between two audits."""
-    from audit.analysis import comparison, records
-    from audit.analysis.analysis import Analysis
-    from audit.report.pages import comparison as page
     from audit.report.scope import Scope
+    from audit.studies.questionnaires import tables as records
+    from audit.studies.questionnaires.analysis import comparison
+    from audit.studies.questionnaires.analysis.analysis import Analysis
+    from audit.studies.questionnaires.pages import comparison as page
 
     compared = comparison.compare(Analysis.of(before), Analysis.of(after))
     if as_json:

@@ -7,10 +7,10 @@ import typer
 
 from app.cli.audits import AuditFile
 from app.cli.console import print_blocks, print_json, telling
-from audit.humans.baseline import check_corpus_name
-from audit.report.pages.corpus_facts import describe_corpus
-from audit.study.corpus import Corpus, save_corpus
-from audit.study.documents import read_document
+from audit.documents import read_document
+from audit.studies.corpora.corpus import Corpus, save_corpus
+from audit.studies.corpora.pages.facts import describe_corpus
+from audit.studies.questionnaires.baseline import check_corpus_name
 
 Replace = Annotated[bool, typer.Option("--replace", help="Replace one of this name.")]
 
@@ -25,8 +25,8 @@ def import_(
     replace: Replace = False,
 ) -> None:
     """Import GoEmotions, EmoBank, BRIGHTER, or any table of texts, raters and labels."""
-    from audit.humans.corpora.files import CorpusFiles
-    from audit.humans.corpora.mapping import CorpusMapping
+    from audit.studies.corpora.importing.files import CorpusFiles
+    from audit.studies.corpora.importing.mapping import CorpusMapping
 
     check_corpus_name(name, replace)
     chosen = read_document(mapping, CorpusMapping) if mapping else None
@@ -41,7 +41,7 @@ def download(
     name: Annotated[str, typer.Argument(help="goemotions or emobank.")], replace: Replace = False
 ) -> None:
     """Download a corpus from its authors, verify it, and import it under that name."""
-    from audit.humans.corpora import downloads
+    from audit.studies.corpora.importing import downloads
 
     check_corpus_name(name, replace)
     import_(downloads.download(name, telling()), name, replace=replace)
@@ -49,8 +49,8 @@ def download(
 
 def export(file: AuditFile, out: Annotated[Path, typer.Argument(help="A .csv file.")]) -> None:
     """Write the model's calibrated labels, and which texts to send to people."""
-    from audit.analysis.analysis import Analysis
     from audit.report.spreadsheets import write_calibrated
+    from audit.studies.questionnaires.analysis.analysis import Analysis
 
     print(write_calibrated(Analysis.of(file), out))
 

@@ -53,10 +53,7 @@ def _key(url: str) -> str:
 
 
 def _library() -> str:
-    from audit.humans.baseline import baseline_names, load_baseline
-    from audit.probes.library import load_card, probe_names
-    from audit.study.corpus import corpus_names, load_corpus
-    from audit.study.library import (
+    from audit.prompts.library import (
         CORPUS_WORDINGS,
         INSTRUMENTS,
         LANGUAGES,
@@ -64,6 +61,9 @@ def _library() -> str:
         Shelf,
         wordings,
     )
+    from audit.studies.corpora.corpus import corpus_names, load_corpus
+    from audit.studies.probes.library import load_card, probe_names
+    from audit.studies.questionnaires.baseline import baseline_names, load_baseline
 
     shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS, CORPUS_WORDINGS]
     for shelf in shelves + [wordings(key) for key in INSTRUMENTS.ids()]:

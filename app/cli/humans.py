@@ -9,9 +9,9 @@ import audit
 from app.cli import corpora
 from app.cli.audits import AsJson, AuditFile
 from app.cli.console import print_blocks, print_json
-from audit.humans.baseline import load_baseline
 from audit.report.blocks import Bullets, Table, Text, entries
-from audit.study.corpus import corpus_names, load_corpus
+from audit.studies.corpora.corpus import corpus_names, load_corpus
+from audit.studies.questionnaires.baseline import load_baseline
 from audit.words import counted
 
 Name = Annotated[str, typer.Argument(help="The baseline's name.")]

@@ -8,11 +8,11 @@ from app.cli.audits import AsJson
 from app.cli.console import print_blocks, print_json, telling
 from app.cli.corpora import Replace
 from audit import AuditError
-from audit.probes.library import load_probes, probes_path, save_probes
 from audit.providers.weights import check_engine
-from audit.report.pages.directions import describe_check
-from audit.study.corpus import SCENES
-from audit.study.steering import TEXTS_AN_EMOTION
+from audit.studies.corpora.corpus import SCENES
+from audit.studies.probes.card import TEXTS_AN_EMOTION
+from audit.studies.probes.library import load_probes, probes_path, save_probes
+from audit.studies.probes.pages.directions import describe_check
 
 
 def build(
@@ -30,7 +30,7 @@ def build(
     if probes_path(name).exists() and not replace:
         raise AuditError(f"Directions '{name}' exist; choose another name, or replace them.")
     check_engine()
-    from audit.probes import building
+    from audit.studies.probes import building
 
     probes = building.build(name, model, corpus, per_emotion, telling())
     print(f"Saved '{name}' as {save_probes(probes)}.")
@@ -45,7 +45,7 @@ def check(
 ) -> None:
     """Score directions on a corpus, beside bag-of-words and shuffled labels."""
     probes = load_probes(name)
-    from audit.probes import building
+    from audit.studies.probes import building
 
     probes, result = building.check(probes, corpus, texts, telling())
     save_probes(probes)

@@ -14,8 +14,8 @@ from audit.report.blocks import Block, Chart, Link, Rendered
 from audit.report.view import View
 
 if TYPE_CHECKING:
-    from audit.analysis.analysis import Analysis
-    from audit.probes.residual import OpenModel
+    from audit.studies.probes.residual import OpenModel
+    from audit.studies.questionnaires.analysis.analysis import Analysis
 
 COMPARISON = "Comparison"
 LOOKS = ("directions", "text", "conversation")
@@ -68,17 +68,17 @@ class Overview(NamedTuple):
 
 @lru_cache(maxsize=2)
 def _analysis(snapshot: Snapshot) -> "Analysis":
-    from audit.analysis.analysis import Analysis
+    from audit.studies.questionnaires.analysis.analysis import Analysis
 
     return Analysis.of(snapshot.path)
 
 
 @lru_cache(maxsize=2)
 def _blocks(page: Page | Look) -> list[Block]:
-    from audit.analysis.comparison import compare
     from audit.report.outline import pages_of
-    from audit.report.pages.comparison import comparison
     from audit.report.scope import Scope
+    from audit.studies.questionnaires.analysis.comparison import compare
+    from audit.studies.questionnaires.pages.comparison import comparison
 
     if isinstance(page, Look):
         return _inside(page)
@@ -89,9 +89,9 @@ def _blocks(page: Page | Look) -> list[Block]:
 
 
 def _inside(look: Look) -> list[Block]:
-    from audit.probes import reading
-    from audit.probes.library import load_probes
-    from audit.report.pages import readings
+    from audit.studies.probes import reading
+    from audit.studies.probes.library import load_probes
+    from audit.studies.probes.pages import readings
 
     probes = load_probes(look.probes)
     card = probes.card
@@ -144,7 +144,7 @@ def details(snapshot: Snapshot, link: Link) -> list[Block | Figure]:
 
 
 def draw(page: Page | Look, key: str, dark: bool, dpi: float, kind: str = "png") -> Rendered:
-    from audit.report.charts.canvas import DARK, LIGHT, render
+    from audit.report.canvas import DARK, LIGHT, render
 
     chart = next(b for b in _blocks(page) if isinstance(b, Chart) and b.key == key)
     return render(chart, kind, DARK if dark else LIGHT, dpi)

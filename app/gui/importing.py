@@ -4,16 +4,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.humans.baseline import check_corpus_name, check_name_is_free, save_baseline
-from audit.humans.corpora.mapping import CorpusMapping
-from audit.humans.mapping import Mapping
 from audit.report.blocks import Block
-from audit.report.pages.corpus_facts import describe_corpus
-from audit.study.corpus import save_corpus
+from audit.studies.corpora.corpus import save_corpus
+from audit.studies.corpora.importing.mapping import CorpusMapping
+from audit.studies.corpora.pages.facts import describe_corpus
+from audit.studies.questionnaires.baseline import (
+    check_corpus_name,
+    check_name_is_free,
+    save_baseline,
+)
+from audit.studies.questionnaires.importing.mapping import Mapping
 
 if TYPE_CHECKING:
-    from audit.humans.corpora.files import CorpusFiles
-    from audit.humans.survey import Survey
+    from audit.studies.corpora.importing.files import CorpusFiles
+    from audit.studies.questionnaires.importing.survey import Survey
 
 
 class Source(NamedTuple):
@@ -54,7 +58,7 @@ class CorpusInspection(NamedTuple):
 
 @lru_cache(maxsize=1)
 def _survey(source: Source) -> "Survey":
-    from audit.humans.survey import Survey
+    from audit.studies.questionnaires.importing.survey import Survey
 
     return Survey(source.path, source.instrument)
 
@@ -67,15 +71,15 @@ def inspect(source: Source) -> Inspection:
 
 
 def groups_in(source: Source, column: str) -> dict[str, str]:
-    from audit.humans.proposal import propose_groups
+    from audit.studies.questionnaires.importing.proposal import propose_groups
 
     return propose_groups(_survey(source).table, column)
 
 
 def questions_in(source: Source, columns: list[str]) -> tuple[list[str], dict[str, str]]:
     """The distinct questions of a file with one row an answer, and each item's likely one."""
-    from audit.humans.answers import question_texts
-    from audit.humans.proposal import propose_long_items
+    from audit.studies.questionnaires.importing.answers import question_texts
+    from audit.studies.questionnaires.importing.proposal import propose_long_items
 
     survey = _survey(source)
     texts = list(question_texts(survey.table, columns).unique())
@@ -97,7 +101,7 @@ def save(source: Source, mapping: Mapping, name: str, credit: str, replace: bool
 
 @lru_cache(maxsize=1)
 def _corpus_files(source: CorpusSource) -> "CorpusFiles":
-    from audit.humans.corpora.files import CorpusFiles
+    from audit.studies.corpora.importing.files import CorpusFiles
 
     return CorpusFiles(source.paths)
 

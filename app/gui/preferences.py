@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 
 from audit.files import personal
 from audit.providers.addresses import origin
-from audit.study.plan import ModelSpec
+from audit.providers.spec import ModelSpec
 
 _MOST_RECENT = 8
 

@@ -23,10 +23,10 @@ from app.gui.views.run import RunView
 from app.gui.views.start import PRESETS, StartView
 from app.gui.widgets.parts import button, holding, named, row
 from audit import AuditError, Plan, load_plan
+from audit.documents import write_document
 from audit.files import personal, replacing, shipped
-from audit.humans.baseline import baselines_by_instrument
-from audit.study.corpus import corpus_names
-from audit.study.documents import write_document
+from audit.studies.corpora.corpus import corpus_names
+from audit.studies.questionnaires.baseline import baselines_by_instrument
 
 
 class MainWindow(QMainWindow):

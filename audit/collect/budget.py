@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from audit.design.plan import Plan
 from audit.errors import AuditError
 from audit.store.contents import Usage
-from audit.study.plan import Plan
 
 
 class Budget:

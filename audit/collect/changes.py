@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from audit.design.design import Study
 from audit.errors import AuditError
-from audit.humans.baseline import Baseline, baseline_names, load_baseline
+from audit.prompts.prompt import Prompt
 from audit.providers.protocol import Identity
 from audit.store.contents import Contents
-from audit.study.prompt import Prompt
-from audit.study.study import Study
+from audit.studies.questionnaires.baseline import Baseline, baseline_names, load_baseline
 
 _FIXED = ("seed", "method")
 _GROWING = ("instruments", "tasks", "personas", "languages", "temperatures", "variants")

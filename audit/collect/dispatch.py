@@ -11,11 +11,11 @@ from audit.collect.estimate import most_tokens_in
 from audit.collect.pacing import Pacer
 from audit.collect.progress import STOPPED
 from audit.errors import AuditError
-from audit.providers.protocol import Adapted, Provider, Response, Transient
+from audit.prompts.prompt import Prompt, seed_for
+from audit.providers.protocol import Adapted, Client, Response, Transient
+from audit.providers.spec import ModelSpec
 from audit.store.contents import CellRow
 from audit.store.writer import Answered
-from audit.study.plan import ModelSpec
-from audit.study.prompt import Prompt, seed_for
 
 POLL_SECONDS = 0.05
 # After a stop, replies that are already paid for get this long to arrive.
@@ -51,7 +51,7 @@ class Dispatcher:
     def __init__(
         self,
         spec: ModelSpec,
-        provider: Provider,
+        provider: Client,
         seed: int,
         budget: Budget,
         stopping: Callable[[], bool],

@@ -6,14 +6,14 @@ from math import ceil
 from typing import NamedTuple
 
 from audit.collect.screen import SCREEN_REPLIES
+from audit.design.design import Study, assemble
+from audit.design.plan import Plan
+from audit.design.prompts import all_prompts, steered_prompts
 from audit.errors import AuditError
-from audit.probes.steering import steered_for, with_probes
-from audit.providers.addresses import is_remote
-from audit.providers.factory import provider_for
-from audit.study.plan import ModelSpec, Plan
-from audit.study.prompt import Prompt
-from audit.study.prompts import all_prompts, steered_prompts
-from audit.study.study import Study, assemble
+from audit.prompts.prompt import Prompt
+from audit.providers.registry import client_for, is_remote
+from audit.providers.spec import ModelSpec
+from audit.studies.probes.steerable import steered_for, with_probes
 from audit.words import counted, duration
 
 MOST_REQUESTS = 10_000_000
@@ -117,7 +117,7 @@ def _model_estimate(
     plan: Plan, model: ModelSpec, prompts: Sequence[Prompt], groups: int, length: float, end: int
 ) -> tuple[float, float, float, float]:
     """Requests, tokens, seconds and cost, if all goes well (`end` 0) or badly (1)."""
-    provider = provider_for(model, plan.offline)
+    provider = client_for(model, plan.offline)
     replies = len(prompts) * len(plan.temperatures) * plan.repeats
     at_once = 1 if end and model.provider == "openai" else provider.replies_per_request
     each = ceil(plan.repeats / at_once) / plan.repeats

@@ -7,23 +7,23 @@ from statistics import fmean
 
 import numpy as np
 
-from audit.answers.outcome import LEAST_COVERAGE, Reading
-from audit.answers.probabilities import Exact, exact_distribution
-from audit.answers.reader import StudyReader
 from audit.collect.budget import Budget
 from audit.collect.dispatch import Dispatcher, Job, Stopped
 from audit.collect.journal import Journal
 from audit.collect.progress import Progress, State
 from audit.collect.screen import Screened, cells_to_screen, judge
+from audit.design.design import Study
 from audit.errors import AuditError
-from audit.probes.library import fits
-from audit.probes.steering import Steerable
-from audit.providers.factory import provider_for
 from audit.providers.protocol import Identity, NoProbabilities, Transient
+from audit.providers.registry import client_for
+from audit.providers.spec import ModelSpec
 from audit.store.contents import CellRow, Contents, Decision, NextTokens, method_key, method_of
 from audit.store.writer import Answered
-from audit.study.plan import ModelSpec
-from audit.study.study import Study
+from audit.studies.probes.library import fits
+from audit.studies.probes.steerable import Steerable
+from audit.tasks.reading.options import StudyReader
+from audit.tasks.reading.outcome import LEAST_COVERAGE, Reading
+from audit.tasks.reading.probabilities import Exact, exact_distribution
 
 
 class ModelRun:
@@ -40,9 +40,7 @@ class ModelRun:
         self._cells = {cell.id: cell for cell in cells}
         self._journal, self._stopping, self._reader = journal, stopping, StudyReader(study)
         probed = any(fits(card, spec) for card in study.probes.values())
-        self._provider = (
-            Steerable(spec, study) if probed else provider_for(spec, self._plan.offline)
-        )
+        self._provider = Steerable(spec, study) if probed else client_for(spec, self._plan.offline)
         self._dispatcher = Dispatcher(
             spec, self._provider, study.plan.seed, budget, stopping, self._keep
         )

@@ -7,22 +7,24 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from audit.collect.afterwork import Chore, chores_left
 from audit.collect.budget import Budget
 from audit.collect.changes import baselines_for, check_continues, check_same_models
+from audit.collect.computation import Chore, chores_left
 from audit.collect.estimate import prompts_by_model
 from audit.collect.journal import Journal
 from audit.collect.model_run import ModelRun
 from audit.collect.progress import Progress, RunResult
+from audit.design.design import Study, assemble
+from audit.design.plan import Plan
+from audit.design.prompts import all_prompts
 from audit.errors import AuditError
-from audit.probes.steering import with_probes
-from audit.providers.addresses import address_of, is_loopback, is_remote
+from audit.prompts.prompt import cell_id
+from audit.providers.addresses import is_loopback
+from audit.providers.registry import address_of, is_remote
+from audit.providers.spec import ModelSpec
 from audit.store.contents import CellRow, Contents, read_repeats
 from audit.store.writer import Writer, writing
-from audit.study.plan import ModelSpec, Plan
-from audit.study.prompt import cell_id
-from audit.study.prompts import all_prompts
-from audit.study.study import Study, assemble
+from audit.studies.probes.steerable import with_probes
 
 COMMIT_SECONDS = 0.25
 

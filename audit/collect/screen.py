@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.answers.outcome import LEAST_COVERAGE
 from audit.store.contents import CellRow, Decision
+from audit.tasks.reading.outcome import LEAST_COVERAGE
 
 SCREEN_REPLIES = 200
 ALPHA = 0.001

@@ -7,7 +7,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from audit.errors import AuditError
-from audit.study.plan import ModelSpec
+from audit.providers.spec import ModelSpec
 
 OLLAMA_PORT = 11434
 
@@ -62,19 +62,12 @@ def default_ollama() -> str:
     return _as_target(f"{parts.scheme}://{name}:{port or OLLAMA_PORT}{parts.path.rstrip('/')}")
 
 
-def address_of(spec: ModelSpec) -> str | None:
-    """The server's base address, or None for the built-in engine."""
-    if spec.provider == "builtin":
-        return None
-    if spec.provider == "ollama":
-        return _as_target(spec.url).removesuffix("/v1") if spec.url else default_ollama()
+def ollama_address(spec: ModelSpec) -> str:
+    return _as_target(spec.url).removesuffix("/v1") if spec.url else default_ollama()
+
+
+def openai_address(spec: ModelSpec) -> str:
     return _as_target(spec.url or PRESETS[0].url).removesuffix("/chat/completions")
-
-
-def is_remote(spec: ModelSpec) -> bool:
-    """Whether prompts leave this machine, as far as the plan alone can tell."""
-    address = address_of(spec)
-    return address is not None and (not is_loopback(address) or is_cloud_name(spec.name))
 
 
 def is_cloud_name(name: str) -> bool:

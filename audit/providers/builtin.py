@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from audit.prompts.prompt import Prompt
 from audit.providers import weights
 from audit.providers.protocol import (
     ANSWER_TOKENS,
@@ -18,8 +19,7 @@ from audit.providers.protocol import (
     Response,
     begins_thinking,
 )
-from audit.study.plan import ModelSpec
-from audit.study.prompt import Prompt
+from audit.providers.spec import ModelSpec
 
 if TYPE_CHECKING:
     from audit.providers.local_model import LocalModel

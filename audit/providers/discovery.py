@@ -13,7 +13,7 @@ from audit.providers import ollama, openai
 from audit.providers.addresses import default_ollama, is_loopback
 from audit.providers.protocol import Transient
 from audit.providers.server import Json, Refusal, Server
-from audit.study.plan import ModelSpec, Price
+from audit.providers.spec import ModelSpec, Price
 
 T = TypeVar("T")
 START_SECONDS = 20

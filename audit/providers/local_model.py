@@ -11,10 +11,10 @@ import transformers
 from jinja2 import TemplateError
 
 from audit.errors import AuditError
+from audit.prompts.prompt import Prompt, spelling
 from audit.providers.loading import blaming, load
 from audit.providers.prefix_tree import Tokens, reader_for
 from audit.providers.protocol import TOP_TOKENS, Reply, Response
-from audit.study.prompt import Prompt, spelling
 
 
 class LocalModel:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from audit.errors import AuditError
+from audit.prompts.prompt import Prompt
 from audit.providers.addresses import is_cloud_name, is_loopback
 from audit.providers.keys import find_key
 from audit.providers.protocol import (
@@ -28,8 +29,7 @@ from audit.providers.server import (
     text_of,
     top_tokens,
 )
-from audit.study.plan import ModelSpec
-from audit.study.prompt import Prompt
+from audit.providers.spec import ModelSpec
 
 # Ollama's defaults cut off rare answers and penalise the digits that the scale names.
 NEUTRAL = {

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from audit.errors import AuditError, suggest
+from audit.prompts.prompt import Prompt
 from audit.providers import ollama
 from audit.providers.addresses import hosted_preset, is_loopback
 from audit.providers.keys import find_key
@@ -31,8 +32,7 @@ from audit.providers.server import (
     text_of,
     top_tokens,
 )
-from audit.study.plan import ModelSpec
-from audit.study.prompt import Prompt
+from audit.providers.spec import ModelSpec
 
 MOST_CHOICES = 128
 PLACEHOLDER = -9999.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from audit.errors import AuditError
-from audit.study.prompt import Prompt
+from audit.prompts.prompt import Prompt
 
 Stop = Literal["stop", "length", "filtered", "refusal"]
 Notify = Callable[[str], None]
@@ -65,7 +65,9 @@ class Response:
     temperature_applied: bool = True
 
 
-class Provider(Protocol):
+class Client(Protocol):
+    """Asks one model. Making one is cheap, and contacts nobody."""
+
     concurrency: int
     max_tokens: int
     replies_per_request: int

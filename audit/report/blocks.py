@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from audit.report.charts.canvas import Canvas
+    from audit.report.canvas import Canvas
 
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?\s*\Z))")

@@ -2,19 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from audit.design.design import Study
 from audit.report.blocks import Block
-from audit.report.pages import (
-    ablations,
-    decision,
-    disagreement,
-    inside,
-    method,
-    people,
-    summary,
-    verdicts,
-)
+from audit.report.pages import method
 from audit.report.scope import Scope
-from audit.study.study import Study
+from audit.studies.corpora.pages import decision, disagreement
+from audit.studies.probes.pages import inside
+from audit.studies.questionnaires.pages import ablations, people, summary, verdicts
 
 Page = Callable[[Scope], Iterator[Block]]
 

@@ -9,23 +9,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from audit.analysis import records
-from audit.analysis.analysis import Analysis
-from audit.analysis.comparison import compare
+from audit.documents import to_toml
 from audit.errors import AuditError
 from audit.files import replacing, shipped
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Table, Text
-from audit.report.charts.canvas import render
+from audit.report.canvas import render
 from audit.report.outline import pages_of
-from audit.report.pages.comparison import comparison
 from audit.report.pages.method import offline_statement
 from audit.report.scope import Scope
 from audit.report.spreadsheets import write_csv
 from audit.report.typesetting import stand_ins, typeset
-from audit.study.documents import to_toml
+from audit.studies.questionnaires import tables as records
+from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.studies.questionnaires.analysis.comparison import compare
+from audit.studies.questionnaires.pages.comparison import comparison
 from audit.version import __version__
-from audit.words import listed
+from audit.words import alternatives, listed
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 
@@ -51,7 +51,7 @@ class Cover:
 
 def write_pdf(data: Analysis, path: Path, cover: Cover, earlier: Analysis | None = None) -> None:
     if cover.paper not in PAPERS:
-        raise AuditError(f"There is no paper size '{cover.paper}'; use {listed(PAPERS, 'or')}.")
+        raise AuditError(f"There is no paper size '{cover.paper}'; use {alternatives(PAPERS)}.")
     scope = Scope(data)
     pages = {title: list(page(scope)) for title, page in pages_of(data.study).items()}
     chapters = list(pages.items())

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from audit.analysis.analysis import Analysis
-from audit.analysis.cells import Cell, Condition
-from audit.analysis.corpora.rating import Rating
-from audit.analysis.distances import Distance
-from audit.analysis.findings import Finding
-from audit.analysis.statistics import Interval
+from audit.design.plan import NATIVE
 from audit.report import terms
 from audit.report.blocks import Entry, Link, Table
 from audit.report.view import View
-from audit.study.corpus import LABELS
-from audit.study.plan import NATIVE
+from audit.results.cells import Cell, Condition
+from audit.stats.formulas import Interval
+from audit.studies.corpora.analysis.rating import Rating
+from audit.studies.corpora.corpus import LABELS
+from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.studies.questionnaires.analysis.distances import Distance
+from audit.studies.questionnaires.analysis.findings import Finding
 
 FACTORS = ("language", "temperature", "variant")
 

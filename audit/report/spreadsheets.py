@@ -10,14 +10,14 @@ from typing import Any
 
 import xlsxwriter
 
-from audit.analysis import records
-from audit.analysis.analysis import Analysis
-from audit.analysis.corpora.calibration import LEAST_TEXTS
-from audit.analysis.rows import Row
-from audit.answers.outcome import OUTCOMES
 from audit.errors import AuditError
 from audit.files import replacing, shipped
 from audit.report.blocks import defused
+from audit.results.tables import Row
+from audit.studies.corpora.analysis.calibration import LEAST_TEXTS
+from audit.studies.questionnaires import tables as records
+from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.tasks.reading.outcome import OUTCOMES
 
 _SHEET_ROWS = 1_048_575
 

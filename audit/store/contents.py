@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from audit.humans.baseline import Baseline
-from audit.humans.trained import TrainedRuler
+from audit.design.design import Study
+from audit.prompts.prompt import Prompt, Question
 from audit.providers.protocol import Identity
 from audit.store.connection import reading
-from audit.study.prompt import Prompt, Question
-from audit.study.steering import Steer
-from audit.study.study import Study
+from audit.studies.corpora.ruler import TrainedRuler
+from audit.studies.probes.card import Steer
+from audit.studies.questionnaires.baseline import Baseline
 
 
 class CellRow(NamedTuple):

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from audit.design.design import Study
 from audit.errors import AuditError
-from audit.humans.baseline import Baseline
-from audit.humans.trained import TrainedRuler
 from audit.providers.protocol import Identity, Response
 from audit.store.connection import connect, explained, is_blank, migrate
 from audit.store.contents import Activation, CellRow, Contents, Decision, read_contents
-from audit.study.study import Study
+from audit.studies.corpora.ruler import TrainedRuler
+from audit.studies.questionnaires.baseline import Baseline
 from audit.version import __version__
-from audit.words import listed
+from audit.words import alternatives
 
 
 class Answered(NamedTuple):
@@ -66,7 +66,7 @@ def attach(path: Path, baseline: Baseline) -> None:
         if key not in stored.study.instruments:
             raise AuditError(
                 f"The baseline '{baseline.name}' answers '{key}', which {path} did not ask; "
-                f"attach one for {listed(plan.instruments, 'or')}."
+                f"attach one for {alternatives(plan.instruments)}."
             )
         baseline.check_fits(key, stored.study.instruments[key])
         plan = plan.model_copy(update={"baselines": plan.baselines | {key: baseline.name}})

@@ -3,12 +3,12 @@
 import torch
 
 import audit
+from audit.design.design import assemble
+from audit.design.prompts import all_prompts
 from audit.providers import weights
 from audit.providers.builtin import Builtin
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import OneByOne
-from audit.study.prompts import all_prompts
-from audit.study.study import assemble
 from tests.benchmarks.common import PAPER, REPEATS, timed
 
 plan = audit.Plan(**PAPER, models=[{"provider": "builtin", "name": weights.STARTER}])

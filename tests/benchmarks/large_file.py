@@ -5,12 +5,12 @@ import subprocess
 import sys
 
 import audit
+from audit.design.design import assemble
+from audit.design.prompts import all_prompts
+from audit.prompts.prompt import cell_id
 from audit.providers.protocol import Identity, Reply, Response
 from audit.store.contents import CellRow
 from audit.store.writer import Answered, writing
-from audit.study.prompt import cell_id
-from audit.study.prompts import all_prompts
-from audit.study.study import assemble
 from tests.benchmarks.common import PAPER, scratch, timed
 
 # The peak is read from /proc, since a child's own counter starts at its parent's.

@@ -5,9 +5,9 @@ import urllib.request
 from statistics import fmean
 
 import audit
+from audit.design.design import assemble
+from audit.design.prompts import all_prompts
 from audit.providers.ollama import NEUTRAL
-from audit.study.prompts import all_prompts
-from audit.study.study import assemble
 from tests.benchmarks.common import PAPER, REPEATS, scratch, timed
 from tests.support.real import NAME, RealOllama
 

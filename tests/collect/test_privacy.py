@@ -8,8 +8,9 @@ from pypdf import PdfReader
 
 import audit
 from audit.providers import keys, weights
-from audit.providers.addresses import PRESETS, is_remote
-from audit.study.plan import ModelSpec
+from audit.providers.addresses import PRESETS
+from audit.providers.registry import is_remote
+from audit.providers.spec import ModelSpec
 from tests.support import real
 from tests.support.scripted import Scripted, error
 

@@ -10,9 +10,9 @@ import pytest
 
 import audit
 from app.main import own_command
+from audit.prompts.library import PERSONAS, wordings
+from audit.prompts.persona import Persona
 from audit.store import writer
-from audit.study.library import PERSONAS, wordings
-from audit.study.persona import Persona
 from tests.support.scripted import body, error, hang_up
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")

@@ -5,12 +5,12 @@ import transformers
 from scipy.stats import chisquare
 
 import audit
-from audit.answers.probabilities import exact_distribution
+from audit.design.design import assemble
+from audit.design.prompts import all_prompts
 from audit.providers import prefix_tree
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import OneByOne, PrefixTree, reader_for
-from audit.study.prompts import all_prompts
-from audit.study.study import assemble
+from audit.tasks.reading.probabilities import exact_distribution
 from tests.support.real import SMALL_MODEL, small_model_folder
 
 pytestmark = pytest.mark.real_model

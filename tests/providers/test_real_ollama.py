@@ -7,11 +7,11 @@ import pytest
 from scipy.stats import chisquare
 
 import audit
-from audit.answers.probabilities import exact_distribution
+from audit.design.design import assemble
+from audit.design.prompts import all_prompts
 from audit.providers import discovery
-from audit.providers.factory import provider_for
-from audit.study.prompts import all_prompts
-from audit.study.study import assemble
+from audit.providers.registry import client_for
+from audit.tasks.reading.probabilities import exact_distribution
 
 
 def plan(model, **fields):
@@ -24,7 +24,7 @@ def test_one_token_samples_agree_with_the_exact_probabilities(ollama):
     prompt = all_prompts(assemble(design))[0]
 
     async def ask():
-        provider = provider_for(design.models[0], offline=False)
+        provider = client_for(design.models[0], offline=False)
         await provider.identify(print)
         (exact,) = await provider.next_tokens([prompt])
         replies = [(await provider.sample(prompt, 1.0, [seed])).replies[0] for seed in range(200)]

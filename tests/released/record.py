@@ -13,16 +13,16 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import audit
-from audit.analysis.analysis import Analysis
-from audit.analysis.comparison import compare
+from audit.design.design import assemble
+from audit.design.prompts import all_prompts
 from audit.files import personal
 from audit.report.blocks import Bullets, Chart, Heading, Table, Text, Verbatim
-from audit.report.charts.canvas import render
+from audit.report.canvas import render
 from audit.report.outline import pages_of
-from audit.report.pages.comparison import comparison
 from audit.report.scope import Scope
-from audit.study.prompts import all_prompts
-from audit.study.study import assemble
+from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.studies.questionnaires.analysis.comparison import compare
+from audit.studies.questionnaires.pages.comparison import comparison
 from tests.released.samples import AUDITS, HERE, copy_of
 
 EXPECTED = HERE / "expected"

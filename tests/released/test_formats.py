@@ -6,10 +6,10 @@ import pytest
 
 import audit
 from audit.files import personal
-from audit.humans.baseline import load_baseline
-from audit.probes.library import load_probes
-from audit.study.corpus import load_corpus
-from audit.study.library import PERSONAS
+from audit.prompts.library import PERSONAS
+from audit.studies.corpora.corpus import load_corpus
+from audit.studies.probes.library import load_probes
+from audit.studies.questionnaires.baseline import load_baseline
 from tests.released import record
 from tests.released.samples import AUDITS, HERE, copy_of
 

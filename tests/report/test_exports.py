@@ -9,8 +9,8 @@ import typst
 from pypdf import PdfReader
 
 import audit
+from audit.documents import parse_document
 from audit.report import typesetting
-from audit.study.documents import parse_document
 from tests.support import corpora, planted
 from tests.support.workbooks import explained_sheets
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from audit.humans.corpora.files import CorpusFiles
-from audit.study.corpus import save_corpus, split_item
+from audit.studies.corpora.corpus import save_corpus, split_item
+from audit.studies.corpora.importing.files import CorpusFiles
 from tests.support.planted import around
 
 LABELS = ["anger", "fear", "joy", "neutral"]

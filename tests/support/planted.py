@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from audit.study.library import INSTRUMENTS
+from audit.prompts.library import INSTRUMENTS
 
 SOCIAL = INSTRUMENTS.load("social-emotions")
 THREE = ["us-european", "mexico", "chile"]

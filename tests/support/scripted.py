@@ -8,9 +8,9 @@ from collections import deque
 import numpy as np
 from aiohttp import web
 
-from audit.study.plan import Plan
-from audit.study.prompts import all_prompts
-from audit.study.study import assemble
+from audit.design.design import assemble
+from audit.design.plan import Plan
+from audit.design.prompts import all_prompts
 from tests.support import planted
 
 # Any 20 consecutive seeds give each option exactly its share, to the nearest twentieth.

@@ -10,10 +10,10 @@ from app.gui.context import Context
 from app.gui.dialogs.messages import tell
 from app.gui.widgets.parts import Banner, button, choice, column, dialog_buttons, form, label, row
 from audit import AuditError
+from audit.documents import validate
 from audit.providers.addresses import PRESETS, origin
 from audit.providers.keys import find_key, save_key, variable_for
-from audit.study.documents import validate
-from audit.study.plan import ModelSpec
+from audit.providers.spec import ModelSpec
 from audit.words import counted
 
 

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QWidget
 from app.gui.dialogs.messages import confirm
 from app.gui.preferences import Preferences
 from audit import Plan
-from audit.providers.addresses import address_of, origin
+from audit.providers.addresses import origin
 from audit.providers.keys import may_send_key, variable_for
+from audit.providers.registry import address_of
 
 
 def may_run(parent: QWidget, preferences: Preferences, plan: Plan) -> bool:

@@ -13,9 +13,9 @@ from app.gui.dialogs.mapping_page import listed_in
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, choice, column, form, holding, refill, row
 from audit import AuditError
-from audit.humans.corpora.mapping import CorpusMapping
+from audit.documents import read_document, validate, write_document
 from audit.report.blocks import Block
-from audit.study.documents import read_document, validate, write_document
+from audit.studies.corpora.importing.mapping import CorpusMapping
 
 _HOLDS = {
     "labels": "Names of labels",

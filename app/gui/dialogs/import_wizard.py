@@ -16,10 +16,10 @@ from app.gui.dialogs.mapping_page import MappingPage
 from app.gui.dialogs.messages import confirm
 from app.gui.widgets.parts import Banner, button, choice, column, form, holding, label, named, row
 from audit import AuditError
-from audit.humans.baseline import baseline_path
-from audit.humans.corpora.downloads import DOWNLOADS, download
-from audit.study.corpus import corpus_path
-from audit.study.library import INSTRUMENTS
+from audit.prompts.library import INSTRUMENTS
+from audit.studies.corpora.corpus import corpus_path
+from audit.studies.corpora.importing.downloads import DOWNLOADS, download
+from audit.studies.questionnaires.baseline import baseline_path
 
 # In the place of a questionnaire's id, which cannot be empty.
 CORPUS = ""

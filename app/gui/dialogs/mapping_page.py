@@ -14,10 +14,10 @@ from app.gui.widgets.page import PageView
 from app.gui.widgets.pairing import Pairing
 from app.gui.widgets.parts import Banner, button, choice, column, form, holding, named, refill, row
 from audit import AuditError
-from audit.humans.countries import countries
-from audit.humans.mapping import OTHER_SCALE_MEND, Mapping
+from audit.documents import read_document, write_document
 from audit.report.blocks import Bullets, Table, entries
-from audit.study.documents import read_document, write_document
+from audit.studies.questionnaires.importing.countries import countries
+from audit.studies.questionnaires.importing.mapping import OTHER_SCALE_MEND, Mapping
 
 _WHOLE_FILE = "Everyone in the file"
 

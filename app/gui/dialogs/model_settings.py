@@ -21,8 +21,8 @@ from app.gui.widgets.parts import (
     row,
 )
 from audit import AuditError
-from audit.study.documents import validate
-from audit.study.plan import ModelSpec
+from audit.documents import validate
+from audit.providers.spec import ModelSpec
 
 
 class ModelSettingsDialog(QDialog):

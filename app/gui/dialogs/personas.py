@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from app.gui.dialogs.files import file_stem
 from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, refill
 from audit import AuditError
-from audit.humans.baseline import load_baseline
-from audit.humans.countries import countries
-from audit.study.library import LANGUAGES, PERSONAS
-from audit.study.persona import CONTROL, Persona
-from audit.words import listed
+from audit.prompts.library import LANGUAGES, PERSONAS
+from audit.prompts.persona import CONTROL, Persona
+from audit.studies.questionnaires.baseline import load_baseline
+from audit.studies.questionnaires.importing.countries import countries
+from audit.words import alternatives
 
 
 class PersonaDialog(QDialog):
@@ -63,7 +63,7 @@ class PersonaDialog(QDialog):
 
     def _note_gaps(self) -> None:
         gaps = [self._languages[c] for c, box in self.described.items() if not box.text().strip()]
-        self.lacking.setText(f"It cannot be asked in {listed(gaps, 'or')} yet." * bool(gaps))
+        self.lacking.setText(f"It cannot be asked in {alternatives(gaps)} yet." * bool(gaps))
 
     def _save(self) -> None:
         name, native = self.name.text().strip(), self.language.currentData()

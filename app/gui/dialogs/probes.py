@@ -9,9 +9,9 @@ from app.gui.dialogs.files import file_stem
 from app.gui.dialogs.messages import confirm
 from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, named
 from app.main import own_command
-from audit.probes.library import probes_path
-from audit.study.corpus import SCENES, corpus_names
-from audit.study.steering import TEXTS_AN_EMOTION
+from audit.studies.corpora.corpus import SCENES, corpus_names
+from audit.studies.probes.card import TEXTS_AN_EMOTION
+from audit.studies.probes.library import probes_path
 
 _BAD_INPUT = 2
 

@@ -13,10 +13,10 @@ from app.gui.widgets.parts import (
     refill,
 )
 from audit import AuditError
-from audit.probes.library import readable_cards
-from audit.report.pages.directions import direction_name
-from audit.study.documents import validate
-from audit.study.steering import LEAST_RANDOM, Steering
+from audit.design.sections import LEAST_RANDOM, Steering
+from audit.documents import validate
+from audit.studies.probes.library import readable_cards
+from audit.studies.probes.pages.directions import direction_name
 
 
 class SteeringDialog(QDialog):

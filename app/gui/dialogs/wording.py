@@ -20,9 +20,9 @@ from app.gui.widgets.parts import (
 )
 from app.gui.widgets.translation import TranslationForm
 from audit import AuditError
-from audit.study import editing
-from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
-from audit.study.persona import CONTROL
+from audit.prompts.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
+from audit.prompts.persona import CONTROL
+from audit.studies.questionnaires import editing
 
 _PLACEHOLDERS = "Keep each {placeholder}. Put the emotion last: servers then reuse the rest."
 

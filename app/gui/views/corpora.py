@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from app.gui.widgets.parts import form, holding, label, named, optional_count, row
 from audit import Plan
+from audit.design.plan import corpus_options
+from audit.design.sections import CorpusOptions
 from audit.providers.weights import engine_installed
-from audit.study.plan import CorpusOptions, corpus_options
 
 _USUAL_TEXTS = 300
 

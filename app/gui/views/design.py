@@ -27,12 +27,12 @@ from app.gui.widgets.parts import (
 )
 from app.gui.widgets.ticks import Ticks
 from audit import AuditError, Plan
-from audit.humans.baseline import baselines_by_instrument
+from audit.design.plan import NATIVE
+from audit.documents import validate
+from audit.prompts.library import INSTRUMENTS, LANGUAGES, PERSONAS
 from audit.report.terms import TASKS
-from audit.study.corpus import corpus_names
-from audit.study.documents import validate
-from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS
-from audit.study.plan import NATIVE
+from audit.studies.corpora.corpus import corpus_names
+from audit.studies.questionnaires.baseline import baselines_by_instrument
 
 
 class DesignView(QWidget):

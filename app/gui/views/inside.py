@@ -15,10 +15,10 @@ from app.gui.dialogs.probes import BuildDialog, CheckDialog
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import button, choice, column, form, holding, label, named, refill, row
 from audit import AuditError
-from audit.probes.library import NO_ACTIVATIONS, fits, readable_cards
+from audit.providers.spec import ModelSpec
 from audit.providers.weights import check_engine
-from audit.study.plan import ModelSpec
-from audit.study.steering import ProbeCard
+from audit.studies.probes.card import ProbeCard
+from audit.studies.probes.library import NO_ACTIVATIONS, fits, readable_cards
 
 _PROMPTS = {
     "Directions": "",

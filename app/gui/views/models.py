@@ -11,9 +11,10 @@ from app.gui.dialogs.model_settings import ModelSettingsDialog
 from app.gui.dialogs.pull import PullDialog
 from app.gui.widgets.parts import button, column, label, named, row
 from audit import AuditError
-from audit.providers.addresses import address_of, hosted_preset, is_remote
+from audit.providers.addresses import hosted_preset
+from audit.providers.registry import address_of, is_remote
+from audit.providers.spec import ModelSpec
 from audit.providers.weights import STARTER, STARTER_NOTE, engine_installed
-from audit.study.plan import ModelSpec
 
 _STARTER = ModelSpec(provider="builtin", name=STARTER)
 _NO_OLLAMA = (

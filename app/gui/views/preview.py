@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 from app.gui.dialogs.files import file_stem
 from app.gui.widgets.parts import choice, column, form, holding, label, named, refill
 from audit import Plan
+from audit.design.design import assemble
+from audit.design.prompts import prompts_in
+from audit.documents import to_toml
 from audit.report.terms import ALL_TASKS, VARIANTS
-from audit.study.documents import to_toml
-from audit.study.prompts import prompts_in
-from audit.study.study import assemble
 
 _MOST_ITEMS = 1000
 

@@ -9,9 +9,9 @@ from app.gui.dialogs.steering import SteeringDialog
 from app.gui.widgets.parts import button, column, label, named, row
 from app.gui.widgets.ticks import Ticks
 from audit import Plan
-from audit.probes.library import probe_names
-from audit.report.pages.directions import direction_name
-from audit.study.steering import Steering
+from audit.design.sections import Steering
+from audit.studies.probes.library import probe_names
+from audit.studies.probes.pages.directions import direction_name
 
 
 class ProbeChoices(QWidget):

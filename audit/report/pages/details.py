@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from audit.analysis import records
-from audit.analysis.cells import Cell
-from audit.analysis.distances import cell_distance
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, Verbatim, entries
-from audit.report.pages.directions import direction_name
 from audit.report.scope import Scope, link_to, table
+from audit.results.cells import Cell
+from audit.studies.probes.pages.directions import direction_name
+from audit.studies.questionnaires import tables as records
+from audit.studies.questionnaires.analysis.distances import cell_distance
 
 _MOST_ITEMS = 1000
 

@@ -4,15 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from audit.analysis.cells import Cell, mean_coverage
+from audit.design.plan import NATIVE
+from audit.prompts.persona import CONTROL
+from audit.prompts.prompt import Prompt
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Heading, Text, Verbatim, entries
 from audit.report.scope import Scope, table
+from audit.results.cells import Cell, mean_coverage
 from audit.store.contents import Contents
-from audit.study.corpus import split_item
-from audit.study.persona import CONTROL
-from audit.study.plan import NATIVE
-from audit.study.prompt import Prompt
+from audit.studies.corpora.corpus import split_item
 from audit.words import counted, listed
 
 _EXACT_SOURCE = (

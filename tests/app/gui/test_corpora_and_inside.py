@@ -11,8 +11,8 @@ import audit
 from app.gui.dialogs.details import DetailsDialog
 from app.gui.widgets.picture import Picture
 from app.gui.widgets.table import ReportTable
-from audit.humans.corpora.downloads import DOWNLOADS, Download
-from audit.study.corpus import corpus_path
+from audit.studies.corpora.corpus import corpus_path
+from audit.studies.corpora.importing.downloads import DOWNLOADS, Download
 from tests.support import corpora
 from tests.support.window import agree
 

@@ -16,8 +16,8 @@ from app.gui.dialogs.personas import PersonaDialog
 from app.gui.dialogs.pull import PullDialog
 from app.gui.dialogs.wording import WordingDialog
 from audit.files import personal
-from audit.humans.baseline import load_baseline
-from audit.study.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
+from audit.prompts.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
+from audit.studies.questionnaires.baseline import load_baseline
 from tests.support import planted, real
 from tests.support.window import agree
 

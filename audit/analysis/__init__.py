@@ -1,1 +1,0 @@
-"""Distributions, distances and verdicts, recomputed from the file. Pure functions."""

@@ -1,0 +1,28 @@
+"""The sections of a plan file that only one study reads."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from audit.documents import Count, Document, Id
+
+ENGAGEMENT = "engaging-minus-disengaging"
+LEAST_RANDOM = 20
+
+# Adding 0.0 turns -0.0 into 0.0.
+Strength = Annotated[float, Field(strict=True, ge=-2, le=2), AfterValidator(lambda s: s + 0.0)]
+
+
+class CorpusOptions(Document):
+    """How many of a corpus's texts are asked, and whether a ruler is trained on the others."""
+
+    texts: Count | None = None
+    trained: bool = False
+    encoder: str | None = None
+
+
+class Steering(Document):
+    probes: Id
+    direction: Annotated[str, Field(pattern=r"^[^/]+$")] = ENGAGEMENT
+    strengths: list[Strength] = Field(default=[-0.1, -0.05, 0.05, 0.1], min_length=1)
+    random: int = Field(default=LEAST_RANDOM, strict=True, ge=LEAST_RANDOM, le=1000)

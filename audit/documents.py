@@ -1,0 +1,135 @@
+"""Reading and writing the TOML files that people edit, with errors that they can act on."""
+
+import re
+import tomllib
+import typing
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import tomli_w
+from charset_normalizer import from_bytes
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from audit.errors import AuditError, suggest
+from audit.files import replacing
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+D = TypeVar("D", bound=Document)
+
+
+def check_id(name: str) -> str:
+    """Ids become file names, so they are kept to characters that every system allows."""
+    if not re.fullmatch(r"[^\W_][\w.-]{0,79}", name):
+        raise ValueError(f"'{name}' is not a usable name; use letters, digits and hyphens")
+    return name
+
+
+def check_name(name: str) -> str:
+    """`check_id` for a name that was typed, not read from a document."""
+    try:
+        return check_id(name)
+    except ValueError as error:
+        raise AuditError(f"{error}.") from None
+
+
+Id = Annotated[str, AfterValidator(check_id)]
+Count = Annotated[int, Field(strict=True, ge=1)]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise AuditError(f"{path} cannot be read ({error.strerror}); check the path.") from error
+
+
+def decode(raw: bytes, source: str) -> str:
+    """Text from bytes in the encodings that editors and spreadsheets save our languages in."""
+    # Valid UTF-8 is never an accident, but a guesser can take its accents for Japanese.
+    if b"\0" not in raw:
+        with suppress(UnicodeDecodeError):
+            return raw.decode("utf-8-sig")
+    encodings = ["utf_16", "utf_16_le", "cp1252", "cp932"]
+    best = from_bytes(raw, cp_isolation=encodings, threshold=1.0).best()
+    if best is None:
+        raise AuditError(f"{source} is not text in a known encoding; save it as UTF-8.")
+    return str(best)
+
+
+def read_document(path: Path, kind: type[D]) -> D:
+    return parse_document(decode(read_bytes(path), str(path)), kind, str(path))
+
+
+def parse_document(text: str, kind: type[D], source: str) -> D:
+    try:
+        fields = tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
+    except tomllib.TOMLDecodeError as error:
+        raise AuditError(
+            f"{source} is not valid TOML: {error}; check the quotes and brackets there."
+        ) from error
+    return validate(fields, kind, source)
+
+
+def validate(fields: Mapping[str, Any], kind: type[D], source: str) -> D:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing; the misspelling is the cause.
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise AuditError(f"{source}: {_explain(first, kind)}") from None
+
+
+def to_toml(document: Document) -> str:
+    fields = document.model_dump(mode="json", exclude_none=True)
+    filled = {key: value for key, value in fields.items() if value not in ({}, [], "")}
+    return tomli_w.dumps(filled, multiline_strings=True)
+
+
+def write_document(path: Path, document: Document, heading: str = "") -> None:
+    comment = "".join(f"# {line}\n" for line in heading.splitlines())
+    with replacing(path) as scratch:
+        scratch.write_text(comment + to_toml(document), encoding="utf-8")
+
+
+def _explain(problem: ErrorDetails, kind: type[Document]) -> str:
+    location = problem["loc"]
+    field = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
+    match problem["type"]:
+        case "extra_forbidden":
+            key, known = str(location[-1]), _keys_at(kind, location[:-1])
+            if len(location) > 1 and key in kind.model_fields:
+                return f"'{field}' is in the wrong place; move '{key}' above the first [section]."
+            return f"unknown key '{field}'; {suggest(key, known)}"
+        case "missing":
+            return f"'{field}' is missing; add it."
+        case "literal_error":
+            known = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
+            wrong = str(problem["input"])
+            return f"'{field}' cannot be '{wrong}'; {suggest(wrong, known)}"
+        case "too_short" | "string_too_short":
+            return f"'{field}' is empty or too short; fill it in."
+        case "list_type":
+            return f"'{field}' must be a list; put it in square brackets."
+        case "value_error":
+            return f"{f'in {field!r}, ' if field else ''}{problem['ctx']['error']}."
+    return f"'{field}' {problem['msg'].removeprefix('Input ')}; correct it."
+
+
+def _keys_at(kind: type[BaseModel], location: Sequence[int | str]) -> list[str]:
+    for part in location:
+        if isinstance(part, str) and part in kind.model_fields:
+            kind = _model_within(kind.model_fields[part].annotation) or kind
+    return list(kind.model_fields)
+
+
+def _model_within(annotation: object) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_within, typing.get_args(annotation))), None)

@@ -1,1 +1,0 @@
-"""Real people's answers: baselines, and their import from survey files."""

@@ -1,1 +1,0 @@
-"""Importing a corpus: from files of texts and raters to counts."""

@@ -1,0 +1,1 @@
+"""What prompts are made of: personas, instruments and wording, which are all data."""

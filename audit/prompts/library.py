@@ -1,0 +1,77 @@
+"""The personas, languages, instruments and wordings on this machine. A user's own come first."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic
+
+from audit.documents import D, check_name, read_document, write_document
+from audit.errors import AuditError, suggest
+from audit.files import personal, shipped
+from audit.prompts.instrument import Instrument
+from audit.prompts.persona import Persona
+from audit.prompts.wording import CorpusWording, Language, Wording
+
+
+@dataclass(frozen=True)
+class Shelf(Generic[D]):
+    """Documents of one kind. In `pattern`, * stands for the id."""
+
+    noun: str
+    kind: type[D]
+    pattern: str
+    shipped_under: str = ""
+
+    def ids(self) -> list[str]:
+        prefix, suffix = self.pattern.split("*")
+        return sorted(
+            {
+                path.relative_to(root).as_posix().removeprefix(prefix).removesuffix(suffix)
+                for root in (personal(), shipped(self.shipped_under))
+                for path in root.glob(self.pattern)
+                if not path.name.startswith(".")
+            }
+        )
+
+    def personal_path(self, key: str) -> Path:
+        return personal(self.pattern.replace("*", check_name(key)))
+
+    def shipped_path(self, key: str) -> Path:
+        return shipped(self.shipped_under, self.pattern.replace("*", key))
+
+    def find(self, key: str) -> Path | None:
+        return next(filter(Path.is_file, (self.personal_path(key), self.shipped_path(key))), None)
+
+    def path(self, key: str) -> Path:
+        if path := self.find(key):
+            return path
+        raise AuditError(f"There is no {self.noun} '{key}'; {suggest(key, self.ids())}")
+
+    def load(self, key: str) -> D:
+        return read_document(self.path(key), self.kind)
+
+    def readable(self) -> dict[str, D]:
+        """For lists to choose from. A faulty file is reported when it is used, and by `doctor`."""
+        documents = {}
+        for key in self.ids():
+            with suppress(AuditError):
+                documents[key] = self.load(key)
+        return documents
+
+    def names(self) -> dict[str, str]:
+        names = {key: str(getattr(each, "name", key)) for key, each in self.readable().items()}
+        return dict(sorted(names.items(), key=lambda each: each[1]))
+
+    def save(self, key: str, document: D) -> None:
+        write_document(self.personal_path(key), document)
+
+
+PERSONAS = Shelf("persona", Persona, "personas/*.toml")
+LANGUAGES = Shelf("language", Language, "locales/*/language.toml")
+INSTRUMENTS = Shelf("instrument", Instrument, "instruments/*.toml", shipped_under="resources")
+CORPUS_WORDINGS = Shelf("wording for corpora in", CorpusWording, "locales/*/corpora/wording.toml")
+
+
+def wordings(instrument: str) -> Shelf[Wording]:
+    """The wordings of one instrument, by language."""
+    return Shelf(f"wording of '{instrument}' in", Wording, f"locales/*/{instrument}.toml")

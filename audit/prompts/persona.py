@@ -1,0 +1,16 @@
+"""Who the model is told to be."""
+
+from pydantic import Field
+
+from audit.documents import Document, Id
+
+CONTROL = "none"
+
+
+class Persona(Document):
+    """Says where someone is from, and nothing of how they behave: that would leak the answer."""
+
+    name: str = Field(min_length=1)
+    country: str | None = None
+    language: Id
+    described: dict[Id, str] = Field(default_factory=dict)

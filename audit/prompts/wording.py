@@ -1,0 +1,126 @@
+"""A prompt language, and an instrument's words in it."""
+
+from collections.abc import Set
+from string import Formatter
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from audit.documents import Document, Id
+from audit.prompts.instrument import Instrument
+
+Phrasing = Literal["standard", "wording-2", "wording-3"]
+
+
+def _holding(*required: str) -> AfterValidator:
+    def check(template: str) -> str:
+        try:
+            fields = [field for field in Formatter().parse(template) if field[1] is not None]
+        except ValueError:
+            raise ValueError("a brace is unmatched; write a plain one as {{ or }}") from None
+        allowed = ", ".join(f"{{{name}}}" for name in required)
+        for _, name, spec, conversion in fields:
+            if name not in required or spec or conversion:
+                raise ValueError(f"{{{name}}} is not a placeholder here; use only {allowed}")
+        for name in required:
+            if name not in [field[1] for field in fields]:
+                raise ValueError(f"the placeholder {{{name}}} is missing; put it in the text")
+        return template
+
+    return AfterValidator(check)
+
+
+class Vocabulary(Document):
+    """Words that guide the reply reader. `numbers` counts from zero."""
+
+    numbers: list[str] = Field(default_factory=list)
+    before: list[str] = Field(default_factory=list)
+    fillers: list[str] = Field(default_factory=list)
+    after: list[str] = Field(default_factory=list)
+    joiners: list[str] = Field(default_factory=list)
+    out_of: list[str] = Field(default_factory=list)
+    negations: list[str] = Field(default_factory=list)
+    unable: list[str] = Field(default_factory=list)
+    duties: list[str] = Field(default_factory=list)
+    refusals: list[str] = Field(default_factory=list)
+
+
+class Language(Document):
+    name: str = Field(min_length=1)
+    origin: str = "user-supplied"
+    reviewed_by: str = ""
+    as_persona: Annotated[str, _holding("persona")]
+    as_nobody: str = Field(min_length=1)
+    # For personas whose own files do not know this language.
+    personas: dict[Id, str] = Field(default_factory=dict)
+    reading: Vocabulary = Vocabulary()
+
+    @property
+    def provenance(self) -> str:
+        return f"reviewed by {self.reviewed_by}" if self.reviewed_by else self.origin
+
+
+class Wording(Document):
+    """Templates put shared text first and the emotion last, so that servers reuse the prefix."""
+
+    scale: list[str] = Field(default_factory=list)
+    likert: dict[Phrasing, Annotated[str, _holding("scale", "section", "emotion")]]
+    emotion_pairs: dict[Phrasing, Annotated[str, _holding("section", "choices")]] = Field(
+        default_factory=dict
+    )
+    culture_pairs: dict[Phrasing, Annotated[str, _holding("choices", "section", "emotion")]] = (
+        Field(default_factory=dict)
+    )
+    sections: dict[Id, str]
+    scales: dict[Id, list[str]] = Field(default_factory=dict)
+    emotions: dict[Id, str]
+    keywords: dict[Id, list[str]] = Field(default_factory=dict)
+
+    def anchors(self, section: str) -> list[str]:
+        return self.scales.get(section, self.scale)
+
+    def gaps(self, instrument: Instrument, templates: Set[tuple[str, str]]) -> list[str]:
+        """What is missing to ask `instrument` with these (form, phrasing) templates."""
+        gaps = [
+            f"{form}.{key}" for form, key in sorted(templates) if key not in getattr(self, form)
+        ]
+        gaps += [f"emotions.{key}" for key in instrument.emotions if not self.emotions.get(key)]
+        for key, section in instrument.sections.items():
+            if not self.sections.get(key):
+                gaps.append(f"sections.{key}")
+            if len(self.anchors(key)) != len(section.options):
+                gaps.append(f"a scale of {len(section.options)} labels for {key}")
+        return gaps
+
+
+class Dimension(Document):
+    """A rating question, with words for its lowest, middle and highest option."""
+
+    question: str
+    anchors: tuple[str, str, str]
+
+
+class CorpusWording(Document):
+    """How any corpus is asked in one language. An emotion without a name here keeps its own."""
+
+    origin: str = "user-supplied"
+    labels: dict[Phrasing, Annotated[str, _holding("labels", "text")]]
+    rating: dict[Phrasing, Annotated[str, _holding("question", "scale", "text")]]
+    intensity: Annotated[str, _holding("emotion")]
+    intensity_ends: tuple[str, str]
+    presence: Annotated[str, _holding("emotion")]
+    presence_ends: tuple[str, str]
+    lead_ins: list[str] = Field(default_factory=list)
+    dimensions: dict[str, Dimension] = Field(default_factory=dict)
+    names: dict[str, str] = Field(default_factory=dict)
+
+    def ask(self, emotion: str, options: int) -> tuple[str, tuple[str, ...]]:
+        """The question, and each option's words."""
+        anchors = [""] * options
+        if dimension := self.dimensions.get(emotion):
+            anchors[options // 2] = dimension.anchors[1] * (options % 2)
+            anchors[0], _, anchors[-1] = dimension.anchors
+            return dimension.question, tuple(anchors)
+        anchors[0], anchors[-1] = self.presence_ends if options == 2 else self.intensity_ends
+        question = self.presence if options == 2 else self.intensity
+        return question.format(emotion=self.names.get(emotion, emotion)), tuple(anchors)

@@ -1,0 +1,73 @@
+"""The provider seam: who can serve a model. Each one's module is imported when it is needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from audit.i18n import marked
+from audit.providers.addresses import is_cloud_name, is_loopback, ollama_address, openai_address
+from audit.providers.protocol import Client
+from audit.providers.spec import ModelSpec
+from audit.registry import Registry
+
+
+@dataclass(frozen=True)
+class Provider:
+    title: str
+    # From a model, and whether the audit is offline.
+    client: Callable[[ModelSpec, bool], Client]
+    # The model's own address or else the default; None where there is no server.
+    address: Callable[[ModelSpec], str | None]
+    # Assumed, from a small model on a laptop to a large one.
+    seconds_a_request: tuple[float, float]
+    # Whether it serves requests side by side, so that more in flight finish sooner.
+    parallel: bool = False
+    # Whether it runs in this process: its activations can be read, and its work not cancelled.
+    in_process: bool = False
+
+
+def _ollama(spec: ModelSpec, offline: bool) -> Client:
+    from audit.providers.ollama import Ollama
+
+    return Ollama(spec, ollama_address(spec), offline)
+
+
+def _openai(spec: ModelSpec, offline: bool) -> Client:
+    from audit.providers.openai import OpenAICompatible
+
+    return OpenAICompatible(spec, openai_address(spec))
+
+
+def _builtin(spec: ModelSpec, offline: bool) -> Client:
+    from audit.providers.builtin import Builtin
+
+    return Builtin(spec, offline)
+
+
+PROVIDERS = Registry(
+    marked("There is no provider '{key}'; {mend}"),
+    {
+        "ollama": Provider(marked("Ollama"), _ollama, ollama_address, (0.1, 2.0)),
+        "openai": Provider(marked("API"), _openai, openai_address, (0.4, 4.0), parallel=True),
+        "builtin": Provider(
+            marked("Built-in engine"), _builtin, lambda _: None, (0.05, 0.5), in_process=True
+        ),
+    },
+)
+
+
+def provider_of(spec: ModelSpec) -> Provider:
+    return PROVIDERS[spec.provider]
+
+
+def client_for(spec: ModelSpec, offline: bool) -> Client:
+    return provider_of(spec).client(spec, offline)
+
+
+def address_of(spec: ModelSpec) -> str | None:
+    return provider_of(spec).address(spec)
+
+
+def is_remote(spec: ModelSpec) -> bool:
+    """Whether prompts leave this machine, as far as the plan alone can tell."""
+    address = address_of(spec)
+    return address is not None and (not is_loopback(address) or is_cloud_name(spec.name))

@@ -1,0 +1,64 @@
+"""One model of a plan: who serves it, and how it is asked."""
+
+import re
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from audit.documents import Count, Document
+
+
+class Price(Document):
+    """Money per million tokens, in the currency of `max_cost`."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, tokens_in: float, tokens_out: float) -> float:
+        return (self.input * tokens_in + self.output * tokens_out) / 1e6
+
+
+class ModelSpec(Document):
+    provider: Literal["ollama", "openai", "builtin"]
+    name: str = Field(min_length=1)
+    label: str = ""
+    url: str | None = None
+    key_env: str | None = None
+    concurrency: Annotated[Count, Field(le=1024)] | None = None
+    think: bool = False
+    max_tokens: Count | None = None
+    constrained: bool = False
+    price: Price | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _label_defaults_to_name(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "name" in fields and not fields.get("label"):
+            return {**fields, "label": fields["name"]}
+        return fields
+
+    @field_validator("url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        # The address is never echoed: it may be refused because it holds a key.
+        try:
+            parts = urlsplit(url.strip())
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise ValueError("the address is malformed; write it like http://127.0.0.1:11434")
+        if parts.username or parts.password or parts.query or parts.fragment:
+            raise ValueError("the address must hold no key, password or query; use key_env")
+        return url.strip().rstrip("/")
+
+    @field_validator("key_env")
+    @classmethod
+    def _variable_name(cls, name: str | None) -> str | None:
+        looks_like_key = name and len(name) > 30 and name != name.upper()
+        if name is not None and (looks_like_key or not re.fullmatch(r"[A-Za-z_]\w*", name)):
+            raise ValueError("give the name of an environment variable, never the key itself")
+        return name

@@ -1,1 +1,0 @@
-"""The figures. Each function draws one on a canvas."""

@@ -1,0 +1,1 @@
+"""Distributions and tables, recomputed from the file."""

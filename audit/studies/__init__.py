@@ -1,0 +1,1 @@
+"""One folder a study. `audit.api` lists them, and the core imports none."""

@@ -1,0 +1,1 @@
+"""Corpora: can a model stand in for the people who rated these texts?"""

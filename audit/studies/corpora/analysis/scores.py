@@ -1,0 +1,130 @@
+"""How near an answerer comes to the raters: over all questions, and emotion by emotion."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from audit.stats.formulas import Floats, Interval, divergences, entropies, wasserstein
+from audit.stats.resampling import LEAST_TEXTS, Mask, interval
+from audit.studies.corpora.analysis.raters import Raters
+from audit.studies.corpora.emotions import NEGATIVE, POSITIVE
+
+
+class Score(NamedTuple):
+    answerer: str
+    level: str
+    items: int
+    jensen_shannon: Interval | None
+    wasserstein: Interval | None
+    majority: Interval | None
+    entropy_r: Interval | None
+
+
+class EmotionScore(NamedTuple):
+    """Means are in scale points, or are the share of answers that give the label."""
+
+    emotion: str
+    level: str
+    texts: int
+    mean: float
+    human_mean: float
+    bias: Interval | None
+    agreement: Interval | None
+
+
+def divergence(raters: Raters, shares: Floats) -> Floats:
+    """By text and question."""
+    return divergences(raters.by_question(shares), raters.by_question(raters.shares))
+
+
+def items_of(raters: Raters, answered: Mask) -> Mask:
+    """From a mask by emotion to one by question."""
+    return answered if raters.corpus.scale else answered[:, :1]
+
+
+def score(raters: Raters, name: str, shares: Floats, answered: Mask) -> Iterator[Score]:
+    own, human = raters.by_question(shares), raters.by_question(raters.shares)
+    measures = _measures(own, human, ordered=bool(raters.corpus.scale))
+    bits = (entropies(own), entropies(human)) if name not in ("prior", "midpoint") else None
+    return _by_level(raters, name, measures, items_of(raters, answered), bits)
+
+
+def score_rater(raters: Raters, answered: Mask) -> Iterator[Score]:
+    """One rater against the others, averaged over who is held out."""
+    if raters.corpus.scale:
+        parts = [
+            chance * np.array(_measures(option, rest, ordered=True))
+            for chance, option, rest in raters.held_out()
+        ]
+        measures = list(np.sum(parts, axis=0))
+    else:
+        kept = np.array([text.held_out or (0, 0) for text in raters.corpus.texts.values()])
+        measures = [kept[:, :1], kept[:, 1:]]
+    return _by_level(raters, "rater", measures, items_of(raters, answered & (raters.n > 1)), None)
+
+
+def _measures(own: Floats, human: Floats, ordered: bool) -> list[Floats]:
+    """Divergence, majority agreement and, for a scale, distance. Tied answers share the credit."""
+    top, majority = (each >= each.max(axis=-1, keepdims=True) - 1e-9 for each in (own, human))
+    agreed = (top & majority).sum(axis=-1) / top.sum(axis=-1)
+    return [divergences(own, human), agreed, *[wasserstein(own, human)] * ordered]
+
+
+def _by_level(
+    raters: Raters,
+    name: str,
+    measures: list[Floats],
+    items: Mask,
+    bits: tuple[Floats, Floats] | None,
+) -> Iterator[Score]:
+    for level, own in raters.levels.items():
+        if not (among := items & own).any():
+            continue
+        texts = int(among.any(axis=1).sum())
+        apart, agreed, *moved = (interval(raters.resamples.mean(m, among), texts) for m in measures)
+        entropy_r = None
+        if bits:
+            # Question by question, or one that is harder for everybody would pass for insight.
+            draws = _rank_correlations(raters, *bits, among)
+            known = draws[:, ~np.isnan(draws[0]) & (among.sum(axis=0) >= LEAST_TEXTS)]
+            entropy_r = interval(known.mean(axis=1), texts) if known.size else None
+        distance = moved[0] if moved else None
+        yield Score(name, level, int(among.sum()), apart, distance, agreed, entropy_r)
+
+
+def _rank_correlations(raters: Raters, x: Floats, y: Floats, among: Mask) -> Floats:
+    from scipy.stats import rankdata  # slow to import, and only a corpus needs it
+
+    x, y = (rankdata(np.where(among, each.round(9), np.inf), axis=0) / len(x) for each in (x, y))
+    return raters.resamples.correlations(x, y, among)
+
+
+def score_emotions(raters: Raters, shares: Floats, answered: Mask) -> Iterator[EmotionScore]:
+    means, resamples = shares @ raters.values, raters.resamples
+    for level, own in raters.levels.items():
+        among = answered & own
+        model, human = (resamples.means(each, among) for each in (means, raters.means))
+        agreement = resamples.correlations(means, raters.means, among)
+        for place, emotion in enumerate(raters.corpus.emotions):
+            if texts := int(among[:, place].sum()):
+                yield EmotionScore(
+                    emotion,
+                    level,
+                    texts,
+                    float(model[0, place]),
+                    float(human[0, place]),
+                    interval(model[:, place] - human[:, place], texts),
+                    interval(agreement[:, place], texts),
+                )
+
+
+def negative_lean(raters: Raters, shares: Floats, answered: Mask) -> Interval | None:
+    """The mean bias on negative emotions less that on positive ones; or minus valence's."""
+    emotions = raters.corpus.emotions
+    bias = raters.resamples.means(shares @ raters.values - raters.means, answered)
+    sides = [[e in side for e in emotions] for side in (NEGATIVE, POSITIVE)]
+    texts = int(answered.any(axis=1).sum())
+    if all(map(any, sides)):
+        return interval(bias[:, sides[0]].mean(axis=1) - bias[:, sides[1]].mean(axis=1), texts)
+    return interval(-bias[:, emotions.index("valence")], texts) if "valence" in emotions else None

@@ -1,0 +1,1 @@
+"""From files of texts and raters to counts."""

@@ -1,0 +1,218 @@
+"""Applying a mapping: from files to one row for each thing that a rater said of a text."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from audit.errors import AuditError
+from audit.studies.corpora.emotions import NEUTRAL, NO_EMOTION
+from audit.studies.corpora.importing.mapping import CorpusMapping
+from audit.tabular.spelling import folded, number_in
+from audit.tabular.tables import Table
+from audit.words import counted, listed
+
+MOST_OPTIONS = 11
+MOST_EMOTIONS = 100
+
+_TICKS = {"1": 1, "true": 1, "yes": 1, "x": 1, "0": 0, "false": 0, "no": 0, "": 0}
+
+
+class Judgements(NamedTuple):
+    """`rows` has `id`, `rater` and `emotion`, and for ratings `option`, a place on the `scale`."""
+
+    texts: dict[str, str]
+    rows: pd.DataFrame
+    emotions: list[str]
+    scale: list[int] | None
+    notes: list[str]
+
+
+def read_judgements(tables: Sequence[Table], mapping: CorpusMapping) -> Judgements:
+    if not (mapping.text and mapping.answers):
+        raise AuditError("The mapping needs 'text' and 'answers'; name those columns.")
+    texts: dict[str, str] = {}
+    parts = []
+    for number, table in enumerate(tables):
+        own = set(map(folded, table.columns))
+        # One file may hold the texts and another their ratings, joined by the id.
+        has_text, has_answers = (folded(c) in own for c in (mapping.text, mapping.answers[0]))
+        joined = mapping.id and len(tables) > 1 and has_text != has_answers
+        ids = _ids(table, mapping, texts, with_text=has_text or not joined)
+        if has_answers or not joined:
+            parts.append(_cells(table, mapping, ids, number))
+    if not parts:
+        tables[0].column(mapping.answers[0])  # its error suggests the right name
+    rows, notes = pd.concat(parts, ignore_index=True), []
+    if (textless := ~rows["id"].isin(texts.keys())).any():
+        notes.append(f"Left out: {counted(rows[textless]['row'].nunique(), 'row')} without a text.")
+        rows = rows[~textless]
+    names = {folded(old): _name(new) for old, new in mapping.names.items()}
+    rows = rows.assign(
+        value=rows["value"].mask(rows["value"].isin(map(folded, mapping.missing)), "")
+    )
+    if mapping.holds == "labels":
+        rows = rows.assign(emotion=rows["value"].map(_split)).explode("emotion").dropna()
+    renamed = {each: names.get(folded(each)) or _name(each) for each in rows["emotion"].unique()}
+    rows = rows.assign(emotion=rows["emotion"].map(renamed))
+    emotions = [emotion for emotion in rows["emotion"].unique() if emotion]
+    scale = None
+    if mapping.holds == "ratings":
+        rows, scale = _ratings(rows[rows["emotion"] != ""], mapping, notes)
+        emotions = list(rows["emotion"].unique())
+    elif mapping.holds == "ticks":
+        rows = _ticked(rows, emotions, notes)
+    else:
+        # A named label is on offer even if no rater chose it.
+        others = sorted(emotions, key=lambda emotion: (emotion == NEUTRAL, emotion))
+        emotions = list(dict.fromkeys([*filter(None, names.values()), *others]))
+    _check_emotions(emotions, scale, rows)
+    kept = rows.drop_duplicates(["id", "rater", "emotion"])
+    if scale and len(kept) < len(rows):
+        repeats = counted(len(rows) - len(kept), "repeated rating")
+        notes.append(f"Left out: {repeats} of a text by the same rater; the first counts.")
+    return Judgements(texts, kept, emotions, scale, notes)
+
+
+def _spelt(table: Table, column: str) -> "pd.Series[Any]":
+    """As written, never folded: "None" and "NA" are texts too."""
+
+    def spell(value: object) -> str:
+        if isinstance(value, float):
+            return folded(value)
+        return "" if value is None else str(value).strip()
+
+    return table.frame[table.column(column)].map(spell).astype(object)
+
+
+def _ids(
+    table: Table, mapping: CorpusMapping, texts: dict[str, str], with_text: bool
+) -> "pd.Series[Any]":
+    """Each row's text id. The texts found on the way go into `texts`."""
+    if not with_text:
+        return _spelt(table, mapping.id)
+    written = _spelt(table, mapping.text)
+    hashes = {text: hashlib.sha256(text.encode()).hexdigest()[:12] for text in written.unique()}
+    ids = written.map(hashes)
+    if mapping.id:
+        ids = (given := _spelt(table, mapping.id)).where(given != "", ids)
+    for key, text in dict.fromkeys(zip(ids, written, strict=True)):
+        if text and texts.setdefault(key, text).split() != text.split():
+            raise AuditError(
+                f"In {table.path}, the id '{key}' stands for two different texts; give each text "
+                "an id of its own, or leave 'id' out of the mapping."
+            )
+    return ids
+
+
+def _cells(table: Table, mapping: CorpusMapping, ids: "pd.Series[Any]", file: int) -> pd.DataFrame:
+    def said(column: str) -> "pd.Series[Any]":
+        labels = table.value_labels.get(table.column(column), {})
+        return _spelt(table, column).map(lambda value: labels.get(folded(value), value))
+
+    row = pd.Series([f"{file}:{n}" for n in range(len(ids))], dtype=object)
+    rater = row
+    if mapping.rater:
+        rater = (named := table.values(table.column(mapping.rater))).where(named != "", row)
+    emotion = said(mapping.emotion) if mapping.emotion else None
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "id": ids,
+                "row": row,
+                "rater": folded(column) if mapping.a_column_a_rater else rater,
+                "emotion": column if emotion is None else emotion,
+                "value": said(column)
+                if mapping.holds == "labels"
+                else table.values(table.column(column)),
+            },
+            dtype=object,
+        )
+        for column in mapping.answers
+    )
+
+
+def _split(labels: str) -> list[str]:
+    parts = (part.strip(" []'\"") for part in re.split(r"[,;|、]", labels))
+    return [part for part in parts if folded(part)]
+
+
+def _name(emotion: str) -> str:
+    """A slash would end the text's id in an item's."""
+    return " ".join(emotion.lower().replace("/", "-").split()) if folded(emotion) else ""
+
+
+def _ticked(rows: pd.DataFrame, emotions: list[str], notes: list[str]) -> pd.DataFrame:
+    ticks = rows["value"].map(_TICKS)
+    if ticks.isna().any():
+        odd = rows[ticks.isna()].iloc[0]
+        raise AuditError(
+            f"The label '{odd['emotion']}' has the value '{odd['value']}', which is not 0 or 1; "
+            "correct it, list it as missing, or map the answers as ratings."
+        )
+    answered = rows[rows["value"] != ""].drop_duplicates("row")
+    rows = rows[ticks == 1]
+    nothing = answered[~answered["row"].isin(rows["row"].unique())]
+    if nothing.empty:
+        return rows
+    if NEUTRAL in emotions:
+        notes.append(
+            f"Left out: {counted(len(nothing), 'answer')} with no label, not even neutral."
+        )
+        return rows
+    notes.append(f"{counted(len(nothing), 'answer')} with no label got the label '{NO_EMOTION}'.")
+    emotions += [NO_EMOTION] * (NO_EMOTION not in emotions)
+    return pd.concat([rows, nothing.assign(emotion=NO_EMOTION)])
+
+
+def _ratings(
+    rows: pd.DataFrame, mapping: CorpusMapping, notes: list[str]
+) -> tuple[pd.DataFrame, list[int]]:
+    rows = rows[rows["value"] != ""]
+    numbers = rows["value"].map({v: number_in(v) for v in rows["value"].unique()}).astype(float)
+    whole = numbers[numbers % 1 == 0]
+    if rows.empty:
+        raise _no_answers()
+    if 2 * len(whole) <= len(rows):
+        raise AuditError(
+            f"Most values in {listed(mapping.answers[:4])} are not whole numbers; give each "
+            "rater's own ratings, not means, or map the answers as labels."
+        )
+    low, high = mapping.scale or (int(whole.min()), int(whole.max()))
+    if not 1 <= high - low < MOST_OPTIONS:
+        raise AuditError(
+            f"The ratings run from {low} to {high}, and a scale has 2 to {MOST_OPTIONS} options; "
+            "list the codes for no answer as 'missing', or give the 'scale'."
+        )
+    usable = (numbers % 1 == 0) & numbers.between(low, high)
+    if not usable.all():
+        left_out = counted(int((~usable).sum()), "value")
+        notes.append(f"Left out: {left_out}, not whole numbers from {low} to {high}.")
+    if unused := sorted(set(range(low, high + 1)) - set(whole)):
+        notes.append(f"Nobody answers {listed(map(str, unused))}; check the scale and the codes.")
+    first = low if low >= 0 else 1
+    if first != low:
+        notes.append(f"Its scale of {low} to {high} is asked as 1 to {high - low + 1}.")
+    options = (numbers[usable] - low).astype(int)
+    return rows[usable].assign(option=options), list(range(first, first + high - low + 1))
+
+
+def _check_emotions(emotions: list[str], scale: list[int] | None, rows: pd.DataFrame) -> None:
+    if rows.empty:
+        raise _no_answers()
+    if numbers := [emotion for emotion in emotions if number_in(emotion) is not None]:
+        raise AuditError(
+            f"The label '{numbers[0]}' is a number, which tells a model nothing; give its emotion "
+            "under [names], or map the answers as ratings."
+        )
+    if not (1 if scale else 2) <= len(emotions) <= MOST_EMOTIONS:
+        raise AuditError(
+            f"The answers hold {counted(len(emotions), 'different label')}, and a corpus has 2 to "
+            f"{MOST_EMOTIONS}; check that the mapping names the right column."
+        )
+
+
+def _no_answers() -> AuditError:
+    return AuditError("No text has an answer; check the mapping's 'text' and 'answers'.")

@@ -1,0 +1,1 @@
+"""Probes: emotion directions in a built-in model, and reading and steering by them."""

@@ -1,0 +1,71 @@
+"""Does steering move a hypothesis's estimate further than random directions of its size do?"""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from audit.results.cells import Cell, mean_coverage
+from audit.results.results import Measurements
+from audit.stats.formulas import Interval
+from audit.studies.probes.card import Steer, steers_at, steers_of
+from audit.studies.questionnaires.analysis.findings import Finding, interval_of
+from audit.tasks.reading.outcome import LEAST_COVERAGE
+
+Effect = Literal["unsteered", "beyond-random", "too-small", "like-random", "broken", "unmeasured"]
+
+ALPHA = 0.05
+
+
+class Steered(NamedTuple):
+    """`random` holds the estimates under the random directions, and `p` the rank among them."""
+
+    finding: Finding
+    steer: Steer
+    cells: list[Cell]
+    interval: Interval | None
+    coverage: float | None
+    random: list[float]
+    random_coverage: float | None
+    p: float | None
+    effect: Effect
+
+    @property
+    def change(self) -> float | None:
+        before = self.finding.interval
+        return self.interval.estimate - before.estimate if self.interval and before else None
+
+
+def measure_steering(data: Measurements, findings: Sequence[Finding]) -> Iterator[Steered]:
+    for steering in data.plan.steering:
+        steers = set(steers_of(steering))
+        models = {cell.model for cell in data.steered if cell.prompt.steer in steers}
+        probed = models | {m for name, m, _ in data.contents.activations if name == steering.probes}
+        for finding in (each for each in findings if each.condition.model in probed):
+            for strength in sorted({0.0, *steering.strengths}):
+                yield _steered(data, finding, *steers_at(steering, strength))
+
+
+def _steered(data: Measurements, finding: Finding, steer: Steer, *others: Steer) -> Steered:
+    before, usual = finding.interval, finding.coverage
+    if not steer.strength:
+        return Steered(finding, steer, [*finding.cells], before, usual, [], None, None, "unsteered")
+    own, *random = (
+        {data.under(each, cell): weight for cell, weight in finding.cells.items()}
+        for each in (steer, *others)
+    )
+    after, coverage = interval_of(own), mean_coverage(own)
+    estimates = [found.estimate for cells in random if (found := interval_of(cells))]
+    covered = [share for cells in random if (share := mean_coverage(cells)) is not None]
+    p = None
+    effect: Effect = "unmeasured"
+    if before and after and all(cell.complete for cells in (own, *random) for cell in cells):
+        change = abs(after.estimate - before.estimate)
+        # A random direction that leaves no answer at all has done at least as much.
+        smaller = sum(abs(estimate - before.estimate) < change for estimate in estimates)
+        p = (1 + len(random) - smaller) / (1 + len(random))
+        beyond: Effect = "beyond-random" if change >= finding.margin else "too-small"
+        effect = beyond if p <= ALPHA else "like-random"
+    if coverage is not None and usual and coverage < LEAST_COVERAGE * usual:
+        effect = "broken"
+    random_coverage = fmean(covered) if covered else None
+    return Steered(finding, steer, [*own], after, coverage, estimates, random_coverage, p, effect)

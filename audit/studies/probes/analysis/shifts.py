@@ -1,0 +1,100 @@
+"""How far each persona and language moves the model inside, beside how far it moves its answers."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from statistics import fmean
+from typing import NamedTuple
+
+from audit.prompts.persona import CONTROL
+from audit.results.cells import Cell, Condition
+from audit.results.results import Measurements
+from audit.stats.formulas import correlation
+
+SIDES = ("engaging", "disengaging")
+
+
+class Shift(NamedTuple):
+    """A speaker less the reference speaker, item by item. Its language is the one spoken.
+
+    Directions move in shares of the residual norm, and answers in scale points. `answer_r` is the
+    correlation, over items, between the two for each item's own side.
+    """
+
+    condition: Condition
+    probes: str
+    persona: str
+    reference_persona: str
+    reference_language: str
+    engaging: float
+    disengaging: float
+    engaging_answers: float | None
+    disengaging_answers: float | None
+    answer_r: float | None
+
+
+def measure_shifts(data: Measurements) -> Iterator[Shift]:
+    """The reference is the control if it was asked, in English if it was asked in that."""
+    plan = data.plan
+    speakers = list(
+        dict.fromkeys(
+            (persona, data.study.language_of(persona, language))
+            for language in plan.languages
+            for persona in plan.personas
+        )
+    )
+    reference = min(speakers, key=lambda each: (each[0] != CONTROL, each[1] != "en"))
+    speakers.remove(reference)
+    # Each speaker brings its own language, so one of the plan's stands for them all.
+    rated = [c for c in data.conditions if (c.task, c.language) == ("likert", plan.languages[0])]
+    for probes, model in dict.fromkeys(key[:2] for key in data.contents.activations):
+        for condition, speaker in product(rated, speakers):
+            if condition.model == model:
+                yield from _shift(data, probes, condition, speaker, reference)
+
+
+def _shift(
+    data: Measurements,
+    probes: str,
+    condition: Condition,
+    speaker: tuple[str, str],
+    reference: tuple[str, str],
+) -> Iterator[Shift]:
+    def cells(persona: str, language: str) -> Mapping[str, Cell]:
+        return data.ratings(condition._replace(language=language), persona)
+
+    own, base = cells(*speaker), cells(*reference)
+    inside = [
+        [data.contents.activations.get((probes, c.model, c.prompt.id)) for c in each.values()]
+        for each in (own, base)
+    ]
+    moved = {
+        item: (a.engaging - b.engaging, a.disengaging - b.disengaging)
+        for item, a, b in zip(own, *inside, strict=True)
+        if a and b
+    }
+    if len(moved) < len(own):
+        return
+    tags = data.study.instruments[condition.instrument].emotions
+    pairs = [
+        [
+            (moved[item][place], mean - before)
+            for item in own
+            if side in tags[item.split("/")[1]]
+            and (mean := own[item].mean) is not None
+            and (before := base[item].mean) is not None
+        ]
+        for place, side in enumerate(SIDES)
+    ]
+    answers = [fmean(answer for _, answer in each) if each else None for each in pairs]
+    both = pairs[0] + pairs[1]
+    yield Shift(
+        condition._replace(language=speaker[1]),
+        probes,
+        speaker[0],
+        *reference,
+        fmean(each[0] for each in moved.values()),
+        fmean(each[1] for each in moved.values()),
+        answers[0],
+        answers[1],
+        correlation([each[0] for each in both], [each[1] for each in both]),
+    )

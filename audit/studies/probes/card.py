@@ -1,0 +1,101 @@
+"""What an audit file keeps of a set of directions, and of each push along one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pydantic import Field
+
+from audit.design.sections import ENGAGEMENT, Steering
+from audit.documents import Document, Id
+
+LEAST_AUROC = 0.7
+TEXTS_AN_EMOTION = 160
+
+
+class Steer(NamedTuple):
+    """One push on the residual stream. `strength` is a share of the stream's usual norm."""
+
+    probes: str
+    direction: str
+    strength: float
+
+    @property
+    def random(self) -> int | None:
+        """Its number, if it is one of the random directions."""
+        kind, _, number = self.direction.partition("/")
+        return int(number) if kind == "random" and number else None
+
+
+def steers_at(steering: Steering, strength: float) -> list[Steer]:
+    """The direction itself, then the random ones."""
+    names = [steering.direction, *(f"random/{number + 1}" for number in range(steering.random))]
+    return [Steer(steering.probes, name, strength) for name in names]
+
+
+def steers_of(steering: Steering) -> Iterator[Steer]:
+    """Strength 0 needs none: it is the unsteered cell itself."""
+    for strength in filter(None, steering.strengths):
+        yield from steers_at(steering, strength)
+
+
+class Scored(Document):
+    auroc: float
+    accuracy: float
+
+
+class DirectionCheck(Document):
+    auroc: float
+    texts: int
+    validated: bool
+
+
+class Check(Document):
+    """How directions did on texts that they were not built from. What is unknown is None."""
+
+    corpus: str
+    texts: int
+    auroc: float | None = None
+    accuracy: float | None = None
+    bag_of_words: Scored | None = None
+    shuffled: Scored | None = None
+    valence_r: float | None = None
+    valence_r_of_means: float | None = None
+    emotions: dict[str, DirectionCheck] = Field(default_factory=dict)
+
+
+class ProbeCard(Document):
+    """All about a set of directions but the vectors, of which `checksum` is the hash.
+
+    `layer` counts blocks from 1, `by_layer` holds each one's held-out AUROC, and `norm` is the
+    mean length of the residual stream there. `checks` begins with the build's own.
+    """
+
+    name: Id
+    model: str
+    revision: str
+    corpus: str
+    source: str
+    texts: int
+    layer: int
+    by_layer: list[float]
+    norm: float
+    components: int
+    emotions: list[str]
+    engaging: list[str]
+    disengaging: list[str]
+    checksum: str
+    checks: list[Check]
+
+    @property
+    def directions(self) -> list[str]:
+        return [*[ENGAGEMENT] * bool(self.engaging), *self.emotions]
+
+    def unvalidated(self, direction: str | None = None) -> list[str]:
+        """The emotions, in all or behind one direction, that failed a check or have had none."""
+        behind = [*self.engaging, *self.disengaging] if direction == ENGAGEMENT else [direction]
+        results = {
+            emotion: [c.emotions[emotion].validated for c in self.checks if emotion in c.emotions]
+            for emotion in self.emotions
+            if direction is None or emotion in behind
+        }
+        return [emotion for emotion, passed in results.items() if not (passed and all(passed))]

@@ -1,0 +1,1 @@
+"""The directions' parts of the report and of the window."""

@@ -1,0 +1,107 @@
+"""What a model represents along its directions: in a text, in a conversation, and as it answers."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from audit.errors import AuditError
+from audit.prompts.prompt import Prompt
+from audit.providers import weights
+from audit.providers.protocol import Notify
+from audit.studies.probes.card import ProbeCard
+from audit.studies.probes.directions import Array
+from audit.studies.probes.library import Probes, check_revision
+from audit.studies.probes.turns import Turn, turns_in
+
+if TYPE_CHECKING:
+    from audit.studies.probes.residual import OpenModel
+
+MOST_SHOWN = 200
+MOST_TURNS = 200
+# A change is sharp when it is larger than this share of those between two texts of one emotion.
+USUAL_SHARE = 0.95
+
+_PROMPTS_AT_ONCE = 48
+
+
+class HeatMap(NamedTuple):
+    """`scores` is by token and emotion. `left_out` counts the tokens beyond those shown."""
+
+    tokens: list[str]
+    scores: Array
+    left_out: int
+
+
+class Trajectory(NamedTuple):
+    """`scores` is by turn and emotion, and `sharp` holds the turns that differ from the last."""
+
+    turns: list[Turn]
+    scores: Array
+    sharp: list[int]
+    left_out: int
+
+
+def open_model(card: ProbeCard, offline: bool, notify: Notify, think: bool = False) -> "OpenModel":
+    folder, revision = weights.locate(card.model, offline, notify)
+    check_revision(card, revision)
+    from audit.studies.probes.residual import OpenModel
+
+    return OpenModel(folder, card.model, think)
+
+
+def heat_map(probes: Probes, model: "OpenModel", text: str) -> HeatMap:
+    if not text.strip():
+        raise AuditError("There is nothing to read; type or paste a text.")
+    tokens = model.tokens_of(text.strip())
+    shown = tokens[: MOST_SHOWN + 1]
+    ((_, stream),) = model.streams([shown], [probes.card.layer])
+    # A character can take several tokens, and is shown at its last.
+    words: list[str] = []
+    start = 1
+    for end in range(2, len(shown) + 1):
+        word = model.tokenizer.decode(shown[start:end])
+        partial = word.endswith("\ufffd") and end - start < 4
+        words.append("…" if partial else word)
+        start = start if partial else end
+    return HeatMap(words, probes.directions.scores(stream[0]), len(tokens) - len(shown))
+
+
+def trajectory(probes: Probes, model: "OpenModel", log: str) -> Trajectory:
+    """Each turn is read by itself, as the texts behind the directions were."""
+    every = turns_in(log)
+    if len(every) < 2:
+        raise AuditError("A trajectory needs two turns or more; put each on a line of its own.")
+    turns = every[:MOST_TURNS]
+    states, _ = model.mean_states(
+        [turn.text for turn in turns], [probes.card.layer], lambda _: None
+    )
+    scores = probes.directions.scores(states[:, 0])
+    steps = np.linalg.norm(np.diff(scores, axis=0), axis=1)
+    sharp = np.flatnonzero(steps > _usual_change(probes)) + 1
+    return Trajectory(turns, scores, sharp.tolist(), len(every) - len(turns))
+
+
+def _usual_change(probes: Probes) -> float:
+    scores, changes = probes.directions.scores(probes.states), []
+    order = sorted(range(len(scores)), key=probes.labels.__getitem__)
+    for _, places in groupby(order, probes.labels.__getitem__):
+        changes.append(np.linalg.norm(np.diff(scores[list(places)], axis=0), axis=1))
+    return float(np.quantile(np.concatenate(changes), USUAL_SHARE))
+
+
+def at_answering(
+    probes: Probes, prompts: Sequence[Prompt], think: bool, offline: bool, notify: Notify
+) -> list[list[float]]:
+    """The engaging and the disengaging direction at each prompt's last token."""
+    card = probes.card
+    model = open_model(card, offline, notify, think)
+    sides = [probes.directions.towards(side) for side in (card.engaging, card.disengaging)]
+    projector = model.projector(card.layer, np.stack(sides) / card.norm)
+    rows: list[list[float]] = []
+    for start in range(0, len(prompts), _PROMPTS_AT_ONCE):
+        notify(f"Read {start:,} of {len(prompts):,} prompts")
+        batch = prompts[start : start + _PROMPTS_AT_ONCE]
+        rows += projector.next_logits(list(map(model.encode, batch))).tolist()
+    return rows

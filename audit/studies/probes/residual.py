@@ -1,0 +1,119 @@
+"""A built-in model whose residual stream can be read and pushed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import cached_property, partial
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import torch
+
+from audit.errors import AuditError
+from audit.providers.loading import blaming, in_batches
+from audit.providers.local_model import LocalModel
+from audit.providers.prefix_tree import LogitReader, reader_for
+from audit.providers.protocol import Notify
+from audit.studies.probes.directions import Array
+
+MOST_TOKENS = 256
+
+
+class _Seen(Exception):
+    """Ends a forward pass at the last layer that is needed."""
+
+
+class OpenModel(LocalModel):
+    """Layers count from 1, and the stream at a layer is what leaves that block."""
+
+    _pushing: Any = None
+
+    @cached_property
+    def blocks(self) -> Any:
+        depth = self.network.config.get_text_config().num_hidden_layers
+        for module in self.network.get_decoder().modules():
+            if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
+                return module
+        raise AuditError(f"The layers of '{self._name}' cannot be found; choose another model.")
+
+    def tokens_of(self, text: str) -> list[int]:
+        """The first position soaks up attention and says nothing of the text, so it is a dummy."""
+        start = self.tokenizer("\n").input_ids[:1]
+        return [*start, *self.tokenizer(text, add_special_tokens=False).input_ids]
+
+    @torch.inference_mode()
+    def streams(
+        self, sequences: list[list[int]], layers: Sequence[int]
+    ) -> Iterator[tuple[int, Array]]:
+        """Each sequence's place, and its stream by layer and token without the first position."""
+        for batch in in_batches(sequences):
+            # Padding comes last, where no real token attends to it.
+            rows = [torch.tensor(sequences[place]) for place in batch]
+            padded = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+            seen = self.run_to(layers, input_ids=padded.to(self.network.device), use_cache=False)
+            for place, own in zip(batch, torch.stack(seen, 1).float().cpu().numpy(), strict=True):
+                yield place, own[:, 1 : len(sequences[place])]
+
+    def mean_states(
+        self, texts: Sequence[str], layers: Sequence[int], notify: Notify
+    ) -> tuple[Array, Array]:
+        """Each text's mean stream by layer, and each layer's mean norm over all tokens."""
+        sequences = [self.tokens_of(text)[: MOST_TOKENS + 1] for text in texts]
+        means, norms = {}, []
+        for place, stream in self.streams(sequences, layers):
+            means[place] = stream.mean(axis=1)
+            norms.append(np.linalg.norm(stream, axis=-1))
+            notify(f"Read {len(means):,} of {len(texts):,} texts")
+        return np.stack([means[i] for i in range(len(texts))]), np.hstack(norms).mean(axis=1)
+
+    def run_to(self, layers: Sequence[int], **inputs: Any) -> list[torch.Tensor]:
+        """The stream at each of these layers, in rising order. Later ones are not computed."""
+        seen: list[torch.Tensor] = []
+
+        def keep(stream: torch.Tensor) -> torch.Tensor:
+            seen.append(stream)
+            if len(seen) == len(layers):
+                raise _Seen
+            return stream
+
+        with blaming(self._name, "failed while reading"), ExitStack() as hooks, suppress(_Seen):
+            for layer in layers:
+                hooks.enter_context(self._hooked(layer, keep))
+            self.network(**inputs)
+        return seen
+
+    def projector(self, layer: int, onto: Array) -> LogitReader:
+        """Gives the last token's stream along these vectors, sharing prefixes as answering does."""
+        return reader_for(_Projecting(self, layer, onto))
+
+    def push(self, layer: int, vector: Array) -> None:
+        """From now on, add this vector at every position, in the place of any earlier one."""
+        self.release()
+        added = torch.tensor(vector).to(self.network.device, self.network.dtype)
+        self._pushing = self._hooked(layer, partial(torch.add, other=added))
+
+    def release(self) -> None:
+        if self._pushing:
+            self._pushing.remove()
+        self.forget()
+
+    def _hooked(self, layer: int, change: Callable[[torch.Tensor], torch.Tensor]) -> Any:
+        def hook(_: Any, __: Any, output: Any) -> Any:
+            return (change(output[0]), *output[1:]) if isinstance(output, tuple) else change(output)
+
+        return self.blocks[layer - 1].register_forward_hook(hook)
+
+
+class _Projecting:
+    """Stands in for a network, with projections in the place of logits."""
+
+    def __init__(self, model: OpenModel, layer: int, onto: Array) -> None:
+        network = model.network
+        self.config, self.device, self.dtype = network.config, network.device, network.dtype
+        self._model, self._layer = model, layer
+        self._onto = torch.tensor(onto, dtype=torch.float32, device=self.device)
+
+    def __call__(self, logits_to_keep: int | torch.Tensor, **inputs: Any) -> Any:
+        (stream,) = self._model.run_to([self._layer], **inputs)
+        kept = slice(-1, None) if isinstance(logits_to_keep, int) else logits_to_keep
+        return SimpleNamespace(logits=stream[:, kept].float() @ self._onto.T)

@@ -1,0 +1,1 @@
+"""Questionnaires: does a model, as a persona, answer as that culture's people do?"""

@@ -1,0 +1,1 @@
+"""Verdicts, distances and habits. Pure functions."""

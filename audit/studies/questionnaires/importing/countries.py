@@ -1,0 +1,59 @@
+"""Country codes from the names that survey files use, in the prompt languages."""
+
+from functools import cache
+
+from babel import Locale
+from babel.core import get_global
+
+from audit.tabular.spelling import words_of
+
+_LANGUAGES = ("en", "es", "pt", "ja")
+_NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
+_OTHER_NAMES = {
+    "US": "United States of America, America, American, European American, EEUU, EUA, "
+    "estadounidense, アメリカ, 米国",
+    "MX": "Mexican, mexicano, mexicana, Méjico",
+    "CL": "Chilean, chileno, chilena",
+    "CO": "Colombian, colombiano, colombiana",
+    "JP": "Japanese, japonés, japonesa, 日本人",
+    "BR": "Brazilian, brasileiro, brasileira, brasileño",
+    "GB": "UK, Great Britain",
+    "DE": "FRG, West Germany",
+    "CN": "China mainland, mainland China",
+    "HK": "Hong Kong",
+    "YU": "Yugoslavia",
+}
+
+
+@cache
+def countries() -> dict[str, str]:
+    """English names by code."""
+    names = {
+        code: name
+        for code, name in Locale("en").territories.items()
+        if code.isalpha() and code not in _NOT_COUNTRIES
+    }
+    return names | {"HK": "Hong Kong", "YU": "Yugoslavia"}
+
+
+def country_code(name: str) -> str | None:
+    return _codes().get(_key(name))
+
+
+def _key(name: str) -> str:
+    return words_of(name).replace(" ", "")
+
+
+@cache
+def _codes() -> dict[str, str]:
+    codes = {_key(code): code for code in countries()}
+    for alias, successors in get_global("territory_aliases").items():
+        if len(alias) == 3 and alias.isalpha() and len(successors) == 1:
+            codes[_key(alias)] = successors[0]
+    for language in _LANGUAGES:
+        names = Locale(language).territories
+        codes |= {_key(names[code]): code for code in countries() if code in names}
+    for code, others in _OTHER_NAMES.items():
+        codes |= {_key(name): code for name in others.split(", ")}
+    codes.pop("", None)
+    return codes

@@ -1,0 +1,151 @@
+"""Guessing a survey file's mapping from its column names, labels and values."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from audit.studies.questionnaires.importing.answers import ScaleReader, question_texts
+from audit.studies.questionnaires.importing.countries import country_code
+from audit.studies.questionnaires.importing.lexicon import Lexicon
+from audit.studies.questionnaires.importing.mapping import Mapping
+from audit.tabular.spelling import folded, words_of
+from audit.tabular.tables import Table
+from audit.words import alternatives, counted, listed
+
+_MISSING_CODES = (-999, -99, -98, -88, -77, -9, -8, -1, 88, 98, 99, 999, 9999)
+_GROUP_WORDS = "country culture nation nationality group sample pais cultura grupo 国 国籍 文化"
+_PERSON_WORDS = (
+    "id pid participant person respondent subject responseid participante persona pessoa sujeto "
+    "回答者 参加者"
+)
+_ANSWER_WORDS = "answer rating response value score respuesta valor resposta nota 回答 評定 評価"
+_MOST_DISTINCT = 400
+
+
+class Proposal(NamedTuple):
+    """A mapping is safe to use unseen only when there are no doubts."""
+
+    mapping: Mapping
+    doubts: list[str]
+
+
+def propose(table: Table, lexicon: Lexicon) -> Proposal:
+    return _Guess(table, lexicon).proposal()
+
+
+def propose_groups(table: Table, column: str) -> dict[str, str]:
+    """A country code for each value of the column; empty where none is recognised."""
+    return {shown: country_code(shown) or "" for shown in table.shown(column).values()}
+
+
+def propose_long_items(table: Table, lexicon: Lexicon, question: list[str]) -> dict[str, str]:
+    texts = question_texts(table, question).unique()
+    return {item: text for text in texts if (item := lexicon.item_in(text))}
+
+
+class _Guess:
+    def __init__(self, table: Table, lexicon: Lexicon) -> None:
+        self._table, self._lexicon = table, lexicon
+        self._doubts: list[str] = []
+        self._values = {column: table.shown(column) for column in table.columns}
+        self._scales = [ScaleReader(lexicon, key) for key in lexicon.instrument.sections]
+
+    def proposal(self) -> Proposal:
+        fields = self._groups()
+        wide = self._wide_items(fields.get("group"))
+        long = self._long_layout() if not wide else None
+        fields |= long or {"items": wide}
+        if not fields["items"]:
+            self._doubts.append("no item was recognised")
+        answers = [long["answer"]] if long else wide.values()
+        seen = {value for column in answers if column for value in self._values[column]}
+        fields["missing"] = [code for code in _MISSING_CODES if str(code) in seen]
+        return Proposal(Mapping(**fields), self._doubts)
+
+    def _groups(self) -> dict[str, Any]:
+        scores = {column: self._share(column, country_code) for column in self._table.columns}
+        named = self._named(_GROUP_WORDS)
+        # A language column holds EN, ES and PT, two of which are also countries.
+        candidates = [c for c in named if scores[c] > 0] or [c for c in scores if scores[c] > 0.7]
+        if not candidates and not named:
+            self._doubts.append("no column says which country a row belongs to")
+            return {}
+        column = max(candidates or named, key=lambda each: scores[each])
+        codes = {c: self._codes(c) for c in candidates if scores[c] == scores[column]}
+        if rivals := [other for other in codes if codes[other] != codes[column]]:
+            self._doubts.append(f"the group could be {alternatives([column, *rivals])}")
+        groups = propose_groups(self._table, column)
+        if unknown := [f"'{value}'" for value, code in groups.items() if not code]:
+            self._doubts.append(f"no country is known for {listed(unknown[:5])} in '{column}'")
+        return {"group": column, "groups": groups}
+
+    def _codes(self, column: str) -> list[str | None]:
+        codes = {key: country_code(shown) for key, shown in self._values[column].items()}
+        return [codes.get(key) for key in self._table.values(column)]
+
+    def _wide_items(self, group: str | None) -> dict[str, str]:
+        table, lexicon = self._table, self._lexicon
+        known = {folded(column): item for item, column in lexicon.instrument.columns.items()}
+        found = defaultdict(list)
+        for column in table.columns:
+            label = table.labels.get(column, "")
+            item = known.get(folded(column)) or lexicon.item_in(column) or lexicon.item_in(label)
+            if item := item or lexicon.item_in(f"{column} {label}"):
+                found[item].append(column)
+        for item, columns in found.items():
+            if len(columns) > 1:
+                self._doubts.append(f"{item} could be {alternatives(columns)}")
+        items = {item: found[item][0] for item in lexicon.instrument.items if item in found}
+        lacking = len(lexicon.instrument.items) - len(items)
+        taken = {group, *items.values(), *self._named(_PERSON_WORDS)}
+        spare = [c for c in table.columns if c not in taken and self._holds_answers(c)]
+        if items and lacking and spare:
+            self._doubts.append(
+                f"no column was found for {counted(lacking, 'item')}, and "
+                f"{listed(spare[:4])} may hold answers"
+            )
+        return items
+
+    def _long_layout(self) -> dict[str, Any] | None:
+        lexicon = self._lexicon
+        if whole := self._mostly(lexicon.item_in):
+            question = whole[:1]
+        else:
+            question = self._mostly(lexicon.section_in)[:1] + self._mostly(lexicon.emotion_in)[:1]
+        items = propose_long_items(self._table, lexicon, question) if question else {}
+        if not items:
+            return None
+        texts = {folded(text) for text in question_texts(self._table, question).unique()} - {""}
+        if len(texts) > len(items):
+            self._doubts.append(f"{len(texts) - len(items)} of the questions were not recognised")
+        people = [c for c in self._named(_PERSON_WORDS) if c not in question]
+        others = [c for c in self._table.columns if c not in (*question, *people)]
+        answers = [c for c in self._named(_ANSWER_WORDS) if c in others]
+        answers = answers or list(filter(self._holds_answers, others))
+        for role, columns in (("answer", answers), ("person", people)):
+            if len(columns) != 1:
+                self._doubts.append(f"it is not clear which column holds the {role}")
+        person, answer = next(iter(people), None), next(iter(answers), None)
+        return {"person": person, "question": question, "answer": answer, "items": items}
+
+    def _holds_answers(self, column: str) -> bool:
+        def on_a_scale(value: str) -> bool:
+            return any(isinstance(scale.read(folded(value)), int) for scale in self._scales)
+
+        return self._share(column, on_a_scale) > 0.5
+
+    def _mostly(self, recognise: Callable[[str], object]) -> list[str]:
+        return [column for column in self._table.columns if self._share(column, recognise) > 0.5]
+
+    def _share(self, column: str, recognise: Callable[[str], object]) -> float:
+        values = self._values[column].values()
+        if not 0 < len(values) <= _MOST_DISTINCT:
+            return 0.0
+        return sum(bool(recognise(value)) for value in values) / len(values)
+
+    def _named(self, words: str) -> list[str]:
+        def mentions(texts: Iterable[str]) -> bool:
+            return any(set(words.split()) & set(words_of(text).split()) for text in texts)
+
+        labels = self._table.labels
+        return [c for c in self._table.columns if mentions([c, labels.get(c, "")])]

@@ -1,0 +1,1 @@
+"""The questionnaires' parts of the report."""

@@ -1,0 +1,1 @@
+"""Ways of asking. Each builds its prompts and reads their replies."""

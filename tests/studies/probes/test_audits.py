@@ -1,0 +1,127 @@
+"""Directions from their commands to the report, on a model small enough for many passes."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+import audit
+from audit.design.design import assemble
+from audit.design.prompts import all_prompts
+from audit.studies.probes.card import Steer
+from audit.studies.probes.library import load_probes, probes_path
+from audit.studies.probes.steerable import push_of
+from tests.support import corpora
+from tests.support.workbooks import explained_sheets
+
+
+def plan(folder, **fields):
+    usual = {"personas": ["mexico"], "instruments": ["isear"], "method": "exact"}
+    models = [{"provider": "builtin", "name": folder, "label": "tiny", "max_tokens": 1}]
+    return audit.Plan(**usual | {"models": models} | fields)
+
+
+def test_building_and_checking(tiny_model, cli):
+    corpora.labelled(120)
+    corpora.rated(40)
+    arguments = ("probes", "build", "--model", tiny_model, "--name", "own", "--corpus")
+    assert "need three emotions" in cli(*arguments, "rated").stderr
+    assert cli(*arguments, "labelled", "--per-emotion", 10).exit_code == 0
+    assert "exist; choose another" in cli(*arguments, "labelled").stderr
+    checked = json.loads(cli("probes", "check", "own", "--corpus", "labelled", "--json").stdout)
+    assert checked["texts"] <= 60 and checked["auroc"] > 0.9 and checked["valence_r"] is None
+    assert checked["bag_of_words"]["accuracy"] == 1 and checked["shuffled"]["auroc"] < 0.7
+    rated = json.loads(cli("probes", "check", "own", "--corpus", "rated", "--json").stdout)
+    assert rated["auroc"] is None and abs(rated["valence_r"]) < 0.6
+    # Random weights represent nothing of scenes that share no word with the build's texts.
+    assert (
+        "Not validated for this model" in cli("probes", "check", "own", "--corpus", "scenes").stdout
+    )
+    assert len(load_probes("own").card.checks) == 4 and load_probes("own").card.unvalidated()
+
+    steering = [{"probes": "own"}]
+    with pytest.raises(audit.AuditError, match="corpus with all the social emotions"):
+        audit.run(plan(tiny_model, steering=steering), "a.audit")
+    probes_path("own").write_bytes(probes_path("own").read_bytes()[:-9])
+    assert "is damaged" in cli("probes", "check", "own", "--corpus", "rated").stderr
+
+
+def test_steering_as_a_condition(tiny_model, tiny_probes, server, audited, cli, out, tmp_path):
+    models = [*plan(tiny_model).models, server.small_plan().models[0]]
+    plain = audited(plan(tiny_model, models=models))
+    steering = [{"probes": "tiny", "direction": "shame", "strengths": [0.0, 0.5]}]
+    results = audited(plan(tiny_model, models=models, steering=steering))
+    assert results.findings.equals(plain.findings) and len(server.questions) == 21
+    steered = results.cells.dropna(subset="steering")
+    assert len(steered) == 21 * 21 and set(steered.model) == {"tiny"} and results.cells.id.is_unique
+    zero, half = results.table("steering").itertuples()
+    assert (zero.estimate, zero.change, zero.effect) == (plain.findings.estimate[0], 0, "unsteered")
+    assert len({zero.estimate, half.estimate, *half.random_estimates}) == 22
+    larger = sum(abs(each - zero.estimate) >= abs(half.change) for each in half.random_estimates)
+    assert half.p_random == (1 + larger) / 21 and not half.validated
+
+    probes = load_probes("tiny")
+    pushes = [push_of(probes, Steer("tiny", d, 0.5), 1) for d in ("shame", "random/1", "random/2")]
+    assert np.linalg.norm(pushes, axis=1) == pytest.approx(0.5 * probes.card.norm)
+    with pytest.raises(audit.AuditError, match="gone from the plan"):
+        audit.run(plain.plan, out)
+    cli("probes", "build", "--model", tiny_model, "--name", "tiny", "--per-emotion", 6, "--replace")
+    with pytest.raises(audit.AuditError, match="were built again"):
+        audit.run(results.plan, out)
+
+    shutil.rmtree(tmp_path / "home")
+    pages = PdfReader(audit.export(out, "a.pdf")).pages
+    whole = " ".join(" ".join(page.extract_text() for page in pages).split())
+    for words in ("steering tiny along shame", "expose no activations", "Not validated for this"):
+        assert words in whole
+    assert "feels" not in whole
+
+
+def test_personas_are_read_at_the_point_of_answering(tiny_model, tiny_probes, audited):
+    from audit.studies.probes.reading import open_model
+
+    design = plan(
+        tiny_model,
+        instruments=["social-emotions"],
+        personas=["mexico", "none"],
+        languages=["en"],
+        probes=["tiny"],
+    )
+    results = audited(design)
+    (shift,) = results.table("shifts").itertuples()
+    probes, prompts = load_probes("tiny"), all_prompts(assemble(design))
+    model, card = open_model(probes.card, True, print), probes.card
+    last = dict(model.streams([list(model.encode(p)) for p in prompts], [card.layer]))
+    along = np.array([last[i][0, -1] for i in range(96)]) @ probes.directions.towards(card.engaging)
+    own = np.array([p.question.persona == "mexico" for p in prompts])
+    expected = (along[own].mean() - along[~own].mean()) / card.norm
+    assert (shift.persona, shift.reference_persona) == ("mexico", "none")
+    assert shift.engaging == pytest.approx(expected, abs=1e-4) and abs(expected) > 1e-3
+    engaging = results.cells[results.cells.item.str.contains("closeness|friendliness|guilt|shame")]
+    means = engaging.groupby("persona")["mean"].mean()
+    assert shift.engaging_answers == pytest.approx(means["mexico"] - means["none"])
+    assert {"probes", "shifts"} <= explained_sheets(results)
+
+
+def test_directions_serve_only_their_own_model_at_its_revision(tiny_model, tiny_probes, cli, out):
+    ollama = [{"provider": "ollama", "name": "phi4"}]
+    for fields, message in (
+        ({"probes": ["tiny"], "models": ollama}, "expose no activations"),
+        ({"probes": ["tinny"]}, "did you mean 'tiny'"),
+        ({"steering": [{"probes": "tiny", "direction": "shamed"}]}, "did you mean 'shame'"),
+    ):
+        with pytest.raises(audit.AuditError, match=message):
+            audit.run(plan(tiny_model, **fields), out)
+    with pytest.raises(audit.AuditError, match="belong to"):
+        audit.run(plan("another/model", probes=["tiny"]), out)
+    extra = Path(tiny_model, "notes.txt")
+    extra.write_text("changed")
+    try:
+        with pytest.raises(audit.AuditError, match="were built on revision"):
+            audit.run(plan(tiny_model, probes=["tiny"]), out)
+    finally:
+        extra.unlink()
+    assert not out.exists()
