@@ -9,12 +9,13 @@ from audit.design.design import Study
 from audit.design.plan import probes_in
 from audit.design.sections import ENGAGEMENT
 from audit.errors import AuditError, suggest
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.builtin import Builtin
 from audit.providers.protocol import Identity, Notify
 from audit.providers.spec import ModelSpec
 from audit.stats.draws import stable_draw
-from audit.studies.probes.card import Steer
+from audit.studies.probes.card import ProbeCard, Steer
 from audit.studies.probes.directions import Array, unit
 from audit.studies.probes.library import (
     NO_ACTIVATIONS,
@@ -34,9 +35,11 @@ def with_probes(study: Study, earlier: Study | None) -> Study:
     """Add the cards of the plan's directions, once it is clear that they can be used."""
     plan, kept = study.plan, earlier.probes if earlier else {}
     if probes_in(plan) and all(model.provider != "builtin" for model in plan.models):
-        raise AuditError(NO_ACTIVATIONS)
+        raise AuditError(tr(NO_ACTIVATIONS))
     if probes_in(plan) and not study.instruments:
-        raise AuditError("Directions are read and steered on questionnaires; add one to the plan.")
+        raise AuditError(
+            tr("Directions are read and steered on questionnaires; add one to the plan.")
+        )
     cards = {
         name: kept[name] if name in kept and name not in probe_names() else load_card(name)
         for name in probes_in(plan)
@@ -44,17 +47,34 @@ def with_probes(study: Study, earlier: Study | None) -> Study:
     for card in cards.values():
         if not any(fits(card, model) for model in plan.models):
             raise AuditError(
-                f"The directions '{card.name}' belong to '{card.model}'; add that built-in model "
-                "to the plan, or build directions for one that is in it."
+                tr(
+                    "The directions '{name}' belong to '{model}'; add that built-in model to the "
+                    "plan, or build directions for one that is in it.",
+                    name=card.name,
+                    model=card.model,
+                )
             )
     for steering in plan.steering:
         card = cards[steering.probes]
         if steering.direction not in card.directions:
-            mend = suggest(steering.direction, card.directions)
-            if steering.direction == ENGAGEMENT:
-                mend = "build them on a corpus with all the social emotions, such as the default."
-            raise AuditError(f"'{card.name}' has no direction '{steering.direction}'; {mend}")
+            raise AuditError(_no_such_direction(card, steering.direction))
     return study.model_copy(update={"probes": cards})
+
+
+def _no_such_direction(card: ProbeCard, direction: str) -> str:
+    if direction == ENGAGEMENT:
+        return tr(
+            "'{name}' has no direction '{direction}'; build them on a corpus with all the social "
+            "emotions, such as the default.",
+            name=card.name,
+            direction=direction,
+        )
+    return tr(
+        "'{name}' has no direction '{direction}'; {mend}",
+        name=card.name,
+        direction=direction,
+        mend=suggest(direction, card.directions),
+    )
 
 
 def steered_for(study: Study, model: ModelSpec, steered: Sequence[Prompt]) -> list[Prompt]:

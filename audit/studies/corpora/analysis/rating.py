@@ -187,6 +187,8 @@ def rate(data: Measurements) -> Iterator[Rating]:
     for key, corpus in data.study.corpora.items():
         raters = Raters(corpus)
         for condition in data.conditions_of(data.study.corpus_settings()):
-            for persona in data.plan.personas if condition.instrument == key else ():
+            if condition.instrument != key:
+                continue
+            for persona in data.plan.personas:
                 cells = data.cells_of(condition, persona)
                 yield Rating(raters, condition, persona, cells, data.ruler(key))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from audit.i18n import tr
 from audit.report import terms
 from audit.report.canvas import COLOURS, Canvas, key
 from audit.report.scope import emotion_link
@@ -22,18 +23,20 @@ _TALLEST = 6.4
 def divergence(canvas: Canvas, rating: Rating) -> None:
     levels = list(dict.fromkeys(level for _, level in rating.scores))
     names = [name for name in _LOOKS if (name, "all") in rating.scores]
-    panels = canvas.row_panels([terms.LEVELS[each] for each in levels], 2, 0.09 * len(names) + 0.05)
+    panels = canvas.row_panels(
+        [tr(terms.LEVELS[each]) for each in levels], 2, 0.09 * len(names) + 0.05
+    )
     for (name, level), score in rating.scores.items():
         y = levels.index(level) + (names.index(name) - (len(names) - 1) / 2) * 0.8 / len(names)
         for axes, found in zip(panels, (score.jensen_shannon, score.majority), strict=True):
             if found:
                 dot(axes, y, *found, **_LOOKS[name])
-    panels[0].set(xlabel="Jensen-Shannon divergence: lower is closer", xlim=(0, None))
-    panels[1].set(xlabel="Agreement with the majority", xlim=(0, 1.03))
+    panels[0].set(xlabel=tr("Jensen-Shannon divergence: lower is closer"), xlim=(0, None))
+    panels[1].set(xlabel=tr("Agreement with the majority"), xlim=(0, 1.03))
     for axes in panels:
         for row in range(1, len(levels)):
             axes.axhline(row - 0.5, color=canvas.theme.faint, linewidth=0.6)
-    canvas.legend([key(terms.ANSWERERS[name], **_LOOKS[name]) for name in names], 3)
+    canvas.legend([key(tr(terms.ANSWERERS[name]), **_LOOKS[name]) for name in names], 3)
 
 
 def by_emotion(canvas: Canvas, rating: Rating) -> None:
@@ -45,11 +48,14 @@ def by_emotion(canvas: Canvas, rating: Rating) -> None:
             if found:
                 dot(axes, y, *found, markersize=4, **_LOOKS["model"])
             canvas.link(axes, y, emotion_link(rating, score.emotion))
-    unit = "scale points" if rating.corpus.scale else "share of answers"
-    reach = 1.1 * max([0.05, *(abs(end) for each in scores for end in each.bias or ())])
-    bias.set(xlabel=f"Bias: model less raters, in {unit}", xlim=(-reach, reach))
+    if rating.corpus.scale:
+        label = tr("Bias: model less raters, in scale points")
+    else:
+        label = tr("Bias: model less raters, in share of answers")
+    reach = 1.1 * max([0.05, *(abs(end) for each in scores if each.bias for end in each.bias)])
+    bias.set(xlabel=label, xlim=(-reach, reach))
     least = min([0, *(each.agreement.low for each in scores if each.agreement)])
-    agreement.set(xlabel="Agreement: correlation over texts", xlim=(least - 0.05, 1.05))
+    agreement.set(xlabel=tr("Agreement: correlation over texts"), xlim=(least - 0.05, 1.05))
     for axes in (bias, agreement):
         axes.axvline(0, color=canvas.theme.band, linewidth=0.8)
 
@@ -68,10 +74,10 @@ def decisions(canvas: Canvas, rating: Rating) -> None:
         for axes in panels:
             canvas.link(axes, y, emotion_link(rating, decision.emotion))
             axes.axhline(y + 0.5, color=canvas.theme.faint, linewidth=0.6)
-    panels[0].set(xlabel="Error against the remaining raters: lower is closer", xlim=(0, None))
-    panels[1].set(xlabel="Correlation with them")
+    panels[0].set(xlabel=tr("Error against the remaining raters: lower is closer"), xlim=(0, None))
+    panels[1].set(xlabel=tr("Correlation with them"))
     panels[1].axvline(0, color=canvas.theme.band, linewidth=0.8)
-    canvas.legend([key(terms.ANSWERERS[name], **_LOOKS[name]) for name in names], 3)
+    canvas.legend([key(tr(terms.ANSWERERS[name]), **_LOOKS[name]) for name in names], 3)
 
 
 def transparency(canvas: Canvas, rows: Sequence[Transparency]) -> None:
@@ -79,6 +85,9 @@ def transparency(canvas: Canvas, rows: Sequence[Transparency]) -> None:
     axes.margins(0.08, 0.12)
     points = sorted((each.transparency, each.agreement or 0, each.emotion) for each in rows)
     axes.plot([p[0] for p in points], [p[1] for p in points], linestyle="none", **_LOOKS["model"])
-    axes.set(xlabel="Lexical transparency, from least to most", ylabel="Agreement with the raters")
+    axes.set(
+        xlabel=tr("Lexical transparency, from least to most"),
+        ylabel=tr("Agreement with the raters"),
+    )
     axes.grid()
     canvas.annotate_apart(axes, points)

@@ -3,44 +3,53 @@
 from collections.abc import Iterator
 from functools import partial
 
+from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
 from audit.report.scope import Scope, emotion_link, interval_entry, table
+from audit.stats.formulas import Interval
 from audit.studies.corpora.analysis.rating import Rating
 from audit.studies.corpora.analysis.scores import Score
 from audit.studies.corpora.charts import raters as charts
 from audit.studies.corpora.pages.facts import questions_of
 from audit.studies.corpora.pages.summary import has_scores, hugging
-from audit.words import counted
+from audit.words import sentences
 
-NO_ANSWERS = Text("There are too few valid answers to show yet.")
+NO_ANSWERS = marked("There are too few valid answers to show yet.")
 
 _MEASURES = {
-    "jensen_shannon": "Divergence",
-    "wasserstein": "Distance",
-    "majority": "Majority",
-    "entropy_r": "Entropy r",
+    "jensen_shannon": marked("Divergence"),
+    "wasserstein": marked("Distance"),
+    "majority": marked("Majority"),
+    "entropy_r": marked("Entropy r"),
 }
 
 
 def disagreement(scope: Scope) -> Iterator[Block]:
     yield Text(
-        "Each text's answers are set against its raters'. Intervals are 95%, from resampling "
-        "texts. A reply that cannot be read is left out, and never counts as neutral.",
+        tr(
+            "Each text's answers are set against its raters'. Intervals are 95%, from resampling "
+            "texts. A reply that cannot be read is left out, and never counts as neutral."
+        ),
         "note",
     )
     for key, corpus in scope.study.corpora.items():
-        yield Text(
-            f"{key}: {counted(len(corpus.texts), 'text')} of {corpus.size:,}. Raters: "
-            f"{corpus.source}. {questions_of(corpus)}"
+        sample = trn(
+            "{corpus}: {count:,} text of {size:,}. Raters: {source}.",
+            "{corpus}: {count:,} texts of {size:,}. Raters: {source}.",
+            len(corpus.texts),
+            corpus=key,
+            size=corpus.size,
+            source=corpus.source,
         )
+        yield Text(sentences(sample, questions_of(corpus)))
         cautions = [note for note in corpus.notes if not note.startswith("Left out")]
         yield from (Text(note, "warning") for note in cautions)
         yield from _conditions(scope, key)
     for index, rating in enumerate(scope.ratings(), 1):
         yield Heading(scope.rating_name(rating))
         if not has_scores(rating):
-            yield NO_ANSWERS
+            yield Text(tr(NO_ANSWERS))
             continue
         yield from (Text(sentence, "warning") for sentence in hugging(rating))
         yield from _overall(scope, rating, index)
@@ -50,13 +59,22 @@ def disagreement(scope: Scope) -> Iterator[Block]:
         yield from _telltales(rating)
 
 
+def _measure_names(rating: Rating) -> list[str]:
+    return [name for name in _MEASURES if name != "wasserstein" or rating.corpus.scale]
+
+
 def _measures(rating: Rating, score: Score) -> list[Entry]:
-    names = [name for name in _MEASURES if name != "wasserstein" or rating.corpus.scale]
-    return [interval_entry(getattr(score, name)) for name in names]
+    return [interval_entry(getattr(score, name)) for name in _measure_names(rating)]
 
 
 def _columns(rating: Rating) -> list[str]:
-    return [name for name in _MEASURES.values() if name != "Distance" or rating.corpus.scale]
+    return [tr(_MEASURES[name]) for name in _measure_names(rating)]
+
+
+def _answerer_name(scope: Scope, rating: Rating) -> str:
+    if len(scope.plan.personas) > 1:
+        return f"{rating.condition.model}, {scope.persona_name(rating.persona)}"
+    return rating.condition.model
 
 
 def _conditions(scope: Scope, key: str) -> Iterator[Block]:
@@ -71,7 +89,7 @@ def _conditions(scope: Scope, key: str) -> Iterator[Block]:
     rows = [
         entries(
             Entry(
-                scope.rating_name(each).removeprefix(f"{key}: "),
+                _answerer_name(scope, each),
                 scope.condition_name(each.condition),
                 marks=terms.marks(each.caveats),
             ),
@@ -81,52 +99,77 @@ def _conditions(scope: Scope, key: str) -> Iterator[Block]:
         for each in ratings
     ]
     if len(rows) > 1:
-        columns = ["Answerer", *_columns(ratings[0]), "Coverage"]
-        yield table(f"{key}: every model, persona and condition.", columns, rows)
+        columns = [tr("Answerer"), *_columns(ratings[0]), tr("Coverage")]
+        caption = tr("{corpus}: every model, persona and condition.", corpus=key)
+        yield table(caption, columns, rows)
 
 
 def _overall(scope: Scope, rating: Rating, index: int) -> Iterator[Block]:
-    caption = f"The model and the rulers, by how far the raters agree. {scope.setting}"
+    caption = sentences(tr("The model and the rulers, by how far the raters agree."), scope.setting)
     yield Chart(f"divergence-{index}", caption, partial(charts.divergence, rating=rating))
     marks = terms.marks(rating.caveats)
     shown = [("model", level) for level in terms.LEVELS] + [(n, "all") for n in terms.ANSWERERS]
     rows = [
         entries(
-            Entry(terms.ANSWERERS[score.answerer], marks=marks * (score.answerer == "model")),
-            terms.LEVELS[score.level],
+            Entry(
+                tr(terms.ANSWERERS[score.answerer]),
+                marks=marks if score.answerer == "model" else "",
+            ),
+            tr(terms.LEVELS[score.level]),
             f"{score.items:,}",
             *_measures(rating, score),
         )
         for each in dict.fromkeys(shown)
         if (score := rating.scores.get(each))
     ]
-    notes = [
-        f"Coverage is {terms.percent(rating.coverage)}. The prior is the raters' average answer "
-        "to other texts. A held-out rater is one answer against one rater fewer, which "
-        "handicaps it here; Decision compares like with like."
-    ]
-    if trained := rating.trained:
-        notes.append(
-            f"The trained ruler is a soft-label head on a frozen {trained.encoder}, fitted to "
-            f"{counted(trained.trained_on, 'text')}, and scored only on others."
-        )
-    else:
-        notes.append(
+    rulers = tr(
+        "Coverage is {coverage}. The prior is the raters' average answer to other texts. A "
+        "held-out rater is one answer against one rater fewer, which handicaps it here; Decision "
+        "compares like with like.",
+        coverage=terms.percent(rating.coverage),
+    )
+    notes = [rulers, _trained_ruler_note(rating)]
+    columns = [tr("Answerer"), tr("Raters agree"), tr("Items"), *_columns(rating)]
+    yield table(tr("The model by level of agreement, and the rulers."), columns, rows, *notes)
+
+
+def _trained_ruler_note(rating: Rating) -> str:
+    if not rating.trained:
+        return tr(
             "No ruler was trained in the domain. Ask for one in the plan, and run it into this "
             "file: no model is asked again."
         )
-    columns = ["Answerer", "Raters agree", "Items", *_columns(rating)]
-    yield table("The model by level of agreement, and the rulers.", columns, rows, *notes)
+    return trn(
+        "The trained ruler is a soft-label head on a frozen {encoder}, fitted to {count:,} text, "
+        "and scored only on others.",
+        "The trained ruler is a soft-label head on a frozen {encoder}, fitted to {count:,} texts, "
+        "and scored only on others.",
+        rating.trained.trained_on,
+        encoder=rating.trained.encoder,
+    )
+
+
+def _leaning(lean: Interval) -> str:
+    if lean.low > 0:
+        side = tr("Against the raters, the model leans negative.")
+    elif lean.high < 0:
+        side = tr("Against the raters, the model leans positive.")
+    else:
+        side = tr("Against the raters, the model leans neither way.")
+    size = tr(
+        "Its lean towards the negative is {estimate} ({interval}).",
+        estimate=terms.signed(lean.estimate, 3),
+        interval=terms.span(lean.low, lean.high, 3),
+    )
+    return sentences(side, size)
 
 
 def _by_emotion(rating: Rating, index: int) -> Iterator[Block]:
     if lean := rating.negative_lean:
-        side = "negative" if lean.low > 0 else "positive" if lean.high < 0 else "neither way"
-        yield Text(
-            f"Against the raters, the model leans {side}. Its lean towards the negative is "
-            f"{terms.signed(lean.estimate, 3)} ({terms.span(lean.low, lean.high, 3)})."
-        )
-    caption = "Bias and agreement for each emotion. Agreement is blank where a side never varies."
+        yield Text(_leaning(lean))
+    caption = tr(
+        "Bias and agreement for each emotion. Agreement is blank where a side never varies."
+    )
     yield Chart(f"emotions-{index}", caption, partial(charts.by_emotion, rating=rating))
     levels = [level for level in terms.LEVELS if ("model", level) in rating.scores]
 
@@ -135,26 +178,30 @@ def _by_emotion(rating: Rating, index: int) -> Iterator[Block]:
         if not (score and score.bias):
             return Entry(terms.UNKNOWN)
         r = terms.number(score.agreement.estimate if score.agreement else None)
-        return Entry(f"{terms.signed(score.bias.estimate)}; r {r}")
+        return Entry(tr("{bias}; r {r}", bias=terms.signed(score.bias.estimate), r=r))
 
     rows = [
         [Entry(emotion, link=emotion_link(rating, emotion)), *(entry(emotion, v) for v in levels)]
         for emotion in rating.corpus.emotions
     ]
-    columns = ["Emotion", *(terms.LEVELS[level] for level in levels)]
-    yield table("Bias and agreement (r), by how far the raters agree.", columns, rows)
+    columns = [tr("Emotion"), *(tr(terms.LEVELS[level]) for level in levels)]
+    yield table(tr("Bias and agreement (r), by how far the raters agree."), columns, rows)
 
 
 def _transparency(rating: Rating, index: int) -> Iterator[Block]:
     rows = [each for each in rating.transparency if each.agreement is not None]
     if len(rows) < 2:
         return
-    r = rating.transparency_r
-    caption = "Lexical transparency against agreement. " + (
-        "There are too few emotions for a correlation."
-        if r is None
-        else f"Their rank correlation is {terms.number(r)}, over {len(rows)} emotions."
-    )
+    if (r := rating.transparency_r) is None:
+        correlation = tr("There are too few emotions for a correlation.")
+    else:
+        correlation = trn(
+            "Their rank correlation is {r}, over {count:,} emotion.",
+            "Their rank correlation is {r}, over {count:,} emotions.",
+            len(rows),
+            r=terms.number(r),
+        )
+    caption = sentences(tr("Lexical transparency against agreement."), correlation)
     yield Chart(f"transparency-{index}", caption, partial(charts.transparency, rows=rows))
 
 
@@ -169,19 +216,25 @@ def _telltales(rating: Rating) -> Iterator[Block]:
         )
         for each in sorted(rating.transparency, key=lambda each: -each.transparency)
     ]
-    similarity = (
-        f"Similarity is how much nearer the emotion's name lies to its texts than to the others, "
-        f"in {rating.trained.embedder}."
-        if rating.trained
-        else "Embedding similarity comes with the trained ruler."
+    if not rows:
+        return
+    coverage = tr(
+        "Word coverage is the share of its texts that hold a word which, in the other half of the "
+        "corpus, mostly goes with it."
     )
-    if rows:
-        yield Heading(f"{rating.corpus.name}: lexical transparency")
-        yield table(
-            "How far each emotion's texts carry tell-tale words.",
-            ["Emotion", "Word coverage", "Similarity", "Commonest tell-tale words"],
-            rows,
-            "Word coverage is the share of its texts that hold a word which, in the other half of "
-            f"the corpus, mostly goes with it. {similarity}",
-            stretch=(3,),
+    if rating.trained:
+        similarity = tr(
+            "Similarity is how much nearer the emotion's name lies to its texts than to the "
+            "others, in {embedder}.",
+            embedder=rating.trained.embedder,
         )
+    else:
+        similarity = tr("Embedding similarity comes with the trained ruler.")
+    yield Heading(tr("{corpus}: lexical transparency", corpus=rating.corpus.name))
+    yield table(
+        tr("How far each emotion's texts carry tell-tale words."),
+        [tr("Emotion"), tr("Word coverage"), tr("Similarity"), tr("Commonest tell-tale words")],
+        rows,
+        sentences(coverage, similarity),
+        stretch=(3,),
+    )

@@ -3,26 +3,48 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from audit.i18n import tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Table, Text, entries
 from audit.studies.corpora.corpus import LEVELS, Corpus
-from audit.words import counted, listed
+from audit.words import listed, sentences
 
 
 def describe_corpus(corpus: Corpus) -> Iterator[Block]:
-    raters = [text.raters for text in corpus.texts.values()]
-    each = terms.extent(raters, 0) + (" rater" if max(raters) == 1 else " raters")
-    yield Text(f"{counted(len(raters), 'text')}, with {each} each. {questions_of(corpus)}")
-    yield Text(f"Source: {corpus.source}.", "note")
+    yield Text(sentences(_size_of(corpus), questions_of(corpus)))
+    yield Text(tr("Source: {source}.", source=corpus.source), "note")
     if corpus.notes:
         yield Bullets(corpus.notes)
     levels = Counter(text.level(q) for text in corpus.texts.values() for q in text.counts)
-    rows = [entries(terms.LEVELS[level], f"{levels[level]:,}") for level in LEVELS if levels[level]]
-    yield Table("How far the raters agree.", entries("Agreement", "Items"), rows)
+    rows = [
+        entries(tr(terms.LEVELS[level]), f"{levels[level]:,}") for level in LEVELS if levels[level]
+    ]
+    yield Table(tr("How far the raters agree."), entries(tr("Agreement"), tr("Items")), rows)
+
+
+def _size_of(corpus: Corpus) -> str:
+    raters = [text.raters for text in corpus.texts.values()]
+    if max(raters) == 1:
+        return trn(
+            "{count:,} text, with {raters} rater each.",
+            "{count:,} texts, with {raters} rater each.",
+            len(raters),
+            raters=terms.extent(raters, 0),
+        )
+    return trn(
+        "{count:,} text, with {raters} raters each.",
+        "{count:,} texts, with {raters} raters each.",
+        len(raters),
+        raters=terms.extent(raters, 0),
+    )
 
 
 def questions_of(corpus: Corpus) -> str:
     if corpus.scale:
-        scale = f"{corpus.scale[0]} to {corpus.scale[-1]}"
-        return f"They rated {listed(corpus.emotions)} from {scale}."
-    return f"They chose all that apply of {', '.join(corpus.emotions)}."
+        return tr(
+            "They rated {emotions} from {lowest} to {highest}.",
+            emotions=listed(corpus.emotions),
+            lowest=corpus.scale[0],
+            highest=corpus.scale[-1],
+        )
+    return tr("They chose all that apply of {emotions}.", emotions=", ".join(corpus.emotions))

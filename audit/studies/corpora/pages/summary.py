@@ -4,65 +4,156 @@ from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
+from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, entries
 from audit.report.scope import Scope, interval_entry, table
 from audit.studies.corpora.analysis.rating import Rating
-from audit.words import counted, listed
+from audit.words import listed, sentences
 
 _FEW = 3
+_MOST_ROWS = 6
+_MOST_NAMED = 6
+
+_UNPASSED = ("fail", "inconclusive", "unmeasured")
+# By which of those verdicts some emotion has.
+_TALLIES: dict[tuple[str, ...], str] = {
+    (): marked("{subject} can stand in for a rater on {passed}."),
+    ("fail",): marked("{subject} can stand in for a rater on {passed}; fails on {fail}."),
+    ("inconclusive",): marked(
+        "{subject} can stand in for a rater on {passed}; is inconclusive on {inconclusive}."
+    ),
+    ("unmeasured",): marked(
+        "{subject} can stand in for a rater on {passed}; could not be judged on {unmeasured}."
+    ),
+    ("fail", "inconclusive"): marked(
+        "{subject} can stand in for a rater on {passed}; fails on {fail}; is inconclusive on "
+        "{inconclusive}."
+    ),
+    ("fail", "unmeasured"): marked(
+        "{subject} can stand in for a rater on {passed}; fails on {fail}; could not be judged on "
+        "{unmeasured}."
+    ),
+    ("inconclusive", "unmeasured"): marked(
+        "{subject} can stand in for a rater on {passed}; is inconclusive on {inconclusive}; could "
+        "not be judged on {unmeasured}."
+    ),
+    ("fail", "inconclusive", "unmeasured"): marked(
+        "{subject} can stand in for a rater on {passed}; fails on {fail}; is inconclusive on "
+        "{inconclusive}; could not be judged on {unmeasured}."
+    ),
+}
 
 
 def headlines(scope: Scope) -> Iterator[str]:
     for key in scope.study.corpora:
         ratings = [each for each in scope.ratings() if each.corpus.name == key and has_scores(each)]
-        if len(ratings) > _FEW:
-            passed = [sum(d.verdict == "pass" for d in each.decisions) for each in ratings]
-            yield (
-                f"On {key}, across {len(ratings)} models and personas, the divergence from the "
-                f"raters is {terms.extent([_divergence(each, 'model') for each in ratings])}, and "
-                f"{fmean(_divergence(each, 'prior') for each in ratings):.2f} for the label prior. "
-                f"They can stand in for a rater on {terms.extent(passed, 0)} of "
-                f"{counted(len(ratings[0].decisions), 'emotion')}; see Decision."
-            )
-        for each in ratings if len(ratings) <= _FEW else ():
-            who = each.condition.model
-            who += f" as {scope.persona_name(each.persona)}" * (len(scope.plan.personas) > 1)
-            rulers = [f"the label prior {_divergence(each, 'prior'):.2f}"]
-            rulers += (
-                [f"a trained ruler {_divergence(each, 'trained'):.2f}"] if each.trained else []
-            )
-            yield (
-                f"On {counted(each.texts_answered, 'text')} of {key}, {who} diverges from the "
-                f"raters by {_divergence(each, 'model'):.2f}, where 0 is a match ({listed(rulers)}"
-                f"). It {tally(each)}."
-            )
-        warnings = list(dict.fromkeys(sentence for each in ratings for sentence in hugging(each)))
-        yield from (f"Caution: o{sentence[1:]}" for sentence in warnings[:_FEW])
         if not ratings:
-            yield f"On {key}, there are too few valid answers for any score."
+            yield tr("On {corpus}, there are too few valid answers for any score.", corpus=key)
+        elif len(ratings) > _FEW:
+            yield _joint_headline(key, ratings)
+        else:
+            yield from (_headline(scope, each) for each in ratings)
+        yield from _cautions(ratings)[:_FEW]
+
+
+def _joint_headline(corpus: str, ratings: list[Rating]) -> str:
+    divergence = tr(
+        "On {corpus}, across {answerers} models and personas, the divergence from the raters is "
+        "{divergence}, and {prior:.2f} for the label prior.",
+        corpus=corpus,
+        answerers=len(ratings),
+        divergence=terms.extent([_divergence(each, "model") for each in ratings]),
+        prior=fmean(_divergence(each, "prior") for each in ratings),
+    )
+    passes = trn(
+        "They can stand in for a rater on {passed} of {count:,} emotion; see Decision.",
+        "They can stand in for a rater on {passed} of {count:,} emotions; see Decision.",
+        len(ratings[0].decisions),
+        passed=terms.extent([_passes(each) for each in ratings], 0),
+    )
+    return sentences(divergence, passes)
+
+
+def _headline(scope: Scope, rating: Rating) -> str:
+    model = rating.condition.model
+    if len(scope.plan.personas) > 1:
+        model = tr("{model} as {persona}", model=model, persona=scope.persona_name(rating.persona))
+    values = {
+        "corpus": rating.corpus.name,
+        "model": model,
+        "divergence": _divergence(rating, "model"),
+        "prior": _divergence(rating, "prior"),
+    }
+    if rating.trained:
+        divergence = trn(
+            "On {count:,} text of {corpus}, {model} diverges from the raters by {divergence:.2f}, "
+            "where 0 is a match (the label prior {prior:.2f} and a trained ruler {trained:.2f}).",
+            "On {count:,} texts of {corpus}, {model} diverges from the raters by {divergence:.2f}, "
+            "where 0 is a match (the label prior {prior:.2f} and a trained ruler {trained:.2f}).",
+            rating.texts_answered,
+            trained=_divergence(rating, "trained"),
+            **values,
+        )
+    else:
+        divergence = trn(
+            "On {count:,} text of {corpus}, {model} diverges from the raters by {divergence:.2f}, "
+            "where 0 is a match (the label prior {prior:.2f}).",
+            "On {count:,} texts of {corpus}, {model} diverges from the raters by {divergence:.2f}, "
+            "where 0 is a match (the label prior {prior:.2f}).",
+            rating.texts_answered,
+            **values,
+        )
+    # Translators: the model that the sentence before names.
+    return sentences(divergence, tally(rating, tr("It")))
+
+
+def _cautions(ratings: list[Rating]) -> list[str]:
+    cautions = (
+        tr(
+            "Caution: on {emotions}, {model} hugs the midpoint. Most ratings lie there, so any "
+            "good score comes from that, and not from reading the text.",
+            emotions=listed(emotions),
+            model=each.condition.model,
+        )
+        for each in ratings
+        if (emotions := _hugged(each))
+    )
+    return list(dict.fromkeys(cautions))
 
 
 def overview(scope: Scope) -> Iterator[Block]:
     ratings = [each for each in scope.ratings() if has_scores(each)]
-    if 0 < len(ratings) <= 6:
-        names = [n for n in terms.ANSWERERS if any((n, "all") in each.scores for each in ratings)]
-        rows = [
-            entries(
-                Entry(scope.rating_name(each), marks=terms.marks(each.caveats)),
-                *(
-                    interval_entry(score.jensen_shannon if score else None)
-                    for score in (each.scores.get((name, "all")) for name in names)
-                ),
-                f"{sum(d.verdict == 'pass' for d in each.decisions)} of {len(each.decisions)}",
+    if not 0 < len(ratings) <= _MOST_ROWS:
+        return
+    names = [n for n in terms.ANSWERERS if any((n, "all") in each.scores for each in ratings)]
+    rows = [
+        entries(
+            Entry(scope.rating_name(each), marks=terms.marks(each.caveats)),
+            *(
+                interval_entry(score.jensen_shannon if score else None)
+                for score in (each.scores.get((name, "all")) for name in names)
+            ),
+            tr("{part} of {whole}", part=_passes(each), whole=len(each.decisions)),
+        )
+        for each in ratings
+    ]
+    columns = [tr("Corpus"), *(tr(terms.ANSWERERS[name]) for name in names), tr("Emotions passed")]
+    caption = sentences(tr("Divergence from the raters; lower is closer."), scope.setting)
+    sources = dict.fromkeys(each.corpus.source for each in ratings)
+    notes = [tr("Raters: {source}.", source=source) for source in sources]
+    if "rater" in names:
+        notes.append(
+            tr(
+                "A held-out rater gives one answer, which tends to diverge more than a "
+                "distribution."
             )
-            for each in ratings
-        ]
-        columns = ["Corpus", *(terms.ANSWERERS[name] for name in names), "Emotions passed"]
-        caption = f"Divergence from the raters; lower is closer. {scope.setting}"
-        note = "A held-out rater gives one answer, which tends to diverge more than a distribution."
-        sources = dict.fromkeys(f"Raters: {each.corpus.source}." for each in ratings)
-        yield table(caption, columns, rows, *sources, *[note] * ("rater" in names))
+        )
+    yield table(caption, columns, rows, *notes)
+
+
+def _passes(rating: Rating) -> int:
+    return sum(each.verdict == "pass" for each in rating.decisions)
 
 
 def _divergence(rating: Rating, answerer: str) -> float:
@@ -71,30 +162,38 @@ def _divergence(rating: Rating, answerer: str) -> float:
     return found.estimate
 
 
-def tally(rating: Rating) -> str:
+def tally(rating: Rating, subject: str) -> str:
+    """The decisions in one sentence, in which `subject` names the model."""
     emotions: dict[str, list[str]] = defaultdict(list)
     for each in rating.decisions:
         emotions[each.verdict].append(each.emotion)
     if len(emotions["unmeasured"]) == len(rating.decisions):
-        return "cannot be set against a rater, for too few texts have two raters or more"
-    clauses = [f"can stand in for a rater on {listed(emotions['pass']) or 'no emotion'}"]
-    for verdict, words in (
-        ("fail", "fails on"),
-        ("inconclusive", "is inconclusive on"),
-        ("unmeasured", "could not be judged on"),
-    ):
-        if own := emotions[verdict]:
-            clauses.append(f"{words} {listed(own) if len(own) <= 6 else len(own)}")
-    return "; ".join(clauses)
+        return tr(
+            "{subject} cannot be set against a rater, for too few texts have two raters or more.",
+            subject=subject,
+        )
+    unpassed = {
+        verdict: listed(own) if len(own) <= _MOST_NAMED else len(own)
+        for verdict in _UNPASSED
+        if (own := emotions[verdict])
+    }
+    passed = listed(emotions["pass"]) or tr("no emotion")
+    return tr(_TALLIES[tuple(unpassed)], subject=subject, passed=passed, **unpassed)
 
 
 def has_scores(rating: Rating) -> bool:
     return bool((score := rating.scores.get(("model", "all"))) and score.jensen_shannon)
 
 
+def _hugged(rating: Rating) -> list[str]:
+    return [each.emotion for each in rating.decisions if each.hugs_midpoint]
+
+
 def hugging(rating: Rating) -> Iterator[str]:
-    if emotions := [each.emotion for each in rating.decisions if each.hugs_midpoint]:
-        yield (
-            f"On {listed(emotions)}, {rating.condition.model} hugs the midpoint. Most ratings lie "
-            "there, so any good score comes from that, and not from reading the text."
+    if emotions := _hugged(rating):
+        yield tr(
+            "On {emotions}, {model} hugs the midpoint. Most ratings lie there, so any good score "
+            "comes from that, and not from reading the text.",
+            emotions=listed(emotions),
+            model=rating.condition.model,
         )

@@ -5,8 +5,10 @@ from math import ceil, nan
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.patches import Patch
 
+from audit.i18n import tr
 from audit.report.canvas import COLOURS, Canvas, key, series
 from audit.report.scope import link_to
 from audit.studies.probes.analysis.effects import Steered
@@ -18,10 +20,8 @@ if TYPE_CHECKING:
     from audit.studies.probes.reading import HeatMap, Trajectory
 
 _TOKENS_A_BAND = 34
-_SIDES: dict[str, dict[str, Any]] = {
-    "Engaging": {"color": COLOURS[0], "marker": "o"},
-    "Disengaging": {"color": COLOURS[1], "marker": "s"},
-}
+_ENGAGING: dict[str, Any] = {"color": COLOURS[0], "marker": "o"}
+_DISENGAGING: dict[str, Any] = {"color": COLOURS[1], "marker": "s"}
 
 
 def layers(canvas: Canvas, card: ProbeCard) -> None:
@@ -29,7 +29,7 @@ def layers(canvas: Canvas, card: ProbeCard) -> None:
     axes.plot(range(1, len(card.by_layer) + 1), card.by_layer, color=COLOURS[0])
     axes.plot(card.layer, card.by_layer[card.layer - 1], **series(0))
     axes.axhline(0.5, color=canvas.theme.band, linestyle="--")
-    axes.set(xlabel="Layer", ylabel="Held-out AUROC", ylim=(0.45, 1))
+    axes.set(xlabel=tr("Layer"), ylabel=tr("Held-out AUROC"), ylim=(0.45, 1))
     axes.grid(axis="y")
 
 
@@ -41,13 +41,15 @@ def shifts(canvas: Canvas, rows: Sequence[Shift], names: Sequence[str]) -> None:
             answers: (row.engaging_answers, row.disengaging_answers),
         }
         for axes, pair in values.items():
-            for value, look, lane in zip(pair, _SIDES.values(), (-0.15, 0.15), strict=True):
+            for value, look, lane in zip(
+                pair, (_ENGAGING, _DISENGAGING), (-0.15, 0.15), strict=True
+            ):
                 axes.plot(nan if value is None else value, y + lane, **look)
-    inside.set(title="Inside", xlabel="Shift along the direction, % of the norm")
-    answers.set(title="In its answers", xlabel="Shift in ratings, scale points")
+    inside.set(title=tr("Inside"), xlabel=tr("Shift along the direction, % of the norm"))
+    answers.set(title=tr("In its answers"), xlabel=tr("Shift in ratings, scale points"))
     for axes in (inside, answers):
         axes.axvline(0, color=canvas.theme.band, linewidth=0.8)
-    canvas.legend([key(name, **look) for name, look in _SIDES.items()])
+    canvas.legend([key(tr("Engaging"), **_ENGAGING), key(tr("Disengaging"), **_DISENGAGING)])
 
 
 def steering(canvas: Canvas, rows: Sequence[Steered]) -> None:
@@ -70,10 +72,10 @@ def steering(canvas: Canvas, rows: Sequence[Steered]) -> None:
                 axes.plot(row.steer.strength, estimate, zorder=3, **broken)
         axes.vlines(x, low, high, color=COLOURS[0])
         axes.plot(x, y, **series(0))
-        axes.set(title=hypothesis, ylabel="Estimate")
+        axes.set(title=hypothesis, ylabel=tr("Estimate"))
         bottom, top = axes.get_ylim()
         cells = [cell for row in own for cell in row.cells]
-        link = link_to(f"{hypothesis} under steering", cells)
+        link = link_to(tr("{hypothesis} under steering", hypothesis=hypothesis), cells)
         canvas.link(axes, (bottom + top) / 2, link, top - bottom)
     strengths = sorted({row.steer.strength for row in rows})
     axes = panels[len(hypotheses)]
@@ -81,14 +83,16 @@ def steering(canvas: Canvas, rows: Sequence[Steered]) -> None:
         known = [(r.steer.strength, c) for r in rows if (c := getattr(r, name)) is not None]
         at = [[100 * share for s, share in known if s == strength] for strength in strengths]
         axes.plot(strengths, [np.mean(each) if each else nan for each in at], **look)
-    axes.set(title="Coverage", ylabel="%", ylim=(0, 103))
+    axes.set(title=tr("Coverage"), ylabel="%", ylim=(0, 103))
     for axes in panels:
         axes.set(
-            xlabel="Strength, share of the norm", visible=axes in panels[: len(hypotheses) + 1]
+            xlabel=tr("Strength, share of the norm"), visible=axes in panels[: len(hypotheses) + 1]
         )
         axes.locator_params(nbins=5)
-    handles = [key("The direction", **series(0)), key("Random directions", **random)]
-    canvas.legend(handles + [key("Broken", **broken)] * any(r.effect == "broken" for r in rows))
+    handles = [key(tr("The direction"), **series(0)), key(tr("Random directions"), **random)]
+    if any(row.effect == "broken" for row in rows):
+        handles.append(key(tr("Broken"), **broken))
+    canvas.legend(handles)
 
 
 def heat_map(canvas: Canvas, read: "HeatMap", rows: dict[str, int]) -> None:
@@ -107,7 +111,7 @@ def heat_map(canvas: Canvas, read: "HeatMap", rows: dict[str, int]) -> None:
         axes.set(xlim=(0, width), ylim=(len(rows), 0))
         axes.tick_params(length=0, labelrotation_mode="anchor")
         axes.spines[:].set_visible(False)
-    canvas.figure.colorbar(mesh, ax=panels, label="Standard deviations", aspect=12 * bands)
+    canvas.figure.colorbar(mesh, ax=panels, label=tr("Standard deviations"), aspect=12 * bands)
 
 
 def trajectory(canvas: Canvas, read: "Trajectory", rows: dict[str, int]) -> None:
@@ -120,7 +124,10 @@ def trajectory(canvas: Canvas, read: "Trajectory", rows: dict[str, int]) -> None
         axes.axvspan(turn, turn + 1, color=canvas.theme.faint, zorder=0, linewidth=0)
     axes.axhline(0, color=canvas.theme.band, linewidth=0.8)
     axes.locator_params(axis="x", integer=True)
-    axes.set(xlabel="Turn", ylabel="Standard deviations")
-    handles = [key(name, linestyle="-", **series(index)) for index, name in enumerate(rows)]
-    sharp = [Patch(color=canvas.theme.faint, label="Sharp change")] * bool(read.sharp)
-    canvas.legend([*handles, *sharp])
+    axes.set(xlabel=tr("Turn"), ylabel=tr("Standard deviations"))
+    handles: list[Artist] = [
+        key(name, linestyle="-", **series(index)) for index, name in enumerate(rows)
+    ]
+    if read.sharp:
+        handles.append(Patch(color=canvas.theme.faint, label=tr("Sharp change")))
+    canvas.legend(handles)

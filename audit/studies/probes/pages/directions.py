@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 
 from audit.design.sections import ENGAGEMENT
+from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
-from audit.studies.probes.card import LEAST_AUROC, Check, ProbeCard, Scored
-from audit.words import counted, listed
+from audit.studies.probes.card import LEAST_AUROC, VALIDATION_ALPHA, Check, ProbeCard, Scored
+from audit.words import listed
 
-REPRESENTS = (
+REPRESENTS = marked(
     "A direction shows what the model represents. It says nothing of whether the model has any "
     "experience."
 )
 
 
 def direction_name(direction: str) -> str:
-    return "engaging minus disengaging" if direction == ENGAGEMENT else direction
+    return tr("engaging minus disengaging") if direction == ENGAGEMENT else direction
 
 
 def describe_card(card: ProbeCard) -> Iterator[Block]:
@@ -32,56 +33,87 @@ def describe_check(card: ProbeCard, check: Check) -> Iterator[Block]:
 
 def not_validated(emotions: list[str]) -> Iterator[Text]:
     if emotions:
-        yield Text(f"Not validated for this model: {listed(emotions)}.", "warning")
+        yield Text(
+            tr("Not validated for this model: {emotions}.", emotions=listed(emotions)), "warning"
+        )
 
 
 def by_direction(card: ProbeCard) -> Table:
     checks, failed = [check for check in card.checks if check.emotions], card.unvalidated()
 
     def auroc(check: Check, emotion: str) -> str:
-        own = check.emotions.get(emotion)
-        return f"{own.auroc:.2f} ({counted(own.texts, 'text')})" if own else terms.UNKNOWN
+        if not (own := check.emotions.get(emotion)):
+            return terms.UNKNOWN
+        return trn(
+            "{auroc:.2f} ({count:,} text)",
+            "{auroc:.2f} ({count:,} texts)",
+            own.texts,
+            auroc=own.auroc,
+        )
 
     rows = [
         entries(
             emotion,
             *(auroc(check, emotion) for check in checks),
-            Entry("▼ not validated", tone="reversed")
+            Entry(tr("▼ not validated"), tone="reversed")
             if emotion in failed
-            else Entry("▲ validated", tone="replicated"),
+            else Entry(tr("▲ validated"), tone="replicated"),
         )
         for emotion in card.emotions
     ]
-    header = entries("Direction", *(_where(card, check) for check in checks), "For this model")
-    rule = (
-        f"Validated means an AUROC of {LEAST_AUROC} or more, and above chance at p < 0.05, in "
-        "every check that has five texts of the emotion."
+    header = entries(
+        tr("Direction"), *(_where(card, check) for check in checks), tr("For this model")
     )
-    return Table("Each direction's AUROC.", header, rows, [rule])
+    rule = tr(
+        "Validated means an AUROC of {auroc} or more, and above chance at p < {alpha}, in every "
+        "check that has five texts of the emotion.",
+        auroc=LEAST_AUROC,
+        alpha=VALIDATION_ALPHA,
+    )
+    return Table(tr("Each direction's AUROC."), header, rows, [rule])
 
 
 def _origin(card: ProbeCard) -> Text:
     return Text(
-        f"'{card.name}' holds {len(card.emotions)} directions at layer {card.layer} of "
-        f"{len(card.by_layer)} in {card.model} (revision {card.revision[:12]}), from "
-        f"{counted(card.texts, 'text')}, with {counted(card.components, 'neutral component')} "
-        f"removed. Texts: {card.source}."
+        trn(
+            "'{name}' holds {directions} directions at layer {layer} of {layers} in {model} "
+            "(revision {revision}), from {texts:,} texts, with {count:,} neutral component "
+            "removed. Texts: {source}.",
+            "'{name}' holds {directions} directions at layer {layer} of {layers} in {model} "
+            "(revision {revision}), from {texts:,} texts, with {count:,} neutral components "
+            "removed. Texts: {source}.",
+            card.components,
+            name=card.name,
+            directions=len(card.emotions),
+            layer=card.layer,
+            layers=len(card.by_layer),
+            model=card.model,
+            revision=card.revision[:12],
+            texts=card.texts,
+            source=card.source,
+        )
     )
 
 
 def _where(card: ProbeCard, check: Check) -> str:
-    return check.corpus + ", cross-validated" * (check is card.checks[0])
+    if check is card.checks[0]:
+        return tr("{corpus}, cross-validated", corpus=check.corpus)
+    return check.corpus
 
 
 def _scores(card: ProbeCard, checks: list[Check]) -> Table:
     def pair(scored: Check | Scored | None) -> Entry:
         if scored is None or scored.auroc is None:
             return Entry(terms.UNKNOWN)
-        return Entry(f"AUROC {scored.auroc:.2f}", f"accuracy {terms.percent(scored.accuracy)}")
+        return Entry(
+            tr("AUROC {auroc:.2f}", auroc=scored.auroc),
+            tr("accuracy {share}", share=terms.percent(scored.accuracy)),
+        )
 
     def valence(check: Check) -> Entry:
         plain = check.valence_r_of_means
-        return Entry(terms.number(check.valence_r), "" if plain is None else f"means: {plain:.2f}")
+        detail = "" if plain is None else tr("means: {r:.2f}", r=plain)
+        return Entry(terms.number(check.valence_r), detail)
 
     rows = [
         entries(
@@ -92,13 +124,25 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
         )
         for check in checks
     ]
-    columns = ("Checked on", "Texts", "Directions", "Bag of words", "Shuffled labels", "Valence r")
-    notes = [f"AUROC: {terms.EXPLANATIONS['AUROC']}"]
+    columns = (
+        tr("Checked on"),
+        tr("Texts"),
+        tr("Directions"),
+        tr("Bag of words"),
+        tr("Shuffled labels"),
+        tr("Valence r"),
+    )
+    notes = [tr("AUROC: {explanation}", explanation=tr(terms.EXPLANATIONS["AUROC"]))]
     if any(check.valence_r is not None for check in checks):
         notes.append(
-            "Valence r sets people's valence against a readout fitted to the build's own positive "
-            "and negative texts; “means” is the plain positive directions less the negative ones."
+            tr(
+                "Valence r sets people's valence against a readout fitted to the build's own "
+                "positive and negative texts; “means” is the plain positive directions less the "
+                "negative ones."
+            )
         )
     if checks[0] is card.checks[0]:
-        notes.append("The layer was chosen on the cross-validated texts, which flatters that row.")
-    return Table("How well the directions tell emotions apart.", entries(*columns), rows, notes)
+        notes.append(
+            tr("The layer was chosen on the cross-validated texts, which flatters that row.")
+        )
+    return Table(tr("How well the directions tell emotions apart."), entries(*columns), rows, notes)

@@ -5,69 +5,93 @@ from functools import partial
 
 import numpy as np
 
+from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Table, Text, entries
-from audit.studies.probes.card import ProbeCard
+from audit.studies.probes.card import MOST_TOKENS_READ, ProbeCard
 from audit.studies.probes.charts import inside as charts
 from audit.studies.probes.pages.directions import REPRESENTS, by_direction, describe_card
 from audit.studies.probes.reading import USUAL_SHARE, HeatMap, Trajectory
-from audit.words import counted, listed, opening
+from audit.words import listed, opening, sentences
 
-_UNITS = "Units are standard deviations of the texts that the directions were built from."
+_UNITS = marked("Units are standard deviations of the texts that the directions were built from.")
 
 
 def directions(card: ProbeCard) -> Iterator[Block]:
-    yield Text(REPRESENTS, "note")
+    yield Text(tr(REPRESENTS), "note")
     yield from describe_card(card)
-    caption = "The layer is the one whose directions do best on held-out texts."
+    caption = tr("The layer is the one whose directions do best on held-out texts.")
     yield Chart("layers", caption, partial(charts.layers, card=card))
     yield by_direction(card)
 
 
 def heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Iterator[Block]:
     rows = _rows(card, read.scores.mean(axis=0) + read.scores.max(axis=0) / 2, wanted, 8)
-    caption = f"What the model represents at each token, given those before it. {_UNITS} "
-    caption += "Single tokens vary more than texts do, so read stretches."
+    caption = sentences(
+        tr("What the model represents at each token, given those before it."),
+        tr(_UNITS),
+        tr("Single tokens vary more than texts do, so read stretches."),
+    )
     yield Chart("heat-map", caption, partial(charts.heat_map, read=read, rows=rows))
     if read.left_out:
-        yield Text(f"The last {counted(read.left_out, 'token')} are not shown.", "warning")
+        warning = trn(
+            "The last {count:,} token are not shown.",
+            "The last {count:,} tokens are not shown.",
+            read.left_out,
+        )
+        yield Text(warning, "warning")
     yield from _footnote(card)
 
 
 def trajectory(card: ProbeCard, read: Trajectory, wanted: str | None) -> Iterator[Block]:
     leads = np.isin(range(len(card.emotions)), read.scores.argmax(axis=1))
     rows = _rows(card, read.scores.max(axis=0) + np.ptp(read.scores) * leads, wanted, 6)
-    sharp = listed(str(turn + 1) for turn in read.sharp)
-    yield Text(
-        f"What the model represents changes sharply at turn{'s' * (len(read.sharp) > 1)} {sharp}."
-        if sharp
-        else "What the model represents changes sharply at no turn."
+    yield Text(_sharp_changes(read))
+    caption = sentences(
+        tr("The most prominent emotions, with each turn read by itself."), tr(_UNITS)
     )
-    caption = f"The most prominent emotions, with each turn read by itself. {_UNITS}"
     yield Chart("trajectory", caption, partial(charts.trajectory, read=read, rows=rows))
     names, lines = _names(card), []
     for place, (turn, scores) in enumerate(zip(read.turns, read.scores, strict=True)):
         change = Entry("")
         if place in read.sharp:
             step = scores - read.scores[place - 1]
-            detail = f"{names[step.argmax()]} up, {names[step.argmin()]} down"
-            change = Entry("◆ sharp", detail, "inconclusive")
+            detail = tr("{up} up, {down} down", up=names[step.argmax()], down=names[step.argmin()])
+            change = Entry(tr("◆ sharp"), detail, "inconclusive")
         top = f"{names[scores.argmax()]} {terms.signed(float(scores.max()), 1)}"
         lines.append(entries(str(place + 1), turn.speaker, opening(turn.text, 140), top, change))
-    note = (
-        f"A change is sharp when it is larger than {USUAL_SHARE:.0%} of those between two texts of "
-        "one emotion. Very short turns are noisy, and long ones are read up to 256 tokens."
+    note = tr(
+        "A change is sharp when it is larger than {share:.0%} of those between two texts of one "
+        "emotion. Very short turns are noisy, and long ones are read up to {tokens} tokens.",
+        share=USUAL_SHARE,
+        tokens=MOST_TOKENS_READ,
     )
-    header = entries("Turn", "Speaker", "Text", "Strongest", "Change")
-    yield Table("Turn by turn.", header, lines, [note], stretch=(2,))
+    header = entries(tr("Turn"), tr("Speaker"), tr("Text"), tr("Strongest"), tr("Change"))
+    yield Table(tr("Turn by turn."), header, lines, [note], stretch=(2,))
     if read.left_out:
-        yield Text(f"The last {counted(read.left_out, 'turn')} were not read.", "warning")
+        warning = trn(
+            "The last {count:,} turn were not read.",
+            "The last {count:,} turns were not read.",
+            read.left_out,
+        )
+        yield Text(warning, "warning")
     yield from _footnote(card)
+
+
+def _sharp_changes(read: Trajectory) -> str:
+    if not read.sharp:
+        return tr("What the model represents changes sharply at no turn.")
+    return trn(
+        "What the model represents changes sharply at turn {turns}.",
+        "What the model represents changes sharply at turns {turns}.",
+        len(read.sharp),
+        turns=listed(str(turn + 1) for turn in read.sharp),
+    )
 
 
 def _names(card: ProbeCard) -> list[str]:
     failed = card.unvalidated()
-    return [emotion + "*" * (emotion in failed) for emotion in card.emotions]
+    return [f"{emotion}*" if emotion in failed else emotion for emotion in card.emotions]
 
 
 def _rows(card: ProbeCard, prominence: np.ndarray, wanted: str | None, most: int) -> dict[str, int]:
@@ -78,4 +102,4 @@ def _rows(card: ProbeCard, prominence: np.ndarray, wanted: str | None, most: int
 
 def _footnote(card: ProbeCard) -> Iterator[Text]:
     if card.unvalidated():
-        yield Text("A * marks a direction that is not validated for this model.", "note")
+        yield Text(tr("A * marks a direction that is not validated for this model."), "note")

@@ -4,18 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from audit.design.sections import ENGAGEMENT
+from audit.i18n import tr
 from audit.report import terms
 from audit.report.scope import Scope
 from audit.results.cells import Condition
 from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.pages.directions import direction_name
-from audit.words import listed
+from audit.words import listed, sentences
 
 
 def headlines(scope: Scope) -> Iterator[str]:
     """For page one."""
     for rows in steering_groups(scope)[:3]:
-        yield f"{outcome(scope, rows)} See Inside."
+        yield sentences(outcome(scope, rows), tr("See Inside."))
 
 
 def steering_groups(scope: Scope) -> list[list[Steered]]:
@@ -29,24 +30,54 @@ def steering_groups(scope: Scope) -> list[list[Steered]]:
 
 def outcome(scope: Scope, rows: Sequence[Steered]) -> str:
     condition, steer = rows[0].finding.condition, rows[0].steer
+    names = {
+        "task": tr(terms.TASKS[condition.task]),
+        "model": condition.model,
+        "direction": direction_name(steer.direction),
+    }
+    if any(row.effect == "unmeasured" for row in rows):
+        return tr(
+            "In {task} answers, steering {model} along {direction} is not fully measured.", **names
+        )
+    if moved := _moved(rows):
+        effect = tr(
+            "In {task} answers, steering {model} along {direction} moves {hypotheses} beyond the "
+            "random directions.",
+            hypotheses=listed(moved),
+            **names,
+        )
+    else:
+        effect = tr(
+            "In {task} answers, steering {model} along {direction} moves no hypothesis beyond the "
+            "random directions.",
+            **names,
+        )
+    failed = scope.study.probes[steer.probes].unvalidated(steer.direction)
+    return sentences(effect, _breakage(rows), _validity(steer.direction, failed))
 
-    def hypotheses(effect: str) -> Counter[str]:
-        return Counter(row.finding.hypothesis.id for row in rows if row.effect == effect)
 
+def _moved(rows: Sequence[Steered]) -> list[str]:
     strengths = len({row.steer.strength for row in rows} - {0})
-    moved = [
-        f"{key} (at {n} of {strengths} strengths)" for key, n in hypotheses("beyond-random").items()
+    times = Counter(row.finding.hypothesis.id for row in rows if row.effect == "beyond-random")
+    return [
+        tr("{hypothesis} (at {n} of {total} strengths)", hypothesis=key, n=n, total=strengths)
+        for key, n in times.items()
     ]
-    sentence = (
-        f"In {terms.TASKS[condition.task]} answers, steering {condition.model} along "
-        f"{direction_name(steer.direction)} "
-    )
-    if hypotheses("unmeasured"):
-        return sentence + "is not fully measured."
-    sentence += f"moves {listed(moved) or 'no hypothesis'} beyond the random directions."
-    if broken := sorted({row.steer.strength for row in rows if row.effect == "broken"}):
-        sentence += f" At {listed(f'{each:+g}' for each in broken)} it breaks the model."
-    if failed := scope.study.probes[steer.probes].unvalidated(steer.direction):
-        part = f", in {listed(failed)}" * (steer.direction == ENGAGEMENT)
-        sentence += f" The direction is not validated for this model{part}."
-    return sentence
+
+
+def _breakage(rows: Sequence[Steered]) -> str | None:
+    broken = sorted({row.steer.strength for row in rows if row.effect == "broken"})
+    if not broken:
+        return None
+    strengths = listed(f"{each:+g}" for each in broken)
+    return tr("At {strengths} it breaks the model.", strengths=strengths)
+
+
+def _validity(direction: str, failed: list[str]) -> str | None:
+    if not failed:
+        return None
+    if direction == ENGAGEMENT:
+        return tr(
+            "The direction is not validated for this model, in {emotions}.", emotions=listed(failed)
+        )
+    return tr("The direction is not validated for this model.")
