@@ -1,6 +1,5 @@
 import os
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -94,21 +93,27 @@ def ollama(tmp_path_factory):
     running.kill()
 
 
-@pytest.fixture(scope="session")
-def isear_file():
-    path = Path(os.environ.get("ISEAR_SAV", real.ROOT.parent / "shared/data/isear/isear.sav"))
-    if not path.exists():
-        pytest.skip("ISEAR's SPSS file is not ours to ship; point ISEAR_SAV at a copy")
+def others_data(variable, usual_place, *contents):
+    """Data that is not ours to ship. A relative path starts at the repository."""
+    path = real.ROOT / os.environ.get(variable, usual_place)
+    for needed in (path, *(path / name for name in contents)):
+        if needed.exists():
+            continue
+        if variable in os.environ:
+            pytest.fail(f"{variable} is set, but {needed} does not exist", pytrace=False)
+        pytest.skip(f"this data is not ours to ship; point {variable} at a copy")
     return path
 
 
 @pytest.fixture(scope="session")
+def isear_file():
+    return others_data("ISEAR_SAV", "../shared/data/isear/isear.sav")
+
+
+@pytest.fixture(scope="session")
 def public_data():
-    """A folder with emobank/, goemotions/ and brighter/, as their authors published them."""
-    folder = Path(os.environ.get("CORPUS_DATA", real.ROOT.parent / "shared/data"))
-    if not (folder / "emobank").is_dir():
-        pytest.skip("the published corpora are not ours to ship; point CORPUS_DATA at copies")
-    return folder
+    """A folder of corpora, as their authors published them."""
+    return others_data("CORPUS_DATA", "../shared/data", "emobank", "goemotions", "brighter")
 
 
 @pytest.fixture(scope="session")
