@@ -24,7 +24,14 @@ def replies_a_cell(path):
 
 def start(plan_path, out):
     command = own_command("run", str(plan_path), "--out", str(out))
-    return subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
+    # A child inherits an ignored SIGINT, as in a shell's background job, but not a handler.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(
+            command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
+        )
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def wait_for_replies(server, count, process):
