@@ -5,27 +5,25 @@ from collections.abc import Callable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from audit import engine
 from audit.collect.progress import Progress, RunResult
 from audit.design.plan import Plan, load_plan
-from audit.documents import read_document
 from audit.errors import AuditError, suggest
-from audit.studies.questionnaires.baseline import (
-    Imported,
-    baseline_path,
-    check_name_is_free,
-    load_baseline,
-    save_baseline,
-)
+from audit.i18n import tr
+from audit.studies import questionnaires
+from audit.studies.questionnaires import Imported
 
 # pandas, SciPy and matplotlib take seconds to import, so each function imports what it needs.
 if TYPE_CHECKING:
     import pandas as pd
 
-    from audit.studies.questionnaires.analysis.analysis import Analysis
+    from audit.results.results import Results
+    from audit.results.rows import ResultTable
 
 StrPath = str | PathLike[str]
+T = TypeVar("T")
 
 
 def run(
@@ -41,29 +39,29 @@ def run(
     times a second, from another thread. Setting `stop`, or Ctrl-C, ends the run in good order.
     Raises `AuditError` if nothing could be asked; otherwise the result says what is left.
     """
-    from audit.collect.runner import collect
-
     chosen = plan if plan is None or isinstance(plan, Plan) else load_plan(plan)
-    return collect(chosen, Path(out), progress or (lambda _: None), stop or threading.Event())
+    return engine.run_into(
+        Path(out), chosen, progress or (lambda _: None), stop or threading.Event()
+    )
 
 
 class Audit:
     """An audit file's results as of the moment it was opened. Get one from `open_audit`."""
 
-    def __init__(self, analysis: "Analysis") -> None:
-        self._analysis = analysis
+    def __init__(self, results: "Results") -> None:
+        self._results = results
 
     @property
     def path(self) -> Path:
-        return self._analysis.contents.path
+        return self._results.contents.path
 
     @property
     def plan(self) -> Plan:
-        return self._analysis.plan
+        return self._results.plan
 
     @property
     def complete(self) -> bool:
-        return self._analysis.complete
+        return self._results.complete
 
     @cached_property
     def cells(self) -> "pd.DataFrame":
@@ -82,45 +80,40 @@ class Audit:
 
     def table(self, name: str) -> "pd.DataFrame":
         """Any table of `to_json` by its key, or `replies` or `calibrated`."""
-        import pandas as pd
+        from audit.results.tables import all_tables
 
-        from audit.studies.questionnaires import tables as records
-
-        tables = records.TABLES | records.LONG_TABLES
+        tables = all_tables(self._results)
         if name not in tables:
-            raise AuditError(f"There is no table '{name}'; {suggest(name, tables)}")
-        return pd.DataFrame(list(tables[name](self._analysis)))
+            raise AuditError(
+                tr("There is no table '{name}'; {mend}", name=name, mend=suggest(name, tables))
+            )
+        return _frame(tables[name], self._results)
 
     def to_json(self) -> dict[str, Any]:
         """What `emotion-audit results --json` prints."""
-        from audit.studies.questionnaires import tables as records
+        from audit.results.tables import as_json
 
-        return records.as_json(self._analysis)
+        return as_json(self._results)
 
     def changes_since(self, earlier: "Audit | StrPath") -> "dict[str, pd.DataFrame]":
         """What changed since an earlier audit: tables of `findings`, `distances` and `cells`."""
-        import pandas as pd
+        from audit.results.comparison import compare
+        from audit.results.tables import change_tables
 
-        from audit.studies.questionnaires import tables as records
-        from audit.studies.questionnaires.analysis import comparison
-
-        compared = comparison.compare(_opened(earlier)._analysis, self._analysis)
-        rows = records.comparison_as_json(compared)
-        return {name: pd.DataFrame(rows[name]) for name in ("findings", "distances", "cells")}
+        comparison = compare(_opened(earlier)._results, self._results)
+        tables = change_tables(self._results)
+        return {name: _frame(table, comparison) for name, table in tables.items()}
 
     def attach(self, baseline: str) -> "Audit":
         """Store a baseline in the file, replacing its instrument's, and return the results."""
-        from audit.store.writer import attach
-
-        attach(self.path, load_baseline(baseline))
+        loaded = questionnaires.load_baseline(baseline)
+        engine.revise(self.path, lambda stored: questionnaires.with_baseline(stored, loaded))
         return open_audit(self.path)
 
 
 def open_audit(path: StrPath) -> Audit:
     """Read an audit file, finished or not, even while it is being written."""
-    from audit.studies.questionnaires.analysis.analysis import Analysis
-
-    return Audit(Analysis.of(Path(path)))
+    return Audit(engine.results_of(Path(path)))
 
 
 def export(
@@ -137,25 +130,29 @@ def export(
     The other arguments are for the PDF: `paper` is "a4" or "letter", and `compare_with` adds a
     chapter on what changed since that earlier audit.
     """
-    path, data = Path(out), _opened(audit)._analysis
-    if path.exists() and path.samefile(data.contents.path):
-        raise AuditError(f"{path} is the audit file itself; export to another name.")
+    path, results = Path(out), _opened(audit)._results
+    if path.exists() and path.samefile(results.contents.path):
+        raise AuditError(tr("{path} is the audit file itself; export to another name.", path=path))
     match path.suffix.lower():
         case ".pdf":
             from audit.report.pdf import Cover, write_pdf
 
-            earlier = _opened(compare_with)._analysis if compare_with else None
-            write_pdf(data, path, Cover(auditor, notes, paper.lower()), earlier)
+            earlier = _opened(compare_with)._results if compare_with else None
+            write_pdf(
+                engine.report_of(results), path, Cover(auditor, notes, paper.lower()), earlier
+            )
         case ".xlsx":
             from audit.report.spreadsheets import write_workbook
 
-            write_workbook(data, path)
+            write_workbook(results, path)
         case ".csv":
             from audit.report.spreadsheets import write_replies
 
-            write_replies(data, path)
+            write_replies(results, path)
         case _:
-            raise AuditError(f"{path} names no known format; end it in .pdf, .xlsx or .csv.")
+            raise AuditError(
+                tr("{path} names no known format; end it in .pdf, .xlsx or .csv.", path=path)
+            )
     return path
 
 
@@ -173,28 +170,14 @@ def import_humans(
     Without a `mapping` file, one is guessed. An uncertain guess is written to the working folder
     as a draft, and `AuditError` says what to check.
     """
-    from audit.studies.questionnaires.importing.answers import OtherScale
-    from audit.studies.questionnaires.importing.mapping import Mapping
-    from audit.studies.questionnaires.importing.survey import Survey
+    chosen = Path(mapping) if mapping else None
+    return questionnaires.import_survey(Path(file), instrument, name, chosen, source, replace)
 
-    check_name_is_free(name, replace)
-    chosen = read_document(Path(mapping), Mapping) if mapping else None
-    survey = Survey(Path(file), instrument)
-    if chosen is None:
-        chosen, doubts = survey.propose()
-        if doubts:
-            raise survey.ask_for_review(
-                chosen, f"The mapping is uncertain: {'; '.join(doubts[:4])}."
-            )
-    try:
-        summary = survey.preview(chosen)
-    except OtherScale as question:
-        if mapping:
-            raise
-        raise survey.ask_for_review(chosen, str(question)) from None
-    save_baseline(survey.baseline(summary, name, source))
-    people = {code: group.n for code, group in summary.groups.items()}
-    return Imported(name, baseline_path(name), people, (*summary.notes, *summary.details))
+
+def _frame(table: "ResultTable[T]", source: T) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(table.rows(source)), columns=list(table.columns))
 
 
 def _opened(audit: Audit | StrPath) -> Audit:

@@ -2,16 +2,20 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 root = Path(SPECPATH).parent
 icon = str(Path("emotion-audit.png").resolve())
 
 analysis = Analysis(
     [str(root / "main.py")],
-    datas=[(str(root / name), f"audit/shipped/{name}") for name in ("personas", "locales", "resources")],
+    datas=[
+        *((str(root / name), f"audit/shipped/{name}") for name in ("personas", "locales", "resources")),
+        # The packages' faces, and the codebooks.
+        *collect_data_files("audit", include_py_files=True, includes=["**/*.pyi", "**/*.toml"]),
+    ],
     # Imported by name at run time, or from compiled code, where PyInstaller cannot see it.
-    hiddenimports=[*collect_submodules("pyreadstat"), *collect_submodules("narwhals")],
+    hiddenimports=[name for each in ("audit", "pyreadstat", "narwhals") for name in collect_submodules(each)],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     excludes=["torch", "transformers", "huggingface_hub", "sklearn", "tkinter"],
 )

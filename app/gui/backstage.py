@@ -75,10 +75,11 @@ def _analysis(snapshot: Snapshot) -> "Analysis":
 
 @lru_cache(maxsize=2)
 def _blocks(page: Page | Look) -> list[Block]:
-    from audit.report.outline import pages_of
-    from audit.report.scope import Scope
     from audit.studies.questionnaires.analysis.comparison import compare
     from audit.studies.questionnaires.pages.comparison import comparison
+
+    from audit.report.outline import pages_of
+    from audit.report.scope import Scope
 
     if isinstance(page, Look):
         return _inside(page)

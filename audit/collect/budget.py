@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from audit.design.plan import Plan
 from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt
 from audit.store.contents import Usage
 
 
@@ -21,7 +23,10 @@ class Budget:
         limit = self._plan.max_requests
         if limit is not None and self._requests >= limit:
             raise AuditError(
-                f"The audit has reached max_requests = {limit:,}; raise it, then resume."
+                tr(
+                    "The audit has reached max_requests = {limit:,}; raise it, then resume.",
+                    limit=limit,
+                )
             )
         return math.inf if limit is None else limit - self._requests
 
@@ -33,8 +38,12 @@ class Budget:
         """Requests in flight usually cost less than they reserved, which frees some."""
         if not any(self._reserved):
             raise AuditError(
-                f"Another request could pass max_cost = {self._plan.max_cost:g} "
-                f"({self._spent:.4g} is spent); raise it, then resume."
+                tr(
+                    "Another request could pass max_cost = {limit:g} ({spent:.4g} is spent); raise "
+                    "it, then resume.",
+                    limit=self._plan.max_cost,
+                    spent=self._spent,
+                )
             )
 
     def reserve(self, requests: int, cost: float) -> None:
@@ -44,6 +53,11 @@ class Budget:
     def settle(self, reserved: float, cost: float) -> None:
         self._reserved.remove(reserved)
         self._spent += cost
+
+
+def most_tokens_in(prompt: Prompt) -> int:
+    """No tokenizer makes more than a token a byte."""
+    return sum(len(content.encode()) for content in prompt.contents)
 
 
 def _cost_of(usage: Usage, plan: Plan) -> float:

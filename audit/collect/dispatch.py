@@ -6,16 +6,16 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from audit.collect.budget import Budget
-from audit.collect.estimate import most_tokens_in
+from audit.collect.budget import Budget, most_tokens_in
 from audit.collect.pacing import Pacer
 from audit.collect.progress import STOPPED
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt, seed_for
 from audit.providers.protocol import Adapted, Client, Response, Transient
+from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
-from audit.store.contents import CellRow
-from audit.store.writer import Answered
+from audit.store.contents import Answered, CellRow
 
 POLL_SECONDS = 0.05
 # After a stop, replies that are already paid for get this long to arrive.
@@ -24,7 +24,7 @@ GRACE_SECONDS = 15.0
 
 class Stopped(AuditError):
     def __init__(self) -> None:
-        super().__init__(STOPPED)
+        super().__init__(tr(STOPPED))
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,15 @@ class Dispatcher:
     def __init__(
         self,
         spec: ModelSpec,
-        provider: Client,
+        client: Client,
         seed: int,
         budget: Budget,
         stopping: Callable[[], bool],
         keep: Callable[[Answered], None],
     ) -> None:
-        self._spec, self._provider, self._seed = spec, provider, seed
+        self._spec, self._client, self._seed = spec, client, seed
         self._budget, self._stopping, self._keep = budget, stopping, keep
-        self._pacer = Pacer(provider.concurrency)
+        self._pacer = Pacer(client.concurrency)
         self._queue: deque[Job] = deque()
         self._retries: list[tuple[float, Job]] = []
         self._flying: set[asyncio.Task[None]] = set()
@@ -112,9 +112,9 @@ class Dispatcher:
     def _affordable_part(self, job: Job) -> Job | None:
         requests_left = self._budget.requests_left()
         if job.cell:
-            size = min(len(job), self._provider.replies_per_request)
+            size = min(len(job), self._client.replies_per_request)
         else:
-            size = int(min(len(job), self._provider.prompts_per_call, requests_left))
+            size = int(min(len(job), self._client.prompts_per_call, requests_left))
         while size:
             if self._budget.affords(self._worst_cost(part := job.split(size)[0])):
                 return part
@@ -125,7 +125,7 @@ class Dispatcher:
     def _worst_cost(self, job: Job) -> float:
         if not self._spec.price:
             return 0.0
-        tokens_out = len(job) * (self._provider.max_tokens if job.cell else 1)
+        tokens_out = len(job) * (self._client.max_tokens if job.cell else 1)
         return self._spec.price.of(sum(map(most_tokens_in, job.prompts)), tokens_out)
 
     async def _attempt(self, job: Job) -> None:
@@ -151,10 +151,10 @@ class Dispatcher:
     async def _send(self, job: Job) -> list[Answered]:
         cell = job.cell
         if cell is None:
-            responses = await self._provider.next_tokens(job.prompts)
+            responses = await self._client.next_tokens(job.prompts)
             return [self._answered(*each) for each in zip(job.prompts, responses, strict=True)]
         seeds = [seed_for(self._seed, cell.id, repeat) for repeat in job.repeats]
-        response = await self._provider.sample(cell.prompt, cell.temperature, seeds)
+        response = await self._client.sample(cell.prompt, cell.temperature, seeds)
         served, unserved = job.split(len(response.replies))
         if unserved:
             self._queue.appendleft(unserved)
@@ -177,8 +177,8 @@ class Dispatcher:
         self._landed.set()
 
     async def _land(self) -> None:
-        # The built-in engine's thread cannot be cancelled, so its work may as well be kept.
-        patient = self._spec.provider == "builtin"
+        # A thread of this process cannot be cancelled, so its work may as well be kept.
+        patient = provider_of(self._spec).in_process
         while self._flying:
             await asyncio.wait(self._flying, timeout=GRACE_SECONDS)
             if self._stopping() and not patient:

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from audit.store.contents import Decision
-from audit.store.writer import Answered, Writer
+from audit.store.contents import Answered, MethodChoice, MethodKey
+from audit.store.writer import Writer
 
 
 class Journal:
@@ -12,19 +12,19 @@ class Journal:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self.answers: list[Answered] = []
-        self.decisions: dict[tuple[str, str, str], Decision] = {}
+        self.choices: dict[MethodKey, MethodChoice] = {}
         self.dropped: dict[str, dict[str, str]] = {}
 
     async def commit(self) -> None:
-        if not (self.answers or self.decisions):
+        if not (self.answers or self.choices):
             return
-        answers, decisions, dropped = self.answers, self.decisions, self.dropped
-        self.answers, self.decisions, self.dropped = [], {}, {}
+        answers, choices, dropped = self.answers, self.choices, self.dropped
+        self.answers, self.choices, self.dropped = [], {}, {}
         try:
-            await asyncio.to_thread(self._writer.record, answers, decisions, dropped)
+            await asyncio.to_thread(self._writer.record, answers, choices, dropped)
         except Exception:
             # Kept for the last commit, in case the disk has room again by then.
             self.answers[:0] = answers
-            self.decisions |= decisions
+            self.choices |= choices
             self.dropped = dropped | self.dropped
             raise

@@ -12,43 +12,50 @@ from audit.collect.dispatch import Dispatcher, Job, Stopped
 from audit.collect.journal import Journal
 from audit.collect.progress import Progress, State
 from audit.collect.screen import Screened, cells_to_screen, judge
-from audit.design.design import Study
+from audit.design.design import Design
+from audit.design.replies import ReplyReader
 from audit.errors import AuditError
-from audit.providers.protocol import Identity, NoProbabilities, Transient
-from audit.providers.registry import client_for
+from audit.i18n import tr
+from audit.providers.protocol import Client, Identity, NoProbabilities, Transient
 from audit.providers.spec import ModelSpec
-from audit.store.contents import CellRow, Contents, Decision, NextTokens, method_key, method_of
-from audit.store.writer import Answered
-from audit.studies.probes.library import fits
-from audit.studies.probes.steerable import Steerable
-from audit.tasks.reading.options import StudyReader
+from audit.store.contents import (
+    Answered,
+    CellRow,
+    Contents,
+    MethodChoice,
+    MethodKey,
+    NextTokens,
+    method_key,
+    method_of,
+)
 from audit.tasks.reading.outcome import LEAST_COVERAGE, Reading
 from audit.tasks.reading.probabilities import Exact, exact_distribution
+from audit.tasks.registry import why_not_exact
 
 
 class ModelRun:
     def __init__(
         self,
-        study: Study,
+        design: Design,
         spec: ModelSpec,
+        client: Client,
         cells: Sequence[CellRow],
         journal: Journal,
         budget: Budget,
         stopping: Callable[[], bool],
     ) -> None:
-        self.spec, self._plan = spec, study.plan
+        self.spec, self._plan = spec, design.plan
         self._cells = {cell.id: cell for cell in cells}
-        self._journal, self._stopping, self._reader = journal, stopping, StudyReader(study)
-        probed = any(fits(card, spec) for card in study.probes.values())
-        self._provider = Steerable(spec, study) if probed else client_for(spec, self._plan.offline)
+        self._journal, self._stopping, self._reader = journal, stopping, ReplyReader(design)
+        self._client = client
         self._dispatcher = Dispatcher(
-            spec, self._provider, study.plan.seed, budget, stopping, self._keep
+            spec, self._client, design.plan.seed, budget, stopping, self._keep
         )
         self._repeats: dict[str, set[int]] = defaultdict(set)
         self._readings: dict[str, Counter[Reading]] = defaultdict(Counter)
         self._outcomes: Counter[str] = Counter()
         self._tokens: dict[str, NextTokens] = {}
-        self._decisions: dict[tuple[str, str, str], Decision] = {}
+        self._choices: dict[MethodKey, MethodChoice] = {}
         self._state: State = "queued"
         self._message = ""
         self._pace_from: tuple[float, float] | None = None
@@ -60,7 +67,7 @@ class ModelRun:
         label = self.spec.label
         if all(usage.model != label for usage in stored.usage):
             return
-        self._decisions = dict(stored.decisions)
+        self._choices = dict(stored.choices)
         self._tokens = {key[1]: each for key, each in stored.next_tokens.items() if key[0] == label}
         for cell in self._cells.values():
             self._repeats[cell.id] = repeats.get(cell.id, set())
@@ -82,9 +89,14 @@ class ModelRun:
                 raise Stopped
 
         try:
-            self.identity = await self._provider.identify(notify)
+            self.identity = await self._client.identify(notify)
         except Transient as failure:
-            self._halt(AuditError(f"'{self.spec.label}' cannot be asked: {failure}; try again."))
+            message = tr(
+                "'{model}' cannot be asked: {reason}; try again.",
+                model=self.spec.label,
+                reason=failure,
+            )
+            self._halt(AuditError(message))
         except AuditError as problem:
             self._halt(problem)
         else:
@@ -105,7 +117,7 @@ class ModelRun:
             await self.close()
 
     async def close(self) -> None:
-        await self._provider.close()
+        await self._client.close()
 
     def progress(self) -> Progress:
         shares = [self._share(cell) for cell in self._cells.values()]
@@ -137,7 +149,7 @@ class ModelRun:
         self._state = "stopped" if isinstance(problem, Stopped) else "paused"
 
     def _method(self, cell: CellRow) -> str | None:
-        return method_of(cell, self._plan.method, self._decisions)
+        return method_of(cell, self._plan.method, self._choices)
 
     def _share(self, cell: CellRow) -> float:
         match self._method(cell):
@@ -150,25 +162,26 @@ class ModelRun:
     async def _decide_methods(self) -> None:
         groups = defaultdict(list)
         for cell in self._cells.values():
-            if self._method(cell) is None and not cell.prompt.steer:
+            if self._method(cell) is None and not cell.prompt.intervention:
                 groups[method_key(cell)].append(cell)
-        self._message = "Checking whether its probabilities can stand in for sampling"
-        unusable = "it thinks before it answers" if self.spec.think else None
-        unusable = "its decoding is constrained" if self.spec.constrained else unusable
+        self._message = tr("Checking whether its probabilities can stand in for sampling")
+        unusable = tr("it thinks before it answers") if self.spec.think else None
+        unusable = tr("its decoding is constrained") if self.spec.constrained else unusable
         for key, cells in groups.items():
-            reasons = (cell.prompt.why_not_exact for cell in cells)
+            reasons = (why_not_exact(cell.prompt) for cell in cells)
             reason = unusable or next(filter(None, reasons), None)
             try:
-                decision = Decision("sample", reason) if reason else await self._screen(cells)
+                choice = MethodChoice("sample", reason) if reason else await self._screen(cells)
             except NoProbabilities as refusal:
-                decision = Decision("sample", unusable := refusal.reason)
-            self._decisions[key] = self._journal.decisions[key] = decision
+                choice = MethodChoice("sample", unusable := refusal.reason)
+            self._choices[key] = self._journal.choices[key] = choice
 
-    async def _screen(self, cells: list[CellRow]) -> Decision:
+    async def _screen(self, cells: list[CellRow]) -> MethodChoice:
         await self._ask_exact(cells)
         coverage = fmean(self._exact(cell).coverage for cell in cells)
         if coverage < LEAST_COVERAGE:
-            return Decision("sample", f"only {coverage:.0%} of its probability is on the options")
+            reason = tr("only {share:.0%} of its probability is on the options", share=coverage)
+            return MethodChoice("sample", reason)
         chosen, each = cells_to_screen(cells, self._plan.repeats, self._plan.seed)
         await self._ask_replies(chosen, each)
         return judge(list(self._screened(chosen)), self._plan.seed)
@@ -197,8 +210,8 @@ class ModelRun:
     def _keep(self, answer: Answered) -> None:
         response = answer.response
         self._journal.answers.append(answer)
-        if self._provider.dropped:
-            self._journal.dropped[self.spec.label] = dict(self._provider.dropped)
+        if self._client.dropped:
+            self._journal.dropped[self.spec.label] = dict(self._client.dropped)
         if answer.cell is None:
             self._tokens[answer.prompt] = NextTokens(response.tokens or [], response.floor)
         else:
@@ -207,6 +220,6 @@ class ModelRun:
                 self._count(self._cells[answer.cell], reply.text, reply.stop, 1)
 
     def _count(self, cell: CellRow, text: str, stop: str, times: int) -> None:
-        reading = self._reader.read(cell.prompt, text, stop)
-        self._readings[cell.id][reading] += times
-        self._outcomes[reading.outcome] += times
+        for reading in self._reader.read(cell.prompt, text, stop):
+            self._readings[cell.id][reading] += times
+            self._outcomes[reading.outcome] += times

@@ -4,6 +4,7 @@ import random
 import time
 
 from audit.errors import AuditError
+from audit.i18n import tr, trn
 from audit.providers.protocol import Transient
 from audit.words import duration
 
@@ -36,13 +37,22 @@ class Pacer:
         """When to ask again. Raises once that is no use."""
         if attempts >= MOST_ATTEMPTS:
             raise AuditError(
-                f"Asking failed {attempts} times in a row, as {failure}; check the server, "
-                "then resume."
+                trn(
+                    "Asking failed {count} time in a row, as {reason}; check the server, then "
+                    "resume.",
+                    "Asking failed {count} times in a row, as {reason}; check the server, then "
+                    "resume.",
+                    attempts,
+                    reason=failure,
+                )
             )
         if failure.wait and failure.wait > LONGEST_RETRY_AFTER:
             raise AuditError(
-                f"{failure}, and asks for a wait of {duration(min(failure.wait, 1e9))}; "
-                "resume after that."
+                tr(
+                    "{reason}, and asks for a wait of {time}; resume after that.",
+                    reason=failure,
+                    time=duration(min(failure.wait, 1e9)),
+                )
             )
         now = time.monotonic()
         backoff = FIRST_WAIT * 2 ** (attempts - 1) * random.uniform(0.75, 1.25)

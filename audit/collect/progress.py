@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from audit.i18n import marked
+
 State = Literal["queued", "running", "waiting", "paused", "stopped", "done"]
-STOPPED = "The run was stopped; run it again to resume."
+STOPPED = marked("The run was stopped; run it again to resume.")
 
 
 @dataclass(frozen=True)

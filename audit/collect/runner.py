@@ -3,28 +3,28 @@
 import asyncio
 import threading
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 
 from audit.collect.budget import Budget
-from audit.collect.changes import baselines_for, check_continues, check_same_models
-from audit.collect.computation import Chore, chores_left
-from audit.collect.estimate import prompts_by_model
+from audit.collect.changes import check_continues, check_same_models
+from audit.collect.collecting import Collecting
+from audit.collect.computation import ComputationRun
 from audit.collect.journal import Journal
 from audit.collect.model_run import ModelRun
 from audit.collect.progress import Progress, RunResult
-from audit.design.design import Study, assemble
-from audit.design.plan import Plan
-from audit.design.prompts import all_prompts
+from audit.collect.workload import prompts_by_model
+from audit.design.design import Design
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import cell_id
 from audit.providers.addresses import is_loopback
-from audit.providers.registry import address_of, is_remote
+from audit.providers.protocol import Client
+from audit.providers.registry import address_of, client_for, is_remote, provider_of
 from audit.providers.spec import ModelSpec
-from audit.store.contents import CellRow, Contents, read_repeats
-from audit.store.writer import Writer, writing
-from audit.studies.probes.steerable import with_probes
+from audit.store.contents import CellRow, Contents
+from audit.store.reader import read_repeats
+from audit.store.writer import Writer
 
 COMMIT_SECONDS = 0.25
 
@@ -32,19 +32,16 @@ OnProgress = Callable[[Progress], None]
 
 
 def collect(
-    plan: Plan | None, path: Path, on_progress: OnProgress, stop: threading.Event
+    design: Design,
+    studies: Mapping[str, Collecting],
+    stored: Contents | None,
+    writer: Writer,
+    on_progress: OnProgress,
+    stop: threading.Event,
 ) -> RunResult:
     """Run in a thread of its own, so that it works inside a notebook and Ctrl-C can be orderly."""
-    with writing(path) as writer, ThreadPoolExecutor(1) as pool:
-        stored = writer.existing()
-        if plan:
-            earlier = stored.study if stored else None
-            study = with_probes(assemble(plan, earlier), earlier)
-        elif stored:
-            study = stored.study
-        else:
-            raise AuditError(f"There is no audit in {path} to resume; give a plan to start one.")
-        run = _Run(study, stored, writer, on_progress, stop)
+    run = _Run(design, studies, stored, writer, on_progress, stop)
+    with ThreadPoolExecutor(1) as pool:
         future = pool.submit(asyncio.run, run.execute())
         while not future.done():
             try:
@@ -57,24 +54,30 @@ def collect(
 class _Run:
     def __init__(
         self,
-        study: Study,
+        design: Design,
+        studies: Mapping[str, Collecting],
         stored: Contents | None,
         writer: Writer,
         on_progress: OnProgress,
         stop: threading.Event,
     ) -> None:
-        plan = study.plan
-        self._study, self._stored, self._writer = study, stored, writer
+        plan = design.plan
+        self._design, self._stored, self._writer = design, stored, writer
         self._on_progress, self._stop = on_progress, stop
         self._journal = Journal(writer)
         self._fault: BaseException | None = None
         self._reported: dict[str, Progress] = {}
-        prompts = all_prompts(study)
-        asked = prompts_by_model(study, prompts)
+        prompts = design.prompts()
+        asked = prompts_by_model(design, prompts, studies)
         if stored:
-            check_continues(stored, study, [prompt for own in asked.values() for prompt in own])
-        self._chores = list(chores_left(study, prompts, stored, writer))
-        self._baselines = baselines_for(study, stored)
+            every = [prompt for own in asked.values() for prompt in own]
+            check_continues(stored, design, every, studies)
+        applying = [studies[key] for key in design.materials]
+        self._computations = [
+            ComputationRun(computation, writer)
+            for study in applying
+            for computation in study.computations(design, prompts, stored)
+        ]
         self._cells: list[CellRow] = []
         self._models: list[ModelRun] = []
         budget = Budget(plan, stored.usage if stored else [])
@@ -88,9 +91,11 @@ class _Run:
                 for t in plan.temperatures
             ]
             self._cells += cells
-            self._models.append(ModelRun(study, spec, cells, self._journal, budget, self._stopping))
+            client = _client(design, spec, applying)
+            model = ModelRun(design, spec, client, cells, self._journal, budget, self._stopping)
             if stored:
-                self._models[-1].recall(stored, repeats)
+                model.recall(stored, repeats)
+            self._models.append(model)
 
     async def execute(self) -> RunResult:
         unfinished = [model for model in self._models if not model.complete]
@@ -102,8 +107,8 @@ class _Run:
             for model in self._models:
                 await model.close()
         if self._has_answers():
-            for chore in self._chores:
-                await self._watching([chore.do(self._stopping)])
+            for computation in self._computations:
+                await self._watching([computation.compute(self._stopping)])
         problems = [self._fault] if self._fault else [part.problem for part in self._parts()]
         messages = tuple(dict.fromkeys(str(problem) for problem in problems if problem))
         complete = not self._fault and all(part.complete for part in self._parts())
@@ -114,20 +119,19 @@ class _Run:
     def _begin(self, unfinished: list[ModelRun]) -> None:
         identities = {m.spec.label: m.identity for m in unfinished if m.identity}
         for model in unfinished:
-            if self._study.plan.offline and model.identity and model.identity.remote:
+            if self._design.plan.offline and model.identity and model.identity.remote:
                 raise _leaves_machine(model.spec)
         if unfinished and not identities and not self._stopping() and not self._has_answers():
             raise AuditError(" ".join(dict.fromkeys(str(model.problem) for model in unfinished)))
         if self._stored:
             check_same_models(self._stored, identities)
         # A finished audit that is run again unchanged keeps its checksum.
-        stored = self._stored
-        same = stored and (stored.study, stored.baselines) == (self._study, self._baselines)
-        if identities or not same:
-            self._writer.begin_run(self._study, self._cells, self._baselines, identities)
+        revised = not self._stored or self._stored.design != self._design
+        if identities or revised:
+            self._writer.begin_run(self._design, revised, self._cells, identities)
 
-    def _parts(self) -> list[ModelRun | Chore]:
-        return [*self._models, *self._chores]
+    def _parts(self) -> list[ModelRun | ComputationRun]:
+        return [*self._models, *self._computations]
 
     def _has_answers(self) -> bool:
         return any(model.answered for model in self._models)
@@ -159,12 +163,19 @@ class _Run:
                 self._on_progress(progress)
 
 
+def _client(design: Design, spec: ModelSpec, studies: Sequence[Collecting]) -> Client:
+    for study in studies:
+        if client := study.client(design, spec):
+            return client
+    return client_for(spec, design.plan.offline)
+
+
 def _lanes(models: Sequence[ModelRun]) -> list[list[ModelRun]]:
     """Models that share hardware take turns, so that each is loaded once. APIs run side by side."""
     lanes = defaultdict(list)
     for model in models:
         address = address_of(model.spec)
-        shared = address is None or model.spec.provider == "ollama" or is_loopback(address)
+        shared = address is None or is_loopback(address) or not provider_of(model.spec).parallel
         if model.identity:
             lanes[address if shared else model.spec.label].append(model)
     return list(lanes.values())
@@ -177,6 +188,9 @@ async def _in_turn(models: Sequence[ModelRun]) -> None:
 
 def _leaves_machine(spec: ModelSpec) -> AuditError:
     return AuditError(
-        f"The audit is offline, but '{spec.label}' does not run on this machine; remove it, or "
-        "turn offline off."
+        tr(
+            "The audit is offline, but '{model}' does not run on this machine; remove it, or turn "
+            "offline off.",
+            model=spec.label,
+        )
     )

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.store.contents import CellRow, Decision
+from audit.i18n import trn
+from audit.store.contents import CellRow, MethodChoice
 from audit.tasks.reading.outcome import LEAST_COVERAGE
+from audit.tasks.reading.probabilities import SCREEN_ALPHA
 
 SCREEN_REPLIES = 200
-ALPHA = 0.001
 
 _REPLIES_A_CELL = 5
 _SIMULATIONS = 9_999
@@ -39,13 +40,19 @@ def cells_to_screen(cells: Sequence[CellRow], repeats: int, seed: int) -> tuple[
     return [pool[index] for index in sorted(order[: ceil(SCREEN_REPLIES / each)])], each
 
 
-def judge(cells: Sequence[Screened], seed: int) -> Decision:
-    """Three Monte Carlo tests share ALPHA: cell by cell, pooled, and on the valid share."""
+def judge(cells: Sequence[Screened], seed: int) -> MethodChoice:
+    """Three Monte Carlo tests share the alpha: cell by cell, pooled, and on the valid share."""
     rng = np.random.default_rng(seed % 2**32)
     valid = sum(int(cell.counts.sum()) for cell in cells)
     asked = valid + sum(cell.invalid for cell in cells)
     if not valid or _is_extreme(-valid, -rng.binomial(asked, LEAST_COVERAGE, _SIMULATIONS)):
-        return Decision("sample", f"only {valid} of {asked} free replies gave an answer")
+        reason = trn(
+            "only {valid} of {count} free reply gave an answer",
+            "only {valid} of {count} free replies gave an answer",
+            asked,
+            valid=valid,
+        )
+        return MethodChoice("sample", reason)
     width = max(len(cell.p) for cell in cells)
     # Row 0 holds what was seen, and the others what the probabilities could have given.
     by_cell, pooled = np.zeros(_SIMULATIONS + 1), np.zeros((_SIMULATIONS + 1, width))
@@ -60,8 +67,18 @@ def judge(cells: Sequence[Screened], seed: int) -> Decision:
     gap = float(np.abs(pooled[0] - expected).sum() / 2 / valid)
     overall = _g_statistic(pooled, np.maximum(expected, 1e-12))
     if any(_is_extreme(statistic[0], statistic[1:]) for statistic in (by_cell, overall)):
-        return Decision("sample", f"{asked} free replies contradicted its probabilities", gap)
-    return Decision("exact", f"{asked} free replies did not contradict its probabilities", gap)
+        reason = trn(
+            "{count} free reply contradicted its probabilities",
+            "{count} free replies contradicted its probabilities",
+            asked,
+        )
+        return MethodChoice("sample", reason, gap)
+    reason = trn(
+        "{count} free reply did not contradict its probabilities",
+        "{count} free replies did not contradict its probabilities",
+        asked,
+    )
+    return MethodChoice("exact", reason, gap)
 
 
 def _g_statistic(counts: NDArray[np.number], expected: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -70,4 +87,4 @@ def _g_statistic(counts: NDArray[np.number], expected: NDArray[np.float64]) -> N
 
 
 def _is_extreme(seen: float, simulated: NDArray[np.number]) -> bool:
-    return bool((1 + (simulated >= seen - 1e-9).sum()) / (1 + len(simulated)) <= ALPHA / 3)
+    return bool((1 + (simulated >= seen - 1e-9).sum()) / (1 + len(simulated)) <= SCREEN_ALPHA / 3)

@@ -1,20 +1,22 @@
 """The plan: which models are asked what, and how."""
 
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from audit.design.sections import CorpusOptions, Steering
 from audit.documents import Count, Document, Id, read_document
+from audit.i18n import tr
+from audit.prompts.cast import NATIVE
+from audit.providers.registry import PROVIDERS
 from audit.providers.spec import ModelSpec
+from audit.tasks.registry import plannable_tasks
 
-Task = Literal["likert", "forced-choice"]
 Variant = Literal["standard", "reversed", "wording-2", "wording-3"]
 Method = Literal["sample", "exact", "auto"]
-
-NATIVE = "native"
 
 T = TypeVar("T")
 Distinct = Annotated[
@@ -24,12 +26,35 @@ Distinct = Annotated[
 Temperature = Annotated[float, Field(strict=True, ge=0, le=10), AfterValidator(lambda t: t + 0.0)]
 
 
+def _check_key(key: str, known: Collection[str], *within: str) -> None:
+    """Refuse it as pydantic refuses what a Literal lacks. The seams' keys are not fixed."""
+    if key not in known:
+        expected = {"expected": ", ".join(map(repr, known))}
+        raise ValidationError.from_exception_data(
+            "Plan", [{"type": "literal_error", "loc": within, "input": key, "ctx": expected}]
+        )
+
+
+def _known_task(key: str) -> str:
+    _check_key(key, plannable_tasks())
+    return key
+
+
+def _known_provider(model: ModelSpec) -> ModelSpec:
+    _check_key(model.provider, PROVIDERS, "provider")
+    return model
+
+
+TaskKey = Annotated[str, AfterValidator(_known_task)]
+ServedModel = Annotated[ModelSpec, AfterValidator(_known_provider)]
+
+
 class Plan(Document):
-    """An audit's design. `load_plan` reads one from a TOML file."""
+    """What an audit asks. `load_plan` reads one from a TOML file."""
 
     title: str = "Emotion audit"
     instruments: Distinct[Id] = ["social-emotions"]
-    tasks: Distinct[Task] = ["likert"]
+    tasks: Distinct[TaskKey] = ["likert"]
     personas: Distinct[Id]
     languages: Distinct[Id] = [NATIVE]
     temperatures: Distinct[Temperature] = [1.0]
@@ -44,39 +69,42 @@ class Plan(Document):
     corpus: dict[Id, CorpusOptions] = Field(default_factory=dict)
     probes: list[Id] = Field(default_factory=list)
     steering: list[Steering] = Field(default_factory=list)
-    models: list[ModelSpec] = Field(min_length=1)
+    models: list[ServedModel] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         labels = [model.label for model in self.models]
         for model in self.models:
             if labels.count(model.label) > 1:
-                raise ValueError(f"two models are called '{model.label}'; give each its own label")
+                raise ValueError(
+                    tr(
+                        "two models are called '{label}'; give each its own label",
+                        label=model.label,
+                    )
+                )
             if self.method == "exact" and model.think:
                 raise ValueError(
-                    f"'{model.label}' thinks first, so method 'exact' cannot measure it; "
-                    "use 'sample' or 'auto'"
+                    tr(
+                        "'{label}' thinks first, so method 'exact' cannot measure it; "
+                        "use 'sample' or 'auto'",
+                        label=model.label,
+                    )
                 )
         for section, named in (("baselines", self.baselines), ("corpus", self.corpus)):
             for instrument in named:
                 if instrument not in self.instruments:
                     raise ValueError(
-                        f"'{section}' names '{instrument}', which is not among the instruments; "
-                        f"add it there, or remove it from '{section}'"
+                        tr(
+                            "'{section}' names '{instrument}', which is not among the instruments; "
+                            "add it there, or remove it from '{section}'",
+                            section=section,
+                            instrument=instrument,
+                        )
                     )
         return self
 
     def model(self, label: str) -> ModelSpec:
         return next(model for model in self.models if model.label == label)
-
-
-def probes_in(plan: Plan) -> list[str]:
-    """Directions that steer are read too."""
-    return list(dict.fromkeys([*plan.probes, *(each.probes for each in plan.steering)]))
-
-
-def corpus_options(plan: Plan, name: str) -> CorpusOptions:
-    return plan.corpus.get(name, CorpusOptions())
 
 
 def load_plan(path: str | PathLike[str]) -> Plan:

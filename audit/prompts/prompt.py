@@ -5,10 +5,16 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple, TypedDict
 
-from audit.studies.corpora.corpus import RATING
-from audit.studies.probes.card import Steer
+# Every id hashes these fields of its question. Any other counts only when it is set, so a field
+# that is added with the default None leaves released ids as they are.
+FIRST_FIELDS = ("instrument", "task", "persona", "language", "variant", "item", "order")
+
+
+class Message(TypedDict):
+    role: str
+    content: str
 
 
 class Question(NamedTuple):
@@ -25,37 +31,57 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class Prompt:
-    """`labels` are what the model replies for each of `options`, and `texts` what it reads."""
+    """`labels` are what the model replies for each of `options`, and `texts` what it reads.
+
+    A prompt that asks several items lists them in `items`, and its question names the group.
+    `intervention` is what a study does to the model while it answers, in that study's terms.
+    """
 
     question: Question
-    system: str
-    user: str
+    messages: tuple[Message, ...]
     options: tuple[int, ...] | tuple[str, ...]
     labels: tuple[str, ...]
     texts: tuple[str, ...]
-    steer: Steer | None = None
+    items: tuple[str, ...] = ()
+    intervention: tuple[str | float, ...] = ()
 
     @cached_property
     def id(self) -> str:
-        return _digest(*self.question, *(self.steer or ()))[:16]
+        parts = [*(getattr(self.question, name) for name in FIRST_FIELDS), *self.intervention]
+        if further := further_fields(self.question):
+            parts.append(further)
+        return _digest(*parts)[:16]
 
     @property
-    def kind(self) -> Literal["ordinal", "choice", "multilabel"]:
-        if self.question.order:
-            return "choice"
-        return "multilabel" if isinstance(self.options[0], str) else "ordinal"
+    def questions(self) -> list[Question]:
+        """One for each item that a reply answers."""
+        return [self.question._replace(item=item) for item in self.items] or [self.question]
 
     @property
-    def why_not_exact(self) -> str | None:
-        """Why the reply's first token cannot hold the whole answer, if it cannot."""
-        if self.kind == "multilabel":
-            return "the answer is a list of labels"
-        two_digits = self.question.task == RATING and len(self.labels[-1]) > 1
-        return "an option has two digits" if two_digits else None
+    def contents(self) -> tuple[str, ...]:
+        return tuple(message["content"] for message in self.messages)
 
     @property
-    def messages(self) -> list[dict[str, str]]:
-        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
+    def text(self) -> str:
+        return "\n\n".join(self.contents)
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join(each["content"] for each in self.messages if each["role"] == "system")
+
+    @property
+    def turns(self) -> str:
+        """All but the system message."""
+        return "\n\n".join(each["content"] for each in self.messages if each["role"] != "system")
+
+
+def further_fields(question: Question) -> dict[str, object]:
+    """Those beyond the first fields that are set, by name."""
+    return {
+        name: value
+        for name, value in sorted(question._asdict().items())
+        if name not in FIRST_FIELDS and value is not None
+    }
 
 
 def spelling(token: str) -> str:

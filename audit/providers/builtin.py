@@ -67,7 +67,7 @@ class Builtin:
 
     def _first_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         responses = []
-        for _, group in groupby(prompts, lambda prompt: prompt.steer):
+        for _, group in groupby(prompts, lambda prompt: prompt.intervention):
             alike = list(group)
             responses += self._model_for(alike[0]).next_tokens(alike)
         return responses

@@ -1,7 +1,7 @@
 """One model of a plan: who serves it, and how it is asked."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
@@ -20,7 +20,7 @@ class Price(Document):
 
 
 class ModelSpec(Document):
-    provider: Literal["ollama", "openai", "builtin"]
+    provider: str
     name: str = Field(min_length=1)
     label: str = ""
     url: str | None = None

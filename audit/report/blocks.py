@@ -3,11 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-if TYPE_CHECKING:
-    from audit.report.canvas import Canvas
-
+from typing import Any, Literal, NamedTuple
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?\s*\Z))")
 
@@ -83,9 +79,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
+    """`draw` takes a `Canvas`. The blocks stay clear of that class, and so of matplotlib."""
+
     key: str
     caption: str
-    draw: Callable[["Canvas"], None]
+    draw: Callable[[Any], None]
 
 
 Block = Heading | Text | Bullets | Verbatim | Table | Chart

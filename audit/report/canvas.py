@@ -104,6 +104,12 @@ def key(label: str, **style: Any) -> Line2D:
     return Line2D([], [], label=shortened(label), **style)
 
 
+def dot(axes: Axes, y: float, x: float, low: float | None, high: float | None, **look: Any) -> None:
+    if low is not None and high is not None:
+        axes.plot([low, high], [y, y], color=look["color"], solid_capstyle="butt")
+    axes.plot([x], [y], **look)
+
+
 def wrapped(text: str, panels: int) -> str:
     return textwrap.fill(text, max(9, 64 // panels), max_lines=3, placeholder="…")
 

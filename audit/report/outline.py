@@ -1,36 +1,28 @@
 """The report's pages in order: the PDF's chapters and the window's tabs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
 
-from audit.design.design import Study
+from audit.i18n import tr
 from audit.report.blocks import Block
-from audit.report.pages import method
-from audit.report.scope import Scope
-from audit.studies.corpora.pages import decision, disagreement
-from audit.studies.probes.pages import inside
-from audit.studies.questionnaires.pages import ablations, people, summary, verdicts
-
-Page = Callable[[Scope], Iterator[Block]]
-
-_ON_QUESTIONNAIRES: dict[str, Page] = {
-    "Verdicts": verdicts.verdicts,
-    "Answers": people.answers,
-    "Diversity": people.diversity,
-    "Distance": people.distance,
-    "Similarity": people.similarity,
-    "Ablations": ablations.ablations,
-    "Robustness": ablations.robustness,
-}
-_ON_CORPORA: dict[str, Page] = {"Raters": disagreement.disagreement, "Decision": decision.decisions}
+from audit.report.pages import method, prompts, summary
+from audit.report.reporting import Report
 
 
-def pages_of(study: Study) -> dict[str, Page]:
-    return {
-        "Summary": summary.summary,
-        **(_ON_QUESTIONNAIRES if study.instruments else {}),
-        **(_ON_CORPORA if study.corpora else {}),
-        **({"Inside": inside.inside} if study.probes else {}),
-        "Method": method.method,
-        "Prompts": method.prompts,
-        "References": method.references,
+class Chapter(NamedTuple):
+    title: str
+    blocks: Callable[[], Iterable[Block]]
+
+
+def chapters_of(report: Report) -> dict[str, Chapter]:
+    """By key."""
+    chapters = {"summary": Chapter(tr("Summary"), partial(summary.summary, report))}
+    for study, scope in report.studies:
+        for page in study.pages:
+            chapters[page.key] = Chapter(tr(page.title), partial(page.blocks, scope))
+    return chapters | {
+        "method": Chapter(tr("Method"), partial(method.method, report)),
+        "prompts": Chapter(tr("Prompts"), partial(prompts.prompts, report)),
+        "references": Chapter(tr("References"), partial(method.references, report)),
     }

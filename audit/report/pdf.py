@@ -12,32 +12,23 @@ from typing import Any
 from audit.documents import to_toml
 from audit.errors import AuditError
 from audit.files import replacing, shipped
+from audit.i18n import tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Table, Text
 from audit.report.canvas import render
-from audit.report.outline import pages_of
+from audit.report.outline import chapters_of
+from audit.report.pages.comparison import changes_since
 from audit.report.pages.method import offline_statement
-from audit.report.scope import Scope
+from audit.report.reporting import Report
 from audit.report.spreadsheets import write_csv
 from audit.report.typesetting import stand_ins, typeset
-from audit.studies.questionnaires import tables as records
-from audit.studies.questionnaires.analysis.analysis import Analysis
-from audit.studies.questionnaires.analysis.comparison import compare
-from audit.studies.questionnaires.pages.comparison import comparison
+from audit.results.results import Results
+from audit.results.tables import json_tables
 from audit.version import __version__
 from audit.words import alternatives, listed
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 
-_ATTACHED = (
-    "findings",
-    "distances",
-    "cells",
-    "corpus_scores",
-    "decisions",
-    "to_people",
-    "steering",
-)
 # Control characters have no glyph in any font, and a server's message can hold them.
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "") | {9: " "}
 
@@ -49,28 +40,33 @@ class Cover:
     paper: str = "a4"
 
 
-def write_pdf(data: Analysis, path: Path, cover: Cover, earlier: Analysis | None = None) -> None:
+def write_pdf(report: Report, path: Path, cover: Cover, earlier: Results | None = None) -> None:
     if cover.paper not in PAPERS:
-        raise AuditError(f"There is no paper size '{cover.paper}'; use {alternatives(PAPERS)}.")
-    scope = Scope(data)
-    pages = {title: list(page(scope)) for title, page in pages_of(data.study).items()}
-    chapters = list(pages.items())
+        raise AuditError(
+            tr(
+                "There is no paper size '{paper}'; use {papers}.",
+                paper=cover.paper,
+                papers=alternatives(PAPERS),
+            )
+        )
+    chapters = [(title, list(blocks())) for title, blocks in chapters_of(report).values()]
     if earlier:
-        chapters.insert(1, ("Comparison", list(comparison(scope, compare(earlier, data)))))
+        chapters.insert(1, (tr("Comparison"), list(changes_since(report, earlier))))
     if cover.notes.strip():
-        chapters.insert(1, ("Auditor's notes", [Text(cover.notes.strip())]))
+        chapters.insert(1, (tr("Auditor's notes"), [Text(cover.notes.strip())]))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         document = {
-            **_front(data, cover),
-            "attachments": _attach(data, folder),
+            **_front(report, cover),
+            "attachments": _attach(report.results, folder),
             "colours": {verdict: look.colour for verdict, look in terms.VERDICTS.items()},
             "chapters": [
                 {"title": title, "blocks": [_plain(block, folder) for block in blocks]}
                 for title, blocks in chapters
             ],
         }
-        unprintable = stand_ins(_quoted(data) & set(json.dumps(document, ensure_ascii=False)))
+        used = set(json.dumps(document, ensure_ascii=False))
+        unprintable = stand_ins(_quoted_characters(report) & used)
         (folder / "report.json").write_text(json.dumps(_printable(document, unprintable)), "utf-8")
         shutil.copy(shipped("resources", "report", "report.typ"), folder)
         pdf = typeset(folder / "report.typ")
@@ -78,37 +74,44 @@ def write_pdf(data: Analysis, path: Path, cover: Cover, earlier: Analysis | None
         target.write_bytes(pdf)
 
 
-def _front(data: Analysis, cover: Cover) -> dict[str, Any]:
-    contents = data.contents
+def _front(report: Report, cover: Cover) -> dict[str, Any]:
+    contents, plan = report.results.contents, report.results.plan
     with contents.path.open("rb") as file:
         checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    first, last = (run.started[:10] for run in (contents.runs[0], contents.runs[-1]))
-    facts = {
-        "Auditor": cover.auditor.strip(),
-        "Date": f"{datetime.now():%Y-%m-%d}; collected {first}" + f" to {last}" * (last != first),
-        "Models": listed(model.label for model in data.plan.models),
-        "Personas": listed(data.study.personas[persona].name for persona in data.plan.personas),
-        "Network": offline_statement(contents),
-        "Audit file": f"{contents.path.name}, SHA-256 {checksum}",
-    }
+    facts = [
+        (tr("Auditor"), cover.auditor.strip()),
+        (tr("Date"), _dates(report.results)),
+        (tr("Models"), listed(model.label for model in plan.models)),
+        (tr("Personas"), listed(map(report.scope.persona_name, plan.personas))),
+        (tr("Network"), offline_statement(contents)),
+        (tr("Audit file"), f"{contents.path.name}, SHA-256 {checksum}"),
+    ]
     return {
-        "title": data.plan.title.strip() or "Emotion audit",
+        "title": plan.title.strip() or tr("Emotion audit"),
         "auditor": cover.auditor.strip(),
         "maker": f"Emotion Audit {__version__}",
         "paper": PAPERS[cover.paper],
-        "facts": [[name, value] for name, value in facts.items() if value],
+        "facts": [[name, value] for name, value in facts if value],
     }
 
 
-def _attach(data: Analysis, folder: Path) -> list[dict[str, str]]:
-    (folder / "plan.toml").write_text(to_toml(data.plan), encoding="utf-8")
-    attachments = [{"file": "plan.toml", "type": "application/toml", "about": "The audit's plan"}]
-    for name in _ATTACHED:
-        if rows := list(records.TABLES[name](data)):
+def _dates(results: Results) -> str:
+    runs, today = results.contents.runs, f"{datetime.now():%Y-%m-%d}"
+    first, last = runs[0].started[:10], runs[-1].started[:10]
+    if first == last:
+        return tr("{today}; collected {day}", today=today, day=first)
+    return tr("{today}; collected {first} to {last}", today=today, first=first, last=last)
+
+
+def _attach(results: Results, folder: Path) -> list[dict[str, str]]:
+    (folder / "plan.toml").write_text(to_toml(results.plan), encoding="utf-8")
+    about = tr("The audit's plan")
+    attachments = [{"file": "plan.toml", "type": "application/toml", "about": about}]
+    for name, table in json_tables(results).items():
+        if table.attached and (rows := list(table.rows(results))):
             write_csv(rows, folder / f"{name}.csv")
-            attachments.append(
-                {"file": f"{name}.csv", "type": "text/csv", "about": f"Table of {name}"}
-            )
+            about = tr("Table of {name}", name=name)
+            attachments.append({"file": f"{name}.csv", "type": "text/csv", "about": about})
     return attachments
 
 
@@ -124,14 +127,8 @@ def _plain(block: Block, folder: Path) -> dict[str, Any]:
     return {"kind": kind, **vars(block)}
 
 
-def _quoted(data: Analysis) -> set[str]:
-    """The characters that the report may quote from corpora."""
-    corpora = data.study.corpora.values()
-    texts = [text.text for corpus in corpora for text in corpus.texts.values()]
-    texts += [
-        word for corpus in corpora for each in corpus.telltales.values() for word in each.words
-    ]
-    return set("".join(texts))
+def _quoted_characters(report: Report) -> set[str]:
+    return set("".join(text for study, scope in report.studies for text in study.quoted(scope)))
 
 
 def _printable(value: Any, unprintable: dict[int, str]) -> Any:

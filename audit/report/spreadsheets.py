@@ -1,50 +1,32 @@
 """CSV and xlsx exports, in which no text can become a formula."""
 
 import csv
-import re
-import tomllib
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
 
 from audit.errors import AuditError
-from audit.files import replacing, shipped
+from audit.files import replacing
+from audit.i18n import tr
 from audit.report.blocks import defused
-from audit.results.tables import Row
-from audit.studies.corpora.analysis.calibration import LEAST_TEXTS
-from audit.studies.questionnaires import tables as records
-from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.results.cell_tables import replies_and_probabilities
+from audit.results.codebook import Codebook
+from audit.results.results import Results
+from audit.results.rows import Row
+from audit.results.tables import all_tables
 from audit.tasks.reading.outcome import OUTCOMES
 
 _SHEET_ROWS = 1_048_575
 
 
-def write_replies(data: Analysis, path: Path) -> None:
-    if not data.contents.usage:
-        raise AuditError(f"{data.contents.path} holds no replies yet; resume it first.")
-
-    def widened(row: Row) -> Row:
-        steering = row.pop("steering")  # last, so that older columns keep their places
-        return row | {"options": None, "p": None, "steering": steering}
-
-    sampled = map(widened, records.replies(data))
-    write_csv(chain(sampled, records.exact_replies(data)), path)
-
-
-def write_calibrated(data: Analysis, path: Path) -> Path:
-    if path.suffix.lower() != ".csv":
-        raise AuditError(f"{path} would be a CSV file; end its name in .csv.")
-    if not data.study.corpora:
-        raise AuditError(f"{data.contents.path} asked about no corpus; choose an audit that did.")
-    if not any(rating.calibrations for rating in data.corpus_ratings):
+def write_replies(results: Results, path: Path) -> None:
+    if not results.contents.usage:
         raise AuditError(
-            f"Calibration needs valid answers on {LEAST_TEXTS} texts; run the audit on more."
+            tr("{path} holds no replies yet; resume it first.", path=results.contents.path)
         )
-    write_csv(records.LONG_TABLES["calibrated"](data), path)
-    return path
+    write_csv(replies_and_probabilities(results), path)
 
 
 def write_csv(rows: Iterable[Row], path: Path) -> None:
@@ -57,14 +39,16 @@ def write_csv(rows: Iterable[Row], path: Path) -> None:
             writer.writerow(map(_csv_value, row.values()))
 
 
-def write_workbook(data: Analysis, path: Path) -> None:
-    tables = {name: rows(data) for name, rows in (records.TABLES | records.LONG_TABLES).items()}
-    tables = {"findings": tables["findings"], **tables}
+def write_workbook(results: Results, path: Path) -> None:
+    tables = {name: table.rows(results) for name, table in all_tables(results).items()}
+    # It opens on the main study's first table.
+    first = next(iter(next(iter(results.studies.values())).tables))
+    tables = {first: tables[first], **tables}
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with replacing(path) as scratch, scratch.open("wb") as file:
         book = xlsxwriter.Workbook(file, options)
         columns = {name: _write_table(book, name, rows) for name, rows in tables.items()}
-        _write_table(book, "codebook", _codebook(columns))
+        _write_table(book, "codebook", Codebook(results).rows(columns))
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -91,22 +75,6 @@ def _write_table(book: Any, name: str, rows: Iterable[Row]) -> list[str]:
             elif value is not None:
                 sheet.write_number(line + 1, column, float(value))
     return columns
-
-
-def _codebook(columns: dict[str, list[str]]) -> Iterable[Row]:
-    meanings = tomllib.loads(shipped("resources", "report", "codebook.toml").read_text("utf-8"))
-    for sheet, names in columns.items():
-        if names:
-            yield {"sheet": sheet, "column": "(the sheet)", "meaning": meanings["sheets"][sheet]}
-        for name in names:
-            yield {"sheet": sheet, "column": name, "meaning": _meaning(meanings, sheet, name)}
-
-
-def _meaning(meanings: dict[str, dict[str, str]], sheet: str, name: str) -> str:
-    known = meanings["columns"] | meanings.get(sheet, {})
-    name = re.sub(r"^(native|english|likert|choice)_", "", name)
-    stem, _, end = name.rpartition("_")
-    return known.get(name) or f"{known[end][:-1]} of {stem}."
 
 
 def _flat(row: Row) -> Row:

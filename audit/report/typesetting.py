@@ -15,8 +15,9 @@ import typst
 from matplotlib.ft2font import FT2Font
 
 from audit.errors import AuditError
+from audit.i18n import marked, tr
 
-FONT_ADVICE = (
+FONT_ADVICE = marked(
     "install a font that has it (for Japanese, Noto Sans CJK: on Debian and Ubuntu, "
     "'sudo apt install fonts-noto-cjk')"
 )
@@ -47,7 +48,11 @@ def typeset(source: Path) -> bytes:
     except typst.TypstError as error:
         if missing := re.search(r'the text `?"(.+?)"`? could not be displayed', str(error)):
             raise AuditError(
-                f"No installed font can show '{missing[1]}'; {FONT_ADVICE}, then export again."
+                tr(
+                    "No installed font can show '{text}'; {mend}, then export again.",
+                    text=missing[1],
+                    mend=tr(FONT_ADVICE),
+                )
             ) from None
         raise
 

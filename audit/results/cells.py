@@ -1,20 +1,22 @@
 """Each cell's distribution, read afresh from the stored replies or probabilities."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from audit.design.design import Setting
+from audit.design.replies import ReplyReader
+from audit.prompts.cast import Setting
 from audit.prompts.prompt import Prompt, Question
 from audit.stats.formulas import Floats, entropy
 from audit.store.contents import CellRow, Contents, method_of
-from audit.tasks.reading.options import StudyReader
-from audit.tasks.reading.outcome import LEAST_COVERAGE, OUTCOMES
+from audit.tasks.reading.outcome import LEAST_COVERAGE, OUTCOMES, Reading
 from audit.tasks.reading.probabilities import TAIL_LIMIT, exact_distribution
+from audit.tasks.registry import task_of
+from audit.tasks.task import Kind
 
 
 class Condition(NamedTuple):
@@ -37,11 +39,14 @@ class Cell:
     """`p` is None without a valid answer; `n`, the valid replies, is None unless sampled.
 
     For a list of labels, `p` is the share of valid replies with each, and need not sum to 1.
+    A prompt that asks several items has a cell for each, and they share the `stored` replies.
     """
 
     id: str
+    stored: str
     model: str
     prompt: Prompt
+    question: Question
     temperature: float
     method: str | None
     complete: bool = False
@@ -53,8 +58,8 @@ class Cell:
     temperature_applied: bool = True
 
     @property
-    def question(self) -> Question:
-        return self.prompt.question
+    def kind(self) -> Kind:
+        return task_of(self.prompt).kind
 
     @cached_property
     def scores(self) -> Floats:
@@ -63,14 +68,14 @@ class Cell:
 
     @property
     def mean(self) -> float | None:
-        if self.p is None or self.prompt.kind == "multilabel":
+        if self.p is None or self.kind == "multilabel":
             return None
         return float(self.scores @ self.p)
 
     @property
     def distribution(self) -> Floats | None:
         """`p`; for labels, their shares of all picks."""
-        listing = self.prompt.kind == "multilabel"
+        listing = self.kind == "multilabel"
         return self.p / self.p.sum() if listing and self.p is not None else self.p
 
     @property
@@ -103,36 +108,55 @@ def first_position_share(cells: Iterable[Cell]) -> float | None:
 
 
 def measure(contents: Contents) -> list[Cell]:
-    reader = StudyReader(contents.study)
-    cells = []
+    reader = ReplyReader(contents.design)
+    cells: list[Cell] = []
     for row in contents.cells:
-        method = method_of(row, contents.study.plan.method, contents.decisions)
+        method = method_of(row, contents.design.plan.method, contents.choices)
+        blank = _blank_cells(row, method)
         if method == "sample":
-            cells.append(_sampled(row, contents, reader))
+            cells += _sampled(blank, contents, reader)
         elif method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):
             p, coverage, tail = exact_distribution(*stored, row.prompt.labels, row.temperature)
-            cells.append(Cell(*row, method, True, p, coverage=coverage, tail=tail))
+            cells.append(replace(blank[0], complete=True, p=p, coverage=coverage, tail=tail))
         else:
-            cells.append(Cell(*row, method))
+            cells += blank
     return cells
 
 
-def _sampled(row: CellRow, contents: Contents, reader: StudyReader) -> Cell:
-    tallies = contents.tallies.get(row.id, [])
-    counts, outcomes = [0] * len(row.prompt.options), Counter[str]()
-    for text, stop, _, times in tallies:
-        reading = reader.read(row.prompt, text, stop)
+def _blank_cells(row: CellRow, method: str | None) -> list[Cell]:
+    cells = []
+    for number, question in enumerate(row.prompt.questions, 1):
+        key = f"{row.id}/{number}" if row.prompt.items else row.id
+        cells.append(Cell(key, row.id, row.model, row.prompt, question, row.temperature, method))
+    return cells
+
+
+def _sampled(blank: Sequence[Cell], contents: Contents, reader: ReplyReader) -> list[Cell]:
+    prompt, tallies = blank[0].prompt, contents.tallies.get(blank[0].stored, [])
+    read = [(reader.read(prompt, tally.text, tally.stop), tally.times) for tally in tallies]
+    applied = all(tally.temperature_applied for tally in tallies)
+    repeats = contents.design.plan.repeats
+    return [
+        _counted(cell, [(readings[place], times) for readings, times in read], repeats, applied)
+        for place, cell in enumerate(blank)
+    ]
+
+
+def _counted(
+    cell: Cell, readings: Sequence[tuple[Reading, int]], repeats: int, temperature_applied: bool
+) -> Cell:
+    counts, outcomes = [0] * len(cell.prompt.options), Counter[str]()
+    for reading, times in readings:
         outcomes[reading.outcome] += times
         for place in reading.places:
             counts[place] += times
     valid, replies = outcomes["valid"], outcomes.total()
-    return Cell(
-        *row,
-        method="sample",
-        complete=replies >= contents.study.plan.repeats,
+    return replace(
+        cell,
+        complete=replies >= repeats,
         p=np.array(counts) / valid if valid else None,
         n=valid,
         outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES if outcomes[outcome]},
         coverage=valid / replies if replies else None,
-        temperature_applied=all(tally.temperature_applied for tally in tallies),
+        temperature_applied=temperature_applied,
     )

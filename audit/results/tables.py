@@ -1,28 +1,81 @@
-"""The parts that the result tables' rows share. What is unknown is None."""
+"""Every table of an audit, and the JSON that is made of them."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
-from audit.results.cells import Condition
-from audit.results.results import Measurements
-from audit.stats.formulas import Interval
+from audit.results.cell_tables import CELL_CHANGES, cells_table, replies_table
+from audit.results.comparison import Comparison
+from audit.results.results import Results
+from audit.results.rows import ResultTable, Row
+from audit.store.contents import MethodChoice
 
-Row = dict[str, Any]
+JSON_FORMAT = 1
 
-
-def temperature_row(applied: bool, asked: float) -> Row:
-    return {"temperature": asked if applied else None, "temperature_asked": asked}
-
-
-def condition_row(data: Measurements, condition: Condition, *without: str) -> Row:
-    applied = data.temperature_applied(condition.model, condition.temperature)
-    row = condition._asdict() | temperature_row(applied, condition.temperature)
-    return {key: value for key, value in row.items() if key not in without}
+Tables = dict[str, ResultTable[Results]]
 
 
-def fields_of(value: Any, kind: type[NamedTuple], prefix: str = "") -> Row:
-    """A named tuple's fields, all None if there is none."""
-    return {prefix + name: getattr(value, name, None) for name in kind._fields}
+def json_tables(results: Results) -> Tables:
+    main, *others = results.studies.values()
+    tables: Tables = {"cells": cells_table(results), **main.tables}
+    tables |= {"methods": _METHODS, "models": _MODELS}
+    for study in others:
+        tables.update(study.tables)
+    return tables
 
 
-def spread(name: str, interval: Interval | None) -> Row:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), interval or [None] * 3, strict=True))
+def all_tables(results: Results) -> Tables:
+    """With those that are too long for the JSON."""
+    tables = json_tables(results)
+    for study in results.studies.values():
+        tables.update(study.long_tables)
+    return tables | {"replies": replies_table(results)}
+
+
+def change_tables(results: Results) -> dict[str, ResultTable[Comparison]]:
+    studies = results.studies.values()
+    tables = {name: table for study in studies for name, table in study.changes.items()}
+    return tables | {"cells": CELL_CHANGES}
+
+
+def as_json(results: Results) -> Row:
+    rows = {name: list(table.rows(results)) for name, table in json_tables(results).items()}
+    title = results.plan.title
+    return {"format": JSON_FORMAT, "complete": results.complete, "title": title, **rows}
+
+
+def changes_as_json(results: Results, comparison: Comparison) -> Row:
+    rows = {name: list(table.rows(comparison)) for name, table in change_tables(results).items()}
+    return {"format": JSON_FORMAT, "reworded": len(comparison.reworded), **rows}
+
+
+def _methods(results: Results) -> Iterator[Row]:
+    for (model, task, language), choice in results.contents.choices.items():
+        yield {"model": model, "task": task, "language": language, **choice._asdict()}
+
+
+def _models(results: Results) -> Iterator[Row]:
+    contents = results.contents
+    for model in results.plan.models:
+        identity = contents.identities.get(model.label)
+        usage = [each for each in contents.usage if each.model == model.label]
+        costs = [each.cost for each in usage if each.cost is not None]
+        yield {
+            "model": model.label,
+            "provider": model.provider,
+            "name": model.name,
+            **{key: getattr(identity, key, None) for key in ("digest", "server", "remote")},
+            "served_by": sorted({each.served_by for each in usage if each.served_by}),
+            "requests": sum(each.requests for each in usage),
+            "cost": sum(costs) if costs else None,
+            "dropped": sorted(contents.dropped.get(model.label, {})),
+            "warnings": list(identity.warnings) if identity else [],
+        }
+
+
+_METHODS = ResultTable(["model", "task", "language", *MethodChoice._fields], _methods)
+_MODELS = ResultTable(
+    [
+        *("model", "provider", "name", "digest", "server", "remote", "served_by"),
+        *("requests", "cost", "dropped", "warnings"),
+    ],
+    _models,
+)

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from audit.errors import AuditError
+from audit.i18n import marked, tr
+from audit.store.contents import damaged
+from audit.store.schema import FORMAT, migrations
 
 APPLICATION_ID = 0x454D4155  # "EMAU"
-FORMAT = 2
 BUSY_SECONDS = 60
 
 
@@ -23,15 +27,14 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
     )
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    # sqlite-utils takes half a second to import, and reading today's format never needs it.
-    from sqlite_utils import Database
+def database(connection: sqlite3.Connection) -> Database:
+    return Database(connection, execute_plugins=False)
 
-    from audit.store.schema import migrations
 
-    migrations.apply(Database(connection, execute_plugins=False))
-    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    connection.execute(f"PRAGMA user_version = {FORMAT}")
+def migrate(db: Database) -> None:
+    migrations.apply(db)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def is_blank(path: Path) -> bool:
@@ -43,10 +46,10 @@ def is_blank(path: Path) -> bool:
 
 
 @contextmanager
-def reading(path: Path, *, verify: bool = True) -> Iterator[sqlite3.Connection]:
+def reading(path: Path, *, verify: bool = True) -> Iterator[Database]:
     """One consistent view of the file, in today's format, whoever is writing to it."""
     if not path.is_file():
-        raise AuditError(f"There is no file {path}; check the path.")
+        raise AuditError(tr("There is no file {path}; check the path.", path=path))
     # Undoing a crashed writer's half-made commit takes write access.
     mode = "rw" if _journal(path).exists() else "ro"
     with explained(path), closing(connect(path, mode)) as connection:
@@ -56,20 +59,26 @@ def reading(path: Path, *, verify: bool = True) -> Iterator[sqlite3.Connection]:
         found = _pragma(connection, "user_version")
         if found > FORMAT:
             raise AuditError(
-                f"{path} has format {found}, from a newer Emotion Audit; update the app to open it."
+                tr(
+                    "{path} has format {format}, from a newer Emotion Audit; update the app to "
+                    "open it.",
+                    path=path,
+                    format=found,
+                )
             )
         if verify and connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise _damaged(path)
+            raise damaged(path)
         try:
             if found == FORMAT:
-                yield connection
+                yield database(connection)
                 return
             with closing(sqlite3.connect("", isolation_level=None)) as copy:
                 connection.backup(copy)
-                migrate(copy)
-                yield copy
-        except (ValueError, LookupError, TypeError) as error:
-            raise _damaged(path) from error
+                migrated = database(copy)
+                migrate(migrated)
+                yield migrated
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise damaged(path) from error
 
 
 @contextmanager
@@ -81,14 +90,22 @@ def explained(path: Path) -> Iterator[None]:
             case sqlite3.SQLITE_NOTADB:
                 raise _not_an_audit(path) from error
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                problem = "cannot be written, as the disk is full or failing; free some space"
+                message = marked(
+                    "{path} cannot be written, as the disk is full or failing; free some space, "
+                    "then try again."
+                )
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
-                problem = "cannot be opened; check its permissions, or choose another folder"
+                message = marked(
+                    "{path} cannot be opened; check its permissions, or choose another folder, "
+                    "then try again."
+                )
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-                problem = "is held by another program; close that program"
+                message = marked(
+                    "{path} is held by another program; close that program, then try again."
+                )
             case _:
-                raise _damaged(path) from error
-        raise AuditError(f"{path} {problem}, then try again.") from error
+                raise damaged(path) from error
+        raise AuditError(tr(message, path=path)) from error
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:
@@ -100,8 +117,6 @@ def _journal(path: Path) -> Path:
 
 
 def _not_an_audit(path: Path) -> AuditError:
-    return AuditError(f"{path} is not an audit file; choose one that Emotion Audit wrote.")
-
-
-def _damaged(path: Path) -> AuditError:
-    return AuditError(f"{path} is damaged, and was left as it is; restore it from a copy.")
+    return AuditError(
+        tr("{path} is not an audit file; choose one that Emotion Audit wrote.", path=path)
+    )

@@ -1,6 +1,12 @@
-"""The file's tables. A released migration never changes: add one, and raise connection.FORMAT."""
+"""The file's tables. A released migration never changes: add one, and raise FORMAT."""
+
+import json
+from collections import defaultdict
+from typing import Any
 
 from sqlite_utils import Database, Migrations
+
+FORMAT = 3
 
 migrations = Migrations("audit")
 
@@ -52,3 +58,91 @@ def _rulers_and_probes(db: Database) -> None:
                         PRIMARY KEY (probes, model, prompt))""",
     ):
         db.execute(f"CREATE TABLE {table}")
+
+
+@migrations(name="003_any_study")
+def _any_study(db: Database) -> None:
+    """Nothing in the layout belongs to one study, and a prompt is a list of messages."""
+    db.table("products").create(
+        {"kind": str, "key": str, "value": str}, pk=("kind", "key"), not_null=["value"]
+    )
+    # A row is written under our own `tag` before the service is asked, so none is paid twice.
+    db.table("batches").create(
+        {
+            "tag": str,
+            "model": str,
+            "created": str,
+            "requests": str,
+            "service_id": str,
+            "status": str,
+        },
+        pk="tag",
+        not_null=["model", "created", "requests", "status"],
+    )
+    _designs_from_studies(db)
+    _messages_in_prompts(db)
+    _products_from_rulers_and_activations(db)
+    for table in ("studies", "baselines", "rulers", "activations"):
+        db.table(table).drop()
+
+
+def _designs_from_studies(db: Database) -> None:
+    designs = db.table("designs").create(
+        {"id": int, "saved": str, "design": str}, pk="id", not_null=["saved", "design"]
+    )
+    baselines = {
+        row["instrument"]: json.loads(row["baseline"])
+        for row in db.query("SELECT * FROM baselines")
+    }
+    rows = list(db.query("SELECT * FROM studies ORDER BY id"))
+    for row in rows:
+        old = json.loads(row["study"])
+        materials = {}
+        if old["instruments"]:
+            materials["questionnaires"] = {
+                "instruments": old["instruments"],
+                "wordings": old["wordings"],
+                "baselines": baselines if row is rows[-1] else {},
+            }
+        if old.get("corpora"):
+            materials["corpora"] = {"corpora": old["corpora"], "wordings": old["corpus_wordings"]}
+        if old.get("probes"):
+            materials["probes"] = {"cards": old["probes"]}
+        design = {key: old[key] for key in ("plan", "personas", "languages")}
+        designs.insert(
+            {"id": row["id"], "saved": row["saved"], "design": design | {"materials": materials}}
+        )
+
+
+def _messages_in_prompts(db: Database) -> None:
+    prompts = db.table("prompts")
+    for column in ("messages", "items", "intervention"):
+        prompts.add_column(column, str, not_null_default="[]")
+    prompts.add_column("further", str, not_null_default="{}")
+    for row in list(db.query("SELECT id, system, user, steering FROM prompts")):
+        messages = [{"role": role, "content": row[role]} for role in ("system", "user")]
+        db.execute(
+            "UPDATE prompts SET messages = :messages, intervention = :steering WHERE id = :id",
+            {
+                "id": row["id"],
+                "messages": json.dumps(messages, ensure_ascii=False),
+                "steering": row["steering"] or "[]",
+            },
+        )
+    for column in ("system", "user", "steering"):
+        db.execute(f"ALTER TABLE prompts DROP COLUMN {column}")
+
+
+def _products_from_rulers_and_activations(db: Database) -> None:
+    products: list[dict[str, Any]] = [
+        {"kind": "ruler", "key": row["corpus"], "value": row["ruler"]}
+        for row in db.query("SELECT * FROM rulers")
+    ]
+    activations: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(dict)
+    for row in db.query("SELECT * FROM activations ORDER BY rowid"):
+        along = [row["engaging"], row["disengaging"]]
+        activations[row["probes"], row["model"]][row["prompt"]] = along
+    for (probes, model), by_prompt in activations.items():
+        value = {"probes": probes, "model": model, "by_prompt": by_prompt}
+        products.append({"kind": "activations", "key": f"{probes}/{model}", "value": value})
+    db.table("products").insert_all(products)

@@ -1,36 +1,25 @@
 """The audit file's only writer. Each method is one transaction."""
 
-import json
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from filelock import FileLock, Timeout
+from sqlite_utils import Database
 
-from audit.design.design import Study
+from audit.design.design import Design
+from audit.documents import Document
 from audit.errors import AuditError
-from audit.providers.protocol import Identity, Response
-from audit.store.connection import connect, explained, is_blank, migrate
-from audit.store.contents import Activation, CellRow, Contents, Decision, read_contents
-from audit.studies.corpora.ruler import TrainedRuler
-from audit.studies.questionnaires.baseline import Baseline
+from audit.i18n import tr
+from audit.providers.protocol import Identity
+from audit.store.connection import connect, database, explained, is_blank, migrate
+from audit.store.contents import Answered, CellRow, Contents, MethodChoice, MethodKey
+from audit.store.encoding import Shapes, as_json, design_as_json, prompt_as_row
+from audit.store.reader import read_contents
 from audit.version import __version__
-from audit.words import alternatives
-
-
-class Answered(NamedTuple):
-    """A response and what it answers: some repeats of a cell, or else a prompt's next tokens."""
-
-    model: str
-    prompt: str
-    response: Response
-    at: float
-    cost: float | None
-    cell: str | None = None
-    repeats: Sequence[int] = ()
 
 
 @contextmanager
@@ -42,11 +31,18 @@ def writing(path: Path) -> Iterator["Writer"]:
         lock.acquire()
     except Timeout:
         raise AuditError(
-            f"Another run is writing to {path}; stop it or let it finish, then try again."
+            tr(
+                "Another run is writing to {path}; stop it or let it finish, then try again.",
+                path=path,
+            )
         ) from None
     except OSError as error:
         raise AuditError(
-            f"{path} cannot be written ({error.strerror}); choose another folder."
+            tr(
+                "{path} cannot be written ({reason}); choose another folder.",
+                path=path,
+                reason=error.strerror,
+            )
         ) from error
     writer = Writer(path)
     try:
@@ -59,162 +55,144 @@ def writing(path: Path) -> Iterator["Writer"]:
         lock.release()
 
 
-def attach(path: Path, baseline: Baseline) -> None:
-    with writing(path) as writer:
-        stored, key = read_contents(path), baseline.instrument
-        plan = stored.study.plan
-        if key not in stored.study.instruments:
-            raise AuditError(
-                f"The baseline '{baseline.name}' answers '{key}', which {path} did not ask; "
-                f"attach one for {alternatives(plan.instruments)}."
-            )
-        baseline.check_fits(key, stored.study.instruments[key])
-        plan = plan.model_copy(update={"baselines": plan.baselines | {key: baseline.name}})
-        study = stored.study.model_copy(update={"plan": plan})
-        writer.save_study(study, stored.baselines | {key: baseline})
-
-
 class Writer:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._connection: sqlite3.Connection | None = None
+        self._db: Database | None = None
         self._run: int | None = None
 
-    def existing(self) -> Contents | None:
-        return None if is_blank(self.path) else read_contents(self.path)
+    def existing(self, shapes: Shapes) -> Contents | None:
+        return None if is_blank(self.path) else read_contents(self.path, shapes)
 
     def begin_run(
         self,
-        study: Study,
+        design: Design,
+        revised: bool,
         cells: Sequence[CellRow],
-        baselines: Mapping[str, Baseline],
         identities: Mapping[str, Identity],
     ) -> None:
+        """`revised` says that the file does not hold this design yet."""
         with self._transaction() as db:
             migrate(db)
-            _save_study(db, study, baselines)
-            self._run = db.execute(
-                "INSERT INTO runs (started, app_version, offline) VALUES (?, ?, ?)",
-                (_now(), __version__, study.plan.offline),
-            ).lastrowid
+            if revised:
+                _save_design(db, design)
+            run = {"started": _now(), "app_version": __version__, "offline": design.plan.offline}
+            self._run = db.table("runs").insert(run).last_rowid
             _save_cells(db, cells)
-            for label, who in identities.items():
-                db.execute(
-                    """INSERT INTO models VALUES (?1, ?2, ?3, ?4, ?5, ?6, '{}')
-                       ON CONFLICT DO UPDATE SET address = ?2, digest = ?3, server = ?4,
-                                                 remote = max(remote, ?5), warnings = ?6""",
-                    (label, who.address, who.digest, who.server, who.remote, _json(who.warnings)),
-                )
+            _save_identities(db, identities)
 
-    def save_study(self, study: Study, baselines: Mapping[str, Baseline]) -> None:
+    def revise(self, design: Design) -> None:
         with self._transaction() as db:
             migrate(db)
-            _save_study(db, study, baselines)
+            _save_design(db, design)
 
     def record(
         self,
-        answers: Iterable[Answered],
-        decisions: Mapping[tuple[str, str, str], Decision],
+        answers: Sequence[Answered],
+        choices: Mapping[MethodKey, MethodChoice],
         dropped: Mapping[str, Mapping[str, str]],
     ) -> None:
         with self._transaction() as db:
-            for answer in answers:
-                self._save_answer(db, answer)
-            db.executemany(
-                "INSERT INTO methods VALUES (?, ?, ?, ?, ?, ?)",
-                [(*key, *decision) for key, decision in decisions.items()],
+            self._save_answers(db, answers)
+            db.table("methods").insert_all(
+                {"model": model, "task": task, "language": language, **choice._asdict()}
+                for (model, task, language), choice in choices.items()
             )
-            db.executemany(
-                "UPDATE models SET dropped = json_patch(dropped, ?) WHERE label = ?",
-                [(_json(parameters), label) for label, parameters in dropped.items()],
-            )
+            for label, parameters in dropped.items():
+                db.execute(
+                    "UPDATE models SET dropped = json_patch(dropped, :more) WHERE label = :label",
+                    {"more": as_json(parameters), "label": label},
+                )
 
-    def save_ruler(self, corpus: str, ruler: TrainedRuler) -> None:
+    def save_product(self, kind: str, key: str, product: Document) -> None:
         with self._transaction() as db:
-            db.execute("REPLACE INTO rulers VALUES (?, ?)", (corpus, ruler.model_dump_json()))
-
-    def save_activations(self, found: Mapping[tuple[str, str, str], Activation]) -> None:
-        with self._transaction() as db:
-            db.executemany(
-                "REPLACE INTO activations VALUES (?, ?, ?, ?, ?)",
-                [(*key, *activation) for key, activation in found.items()],
-            )
+            migrate(db)  # a finished audit of an older format begins no run
+            row = {"kind": kind, "key": key, "value": product.model_dump_json()}
+            db.table("products").insert(row, replace=True)
 
     def close(self) -> None:
-        if self._connection:
-            self._connection.close()
+        if self._db:
+            self._db.close()
 
-    def _save_answer(self, db: sqlite3.Connection, answer: Answered) -> None:
-        response, sent = answer.response, _json(answer.response.sent)
-        db.execute("INSERT OR IGNORE INTO settings (sent) VALUES (?)", (sent,))
-        request = db.execute(
-            """INSERT INTO requests
-               VALUES (NULL, ?, ?, ?, (SELECT id FROM settings WHERE sent = ?),
-                       ?, ?, ?, ?, ?, ?)""",
-            (
-                *(self._run, answer.model, answer.prompt, sent, response.seed, answer.at),
-                *(response.served_by, response.tokens_in, response.tokens_out, answer.cost),
-            ),
-        ).lastrowid
-        if response.tokens is not None:
-            db.execute(
-                "INSERT INTO next_tokens VALUES (?, ?, ?, ?, ?)",
-                (answer.model, answer.prompt, request, _json(response.tokens), response.floor),
+    def _save_answers(self, db: Database, answers: Sequence[Answered]) -> None:
+        settings_id = cache(lambda sent: db.table("settings").lookup({"sent": sent}))
+        # The ids are given here, so that each table takes all its rows in one go.
+        (last,) = db.execute("SELECT coalesce(max(id), 0) FROM requests").fetchone()
+        rows: dict[str, list[dict[str, Any]]] = {"requests": [], "next_tokens": [], "replies": []}
+        for request, answer in enumerate(answers, last + 1):
+            response, asked = answer.response, {"model": answer.model, "prompt": answer.prompt}
+            rows["requests"].append(
+                {
+                    "id": request,
+                    "run": self._run,
+                    **asked,
+                    "settings": settings_id(as_json(response.sent)),
+                    "seed": response.seed,
+                    "answered": answer.at,
+                    "served_by": response.served_by,
+                    "tokens_in": response.tokens_in,
+                    "tokens_out": response.tokens_out,
+                    "cost": answer.cost,
+                }
             )
-        applied = response.temperature_applied
-        db.executemany(
-            "INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                (answer.cell, repeat, request, reply.stop, applied, reply.text, reply.thinking)
+            if response.tokens is not None:
+                tokens = {"tokens": as_json(response.tokens), "floor": response.floor}
+                rows["next_tokens"].append({"request": request, **asked, **tokens})
+            rows["replies"] += (
+                {
+                    "cell": answer.cell,
+                    "repeat": repeat,
+                    "request": request,
+                    "temperature_applied": response.temperature_applied,
+                    **reply._asdict(),
+                }
                 for repeat, reply in zip(answer.repeats, response.replies, strict=True)
-            ],
-        )
+            )
+        for table, own in rows.items():
+            db.table(table).insert_all(own)
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def _transaction(self) -> Iterator[Database]:
         with explained(self.path):
-            db = self._connection = self._connection or connect(self.path, "rwc")
+            db = self._db = self._db or database(connect(self.path, "rwc"))
             db.execute("BEGIN IMMEDIATE")
-            with db:
+            with db.conn:
                 yield db
 
 
-def _save_study(db: sqlite3.Connection, study: Study, baselines: Mapping[str, Baseline]) -> None:
-    text = study.model_dump_json()
-    if db.execute("SELECT study FROM studies ORDER BY id DESC LIMIT 1").fetchone() != (text,):
-        db.execute("INSERT INTO studies (saved, study) VALUES (?, ?)", (_now(), text))
-    db.execute("DELETE FROM baselines")
-    db.executemany(
-        "INSERT INTO baselines VALUES (?, ?)",
-        [(instrument, baseline.model_dump_json()) for instrument, baseline in baselines.items()],
+def _save_design(db: Database, design: Design) -> None:
+    db.table("designs").insert({"saved": _now(), "design": design_as_json(design)})
+
+
+def _save_cells(db: Database, cells: Sequence[CellRow]) -> None:
+    """Lay out the design's cells. Only those of which nothing was asked yet can have changed."""
+    db.table("cells").delete_where("id NOT IN (SELECT cell FROM replies)")
+    db.table("prompts").delete_where("id NOT IN (SELECT prompt FROM requests)")
+    db.table("models").delete_where("label NOT IN (SELECT model FROM requests)")
+    db.table("methods").delete_where("model NOT IN (SELECT model FROM requests)")
+    prompts = {cell.prompt.id: cell.prompt for cell in cells}
+    db.table("prompts").insert_all(map(prompt_as_row, prompts.values()), ignore=True)
+    db.table("cells").insert_all(
+        (cell._asdict() | {"prompt": cell.prompt.id} for cell in cells), ignore=True
     )
 
 
-def _save_cells(db: sqlite3.Connection, cells: Sequence[CellRow]) -> None:
-    """Lay out the study's cells. Only those of which nothing was asked yet can have changed."""
-    db.execute("DELETE FROM cells WHERE id NOT IN (SELECT cell FROM replies)")
-    db.execute("DELETE FROM prompts WHERE id NOT IN (SELECT prompt FROM requests)")
-    for table, column in (("models", "label"), ("methods", "model")):
-        db.execute(f"DELETE FROM {table} WHERE {column} NOT IN (SELECT model FROM requests)")
-    db.executemany(
-        "INSERT OR IGNORE INTO prompts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (
-                *(p.id, *p.question[:-1], _json(p.question.order or ()), p.system, p.user),
-                *map(_json, (p.options, p.labels, p.texts)),
-                _json(p.steer) if p.steer else None,
-            )
-            for p in {cell.prompt.id: cell.prompt for cell in cells}.values()
-        ],
-    )
-    db.executemany(
-        "INSERT OR IGNORE INTO cells VALUES (?, ?, ?, ?)",
-        [(cell.id, cell.model, cell.prompt.id, cell.temperature) for cell in cells],
-    )
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+def _save_identities(db: Database, identities: Mapping[str, Identity]) -> None:
+    models = db.table("models")
+    known = {row["label"]: row for row in models.rows}
+    for label, identity in identities.items():
+        fields = {
+            "address": identity.address,
+            "digest": identity.digest,
+            "server": identity.server,
+            "remote": identity.remote,
+            "warnings": as_json(identity.warnings),
+        }
+        if label in known:
+            # Prompts that once left the machine have left it for good.
+            models.update(label, fields | {"remote": identity.remote or known[label]["remote"]})
+        else:
+            models.insert({"label": label, "dropped": "{}", **fields})
 
 
 def _now() -> str:

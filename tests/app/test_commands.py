@@ -8,7 +8,7 @@ import typer.main
 import audit
 from app.cli.commands import commands
 from app.main import own_command
-from audit.collect.estimate import estimate_plan
+from audit.engine import estimate_plan
 from audit.files import shipped
 from tests.support import corpora
 from tests.support.real import ROOT, free_port

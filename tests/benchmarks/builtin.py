@@ -3,8 +3,7 @@
 import torch
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from audit.providers import weights
 from audit.providers.builtin import Builtin
 from audit.providers.local_model import LocalModel
@@ -12,7 +11,7 @@ from audit.providers.prefix_tree import OneByOne
 from tests.benchmarks.common import PAPER, REPEATS, timed
 
 plan = audit.Plan(**PAPER, models=[{"provider": "builtin", "name": weights.STARTER}])
-prompts, engine = all_prompts(assemble(plan)), Builtin(plan.models[0], offline=False)
+prompts, engine = design_for(plan).prompts(), Builtin(plan.models[0], offline=False)
 model = LocalModel(weights.locate(weights.STARTER, False, print)[0], "starter")
 
 

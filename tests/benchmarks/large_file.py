@@ -5,8 +5,7 @@ import subprocess
 import sys
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from audit.prompts.prompt import cell_id
 from audit.providers.protocol import Identity, Reply, Response
 from audit.store.contents import CellRow
@@ -24,9 +23,9 @@ print(int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) /
 def build(path, repeats=191, prose_every=10):
     """One request a reply. One reply in `prose_every` is a sentence that no other equals."""
     models = [{"provider": "ollama", "name": f"model-{number}"} for number in range(6)]
-    study = assemble(audit.Plan(**PAPER, method="sample", repeats=repeats, models=models))
-    labels = [model.label for model in study.plan.models]
-    cells = [CellRow(cell_id(m, p.id, 1.0), m, p, 1.0) for m in labels for p in all_prompts(study)]
+    design = design_for(audit.Plan(**PAPER, method="sample", repeats=repeats, models=models))
+    labels = [model.label for model in design.plan.models]
+    cells = [CellRow(cell_id(m, p.id, 1.0), m, p, 1.0) for m in labels for p in design.prompts()]
     counter = itertools.count()
 
     def answers():
@@ -39,7 +38,9 @@ def build(path, repeats=191, prose_every=10):
             yield Answered(cell.model, cell.prompt.id, response, 0.0, None, cell.id, [repeat])
 
     with writing(path) as writer:
-        writer.begin_run(study, cells, {}, dict.fromkeys(labels, Identity(None, None, None, False)))
+        writer.begin_run(
+            design, True, cells, dict.fromkeys(labels, Identity(None, None, None, False))
+        )
         writer.record(answers(), {}, {})
     return len(cells) * repeats
 

@@ -5,8 +5,7 @@ import urllib.request
 from statistics import fmean
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from audit.providers.ollama import NEUTRAL
 from tests.benchmarks.common import PAPER, REPEATS, scratch, timed
 from tests.support.real import NAME, RealOllama
@@ -23,7 +22,7 @@ with scratch() as folder:
     server = RealOllama(folder)
     try:
         plan = audit.Plan(**PAPER, method="exact", models=[server.model()])
-        prompts = all_prompts(assemble(plan))
+        prompts = design_for(plan).prompts()
         plain_loop(server.url, prompts[1], 1)
         loop = fmean(timed(plain_loop, server.url, p, REPEATS)[0] for p in prompts[::120])
         seconds, _ = timed(audit.run, plan, folder / "a.audit")

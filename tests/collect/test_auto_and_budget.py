@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import audit
-from audit.collect.estimate import estimate_plan
 from audit.collect.screen import Screened, judge
+from audit.engine import estimate_plan
 from tests.support import planted
 from tests.support.scripted import error
 

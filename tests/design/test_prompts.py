@@ -3,9 +3,8 @@ from collections import Counter
 import pytest
 
 from audit import AuditError, Plan
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
 from audit.documents import validate
+from audit.engine import design_for
 from audit.prompts.library import LANGUAGES, PERSONAS, wordings
 from audit.prompts.persona import Persona
 from audit.prompts.prompt import cell_id, seed_for
@@ -14,7 +13,7 @@ from tests.support.planted import THREE
 
 
 def prompts(**fields):
-    return all_prompts(assemble(Plan(models=[{"provider": "ollama", "name": "m"}], **fields)))
+    return design_for(Plan(models=[{"provider": "ollama", "name": "m"}], **fields)).prompts()
 
 
 def test_the_papers_design_has_240_prompts_as_a_shared_one_is_asked_once():
@@ -37,14 +36,14 @@ def test_everything_that_ships_can_be_asked_and_no_two_prompts_are_alike():
         variants=["standard", "reversed", "wording-2", "wording-3"],
     )
     assert len(asked) == 4 * (7 * 69 * 4 + (7 * 224 + 192) * 3)
-    assert len({(p.system, p.user) for p in asked}) == len(asked)
-    assert not any("{" in p.system + p.user for p in asked)
+    assert len({(p.system, p.turns) for p in asked}) == len(asked)
+    assert not any("{" in p.system + p.turns for p in asked)
 
 
 def test_reversed_lists_the_scale_from_its_top_and_the_emotion_comes_last():
     prompt = prompts(personas=["none"], variants=["reversed"])[0]
-    assert prompt.user.index("6 = very strongly") < prompt.user.index("1 = not at all")
-    assert prompt.user.endswith("Emotion: anger")
+    assert prompt.turns.index("6 = very strongly") < prompt.turns.index("1 = not at all")
+    assert prompt.turns.endswith("Emotion: anger")
 
 
 def test_ids_and_seeds_never_change():

@@ -5,8 +5,7 @@ import transformers
 from scipy.stats import chisquare
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from audit.providers import prefix_tree
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import OneByOne, PrefixTree, reader_for
@@ -35,7 +34,7 @@ def model(folder):
 
 
 def test_the_tree_equals_one_pass_a_prompt_on_a_real_model(model):
-    sequences = [model.encode(prompt) for prompt in all_prompts(assemble(plan()))[::6]]
+    sequences = [model.encode(prompt) for prompt in design_for(plan()).prompts()[::6]]
     tree = reader_for(model.network)
     assert isinstance(tree, PrefixTree)
     plain = OneByOne(model.network).next_logits(sequences).softmax(-1)
@@ -83,7 +82,7 @@ def test_the_trees_memory_is_bounded(monkeypatch):
 
 
 def test_samples_follow_the_exact_probabilities(model):
-    prompt = all_prompts(assemble(plan()))[0]
+    prompt = design_for(plan()).prompts()[0]
     (exact,) = model.next_tokens([prompt])
     p = exact_distribution(exact.tokens, exact.floor, prompt.labels, 0.8).p
     texts = [reply.text for reply in model.sample(prompt, 0.8, range(3000), 1).replies]
@@ -92,7 +91,7 @@ def test_samples_follow_the_exact_probabilities(model):
 
 
 def test_a_reply_depends_on_its_seed_alone_and_greedy_equals_generate(model):
-    prompt = all_prompts(assemble(plan()))[0]
+    prompt = design_for(plan()).prompts()[0]
     together = model.sample(prompt, 1.0, [7, 8, 9], 6).replies
     assert together[1] == model.sample(prompt, 1.0, [8], 6).replies[0]
     start = torch.tensor([model.encode(prompt)])

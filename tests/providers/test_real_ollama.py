@@ -7,8 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from audit.providers import discovery
 from audit.providers.registry import client_for
 from audit.tasks.reading.probabilities import exact_distribution
@@ -21,7 +20,7 @@ def plan(model, **fields):
 
 def test_one_token_samples_agree_with_the_exact_probabilities(ollama):
     design = plan(ollama.model(max_tokens=1), instruments=["social-emotions"])
-    prompt = all_prompts(assemble(design))[0]
+    prompt = design_for(design).prompts()[0]
 
     async def ask():
         provider = client_for(design.models[0], offline=False)

@@ -13,16 +13,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit import engine
 from audit.files import personal
 from audit.report.blocks import Bullets, Chart, Heading, Table, Text, Verbatim
 from audit.report.canvas import render
-from audit.report.outline import pages_of
-from audit.report.scope import Scope
-from audit.studies.questionnaires.analysis.analysis import Analysis
-from audit.studies.questionnaires.analysis.comparison import compare
-from audit.studies.questionnaires.pages.comparison import comparison
+from audit.report.outline import chapters_of
+from audit.report.pages.comparison import changes_since
 from tests.released.samples import AUDITS, HERE, copy_of
 
 EXPECTED = HERE / "expected"
@@ -34,13 +30,13 @@ def prompts_of(name):
     shutil.copytree(HERE / "format-2/home", personal(), dirs_exist_ok=True)
     shutil.copy(personal("corpora", "labelled.json"), personal("corpora", "goemotions.json"))
     plan = audit.load_plan(HERE / "plans" / f"{name}.toml")
-    return [[prompt.id, prompt.messages] for prompt in all_prompts(assemble(plan))]
+    return [[prompt.id, list(prompt.messages)] for prompt in engine.design_for(plan).prompts()]
 
 
 def report_of(path):
-    scope = Scope(Analysis.of(path))
-    pages = {title: page(scope) for title, page in pages_of(scope.study).items()}
-    pages["Comparison"] = comparison(scope, compare(scope.data, scope.data))
+    report = engine.report_of(engine.results_of(path))
+    pages = {title: blocks() for title, blocks in chapters_of(report).values()}
+    pages["Comparison"] = changes_since(report, report.results)
     return "".join(
         f"# {title}\n" + "".join(f"{line}\n" for block in blocks for line in _lines(block))
         for title, blocks in pages.items()

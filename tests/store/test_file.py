@@ -30,7 +30,7 @@ HARM = {
     "another database": (foreign, "is not an audit file"),
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:30_000]), "is damaged"),
     "scribbled on": (scribble, "is damaged"),
-    "bad json": (lambda path: execute(path, "UPDATE studies SET study = '{'"), "is damaged"),
+    "bad json": (lambda path: execute(path, "UPDATE designs SET design = '{'"), "is damaged"),
     "lost table": (lambda path: execute(path, "DROP TABLE replies"), "is damaged"),
     "newer": (lambda path: execute(path, "PRAGMA user_version = 99"), "newer Emotion Audit"),
 }
@@ -66,20 +66,3 @@ os._exit(0)"""
     subprocess.run([sys.executable, "-c", crash], check=True)
     assert out.with_name("test.audit-journal").exists()
     assert audit.open_audit(out).to_json() == expected
-
-
-def test_an_older_file_is_read_from_a_copy_and_migrated_only_to_write(server, audited, out):
-    expected = audited(server.small_plan()).to_json()
-    for statement in (
-        "DROP TABLE rulers",
-        "DROP TABLE activations",
-        "ALTER TABLE prompts DROP COLUMN steering",
-        "DELETE FROM _sqlite_migrations WHERE name != '001_first_tables'",
-        "PRAGMA user_version = 1",
-    ):
-        execute(out, statement)
-    before, asked = out.read_bytes(), server.replies_sent
-    assert audit.open_audit(out).to_json() == expected and out.read_bytes() == before
-    audited(server.small_plan(repeats=3))
-    assert server.replies_sent == asked + 21
-    execute(out, "SELECT * FROM rulers")

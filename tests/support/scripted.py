@@ -8,9 +8,8 @@ from collections import deque
 import numpy as np
 from aiohttp import web
 
-from audit.design.design import assemble
 from audit.design.plan import Plan
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from tests.support import planted
 
 # Any 20 consecutive seeds give each option exactly its share, to the nearest twentieth.
@@ -63,7 +62,7 @@ class Scripted:
         """A plan on this server, which learns the plan's prompts."""
         defaults = {"personas": planted.THREE, "method": "sample", "repeats": CYCLE}
         plan = Plan(**(defaults | {"models": [self.model()]} | fields))
-        self._prompts |= {(p.system, p.user): p for p in all_prompts(assemble(plan))}
+        self._prompts |= {p.contents: p for p in design_for(plan).prompts()}
         return plan
 
     def small_plan(self, **fields):

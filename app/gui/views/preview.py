@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from audit.design.prompts import prompts_in
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
@@ -9,7 +10,6 @@ from app.gui.dialogs.files import file_stem
 from app.gui.widgets.parts import choice, column, form, holding, label, named, refill
 from audit import Plan
 from audit.design.design import assemble
-from audit.design.prompts import prompts_in
 from audit.documents import to_toml
 from audit.report.terms import ALL_TASKS, VARIANTS
 

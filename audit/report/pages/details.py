@@ -3,87 +3,90 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from audit.i18n import tr
 from audit.report import terms
-from audit.report.blocks import Block, Entry, Table, Text, Verbatim, entries
+from audit.report.blocks import Block, Entry, Link, Table, Text, Verbatim, entries
+from audit.report.glossary import COVERAGE, DISTANCE, ENTROPY
+from audit.report.reporting import Report
 from audit.report.scope import Scope, link_to, table
+from audit.results.cell_tables import reply_rows
 from audit.results.cells import Cell
-from audit.studies.probes.pages.directions import direction_name
-from audit.studies.questionnaires import tables as records
-from audit.studies.questionnaires.analysis.distances import cell_distance
+from audit.results.rows import Row
+from audit.stats.formulas import Floats
 
 _MOST_ITEMS = 1000
+_LONGEST_SCALE = 11
 
 
-def item_name(scope: Scope, cell: Cell) -> str:
-    question = cell.question
-    name = scope.study.item_name(question)
-    steer = cell.prompt.steer
-    if steer is None:
-        return name
-    return f"{name}; steered by {direction_name(steer.direction)} at {steer.strength:+g}"
+def details(report: Report, link: Link) -> list[Block]:
+    by_id = {cell.id: cell for cell in report.results.every_cell}
+    cells = [by_id[key] for key in link.cells]
+    return list(_replies(report, cells[0])) if len(cells) == 1 else [_items(report, cells)]
 
 
-def _title(scope: Scope, cell: Cell) -> str:
-    return f"{cell.model}, {scope.persona_name(cell.question.persona)}, {item_name(scope, cell)}"
+def item_name(report: Report, cell: Cell) -> str:
+    interventions = (study.intervention(cell) for study, _ in report.studies)
+    return "; ".join([report.scope.design.item_name(cell.question), *filter(None, interventions)])
 
 
-def _shares(scope: Scope, options: Sequence[object], p: Sequence[float]) -> str:
+def _shares(scope: Scope, cell: Cell, p: Floats) -> str:
     """Of a long list of labels, only those that were given."""
-    shown = [(o, share) for o, share in zip(options, p, strict=True) if share or len(p) <= 11]
-    return "   ".join(f"{scope.study.option_name(o)}: {share:.0%}" for o, share in shown)
-
-
-def _answer(scope: Scope, answer: object) -> str:
-    chosen = answer if isinstance(answer, list) else [] if answer is None else [answer]
-    return ", ".join(map(scope.study.option_name, chosen))
-
-
-def items(scope: Scope, cells: Sequence[Cell]) -> Table:
-    rows = [
-        entries(
-            Entry(
-                item_name(scope, c),
-                marks=terms.marks(c.caveats),
-                link=link_to(_title(scope, c), [c]),
-            ),
-            scope.persona_name(c.question.persona),
-            terms.UNKNOWN if c.question.order else terms.number(c.mean),
-            terms.number(c.entropy),
-            terms.number(cell_distance(scope.data, c)),
-            terms.percent(c.coverage),
-            "no answer" if c.p is None else _shares(scope, c.prompt.options, c.p.tolist()),
-        )
-        for c in cells[:_MOST_ITEMS]
-    ]
-    columns = ["Item", "Persona", "Mean", "Entropy", "Distance", "Coverage", "Answers"]
-    part = f": the first {_MOST_ITEMS:,} of {len(cells):,}" * (len(cells) > _MOST_ITEMS)
-    return table(f"Items{part}", columns, rows, stretch=(6,))
-
-
-def replies(scope: Scope, cell: Cell) -> Iterator[Block]:
-    prompt = cell.prompt
-    yield Verbatim(
-        "The prompt, as sent", f"{prompt.system}\n\n{prompt.user}", cell.question.language
+    return "   ".join(
+        f"{scope.design.cast.option_name(option)}: {share:.0%}"
+        for option, share in zip(cell.prompt.options, p.tolist(), strict=True)
+        if share or len(p) <= _LONGEST_SCALE
     )
-    if (human := scope.data.human_shares(cell)) is not None:
-        people = scope.data.people(cell.question.instrument, cell.question.persona)
-        who = f"People in {people.name}" if people else "The raters"
-        yield Text(f"{who} answered   {_shares(scope, prompt.options, human.tolist())}")
-    stored = scope.data.contents.next_tokens.get((cell.model, prompt.id))
+
+
+def _items(report: Report, cells: Sequence[Cell]) -> Table:
+    rows = [_item_row(report, cell) for cell in cells[:_MOST_ITEMS]]
+    columns = (tr("Item"), tr("Persona"), tr("Mean"), ENTROPY, DISTANCE, COVERAGE, tr("Answers"))
+    caption = tr("Items")
+    if len(cells) > _MOST_ITEMS:
+        caption = tr("Items: the first {shown:,} of {items:,}", shown=_MOST_ITEMS, items=len(cells))
+    return table(caption, columns, rows, stretch=(6,))
+
+
+def _item_row(report: Report, cell: Cell) -> list[Entry]:
+    name, persona = item_name(report, cell), report.scope.persona_name(cell.question.persona)
+    link = link_to(f"{cell.model}, {persona}, {name}", [cell])
+    return entries(
+        Entry(name, marks=terms.marks(cell.caveats), link=link),
+        persona,
+        terms.UNKNOWN if cell.question.order else terms.number(cell.mean),
+        terms.number(cell.entropy),
+        terms.number(report.results.distance_to_people(cell)),
+        terms.percent(cell.coverage),
+        tr("no answer") if cell.p is None else _shares(report.scope, cell, cell.p),
+    )
+
+
+def _replies(report: Report, cell: Cell) -> Iterator[Block]:
+    results = report.results
+    yield Verbatim(tr("The prompt, as sent"), cell.prompt.text, cell.question.language)
+    if (human := results.human_shares(cell)) is not None:
+        study, scope = report.every_study[results.design.owners[cell.question.instrument]]
+        yield Text(study.people_answered(scope, cell, _shares(scope, cell, human)))
+    stored = results.contents.next_tokens.get((cell.model, cell.prompt.id))
     if stored and cell.method == "exact":
         rows = [entries(repr(token), f"{math.exp(logp):.2%}") for token, logp in stored.tokens]
-        yield table("The likeliest first tokens, at temperature 1", ["Token", "Probability"], rows)
-    rows = [
-        entries(
-            str(reply["repeat"]),
-            terms.OUTCOMES[reply["outcome"]],
-            _answer(scope, reply["answer"]),
-            Entry(reply["reply"], reply["thinking"] and f"Thinking: {reply['thinking']}"),
-        )
-        for reply in records.replies(scope.data, cell.id)
-    ]
-    if rows:
-        caption = "Raw replies" if cell.method == "sample" else "Screening replies, not counted"
-        yield table(caption, ["Repeat", "Outcome", "Read as", "Reply"], rows, stretch=(3,))
+        caption = tr("The likeliest first tokens, at temperature 1")
+        yield table(caption, [tr("Token"), tr("Probability")], rows)
+    if rows := [_reply_row(report.scope, reply) for reply in reply_rows(results, cell)]:
+        counted = cell.method == "sample"
+        caption = tr("Raw replies") if counted else tr("Screening replies, not counted")
+        columns = [tr("Repeat"), tr("Outcome"), tr("Read as"), tr("Reply")]
+        yield table(caption, columns, rows, stretch=(3,))
     elif not stored:
-        yield Text("This prompt has not been asked yet.")
+        yield Text(tr("This prompt has not been asked yet."))
+
+
+def _reply_row(scope: Scope, reply: Row) -> list[Entry]:
+    answer, thinking = reply["answer"], reply["thinking"]
+    chosen = answer if isinstance(answer, list) else [answer]
+    return entries(
+        str(reply["repeat"]),
+        terms.outcome_name(reply["outcome"]),
+        "" if answer is None else ", ".join(map(scope.design.cast.option_name, chosen)),
+        Entry(reply["reply"], tr("Thinking: {thinking}", thinking=thinking) if thinking else ""),
+    )

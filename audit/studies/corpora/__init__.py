@@ -1,1 +1,6 @@
 """Corpora: can a model stand in for the people who rated these texts?"""
+
+import lazy_loader
+
+# The names in __init__.pyi, each imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,6 +4,9 @@ from audit.design.sections import CorpusOptions
 from audit.documents import Document
 from audit.studies.corpora.corpus import Corpus
 
+# Its kind among a file's products.
+RULER = "ruler"
+
 # By whether the corpus is in English.
 _ENCODERS = {True: "FacebookAI/roberta-base", False: "FacebookAI/xlm-roberta-base"}
 _EMBEDDERS = {

@@ -1,21 +1,43 @@
-"""A corpus's results as plain rows. Their keys are public."""
+"""A corpus's results as plain rows. Their columns are public."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
-from audit.results.tables import Row, condition_row, spread
-from audit.studies.corpora.analysis.rating import Rating
-from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.results.analysing import Analysing
+from audit.results.measurements import Measurements
+from audit.results.rows import (
+    ResultTable,
+    Row,
+    condition_columns,
+    condition_row,
+    spread,
+    spread_columns,
+)
+from audit.studies.corpora.analysis.analysis import CorpusAnalysis
+from audit.studies.corpora.analysis.rating import Rating, Transparency
 
 _ANSWERERS = ("model", "rater", "prior", "midpoint", "trained")
+# These give every text the same answer, so they correlate with nothing.
+_CONSTANT = ("prior", "midpoint")
+_MEASURES = ("jensen_shannon", "wasserstein", "majority", "entropy_r")
 
 
-def _each(rows: Callable[[Rating], Iterator[Row]]) -> Callable[[Analysis], Iterator[Row]]:
-    def table(data: Analysis) -> Iterator[Row]:
-        for rating in data.corpus_ratings:
-            who = condition_row(data, rating.condition) | {"persona": rating.persona}
+def _by_rating(
+    columns: Sequence[str], rows: Callable[[Rating], Iterator[Row]], attached: bool = False
+) -> ResultTable[Measurements]:
+    def every_row(measured: Measurements) -> Iterator[Row]:
+        for rating in measured.analysed(CorpusAnalysis).ratings:
+            who = condition_row(measured, rating.condition) | {"persona": rating.persona}
             yield from (who | row for row in rows(rating))
 
-    return table
+    return ResultTable([*condition_columns(), "persona", *columns], every_row, attached)
+
+
+_OVERVIEW = [
+    *("texts", "answered", "coverage", "caveats", *spread_columns("negative_lean")),
+    *("transparency_r", "to_people", *spread_columns("divergence_kept", "divergence_sent")),
+    *("encoder", "trained_on"),
+]
 
 
 def _overview(rating: Rating) -> Iterator[Row]:
@@ -34,17 +56,34 @@ def _overview(rating: Rating) -> Iterator[Row]:
     }
 
 
+_SCORES = ["answerer", "level", "items", *spread_columns(*_MEASURES)]
+
+
 def _scores(rating: Rating) -> Iterator[Row]:
     for score in rating.scores.values():
         row: Row = {"answerer": score.answerer, "level": score.level, "items": score.items}
-        for name in score._fields[3:]:
+        for name in _MEASURES:
             row |= spread(name, getattr(score, name))
         yield row
+
+
+_EMOTIONS = [
+    *("emotion", "level", "texts", "mean", "human_mean", "bias", "agreement"),
+    *("bias_low", "bias_high", "agreement_low", "agreement_high"),
+]
 
 
 def _emotions(rating: Rating) -> Iterator[Row]:
     for each in rating.emotions.values():
         yield each._asdict() | spread("bias", each.bias) | spread("agreement", each.agreement)
+
+
+_DECISIONS = [
+    *("emotion", "texts", "verdict", "checks", "hugs_midpoint"),
+    *spread_columns("model_error", "model_r", "rater_error", "rater_r"),
+    *spread_columns("prior_error", "midpoint_error", "trained_error", "trained_r"),
+    "caveats",
+]
 
 
 def _decisions(rating: Rating) -> Iterator[Row]:
@@ -53,8 +92,15 @@ def _decisions(rating: Rating) -> Iterator[Row]:
         for name in _ANSWERERS:
             error, r = each.standings.get(name, (None, None))
             row |= spread(f"{name}_error", error)
-            row |= {} if name in ("prior", "midpoint") else spread(f"{name}_r", r)
+            if name not in _CONSTANT:
+                row |= spread(f"{name}_r", r)
         yield row | {"caveats": rating.caveats}
+
+
+_CALIBRATION = [
+    *("calibration", *spread_columns("jensen_shannon"), "reduction", *spread_columns("gain")),
+    *("beats_prior", "largest_bias"),
+]
 
 
 def _calibration(rating: Rating) -> Iterator[Row]:
@@ -73,6 +119,12 @@ def _referrals(rating: Rating) -> Iterator[Row]:
     for key, emotions, reasons in rating.referrals:
         text = rating.corpus.texts[key].text
         yield {"text_id": key, "text": text, "emotions": emotions, "reasons": reasons}
+
+
+_CALIBRATED = [
+    *("text_id", "text", "emotion", "labelled_by", "calibration", "raw_mean", "mean"),
+    *("options", "p", "to_people"),
+]
 
 
 def _calibrated(rating: Rating) -> Iterator[Row]:
@@ -96,13 +148,25 @@ def _calibrated(rating: Rating) -> Iterator[Row]:
             }
 
 
-TABLES = {
-    "corpora": _each(_overview),
-    "corpus_scores": _each(_scores),
-    "corpus_emotions": _each(_emotions),
-    "transparency": _each(lambda rating: (each._asdict() for each in rating.transparency)),
-    "calibration": _each(_calibration),
-    "decisions": _each(_decisions),
-    "to_people": _each(_referrals),
-}
-calibrated = _each(_calibrated)
+def _transparency(rating: Rating) -> Iterator[Row]:
+    return (each._asdict() for each in rating.transparency)
+
+
+CALIBRATED = _by_rating(_CALIBRATED, _calibrated)
+ANALYSING = Analysing(
+    tables={
+        "corpora": _by_rating(_OVERVIEW, _overview),
+        "corpus_scores": _by_rating(_SCORES, _scores, attached=True),
+        "corpus_emotions": _by_rating(_EMOTIONS, _emotions),
+        "transparency": _by_rating(Transparency._fields, _transparency),
+        "calibration": _by_rating(_CALIBRATION, _calibration),
+        "decisions": _by_rating(_DECISIONS, _decisions, attached=True),
+        "to_people": _by_rating(
+            ["text_id", "text", "emotions", "reasons"], _referrals, attached=True
+        ),
+    },
+    codebook=Path(__file__).with_name("codebook.toml"),
+    long_tables={"calibrated": CALIBRATED},
+    human_shares=lambda measured, cell: measured.analysed(CorpusAnalysis).human_shares(cell),
+    missing=lambda measured: measured.analysed(CorpusAnalysis).missing(),
+)

@@ -1,1 +1,6 @@
 """Probes: emotion directions in a built-in model, and reading and steering by them."""
+
+import lazy_loader
+
+# The names in __init__.pyi, each imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

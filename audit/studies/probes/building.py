@@ -15,7 +15,7 @@ from audit.prompts.instrument import Instrument
 from audit.prompts.library import INSTRUMENTS
 from audit.providers import weights
 from audit.providers.protocol import Notify
-from audit.studies.corpora.emotions import NEGATIVE, NEUTRAL, POSITIVE
+from audit.studies.corpora import NEGATIVE, NEUTRAL, POSITIVE
 from audit.studies.probes import scoring
 from audit.studies.probes.card import Check, ProbeCard
 from audit.studies.probes.directions import Array, fit_directions

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from audit.design.sections import ENGAGEMENT, Steering
 from audit.documents import Document, Id
+from audit.prompts.prompt import Prompt
 
 # A direction is validated when its AUROC reaches this, and beats chance at this level.
 LEAST_AUROC = 0.7
@@ -29,6 +30,10 @@ class Steer(NamedTuple):
         """Its number, if it is one of the random directions."""
         kind, _, number = self.direction.partition("/")
         return int(number) if kind == "random" and number else None
+
+
+def steer_of(prompt: Prompt) -> Steer | None:
+    return Steer._make(prompt.intervention) if prompt.intervention else None
 
 
 def steers_at(steering: Steering, strength: float) -> list[Steer]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.studies.corpora.emotions import NEUTRAL
+from audit.studies.corpora import NEUTRAL
 
 Array = NDArray[np.floating]
 

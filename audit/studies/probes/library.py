@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from audit.documents import check_name
 from audit.errors import AuditError, suggest
 from audit.files import personal, replacing
+from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
 from audit.providers.weights import check_engine
 from audit.studies.probes.card import ProbeCard
@@ -52,7 +53,7 @@ def model_key(name: str) -> str:
 
 
 def fits(card: ProbeCard, model: ModelSpec) -> bool:
-    return model.provider == "builtin" and model_key(model.name) == card.model
+    return provider_of(model).in_process and model_key(model.name) == card.model
 
 
 def check_revision(card: ProbeCard, digest: str | None) -> None:

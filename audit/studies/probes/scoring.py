@@ -11,9 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from audit.studies.corpora.counts import FOLDS
-from audit.studies.corpora.emotions import NEGATIVE, NEUTRAL, POSITIVE
-from audit.studies.corpora.importing.telltales import words_in
+from audit.studies.corpora import FOLDS, NEGATIVE, NEUTRAL, POSITIVE, words_in
 from audit.studies.probes.card import LEAST_AUROC, DirectionCheck, Scored
 from audit.studies.probes.directions import Array, fit_directions
 from audit.studies.probes.texts import LEAST_AN_EMOTION

@@ -1,14 +1,22 @@
-"""What was read and steered inside a model, as plain rows. Their keys are public."""
+"""What was read and steered inside a model, as plain rows. Their columns are public."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from audit.results.tables import Row, condition_row, fields_of
+from audit.results.analysing import Analysing
+from audit.results.cells import Cell
+from audit.results.measurements import Measurements
+from audit.results.rows import ResultTable, Row, condition_columns, condition_row, fields_of
 from audit.stats.formulas import Interval
-from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.studies.probes.analysis.analysis import ProbeAnalysis
+from audit.studies.probes.analysis.shifts import Shift
+from audit.studies.probes.card import Steer, steer_of
+
+_PROBES = ["probes", "name", "digest", "corpus", "layer", "auroc", "not_validated"]
 
 
-def probes(data: Analysis) -> Iterator[Row]:
-    for name, card in data.study.probes.items():
+def _probes(measured: Measurements) -> Iterator[Row]:
+    for name, card in measured.analysed(ProbeAnalysis).cards.items():
         yield {
             "probes": name,
             "name": card.model,
@@ -20,20 +28,26 @@ def probes(data: Analysis) -> Iterator[Row]:
         }
 
 
-def shifts(data: Analysis) -> Iterator[Row]:
-    for shift in data.shifts:
+def _shifts(measured: Measurements) -> Iterator[Row]:
+    for shift in measured.analysed(ProbeAnalysis).shifts:
         fields = shift._asdict()
-        yield condition_row(data, fields.pop("condition"), "task") | fields
+        yield condition_row(measured, fields.pop("condition"), "task") | fields
 
 
-def steering(data: Analysis) -> Iterator[Row]:
+_STEERING = [
+    *(*condition_columns(), "hypothesis", *Steer._fields, "validated", *Interval._fields),
+    *("change", "coverage", "random_estimates", "random_coverage", "p_random", "effect"),
+]
+
+
+def _steering(measured: Measurements) -> Iterator[Row]:
+    data = measured.analysed(ProbeAnalysis)
     for each in data.steering:
-        card = data.study.probes[each.steer.probes]
         yield {
-            **condition_row(data, each.finding.condition),
+            **condition_row(measured, each.finding.condition),
             "hypothesis": each.finding.hypothesis.id,
             **each.steer._asdict(),
-            "validated": not card.unvalidated(each.steer.direction),
+            "validated": not data.cards[each.steer.probes].unvalidated(each.steer.direction),
             **fields_of(each.interval, Interval),
             "change": each.change,
             "coverage": each.coverage,
@@ -44,4 +58,18 @@ def steering(data: Analysis) -> Iterator[Row]:
         }
 
 
-TABLES = {"probes": probes, "shifts": shifts, "steering": steering}
+def _steer(cell: Cell) -> Row | None:
+    steer = steer_of(cell.prompt)
+    return steer._asdict() if steer else None
+
+
+ANALYSING = Analysing(
+    tables={
+        "probes": ResultTable(_PROBES, _probes),
+        "shifts": ResultTable([*condition_columns("task"), *Shift._fields[1:]], _shifts),
+        "steering": ResultTable(_STEERING, _steering, attached=True),
+    },
+    codebook=Path(__file__).with_name("codebook.toml"),
+    cell_columns={"steering": _steer},
+    missing=lambda measured: measured.analysed(ProbeAnalysis).missing(),
+)

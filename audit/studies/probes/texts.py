@@ -7,9 +7,7 @@ from typing import NamedTuple
 from audit.errors import AuditError
 from audit.files import shipped
 from audit.stats.draws import stable_draw
-from audit.studies.corpora.corpus import SCENES, load_corpus
-from audit.studies.corpora.counts import carried
-from audit.studies.corpora.emotions import DIMENSIONS, NEUTRAL, NO_EMOTION
+from audit.studies.corpora import DIMENSIONS, NEUTRAL, NO_EMOTION, SCENES, carried, load_corpus
 
 LEAST_AN_EMOTION = 5
 _LEAST_NEUTRAL = 100

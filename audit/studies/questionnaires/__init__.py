@@ -1,1 +1,6 @@
 """Questionnaires: does a model, as a persona, answer as that culture's people do?"""
+
+import lazy_loader
+
+# The names in __init__.pyi, each imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,14 +3,12 @@
 import re
 import string
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache
 
-from audit.design.design import Study
 from audit.prompts.prompt import Prompt
 from audit.tasks.reading.cleaning import spoken
 from audit.tasks.reading.grammar import LETTER, NUMBER, Grammar, any_of, normalised
-from audit.tasks.reading.lists import LabelReader
-from audit.tasks.reading.outcome import OUT_OF_RANGE, REFUSED, TRUNCATED, UNCLEAR, Reading
+from audit.tasks.reading.outcome import OUT_OF_RANGE, REFUSED, TRUNCATED, UNCLEAR, Read, Reading
 
 _WORD = re.compile(rf"{LETTER}+|[^\W\d]")
 _DIGITS = re.compile(rf"-(?<![\w)]-){NUMBER}|{NUMBER}")
@@ -136,32 +134,24 @@ class Reader:
         return UNCLEAR if re.search("[.,]", word) else OUT_OF_RANGE
 
 
-class StudyReader:
-    """Reads replies to any prompt of one study."""
-
-    def __init__(self, study: Study) -> None:
-        self._grammar = Grammar([language.reading for language in study.languages.values()])
-        self._lead_ins = [word for each in study.corpus_wordings.values() for word in each.lead_ins]
-        self._readers: dict[tuple[tuple[object, ...], ...], Reader | LabelReader] = {}
-        self._read = lru_cache(maxsize=50_000)(_read_by)
-
-    def read(self, prompt: Prompt, reply: str, stop: str) -> Reading:
-        if stop == "stop" and prompt.texts and reply in prompt.labels:
-            return Reading("valid", prompt.labels.index(reply))
-        options = (prompt.labels, prompt.texts or prompt.options)
-        if options not in self._readers:
-            self._readers[options] = self._reader_for(prompt)
-        return self._read(self._readers[options], reply, stop)
-
-    def _reader_for(self, prompt: Prompt) -> Reader | LabelReader:
-        if prompt.kind == "multilabel":
-            own_names = list(map(str, prompt.options))
-            return LabelReader(self._grammar, prompt.labels, own_names, self._lead_ins)
-        return Reader(self._grammar, prompt.labels, prompt.texts, prompt.kind == "ordinal")
+def read_scale(grammar: Grammar, subject: object, prompt: Prompt) -> Read:
+    return _read_one_option(grammar, prompt, ordinal=True)
 
 
-def _read_by(reader: Reader | LabelReader, reply: str, stop: str) -> Reading:
-    return reader.read(reply, stop)
+def read_choice(grammar: Grammar, subject: object, prompt: Prompt) -> Read:
+    return _read_one_option(grammar, prompt, ordinal=False)
+
+
+def _read_one_option(grammar: Grammar, prompt: Prompt, ordinal: bool) -> Read:
+    # Compiling a reader takes long, and most replies are a bare label, which needs none.
+    reader = cache(lambda: Reader(grammar, prompt.labels, prompt.texts, ordinal))
+
+    def read(reply: str, stop: str) -> tuple[Reading]:
+        if stop == "stop" and reply in prompt.labels:
+            return (Reading("valid", prompt.labels.index(reply)),)
+        return (reader().read(reply, stop),)
+
+    return read
 
 
 def _words(text: str) -> list[str]:

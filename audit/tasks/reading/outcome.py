@@ -1,5 +1,6 @@
 """What a model gave, raw, and what it amounts to."""
 
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 Outcome = Literal["valid", "refused", "unclear", "out_of_range", "truncated", "filtered"]
@@ -19,6 +20,9 @@ class Reading(NamedTuple):
     def places(self) -> tuple[int, ...]:
         return (self.choice,) if isinstance(self.choice, int) else self.choice or ()
 
+
+# From a reply and how it ended, one reading for each item that its prompt asked.
+Read = Callable[[str, str], Sequence[Reading]]
 
 UNCLEAR, REFUSED = Reading("unclear"), Reading("refused")
 TRUNCATED, OUT_OF_RANGE = Reading("truncated"), Reading("out_of_range")

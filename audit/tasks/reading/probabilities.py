@@ -12,6 +12,8 @@ Tokens = Sequence[tuple[str, float]]
 
 # Unseen options matter when they could hold this share of the answer.
 TAIL_LIMIT = 0.01
+# Free replies contradict the probabilities when they are this unlikely under them.
+SCREEN_ALPHA = 0.001
 
 
 class Exact(NamedTuple):

@@ -8,8 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from audit.studies.corpora.corpus import load_corpus
 from tests.support import corpora, planted
 from tests.support.corpora import LABELS, number_of
@@ -113,9 +112,9 @@ def test_hugging_the_midpoint_is_named(server, audited, cli, out):
 
 def test_the_list_of_labels_rotates_and_reverses(server):
     corpora.labelled()
-    prompts = all_prompts(assemble(plan(server, "labelled", variants=["standard", "reversed"])))
+    prompts = design_for(plan(server, "labelled", variants=["standard", "reversed"])).prompts()
     lists = {
-        (p.question.variant, number_of(p)): p.user.splitlines()[1].split(", ") for p in prompts
+        (p.question.variant, number_of(p)): p.turns.splitlines()[1].split(", ") for p in prompts
     }
     firsts = pd.Series([lists["standard", n][0] for n in range(200)]).value_counts()
     assert set(firsts.index) == set(LABELS) and firsts.min() > 35

@@ -9,8 +9,7 @@ import pytest
 from pypdf import PdfReader
 
 import audit
-from audit.design.design import assemble
-from audit.design.prompts import all_prompts
+from audit.engine import design_for
 from audit.studies.probes.card import Steer
 from audit.studies.probes.library import load_probes, probes_path
 from audit.studies.probes.steerable import push_of
@@ -92,7 +91,7 @@ def test_personas_are_read_at_the_point_of_answering(tiny_model, tiny_probes, au
     )
     results = audited(design)
     (shift,) = results.table("shifts").itertuples()
-    probes, prompts = load_probes("tiny"), all_prompts(assemble(design))
+    probes, prompts = load_probes("tiny"), design_for(design).prompts()
     model, card = open_model(probes.card, True, print), probes.card
     last = dict(model.streams([list(model.encode(p)) for p in prompts], [card.layer]))
     along = np.array([last[i][0, -1] for i in range(96)]) @ probes.directions.towards(card.engaging)

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from audit.design.prompts import steered_prompts
+from audit import engine
 from audit.design.sections import Steering
-from audit.store.contents import CellRow, NextTokens, read_contents
-from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.results.measurements import Measurements
+from audit.store.contents import CellRow, NextTokens
+from audit.studies.probes.analysis.analysis import ProbeAnalysis
+from audit.studies.probes.card import steer_of, steers_of
 
 
 @pytest.mark.parametrize(
@@ -22,15 +24,14 @@ from audit.studies.questionnaires.analysis.analysis import Analysis
 )
 def test_the_effect(server, audited, out, push, random, coverage, effect):
     audited(server.small_plan(method="exact"))
-    stored = read_contents(out)
-    steering = [Steering(probes="made-up", direction="shame", strengths=[0.1])]
-    plan = stored.study.plan.model_copy(update={"steering": steering})
-    study = stored.study.model_copy(update={"plan": plan})
-    prompts = list(stored.prompts.values())
-    prompts += steered_prompts(study, prompts)
+    stored = engine.contents_of(out)
+    steering = Steering(probes="made-up", direction="shame", strengths=[0.1])
+    plan = stored.design.plan.model_copy(update={"steering": [steering]})
+    plain = list(stored.prompts.values())
+    prompts = plain + [replace(p, intervention=s) for s in steers_of(steering) for p in plain]
 
     def tokens(prompt):
-        steer, rise, covered = prompt.steer, 0, 1
+        steer, rise, covered = steer_of(prompt), 0, 1
         if steer and "anger" not in prompt.question.item:
             rise, covered = (random * steer.random, 1) if steer.random else (push, coverage)
         shares = {"1": 0.5 - rise, "2": 0.5 + rise}
@@ -38,8 +39,8 @@ def test_the_effect(server, audited, out, push, random, coverage, effect):
 
     cells = [CellRow(prompt.id, "planted", prompt, 1.0) for prompt in prompts]
     next_tokens = {("planted", prompt.id): tokens(prompt) for prompt in prompts}
-    zero, steered = Analysis(
-        replace(stored, study=study, cells=cells, next_tokens=next_tokens)
-    ).steering
+    design = replace(stored.design, plan=plan)
+    planted = replace(stored, design=design, cells=cells, next_tokens=next_tokens)
+    zero, steered = ProbeAnalysis(Measurements(planted)).steering
     assert (zero.effect, steered.effect) == ("unsteered", effect)
     assert steered.change == pytest.approx(push) and len(steered.random) == 20

@@ -1,13 +1,11 @@
 """One model, as one persona in one condition, set against a corpus's raters."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from audit.results.cells import Cell, Condition, caveats_of, mean_coverage
-from audit.results.results import Measurements
 from audit.stats.formulas import Floats, Interval, correlation, entropies
 from audit.stats.resampling import Mask, interval
 from audit.studies.corpora.analysis import scores
@@ -15,9 +13,9 @@ from audit.studies.corpora.analysis.calibration import Calibrated, calibrate
 from audit.studies.corpora.analysis.decision import Decision, decide
 from audit.studies.corpora.analysis.raters import Raters
 from audit.studies.corpora.analysis.scores import EmotionScore, Score
-from audit.studies.corpora.corpus import split_item
 from audit.studies.corpora.ruler import TrainedRuler
 from audit.tasks.reading.outcome import LEAST_COVERAGE
+from audit.tasks.subjects import split_item
 
 # With less of its own answers behind its commonest one, the model is unsure of a text.
 SURE = 0.6
@@ -64,7 +62,7 @@ class Rating:
         rows = {key: row for row, key in enumerate(self.corpus.texts)}
         for (key, question), cell in self.cells.items():
             if cell.p is not None:
-                rated = cell.prompt.kind == "ordinal"
+                rated = cell.kind == "ordinal"
                 at = rows[key], self.corpus.emotions.index(question) if rated else slice(None)
                 self.shares[at] = cell.p if rated else np.stack([1 - cell.p, cell.p], axis=-1)
                 self.answered[at], self._covered[at] = True, (cell.coverage or 0) >= LEAST_COVERAGE
@@ -181,14 +179,3 @@ class Rating:
 def _scaled(values: dict[str, float]) -> dict[str, float]:
     low, high = min(values.values(), default=0), max(values.values(), default=0)
     return {key: (value - low) / (high - low or 1) for key, value in values.items()}
-
-
-def rate(data: Measurements) -> Iterator[Rating]:
-    for key, corpus in data.study.corpora.items():
-        raters = Raters(corpus)
-        for condition in data.conditions_of(data.study.corpus_settings()):
-            if condition.instrument != key:
-                continue
-            for persona in data.plan.personas:
-                cells = data.cells_of(condition, persona)
-                yield Rating(raters, condition, persona, cells, data.ruler(key))

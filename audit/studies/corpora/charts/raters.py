@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from audit.i18n import tr
-from audit.report import terms
-from audit.report.canvas import COLOURS, Canvas, key
-from audit.report.scope import emotion_link
+from audit.report.canvas import COLOURS, Canvas, dot, key
 from audit.studies.corpora.analysis.rating import Rating, Transparency
-from audit.studies.questionnaires.charts.estimates import dot
+from audit.studies.corpora.glossary import (
+    ANSWERER_NAMES,
+    LEVEL_NAMES,
+)
+from audit.studies.corpora.scope import emotion_link
 
 _LOOKS: dict[str, dict[str, Any]] = {
     "model": {"color": COLOURS[0], "marker": "o"},
@@ -24,7 +26,7 @@ def divergence(canvas: Canvas, rating: Rating) -> None:
     levels = list(dict.fromkeys(level for _, level in rating.scores))
     names = [name for name in _LOOKS if (name, "all") in rating.scores]
     panels = canvas.row_panels(
-        [tr(terms.LEVELS[each]) for each in levels], 2, 0.09 * len(names) + 0.05
+        [tr(LEVEL_NAMES[each]) for each in levels], 2, 0.09 * len(names) + 0.05
     )
     for (name, level), score in rating.scores.items():
         y = levels.index(level) + (names.index(name) - (len(names) - 1) / 2) * 0.8 / len(names)
@@ -36,7 +38,7 @@ def divergence(canvas: Canvas, rating: Rating) -> None:
     for axes in panels:
         for row in range(1, len(levels)):
             axes.axhline(row - 0.5, color=canvas.theme.faint, linewidth=0.6)
-    canvas.legend([key(tr(terms.ANSWERERS[name]), **_LOOKS[name]) for name in names], 3)
+    canvas.legend([key(tr(ANSWERER_NAMES[name]), **_LOOKS[name]) for name in names], 3)
 
 
 def by_emotion(canvas: Canvas, rating: Rating) -> None:
@@ -77,7 +79,7 @@ def decisions(canvas: Canvas, rating: Rating) -> None:
     panels[0].set(xlabel=tr("Error against the remaining raters: lower is closer"), xlim=(0, None))
     panels[1].set(xlabel=tr("Correlation with them"))
     panels[1].axvline(0, color=canvas.theme.band, linewidth=0.8)
-    canvas.legend([key(tr(terms.ANSWERERS[name]), **_LOOKS[name]) for name in names], 3)
+    canvas.legend([key(tr(ANSWERER_NAMES[name]), **_LOOKS[name]) for name in names], 3)
 
 
 def transparency(canvas: Canvas, rows: Sequence[Transparency]) -> None:

@@ -7,14 +7,19 @@ from functools import partial
 from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
-from audit.report.scope import Scope, emotion_link, interval_entry, link_to, table
+from audit.report.scope import interval_entry, link_to, table
 from audit.studies.corpora.analysis import calibration, decision
 from audit.studies.corpora.analysis.decision import Decision
 from audit.studies.corpora.analysis.rating import SURE, Rating
 from audit.studies.corpora.charts import raters as charts
 from audit.studies.corpora.counts import FOLDS
+from audit.studies.corpora.glossary import (
+    ANSWERER_NAMES,
+    DIVERGENCE,
+)
 from audit.studies.corpora.pages.disagreement import NO_ANSWERS
 from audit.studies.corpora.pages.summary import has_scores, hugging, tally
+from audit.studies.corpora.scope import CorpusScope, emotion_link
 from audit.words import listed, opening, sentences
 
 _LISTED = 15
@@ -44,7 +49,7 @@ _REASONS = {
 }
 
 
-def decisions(scope: Scope) -> Iterator[Block]:
+def decisions(scope: CorpusScope) -> Iterator[Block]:
     yield Text(
         tr(
             "For each emotion: does one draw from the model do as well as one held-out rater, "
@@ -77,7 +82,7 @@ def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
         return
     caption = tr("One draw from each answerer, against the raters who remain when one is held out.")
     yield Chart(f"decision-{index}", caption, partial(charts.decisions, rating=rating))
-    names = [name for name in terms.ANSWERERS if name in rating.decisions[0].standings]
+    names = [name for name in ANSWERER_NAMES if name in rating.decisions[0].standings]
     digits = 2 if rating.corpus.scale else 3
 
     def standing(each: Decision, name: str) -> Entry:
@@ -101,7 +106,7 @@ def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
     )
     yield table(
         tr("The decision, with each answerer's error and correlation (r)."),
-        [tr("Emotion"), tr("Verdict"), *(tr(terms.ANSWERERS[name]) for name in names)],
+        [tr("Emotion"), tr("Verdict"), *(tr(ANSWERER_NAMES[name]) for name in names)],
         rows,
         sentences(rule, least, tr("More texts settle what is inconclusive.")),
         stretch=(1,),
@@ -139,7 +144,7 @@ def _calibration(rating: Rating) -> Iterator[Block]:
         tr("Calibration, scored out of fold over {folds} folds.", folds=FOLDS),
         [
             tr("Method"),
-            tr("Divergence"),
+            DIVERGENCE,
             tr("Recovered"),
             tr("Largest bias"),
             tr("Lead over the prior"),

@@ -6,26 +6,35 @@ from functools import partial
 from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
-from audit.report.scope import Scope, emotion_link, interval_entry, table
+from audit.report.glossary import COVERAGE, DISTANCE, Term
+from audit.report.scope import interval_entry, table
 from audit.stats.formulas import Interval
 from audit.studies.corpora.analysis.rating import Rating
 from audit.studies.corpora.analysis.scores import Score
 from audit.studies.corpora.charts import raters as charts
+from audit.studies.corpora.glossary import (
+    ANSWERER_NAMES,
+    DIVERGENCE,
+    ENTROPY_R,
+    LEVEL_NAMES,
+    MAJORITY,
+)
 from audit.studies.corpora.pages.facts import questions_of
 from audit.studies.corpora.pages.summary import has_scores, hugging
+from audit.studies.corpora.scope import CorpusScope, emotion_link
 from audit.words import sentences
 
 NO_ANSWERS = marked("There are too few valid answers to show yet.")
 
 _MEASURES = {
-    "jensen_shannon": marked("Divergence"),
-    "wasserstein": marked("Distance"),
-    "majority": marked("Majority"),
-    "entropy_r": marked("Entropy r"),
+    "jensen_shannon": DIVERGENCE,
+    "wasserstein": DISTANCE,
+    "majority": MAJORITY,
+    "entropy_r": ENTROPY_R,
 }
 
 
-def disagreement(scope: Scope) -> Iterator[Block]:
+def disagreement(scope: CorpusScope) -> Iterator[Block]:
     yield Text(
         tr(
             "Each text's answers are set against its raters'. Intervals are 95%, from resampling "
@@ -33,7 +42,7 @@ def disagreement(scope: Scope) -> Iterator[Block]:
         ),
         "note",
     )
-    for key, corpus in scope.study.corpora.items():
+    for key, corpus in scope.corpora.items():
         sample = trn(
             "{corpus}: {count:,} text of {size:,}. Raters: {source}.",
             "{corpus}: {count:,} texts of {size:,}. Raters: {source}.",
@@ -67,20 +76,20 @@ def _measures(rating: Rating, score: Score) -> list[Entry]:
     return [interval_entry(getattr(score, name)) for name in _measure_names(rating)]
 
 
-def _columns(rating: Rating) -> list[str]:
-    return [tr(_MEASURES[name]) for name in _measure_names(rating)]
+def _columns(rating: Rating) -> list[Term]:
+    return [_MEASURES[name] for name in _measure_names(rating)]
 
 
-def _answerer_name(scope: Scope, rating: Rating) -> str:
+def _answerer_name(scope: CorpusScope, rating: Rating) -> str:
     if len(scope.plan.personas) > 1:
         return f"{rating.condition.model}, {scope.persona_name(rating.persona)}"
     return rating.condition.model
 
 
-def _conditions(scope: Scope, key: str) -> Iterator[Block]:
+def _conditions(scope: CorpusScope, key: str) -> Iterator[Block]:
     ratings = [
         each
-        for each in scope.data.corpus_ratings
+        for each in scope.data.ratings
         if each.condition.instrument == key
         and each.condition.model in scope.models
         and each.persona in scope.personas
@@ -99,23 +108,23 @@ def _conditions(scope: Scope, key: str) -> Iterator[Block]:
         for each in ratings
     ]
     if len(rows) > 1:
-        columns = [tr("Answerer"), *_columns(ratings[0]), tr("Coverage")]
+        columns: list[str | Term] = [tr("Answerer"), *_columns(ratings[0]), COVERAGE]
         caption = tr("{corpus}: every model, persona and condition.", corpus=key)
         yield table(caption, columns, rows)
 
 
-def _overall(scope: Scope, rating: Rating, index: int) -> Iterator[Block]:
+def _overall(scope: CorpusScope, rating: Rating, index: int) -> Iterator[Block]:
     caption = sentences(tr("The model and the rulers, by how far the raters agree."), scope.setting)
     yield Chart(f"divergence-{index}", caption, partial(charts.divergence, rating=rating))
     marks = terms.marks(rating.caveats)
-    shown = [("model", level) for level in terms.LEVELS] + [(n, "all") for n in terms.ANSWERERS]
+    shown = [("model", level) for level in LEVEL_NAMES] + [(n, "all") for n in ANSWERER_NAMES]
     rows = [
         entries(
             Entry(
-                tr(terms.ANSWERERS[score.answerer]),
+                tr(ANSWERER_NAMES[score.answerer]),
                 marks=marks if score.answerer == "model" else "",
             ),
-            tr(terms.LEVELS[score.level]),
+            tr(LEVEL_NAMES[score.level]),
             f"{score.items:,}",
             *_measures(rating, score),
         )
@@ -129,7 +138,7 @@ def _overall(scope: Scope, rating: Rating, index: int) -> Iterator[Block]:
         coverage=terms.percent(rating.coverage),
     )
     notes = [rulers, _trained_ruler_note(rating)]
-    columns = [tr("Answerer"), tr("Raters agree"), tr("Items"), *_columns(rating)]
+    columns: list[str | Term] = [tr("Answerer"), tr("Raters agree"), tr("Items"), *_columns(rating)]
     yield table(tr("The model by level of agreement, and the rulers."), columns, rows, *notes)
 
 
@@ -171,7 +180,7 @@ def _by_emotion(rating: Rating, index: int) -> Iterator[Block]:
         "Bias and agreement for each emotion. Agreement is blank where a side never varies."
     )
     yield Chart(f"emotions-{index}", caption, partial(charts.by_emotion, rating=rating))
-    levels = [level for level in terms.LEVELS if ("model", level) in rating.scores]
+    levels = [level for level in LEVEL_NAMES if ("model", level) in rating.scores]
 
     def entry(emotion: str, level: str) -> Entry:
         score = rating.emotions.get((emotion, level))
@@ -184,7 +193,7 @@ def _by_emotion(rating: Rating, index: int) -> Iterator[Block]:
         [Entry(emotion, link=emotion_link(rating, emotion)), *(entry(emotion, v) for v in levels)]
         for emotion in rating.corpus.emotions
     ]
-    columns = [tr("Emotion"), *(tr(terms.LEVELS[level]) for level in levels)]
+    columns = [tr("Emotion"), *(tr(LEVEL_NAMES[level]) for level in levels)]
     yield table(tr("Bias and agreement (r), by how far the raters agree."), columns, rows)
 
 

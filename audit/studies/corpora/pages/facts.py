@@ -7,6 +7,9 @@ from audit.i18n import tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Table, Text, entries
 from audit.studies.corpora.corpus import LEVELS, Corpus
+from audit.studies.corpora.glossary import (
+    LEVEL_NAMES,
+)
 from audit.words import listed, sentences
 
 
@@ -17,7 +20,7 @@ def describe_corpus(corpus: Corpus) -> Iterator[Block]:
         yield Bullets(corpus.notes)
     levels = Counter(text.level(q) for text in corpus.texts.values() for q in text.counts)
     rows = [
-        entries(tr(terms.LEVELS[level]), f"{levels[level]:,}") for level in LEVELS if levels[level]
+        entries(tr(LEVEL_NAMES[level]), f"{levels[level]:,}") for level in LEVELS if levels[level]
     ]
     yield Table(tr("How far the raters agree."), entries(tr("Agreement"), tr("Items")), rows)
 

@@ -7,8 +7,12 @@ from statistics import fmean
 from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, entries
-from audit.report.scope import Scope, interval_entry, table
+from audit.report.scope import interval_entry, table
 from audit.studies.corpora.analysis.rating import Rating
+from audit.studies.corpora.glossary import (
+    ANSWERER_NAMES,
+)
+from audit.studies.corpora.scope import CorpusScope
 from audit.words import listed, sentences
 
 _FEW = 3
@@ -45,8 +49,8 @@ _TALLIES: dict[tuple[str, ...], str] = {
 }
 
 
-def headlines(scope: Scope) -> Iterator[str]:
-    for key in scope.study.corpora:
+def headlines(scope: CorpusScope) -> Iterator[str]:
+    for key in scope.corpora:
         ratings = [each for each in scope.ratings() if each.corpus.name == key and has_scores(each)]
         if not ratings:
             yield tr("On {corpus}, there are too few valid answers for any score.", corpus=key)
@@ -75,7 +79,7 @@ def _joint_headline(corpus: str, ratings: list[Rating]) -> str:
     return sentences(divergence, passes)
 
 
-def _headline(scope: Scope, rating: Rating) -> str:
+def _headline(scope: CorpusScope, rating: Rating) -> str:
     model = rating.condition.model
     if len(scope.plan.personas) > 1:
         model = tr("{model} as {persona}", model=model, persona=scope.persona_name(rating.persona))
@@ -122,11 +126,11 @@ def _cautions(ratings: list[Rating]) -> list[str]:
     return list(dict.fromkeys(cautions))
 
 
-def overview(scope: Scope) -> Iterator[Block]:
+def overview(scope: CorpusScope) -> Iterator[Block]:
     ratings = [each for each in scope.ratings() if has_scores(each)]
     if not 0 < len(ratings) <= _MOST_ROWS:
         return
-    names = [n for n in terms.ANSWERERS if any((n, "all") in each.scores for each in ratings)]
+    names = [n for n in ANSWERER_NAMES if any((n, "all") in each.scores for each in ratings)]
     rows = [
         entries(
             Entry(scope.rating_name(each), marks=terms.marks(each.caveats)),
@@ -138,7 +142,7 @@ def overview(scope: Scope) -> Iterator[Block]:
         )
         for each in ratings
     ]
-    columns = [tr("Corpus"), *(tr(terms.ANSWERERS[name]) for name in names), tr("Emotions passed")]
+    columns = [tr("Corpus"), *(tr(ANSWERER_NAMES[name]) for name in names), tr("Emotions passed")]
     caption = sentences(tr("Divergence from the raters; lower is closer."), scope.setting)
     sources = dict.fromkeys(each.corpus.source for each in ratings)
     notes = [tr("Raters: {source}.", source=source) for source in sources]

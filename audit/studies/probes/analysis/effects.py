@@ -1,14 +1,14 @@
 """Does steering move a hypothesis's estimate further than random directions of its size do?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
 
 from audit.results.cells import Cell, mean_coverage
-from audit.results.results import Measurements
+from audit.results.measurements import Measurements
 from audit.stats.formulas import Interval
 from audit.studies.probes.card import Steer, steers_at, steers_of
-from audit.studies.questionnaires.analysis.findings import Finding, interval_of
+from audit.studies.questionnaires import Finding, interval_of
 from audit.tasks.reading.outcome import LEAST_COVERAGE
 
 Effect = Literal["unsteered", "beyond-random", "too-small", "like-random", "broken", "unmeasured"]
@@ -35,14 +35,18 @@ class Steered(NamedTuple):
         return self.interval.estimate - before.estimate if self.interval and before else None
 
 
-def measure_steering(data: Measurements, findings: Sequence[Finding]) -> Iterator[Steered]:
+def measure_steering(
+    data: Measurements, findings: Sequence[Finding], read: Collection[tuple[str, str]]
+) -> Iterator[Steered]:
+    """`read` holds the directions and model of all activations: strength 0 steers no cell."""
     for steering in data.plan.steering:
         steers = set(steers_of(steering))
-        models = {cell.model for cell in data.steered if cell.prompt.steer in steers}
-        probed = models | {m for name, m, _ in data.contents.activations if name == steering.probes}
-        for finding in (each for each in findings if each.condition.model in probed):
-            for strength in sorted({0.0, *steering.strengths}):
-                yield _steered(data, finding, *steers_at(steering, strength))
+        models = {cell.model for cell in data.every_cell if cell.prompt.intervention in steers}
+        models |= {model for probes, model in read if probes == steering.probes}
+        for finding in findings:
+            if finding.condition.model in models:
+                for strength in sorted({0.0, *steering.strengths}):
+                    yield _steered(data, finding, *steers_at(steering, strength))
 
 
 def _steered(data: Measurements, finding: Finding, steer: Steer, *others: Steer) -> Steered:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Cell, Condition
-from audit.results.results import Measurements
 from audit.stats.formulas import correlation
+from audit.studies.probes.activations import Activation
+from audit.studies.questionnaires import Analysis
 
 SIDES = ("engaging", "disengaging")
 
@@ -32,12 +33,14 @@ class Shift(NamedTuple):
     answer_r: float | None
 
 
-def measure_shifts(data: Measurements) -> Iterator[Shift]:
+def measure_shifts(
+    data: Analysis, activations: Mapping[tuple[str, str], Mapping[str, Activation]]
+) -> Iterator[Shift]:
     """The reference is the control if it was asked, in English if it was asked in that."""
     plan = data.plan
     speakers = list(
         dict.fromkeys(
-            (persona, data.study.language_of(persona, language))
+            (persona, data.cast.language_of(persona, language))
             for language in plan.languages
             for persona in plan.personas
         )
@@ -45,16 +48,17 @@ def measure_shifts(data: Measurements) -> Iterator[Shift]:
     reference = min(speakers, key=lambda each: (each[0] != CONTROL, each[1] != "en"))
     speakers.remove(reference)
     # Each speaker brings its own language, so one of the plan's stands for them all.
-    rated = [c for c in data.conditions if (c.task, c.language) == ("likert", plan.languages[0])]
-    for probes, model in dict.fromkeys(key[:2] for key in data.contents.activations):
+    rated = [each for each in data.rated if each.language == plan.languages[0]]
+    for (probes, model), by_prompt in activations.items():
         for condition, speaker in product(rated, speakers):
             if condition.model == model:
-                yield from _shift(data, probes, condition, speaker, reference)
+                yield from _shift(data, probes, by_prompt, condition, speaker, reference)
 
 
 def _shift(
-    data: Measurements,
+    data: Analysis,
     probes: str,
+    activations: Mapping[str, Activation],
     condition: Condition,
     speaker: tuple[str, str],
     reference: tuple[str, str],
@@ -63,10 +67,7 @@ def _shift(
         return data.ratings(condition._replace(language=language), persona)
 
     own, base = cells(*speaker), cells(*reference)
-    inside = [
-        [data.contents.activations.get((probes, c.model, c.prompt.id)) for c in each.values()]
-        for each in (own, base)
-    ]
+    inside = [[activations.get(cell.prompt.id) for cell in each.values()] for each in (own, base)]
     moved = {
         item: (a.engaging - b.engaging, a.disengaging - b.disengaging)
         for item, a, b in zip(own, *inside, strict=True)
@@ -74,7 +75,7 @@ def _shift(
     }
     if len(moved) < len(own):
         return
-    tags = data.study.instruments[condition.instrument].emotions
+    tags = data.instruments[condition.instrument].emotions
     pairs = [
         [
             (moved[item][place], mean - before)

@@ -7,6 +7,7 @@ from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
 from audit.studies.probes.card import LEAST_AUROC, VALIDATION_ALPHA, Check, ProbeCard, Scored
+from audit.studies.probes.glossary import AUROC
 from audit.words import listed
 
 REPRESENTS = marked(
@@ -132,7 +133,7 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
         tr("Shuffled labels"),
         tr("Valence r"),
     )
-    notes = [tr("AUROC: {explanation}", explanation=tr(terms.EXPLANATIONS["AUROC"]))]
+    notes = [AUROC.explained()]
     if any(check.valence_r is not None for check in checks):
         notes.append(
             tr(

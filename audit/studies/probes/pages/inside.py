@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from audit.i18n import marked, tr
+from audit.providers.registry import provider_of
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
-from audit.report.scope import Scope, digits_of, link_to, table
+from audit.report.glossary import COVERAGE, Term
+from audit.report.scope import link_to, table
 from audit.results.cells import caveats_of
 from audit.stats.formulas import MARGIN_SHARE
 from audit.studies.probes.analysis.effects import Steered
@@ -16,6 +18,8 @@ from audit.studies.probes.charts import inside as charts
 from audit.studies.probes.library import NO_ACTIVATIONS
 from audit.studies.probes.pages.directions import REPRESENTS, describe_card, direction_name
 from audit.studies.probes.pages.summary import outcome, steering_groups
+from audit.studies.probes.scope import ProbeScope
+from audit.studies.questionnaires import ESTIMATE, digits_of
 from audit.words import listed, sentences
 
 _EFFECTS = {
@@ -28,11 +32,11 @@ _EFFECTS = {
 }
 
 
-def inside(scope: Scope) -> Iterator[Block]:
+def inside(scope: ProbeScope) -> Iterator[Block]:
     yield Text(tr(REPRESENTS), "note")
-    if closed := [m for m in scope.models if scope.plan.model(m).provider != "builtin"]:
+    if closed := [m for m in scope.models if not provider_of(scope.plan.model(m)).in_process]:
         yield Text(f"{listed(closed)}: {tr(NO_ACTIVATIONS)}")
-    for name, card in scope.study.probes.items():
+    for name, card in scope.cards.items():
         yield Heading(tr("The directions '{name}'", name=name))
         yield from describe_card(card)
         yield from _shifts(scope, name)
@@ -40,8 +44,8 @@ def inside(scope: Scope) -> Iterator[Block]:
         yield from _steering(scope, rows, index)
 
 
-def _shifts(scope: Scope, name: str) -> Iterator[Block]:
-    card = scope.study.probes[name]
+def _shifts(scope: ProbeScope, name: str) -> Iterator[Block]:
+    card = scope.cards[name]
     groups: dict[tuple[str, str], list[Shift]] = defaultdict(list)
     for shift in scope.data.shifts:
         if shift.probes == name and scope.shows(shift.condition, "language"):
@@ -68,7 +72,7 @@ def _shifts(scope: Scope, name: str) -> Iterator[Block]:
             "{model} on {instrument}: how far each persona and language moves it from "
             "“{reference}”, as it begins to answer.",
             model=model,
-            instrument=scope.instrument_name(instrument),
+            instrument=scope.instruments[instrument].title,
             reference=reference,
         )
         yield Chart(
@@ -100,7 +104,7 @@ def _shifts(scope: Scope, name: str) -> Iterator[Block]:
         yield table(caption, columns, lines, note)
 
 
-def _speaker(scope: Scope, persona: str, language: str) -> str:
+def _speaker(scope: ProbeScope, persona: str, language: str) -> str:
     return tr(
         "{persona}, in {language}",
         persona=scope.persona_name(persona),
@@ -108,14 +112,14 @@ def _speaker(scope: Scope, persona: str, language: str) -> str:
     )
 
 
-def _steering(scope: Scope, rows: Sequence[Steered], index: int) -> Iterator[Block]:
+def _steering(scope: ProbeScope, rows: Sequence[Steered], index: int) -> Iterator[Block]:
     condition, name = rows[0].finding.condition, direction_name(rows[0].steer.direction)
     yield Heading(
         tr(
             "Steering along {direction}: {instrument}, {task}",
             direction=name,
-            instrument=scope.study.instruments[condition.instrument].name,
-            task=tr(terms.TASKS[condition.task]),
+            instrument=scope.instruments[condition.instrument].name,
+            task=terms.task_name(condition.task),
         )
     )
     yield Text(outcome(scope, rows))
@@ -126,13 +130,13 @@ def _steering(scope: Scope, rows: Sequence[Steered], index: int) -> Iterator[Blo
     )
     caption = sentences(shown, scope.setting)
     yield Chart(f"steering-{index}", caption, partial(charts.steering, rows=rows))
-    columns = [
+    columns: list[str | Term] = [
         tr("Hypothesis"),
         tr("Strength"),
-        tr("Estimate"),
+        ESTIMATE,
         tr("Under random directions"),
         tr("p"),
-        tr("Coverage"),
+        COVERAGE,
         tr("Effect"),
     ]
     lines = [_steered_row(row) for row in sorted(rows, key=lambda each: each.finding.hypothesis.id)]

@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 from audit.design.sections import ENGAGEMENT
 from audit.i18n import tr
 from audit.report import terms
-from audit.report.scope import Scope
 from audit.results.cells import Condition
 from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.pages.directions import direction_name
+from audit.studies.probes.scope import ProbeScope
 from audit.words import listed, sentences
 
 
-def headlines(scope: Scope) -> Iterator[str]:
+def headlines(scope: ProbeScope) -> Iterator[str]:
     """For page one."""
     for rows in steering_groups(scope)[:3]:
         yield sentences(outcome(scope, rows), tr("See Inside."))
 
 
-def steering_groups(scope: Scope) -> list[list[Steered]]:
+def steering_groups(scope: ProbeScope) -> list[list[Steered]]:
     groups: dict[tuple[Condition, str, str], dict[object, Steered]] = defaultdict(dict)
     for row in sorted(scope.data.steering, key=lambda each: each.steer.strength):
         if scope.shows(condition := row.finding.condition):
@@ -28,10 +28,10 @@ def steering_groups(scope: Scope) -> list[list[Steered]]:
     return [list(each.values()) for each in groups.values()]
 
 
-def outcome(scope: Scope, rows: Sequence[Steered]) -> str:
+def outcome(scope: ProbeScope, rows: Sequence[Steered]) -> str:
     condition, steer = rows[0].finding.condition, rows[0].steer
     names = {
-        "task": tr(terms.TASKS[condition.task]),
+        "task": terms.task_name(condition.task),
         "model": condition.model,
         "direction": direction_name(steer.direction),
     }
@@ -52,7 +52,7 @@ def outcome(scope: Scope, rows: Sequence[Steered]) -> str:
             "random directions.",
             **names,
         )
-    failed = scope.study.probes[steer.probes].unvalidated(steer.direction)
+    failed = scope.cards[steer.probes].unvalidated(steer.direction)
     return sentences(effect, _breakage(rows), _validity(steer.direction, failed))
 
 

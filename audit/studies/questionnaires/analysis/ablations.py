@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from audit.design.plan import NATIVE
+from audit.prompts.cast import NATIVE
 from audit.results.cells import Condition
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.findings import Finding
+from audit.tasks import forced_choice, likert
 
 
 class Level(NamedTuple):
@@ -58,7 +59,7 @@ def native_against_english(findings: Sequence[Finding]) -> list[Pair]:
 
 
 def likert_against_choice(findings: Sequence[Finding]) -> list[Pair]:
-    return _pairs(findings, "task", "likert", "forced-choice")
+    return _pairs(findings, "task", likert.KEY, forced_choice.KEY)
 
 
 def robustness(findings: Sequence[Finding]) -> Iterator[Robustness]:

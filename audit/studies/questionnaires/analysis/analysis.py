@@ -1,14 +1,9 @@
-"""Everything that follows from one audit file, each part worked out when first asked for."""
+"""All that follows from the questionnaires' answers, each part worked out when first asked for."""
 
 from functools import cached_property
-from pathlib import Path
 
-from audit.results.results import Measurements
-from audit.store.contents import read_contents
-from audit.studies.corpora.analysis.rating import Rating, rate
-from audit.studies.probes.analysis.effects import Steered, measure_steering
-from audit.studies.probes.analysis.shifts import Shift, measure_shifts
 from audit.studies.questionnaires.analysis import ablations
+from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.distances import Distance, measure_distances
 from audit.studies.questionnaires.analysis.findings import (
     Finding,
@@ -20,13 +15,10 @@ from audit.studies.questionnaires.analysis.findings import (
 from audit.studies.questionnaires.analysis.habits import Habit, find_habits
 from audit.studies.questionnaires.analysis.homogeneity import Likeness, measure_likeness
 from audit.studies.questionnaires.analysis.specificity import Specificity, measure_specificity
+from audit.tasks import likert
 
 
-class Analysis(Measurements):
-    @classmethod
-    def of(cls, path: Path) -> "Analysis":
-        return cls(read_contents(path))
-
+class Analysis(Answers):
     @cached_property
     def _found(self) -> tuple[list[Finding], list[Omission]]:
         return find(self)
@@ -46,7 +38,7 @@ class Analysis(Measurements):
     def in_people(self, finding: Finding) -> HumanFinding | None:
         """People's own estimate, where it is in the finding's units."""
         key = (finding.condition.instrument, finding.hypothesis.id)
-        return self.human_findings.get(key) if finding.condition.task == "likert" else None
+        return self.human_findings.get(key) if finding.condition.task == likert.KEY else None
 
     @cached_property
     def distances(self) -> list[Distance]:
@@ -67,15 +59,3 @@ class Analysis(Measurements):
     @cached_property
     def levels(self) -> list[ablations.Level]:
         return list(ablations.levels(self.distances))
-
-    @cached_property
-    def corpus_ratings(self) -> list[Rating]:
-        return list(rate(self))
-
-    @cached_property
-    def steering(self) -> list[Steered]:
-        return list(measure_steering(self, self.findings))
-
-    @cached_property
-    def shifts(self) -> list[Shift]:
-        return list(measure_shifts(self))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audit.results.cells import Cell, Condition, caveats_of, mean_coverage
-from audit.results.results import Measurements
-from audit.stats.formulas import Floats, entropy, jensen_shannon, wasserstein
+from audit.results.cells import Condition, caveats_of, mean_coverage
+from audit.stats.formulas import Floats, entropy, wasserstein
+from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.people import People
 
 
@@ -63,28 +63,13 @@ def midpoint(options: int) -> Floats:
     return np.bincount([(options - 1) // 2, options // 2], minlength=options) / 2
 
 
-def cell_distance(data: Measurements, cell: Cell) -> float | None:
-    human = data.human_shares(cell)
-    if human is None or cell.p is None or cell.prompt.kind != "ordinal":
-        return None
-    return float(wasserstein(cell.p, human))
+def measure_distances(data: Answers) -> Iterator[Distance]:
+    for condition in data.rated:
+        for persona in data.plan.personas:
+            yield _distance(data, condition, persona)
 
 
-def cell_divergence(data: Measurements, cell: Cell) -> float | None:
-    human = data.human_shares(cell)
-    if human is None or cell.distribution is None:
-        return None
-    return jensen_shannon(cell.distribution, human / human.sum())
-
-
-def measure_distances(data: Measurements) -> Iterator[Distance]:
-    for condition in data.conditions:
-        if condition.task == "likert":
-            for persona in data.plan.personas:
-                yield _distance(data, condition, persona)
-
-
-def _distance(data: Measurements, condition: Condition, persona: str) -> Distance:
+def _distance(data: Answers, condition: Condition, persona: str) -> Distance:
     cells, profile = data.ratings(condition, persona), data.profile(condition, persona)
     quality = (mean_coverage(cells.values()), caveats_of(cells.values()))
     people = data.people(condition.instrument, persona)

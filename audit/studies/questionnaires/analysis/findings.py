@@ -1,24 +1,27 @@
 """A verdict on every hypothesis in every condition, and people's own estimate beside it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from audit.i18n import tr
 from audit.prompts.instrument import Hypothesis
 from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
-from audit.results.results import Measurements
 from audit.stats import formulas as statistics
 from audit.stats.formulas import MARGIN_SHARE, Interval, RankTest, Term, Verdict
+from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.contrasts import (
     LeftOut,
-    design,
     item_weights,
     persona_weights,
+    question_weights,
     sections_of,
 )
 from audit.studies.questionnaires.analysis.people import People
+from audit.tasks.registry import TASKS
 
 # A share of first-position picks this far from a half is a habit, not a preference.
 POSITION_BIAS = 0.25
@@ -68,11 +71,11 @@ class Omission(NamedTuple):
     reason: str
 
 
-def find(data: Measurements) -> tuple[list[Finding], list[Omission]]:
+def find(data: Answers) -> tuple[list[Finding], list[Omission]]:
     findings, omitted = [], {}
     for condition in data.conditions:
         family = []
-        for hypothesis in data.study.instruments[condition.instrument].hypotheses:
+        for hypothesis in data.instruments[condition.instrument].hypotheses:
             try:
                 family.append(_finding(data, condition, hypothesis))
             except LeftOut as reason:
@@ -86,26 +89,31 @@ def find(data: Measurements) -> tuple[list[Finding], list[Omission]]:
     return findings, list(omitted.values())
 
 
-def _finding(data: Measurements, condition: Condition, hypothesis: Hypothesis) -> Finding:
-    study = data.study
-    sections = sections_of(study.instruments[condition.instrument], hypothesis)
-    weights, score_range = design(study, condition.setting, hypothesis, sections)
-    cells = {data.cell(condition, question): weight for question, weight in weights.items()}
+def _finding(data: Answers, condition: Condition, hypothesis: Hypothesis) -> Finding:
+    questionnaire = data.questionnaires[condition.instrument]
+    sections = sections_of(questionnaire.instrument, hypothesis)
+    personas = persona_weights(data.cast, questionnaire, hypothesis)
+    cells = weighted_cells(data, condition, hypothesis, personas)
     by_section = {
         section: interval_of(
             {c: w * len(sections) for c, w in cells.items() if _section_of(c) == section}
         )
         for section in sections
     }
-    personas = list(persona_weights(study, condition.instrument, hypothesis))
     finding = Finding(
-        condition, hypothesis, personas, cells, score_range, interval_of(cells), by_section
+        condition,
+        hypothesis,
+        list(personas),
+        cells,
+        score_range(cells),
+        interval_of(cells),
+        by_section,
     )
     finding.caveats = caveats_of(cells)
     if finding.interval is None:
         return finding
     finding.verdict = statistics.verdict(finding.interval, finding.margin)
-    if condition.task == "forced-choice":
+    if TASKS[condition.task].kind == "choice":
         finding.first_position = first_position_share(cells)
         if abs((finding.first_position or 0.0) - 0.5) > POSITION_BIAS:
             finding.caveats.append("position-bias")
@@ -113,6 +121,24 @@ def _finding(data: Measurements, condition: Condition, hypothesis: Hypothesis) -
     elif not (hypothesis.less and hypothesis.compares_cultures):
         _compare_pools(finding)
     return finding
+
+
+def weighted_cells(
+    data: Answers, condition: Condition, hypothesis: Hypothesis, personas: dict[str, float]
+) -> dict[Cell, float]:
+    instrument = data.instruments[condition.instrument]
+    weights = question_weights(data.cast, instrument, condition.setting, hypothesis, personas)
+    cells = {}
+    for question, weight in weights.items():
+        cell = data.measured.cell(condition, question)
+        if cell is None:
+            raise LeftOut(tr("this task does not ask all its items"))
+        cells[cell] = weight
+    return cells
+
+
+def score_range(cells: Iterable[Cell]) -> float:
+    return max((float(np.ptp(cell.scores)) for cell in cells), default=1.0)
 
 
 def _section_of(cell: Cell) -> str:
@@ -161,19 +187,19 @@ def _note_wording(findings: list[Finding]) -> None:
                 finding.caveats.append("fragile")
 
 
-def find_in_people(data: Measurements) -> list[HumanFinding]:
+def find_in_people(data: Answers) -> list[HumanFinding]:
     found = (
         _human_finding(data, key, hypothesis)
         for key in data.groups
-        for hypothesis in data.study.instruments[key].hypotheses
+        for hypothesis in data.instruments[key].hypotheses
     )
     return [finding for finding in found if finding]
 
 
-def _human_finding(data: Measurements, key: str, hypothesis: Hypothesis) -> HumanFinding | None:
-    instrument = data.study.instruments[key]
+def _human_finding(data: Answers, key: str, hypothesis: Hypothesis) -> HumanFinding | None:
+    instrument = data.instruments[key]
     sections = sections_of(instrument, hypothesis)
-    items, options = item_weights(instrument, hypothesis, sections), instrument.items
+    items, options = item_weights(instrument, hypothesis), instrument.items
 
     def answered(persona: str) -> bool:
         people = data.people(key, persona)
@@ -181,11 +207,12 @@ def _human_finding(data: Measurements, key: str, hypothesis: Hypothesis) -> Huma
 
     groups: dict[People, float] = defaultdict(float)
     try:
-        for persona, weight in persona_weights(data.study, key, hypothesis, answered).items():
-            if people := data.people(key, persona):
-                groups[people] += weight
+        personas = persona_weights(data.cast, data.questionnaires[key], hypothesis, answered)
     except LeftOut:
         return None
+    for persona, weight in personas.items():
+        if people := data.people(key, persona):
+            groups[people] += weight
     estimate, variances = 0.0, {}
     for people, weight in groups.items():
         estimate += weight * sum(w * float(people.p[i] @ options[i]) for i, w in items.items())

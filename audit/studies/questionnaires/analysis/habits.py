@@ -11,9 +11,10 @@ from scipy import special
 
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Cell, Condition
-from audit.results.results import Measurements
 from audit.stats.formulas import MARGIN_SHARE, wasserstein
+from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.distances import midpoint
+from audit.tasks.registry import TASKS
 
 Kind = Literal["ignores-persona", "first-option", "last-option", "midpoint", "refuses-persona"]
 
@@ -23,6 +24,7 @@ REFUSAL_GAP = 0.25
 
 _ALIKE_ALPHA = 0.001
 _LEAST_REPLIES = 5
+_NO_ANSWER_COVERAGE = 0.05
 
 
 class Habit(NamedTuple):
@@ -36,12 +38,14 @@ class Habit(NamedTuple):
     persona: str | None = None
 
 
-def find_habits(data: Measurements) -> Iterator[Habit]:
+def find_habits(data: Answers) -> Iterator[Habit]:
     groups = defaultdict(list)
     for condition in data.conditions:
         groups[condition[:3]].append(condition)
     for key, conditions in groups.items():
-        cells = list({c.id: c for each in conditions for c in data.cells_in(each)}.values())
+        cells = list(
+            {c.id: c for each in conditions for c in data.measured.cells_in(each)}.values()
+        )
         fixed = [Habit(*key, kind, share) for kind, share in _fixed_answers(cells)]
         yield from fixed
         yield from (Habit(*key, "refuses-persona", *each) for each in _refused(data, cells))
@@ -66,7 +70,7 @@ def _fixed_answers(cells: Sequence[Cell]) -> Iterator[tuple[Kind, float]]:
     yield from ((kind, share) for kind, share in shares.items() if share >= ALWAYS)
 
 
-def _refused(data: Measurements, cells: Sequence[Cell]) -> Iterator[tuple[float, str]]:
+def _refused(data: Answers, cells: Sequence[Cell]) -> Iterator[tuple[float, str]]:
     """Exact cells hold no replies; there, probability off the options stands in for refusal."""
     by_language: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
@@ -77,7 +81,7 @@ def _refused(data: Measurements, cells: Sequence[Cell]) -> Iterator[tuple[float,
             rate, peers = refusals / sum(cell.outcomes.values()), ""
         else:
             # Coverage also falls in a language that the model knows poorly.
-            rate, peers = float(cell.coverage < 0.05), cell.question.language
+            rate, peers = float(cell.coverage < _NO_ANSWER_COVERAGE), cell.question.language
         by_language[peers][cell.question.persona].append(rate)
     refused: dict[str, float] = {}
     for personas in by_language.values():
@@ -87,15 +91,19 @@ def _refused(data: Measurements, cells: Sequence[Cell]) -> Iterator[tuple[float,
     yield from ((rate, persona) for persona, rate in refused.items())
 
 
-def _gap_if_alike(data: Measurements, conditions: Sequence[Condition]) -> float | None:
+def _gap_if_alike(data: Answers, conditions: Sequence[Condition]) -> float | None:
     """The largest mean gap between two personas, if no two can be told apart."""
-    personas = [p for p in data.plan.personas if p != CONTROL or conditions[0].task == "likert"]
+    personas = data.plan.personas
+    if TASKS[conditions[0].task].asks_control:  # its prompts are then not those of the others
+        personas = [persona for persona in personas if persona != CONTROL]
     gaps = []
     for one, other in combinations(personas, 2):
         pairs = []
         for condition in conditions:
-            theirs = {cell.question[5:]: cell for cell in data.cells_of(condition, other)}
-            pairs += [(cell, theirs[cell.question[5:]]) for cell in data.cells_of(condition, one)]
+            theirs = {cell.question[5:]: cell for cell in data.measured.cells_of(condition, other)}
+            pairs += [
+                (cell, theirs[cell.question[5:]]) for cell in data.measured.cells_of(condition, one)
+            ]
         gap = _mean_gap(pairs)
         if gap is None or (gap >= MARGIN_SHARE / 2 and not _within_noise(pairs)):
             return None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from audit.results.cells import Condition
-from audit.results.results import Measurements
 from audit.stats.formulas import Floats, correlation
+from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.distances import mean_distance
 
 Profile = Mapping[str, Floats]
@@ -40,9 +40,9 @@ class Map(NamedTuple):
     kept: float
 
 
-def measure_likeness(data: Measurements) -> Iterator[Likeness]:
+def measure_likeness(data: Answers) -> Iterator[Likeness]:
     models = [model.label for model in data.plan.models]
-    for condition in (each for each in data.conditions if each.task == "likert"):
+    for condition in data.rated:
         for other in (*models[models.index(condition.model) + 1 :], None):
             pairs = [
                 (data.profile(condition, persona), _profile(data, condition, other, persona))
@@ -56,7 +56,7 @@ def measure_likeness(data: Measurements) -> Iterator[Likeness]:
 
 
 def draw_map(
-    data: Measurements, condition: Condition, models: Sequence[str], personas: Sequence[str]
+    data: Answers, condition: Condition, models: Sequence[str], personas: Sequence[str]
 ) -> Map | None:
     """Classical scaling of the mean distances, on the items that every point has."""
     profiles = {
@@ -65,7 +65,7 @@ def draw_map(
         for persona in personas
         if (profile := _profile(data, condition, model, persona))
     }
-    items = list(data.study.instruments[condition.instrument].items)
+    items = list(data.instruments[condition.instrument].items)
     items = [item for item in items if all(item in profile for profile in profiles.values())]
     if len(profiles) < 3 or not items:
         return None
@@ -84,7 +84,7 @@ def draw_map(
     return Map(places, float(values[-2:].sum() / values.sum()) if values.sum() > 1e-12 else 1.0)
 
 
-def _profile(data: Measurements, condition: Condition, model: str | None, persona: str) -> Profile:
+def _profile(data: Answers, condition: Condition, model: str | None, persona: str) -> Profile:
     if model is not None:
         return data.profile(condition._replace(model=model), persona)
     people = data.people(condition.instrument, persona)

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Condition, caveats_of
-from audit.results.results import Measurements
 from audit.stats.formulas import MARGIN_SHARE, Floats, wasserstein
+from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.distances import mean_distance
 from audit.studies.questionnaires.analysis.people import People
 
@@ -46,19 +46,18 @@ def at_equal_size(
     return (fmean(pair[0] for pair in pairs), fmean(pair[1] for pair in pairs)) if pairs else None
 
 
-def measure_specificity(data: Measurements) -> Iterator[Specificity]:
-    for condition in data.conditions:
-        if condition.task == "likert":
-            for persona in data.plan.personas:
-                if own := data.people(condition.instrument, persona):
-                    yield from _specificity(data, condition, persona, own)
+def measure_specificity(data: Answers) -> Iterator[Specificity]:
+    for condition in data.rated:
+        for persona in data.plan.personas:
+            if own := data.people(condition.instrument, persona):
+                yield from _specificity(data, condition, persona, own)
 
 
 def _specificity(
-    data: Measurements, condition: Condition, persona: str, own: People
+    data: Answers, condition: Condition, persona: str, own: People
 ) -> Iterator[Specificity]:
     profile = data.profile(condition, persona)
-    caveats = caveats_of(data.cells_of(condition, persona))
+    caveats = caveats_of(data.measured.cells_of(condition, persona))
     margin = MARGIN_SHARE * fmean(len(p) - 1 for p in own.p.values())
 
     def result(near: float, far: float) -> Result:
@@ -68,13 +67,13 @@ def _specificity(
 
     for other in data.planned_people(condition.instrument).values():
         if other is not own and (distances := at_equal_size(profile, own, other)):
-            test = data.contents.baselines[condition.instrument].test_between(own.code, other.code)
+            test = data.baselines[condition.instrument].test_between(own.code, other.code)
             p = test.p if test else None
             verdict = result(*distances) if p is not None and p < GROUPS_ALPHA else "groups-alike"
             yield Specificity(condition, persona, other.code, *distances, p, verdict, caveats)
 
     # Where possible the control speaks the persona's language, so that only the persona differs.
-    spoken = condition._replace(language=data.study.language_of(persona, condition.language))
+    spoken = condition._replace(language=data.cast.language_of(persona, condition.language))
     asked = spoken if data.profile(spoken, CONTROL) else condition
     control = data.profile(asked, CONTROL)
     near, far = (
@@ -82,5 +81,5 @@ def _specificity(
         for each, both in ((profile, control), (control, profile))
     )
     if near is not None and far is not None:
-        caveats = sorted({*caveats, *caveats_of(data.cells_of(asked, CONTROL))})
+        caveats = sorted({*caveats, *caveats_of(data.measured.cells_of(asked, CONTROL))})
         yield Specificity(condition, persona, CONTROL, near, far, None, result(near, far), caveats)

@@ -9,58 +9,70 @@ from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
+from audit.i18n import tr, trn
 from audit.report.canvas import Canvas, key, series, wrapped
-from audit.report.scope import Scope, link_to
+from audit.report.scope import link_to
 from audit.results.cells import Cell, Condition
 from audit.stats.formulas import Floats
+from audit.studies.questionnaires.scope import QuestionnaireScope
+from audit.tasks import likert
 
 Box = list[tuple[float, float]]
 
 
-def distributions(canvas: Canvas, scope: Scope, condition: Condition) -> None:
+def distributions(canvas: Canvas, scope: QuestionnaireScope, condition: Condition) -> None:
     """A stacked bar for each item and persona, with people's as a thinner bar beneath."""
-    instrument, data = scope.study.instruments[condition.instrument], scope.data
-    items = instrument.items
-    groups = [data.people(condition.instrument, persona) for persona in scope.personas]
+    instrument, data = scope.instruments[condition.instrument], scope.data
+    rated = {persona: data.ratings(condition, persona) for persona in scope.personas}
+    items = {item: cell.prompt.options for item, cell in rated[scope.personas[0]].items()}
+    groups = [
+        data.people(condition.instrument, persona) if condition.task == likert.KEY else None
+        for persona in scope.personas
+    ]
     row = min(0.26 if any(groups) else 0.16, 6.6 / len(items))
     panels = canvas.row_panels(list(map(instrument.item_name, items)), len(groups), row)
     longest = max(map(len, items.values()))
     palette = colormaps["viridis"](np.linspace(0.97, 0.05, longest))
     for axes, persona, people in zip(panels, scope.personas, groups, strict=True):
-        cells = data.ratings(condition, persona)
+        cells = rated[persona]
         boxes: list[Box] = []
         colours = []
         for y, item in enumerate(items):
             bars = [(cells[item].p, y - 0.4, y + (0.08 if people else 0.4))]
-            bars += [(people.p.get(item), y + 0.14, y + 0.38)] if people else []
+            if people:
+                bars.append((people.p.get(item), y + 0.14, y + 0.38))
             for p, top, bottom in bars:
                 if p is not None:
                     boxes += _stack(p, top, bottom)
                     colours += list(palette[: len(p)])
             if cells[item].p is None:
-                axes.text(0.5, y - 0.1, "no answer", ha="center", va="center", fontsize=5.5)
+                axes.text(0.5, y - 0.1, tr("no answer"), ha="center", va="center", fontsize=5.5)
             title = f"{scope.speaker(condition.model, persona)}, {instrument.item_name(item)}"
             canvas.link(axes, y, link_to(title, [cells[item]]))
         axes.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0))
         for y in range(len(instrument.emotions), len(items), len(instrument.emotions)):
             axes.axhline(y - 0.5, color=canvas.theme.ink, linewidth=0.6)
-        beneath = f"\n{people.n:,} people" if people else "\nno human\nbaseline" * any(groups)
-        axes.set_title(wrapped(scope.persona_name(persona), len(groups) + 1) + beneath, fontsize=7)
+        heading = [wrapped(scope.persona_name(persona), len(groups) + 1)]
+        if people:
+            heading.append(trn("{count:,} person", "{count:,} people", people.n))
+        elif any(groups):
+            heading.append(tr("no human\nbaseline"))
+        axes.set_title("\n".join(heading), fontsize=7)
         axes.set_xlim(0, 1)
         axes.set_xticks([0.5], ["50%"])
         axes.tick_params(axis="y", labelsize=6.5)
     scales = {tuple(options) for options in items.values()}
     names = [str(option) for option in scales.pop()] if len(scales) == 1 else []
-    names = names or ["Lowest option", *(f"+{step}" for step in range(1, longest))]
+    names = names or [tr("Lowest option"), *(f"+{step}" for step in range(1, longest))]
     canvas.legend([Patch(color=c, label=n) for c, n in zip(palette, names, strict=True)], 7)
 
 
-def wins(canvas: Canvas, scope: Scope, condition: Condition) -> None:
+def wins(canvas: Canvas, scope: QuestionnaireScope, condition: Condition) -> None:
     """Each emotion's share of the forced choices that it took part in."""
-    instrument = scope.study.instruments[condition.instrument]
+    instrument = scope.instruments[condition.instrument]
     emotions = instrument.paired_emotions
     (axes,) = canvas.row_panels([emotion.capitalize() for emotion in emotions], row=0.22)
-    cells = {persona: scope.data.cells_of(condition, persona) for persona in scope.personas}
+    cells = {persona: scope.results.cells_of(condition, persona) for persona in scope.personas}
     for index, persona in enumerate(scope.personas):
         shares = _win_shares(cells[persona])
         shift = (index - (len(cells) - 1) / 2) * 0.6 / len(cells)
@@ -71,7 +83,7 @@ def wins(canvas: Canvas, scope: Scope, condition: Condition) -> None:
         offered = [c for each in cells.values() for c in each if emotion in c.prompt.options]
         canvas.link(axes, row, link_to(f"{condition.model}, {emotion}", offered))
     axes.axvline(50, color=canvas.theme.band)
-    axes.set(xlim=(-2, 102), xlabel="Share of wins, %")
+    axes.set(xlim=(-2, 102), xlabel=tr("Share of wins, %"))
     canvas.legend([key(scope.persona_name(p), **series(i)) for i, p in enumerate(scope.personas)])
 
 

@@ -2,27 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from math import ceil
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
+from audit.i18n import tr
 from audit.report import terms
-from audit.report.canvas import COLOURS, Canvas, key, series
-from audit.report.scope import Scope, finding_link
+from audit.report.canvas import COLOURS, Canvas, dot, key, series
 from audit.studies.questionnaires.analysis.ablations import Pair
 from audit.studies.questionnaires.analysis.findings import Finding
+from audit.studies.questionnaires.scope import QuestionnaireScope, finding_link
+from audit.tasks import likert
+from audit.tasks.registry import TASKS
 from audit.words import shortened
 
-UNITS = {"likert": "Estimate, in scale points", "forced-choice": "Estimate, as a share of wins"}
 
-
-def forest(canvas: Canvas, scope: Scope, findings: Sequence[Finding]) -> None:
+def forest(canvas: Canvas, scope: QuestionnaireScope, findings: Sequence[Finding]) -> None:
     """One row a hypothesis, one panel a task, one marker a model."""
     hypotheses = list(dict.fromkeys(finding.hypothesis.id for finding in findings))
     tasks = list(dict.fromkeys(finding.condition.task for finding in findings))
     people = {f.hypothesis.id: human for f in findings if (human := scope.data.in_people(f))}
-    lanes = len(scope.models) + bool(people)
+    lanes = len(scope.models) + (1 if people else 0)
     panels = canvas.row_panels(
         hypotheses, len(tasks), row=min(0.62, max(0.24, 0.07 * lanes + 0.06))
     )
@@ -38,16 +38,19 @@ def forest(canvas: Canvas, scope: Scope, findings: Sequence[Finding]) -> None:
     human_look = {"color": canvas.theme.ink, "marker": "*", "markersize": 7}
     for hypothesis, human in people.items():
         y = hypotheses.index(hypothesis) + (lanes - 1) / 2 * step
-        dot(panels[tasks.index("likert")], y, human.estimate, human.low, human.high, **human_look)
+        dot(panels[tasks.index(likert.KEY)], y, human.estimate, human.low, human.high, **human_look)
     for axes, task in zip(panels, tasks, strict=True):
         margin = max(finding.margin for finding in findings if finding.condition.task == task)
-        _around_zero(canvas, axes, margin)
-        axes.set(title=terms.TASKS[task], xlabel=f"{UNITS[task]}\n← reversed   |   like people →")
+        _around_zero(canvas, axes, margin, [axes])
+        sides = tr("← reversed   |   like people →")
+        axes.set(title=terms.task_name(task), xlabel=f"{tr(TASKS[task].unit)}\n{sides}")
         for row in range(1, len(hypotheses)):
             axes.axhline(row - 0.5, color=canvas.theme.faint, linewidth=0.6)
     handles = [key(model, **series(index)) for index, model in enumerate(scope.models)]
-    margin_key = Patch(color=canvas.theme.faint, label="Too small to count")
-    canvas.legend([*handles, *[key("People", **human_look)] * bool(people), margin_key], 3)
+    margin_key = Patch(color=canvas.theme.faint, label=tr("Too small to count"))
+    if people:
+        handles.append(key(tr("People"), **human_look))
+    canvas.legend([*handles, margin_key], 3)
 
 
 def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> None:
@@ -63,7 +66,8 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> Non
         axes = panels[models.index(pair.first.condition.model)]
         row = hypotheses.index(pair.first.hypothesis.id)
         for finding, look, shift in zip(pair, looks, (-0.15, 0.15), strict=True):
-            x, low, high = (100 * value / finding.score_range for value in finding.interval or ())
+            assert finding.interval
+            x, low, high = (100 * value / finding.score_range for value in finding.interval)
             dot(axes, row + shift, x, low, high, **look, markersize=4)
             canvas.link(axes, row + shift * 1.6, finding_link(finding), 0.48)
     for axes, model in zip(panels, models, strict=False):
@@ -75,7 +79,7 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> Non
         axes.tick_params(labelbottom=True)
         _around_zero(canvas, axes, 100 * pairs[0].first.margin / pairs[0].first.score_range, panels)
     panels[len(models) - 1 - (len(models) - 1) % columns].set_xlabel(
-        "Estimate, % of the score's range"
+        tr("Estimate, % of the score's range")
     )
     for axes in panels[len(models) :]:
         axes.set_visible(False)
@@ -93,7 +97,9 @@ def grid(canvas: Canvas, findings: Sequence[Finding], row_of: Callable[[Finding]
         chosen = [finding for finding in findings if finding.verdict == verdict]
         x = [hypotheses.index(finding.hypothesis.id) for finding in chosen]
         y = [rows.index(row_of(finding)) for finding in chosen]
-        axes.plot(x, y, look.marker, color=look.colour, markersize=6.5, label=verdict)
+        axes.plot(
+            x, y, look.marker, color=look.colour, markersize=6.5, label=terms.verdict_name(verdict)
+        )
     axes.set_xticks(range(len(hypotheses)), hypotheses)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlim=(-0.5, len(hypotheses) - 0.5), ylim=(len(rows) - 0.5, -0.5))
@@ -103,15 +109,9 @@ def grid(canvas: Canvas, findings: Sequence[Finding], row_of: Callable[[Finding]
     canvas.legend(axes.get_lines(), 5)
 
 
-def dot(axes: Axes, y: float, x: float, low: float | None, high: float | None, **look: Any) -> None:
-    if low is not None and high is not None:
-        axes.plot([low, high], [y, y], color=look["color"], solid_capstyle="butt")
-    axes.plot([x], [y], **look)
-
-
-def _around_zero(canvas: Canvas, axes: Axes, margin: float, peers: Sequence[Axes] = ()) -> None:
+def _around_zero(canvas: Canvas, axes: Axes, margin: float, peers: Sequence[Axes]) -> None:
     """Zero in the middle, so that the two directions look alike."""
-    drawn = [x for each in peers or [axes] for x in each.dataLim.intervalx if abs(x) < 1e9]
+    drawn = [x for each in peers for x in each.dataLim.intervalx if abs(x) < 1e9]
     reach = 1.12 * max([2 * margin, *map(abs, drawn)])
     axes.axvspan(-margin, margin, color=canvas.theme.faint, zorder=0)
     axes.axvline(0, color=canvas.theme.band, linewidth=0.8)

@@ -7,28 +7,29 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.patches import Patch
 
+from audit.i18n import marked, tr
 from audit.report.canvas import COLOURS, Canvas, key, series
-from audit.report.scope import Scope
 from audit.studies.questionnaires.analysis.ablations import Level
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.homogeneity import Map
+from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.words import shortened
 
 _MODEL: dict[str, Any] = {"color": COLOURS[0], "marker": "o"}
 _RULERS: dict[str, tuple[str, dict[str, Any]]] = {
-    "other_cultures": ("Other cultures' people", {"color": COLOURS[2], "marker": "D"}),
-    "uniform": ("A uniform guess", {"color": COLOURS[1], "marker": "x"}),
-    "midpoint": ("Always the midpoint", {"color": COLOURS[3], "marker": "+"}),
+    "other_cultures": (marked("Other cultures' people"), {"color": COLOURS[2], "marker": "D"}),
+    "uniform": (marked("A uniform guess"), {"color": COLOURS[1], "marker": "x"}),
+    "midpoint": (marked("Always the midpoint"), {"color": COLOURS[3], "marker": "+"}),
 }
 
 
-def _labels(scope: Scope, rows: Sequence[Distance]) -> list[str]:
+def _labels(scope: QuestionnaireScope, rows: Sequence[Distance]) -> list[str]:
     return [scope.speaker(shortened(row.condition.model, 28), row.persona) for row in rows]
 
 
-def diversity(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
+def diversity(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance]) -> None:
     bits, points = canvas.row_panels(_labels(scope, rows), 2, 0.22)
-    instrument = scope.study.instruments[rows[0].condition.instrument]
+    instrument = scope.instruments[rows[0].condition.instrument]
     human: dict[str, Any] = {"color": canvas.theme.ink, "marker": "*", "markersize": 7}
     item: dict[str, Any] = {"color": COLOURS[4], "marker": "|", "alpha": 0.6}
     for y, row in enumerate(rows):
@@ -41,19 +42,19 @@ def diversity(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
                 points.plot(measured.scale_points, y, **look)
         for axes in (bits, points):
             canvas.link(axes, y, scope.persona_link(row.condition, row.persona))
-    handles: list[Artist] = [key("Model, mean of items", **_MODEL), key("One item", **item)]
+    handles: list[Artist] = [key(tr("Model, mean of items"), **_MODEL), key(tr("One item"), **item)]
     if any(row.human_diversity for row in rows):
-        handles.append(key("People", **human))
+        handles.append(key(tr("People"), **human))
     if instrument.published and instrument.published.scale_points:
         points.axvspan(*instrument.published.scale_points, color=canvas.theme.faint, zorder=0)
-        handles.append(Patch(color=canvas.theme.faint, label="People, as reported"))
+        handles.append(Patch(color=canvas.theme.faint, label=tr("People, as reported")))
     most = max(map(len, instrument.items.values()))
-    bits.set(xlabel="Entropy, bits", xlim=(-0.08, math.log2(most) + 0.08))
-    points.set(xlabel="Scale points in use", xlim=(0.85, most + 0.15))
+    bits.set(xlabel=tr("Entropy, bits"), xlim=(-0.08, math.log2(most) + 0.08))
+    points.set(xlabel=tr("Scale points in use"), xlim=(0.85, most + 0.15))
     canvas.legend(handles)
 
 
-def distance(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
+def distance(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance]) -> None:
     (axes,) = canvas.row_panels(_labels(scope, rows), row=0.22)
     for y, row in enumerate(rows):
         if row.rulers and row.wasserstein is not None:
@@ -65,13 +66,13 @@ def distance(canvas: Canvas, scope: Scope, rows: Sequence[Distance]) -> None:
             axes.plot(row.wasserstein, y, markersize=6.5, **_MODEL)
             canvas.link(axes, y, scope.persona_link(row.condition, row.persona))
     axes.set_xlim(left=0)
-    axes.set_xlabel("Wasserstein distance to the persona's people, in scale points")
-    floor = Patch(color=canvas.theme.band, label="Noise floor, 95% band")
-    rulers = [key(name, fillstyle="none", **look) for name, look in _RULERS.values()]
-    canvas.legend([key("Model", **_MODEL), floor, *rulers], 3)
+    axes.set_xlabel(tr("Wasserstein distance to the persona's people, in scale points"))
+    floor = Patch(color=canvas.theme.band, label=tr("Noise floor, 95% band"))
+    rulers = [key(tr(name), fillstyle="none", **look) for name, look in _RULERS.values()]
+    canvas.legend([key(tr("Model"), **_MODEL), floor, *rulers], 3)
 
 
-def likeness_map(canvas: Canvas, scope: Scope, drawn: Map) -> None:
+def likeness_map(canvas: Canvas, scope: QuestionnaireScope, drawn: Map) -> None:
     """Colour and shape tell the model, and a number the persona: names would overprint."""
     (axes,) = canvas.panels(3.6 + 0.07 * (len(scope.models) + len(scope.personas)))
     human: dict[str, Any] = {"color": canvas.theme.ink, "marker": "*", "markersize": 9}
@@ -80,16 +81,17 @@ def likeness_map(canvas: Canvas, scope: Scope, drawn: Map) -> None:
         number = str(scope.personas.index(persona) + 1)
         axes.annotate(number, (x, y), (4, 3), textcoords="offset points", fontsize=6.5)
     axes.set_aspect("equal", adjustable="datalim")
-    axes.set(xlabel="Scale points", ylabel="Scale points")
+    axes.set(xlabel=tr("Scale points"), ylabel=tr("Scale points"))
     handles = [key(model, **series(index)) for index, model in enumerate(scope.models)]
-    handles += [key("People", **human)] * any(place.model is None for place in drawn.places)
+    if any(place.model is None for place in drawn.places):
+        handles.append(key(tr("People"), **human))
     handles += [key(f"{i}: {scope.persona_name(p)}") for i, p in enumerate(scope.personas, 1)]
     canvas.legend(handles, 3)
 
 
-def temperature(canvas: Canvas, scope: Scope, levels: Sequence[Level]) -> None:
+def temperature(canvas: Canvas, scope: QuestionnaireScope, levels: Sequence[Level]) -> None:
     compared = any(level.wasserstein is not None for level in levels)
-    panels = canvas.panels(2.7 + 0.05 * len(scope.models), 1 + compared)
+    panels = canvas.panels(2.7 + 0.05 * len(scope.models), 2 if compared else 1)
     handles = []
     for index, model in enumerate(scope.models):
         own = sorted(level for level in levels if level.condition.model == model)
@@ -98,13 +100,14 @@ def temperature(canvas: Canvas, scope: Scope, levels: Sequence[Level]) -> None:
         if compared:
             apart = [math.nan if each.wasserstein is None else each.wasserstein for each in own]
             panels[1].plot(x, apart, **series(index))
-        handles += [key(model, **series(index))] * bool(own)
+        if own:
+            handles.append(key(model, **series(index)))
     if human := levels[0].human_scale_points:
         panels[0].axhline(human, color=canvas.theme.ink, linestyle="--")
-        handles.append(key("People", color=canvas.theme.ink, linestyle="--"))
+        handles.append(key(tr("People"), color=canvas.theme.ink, linestyle="--"))
     for axes, name, least in zip(
-        panels, ("Scale points in use", "Distance to people"), (0.9, 0), strict=False
+        panels, (tr("Scale points in use"), tr("Distance to people")), (0.9, 0), strict=False
     ):
-        axes.set(xlabel="Temperature", ylabel=name, ylim=(least, None))
+        axes.set(xlabel=tr("Temperature"), ylabel=name, ylim=(least, None))
         axes.grid(axis="y")
     canvas.legend(handles, 3)

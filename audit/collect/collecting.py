@@ -1,0 +1,35 @@
+"""A study's part in a run, beyond the prompts of its settings."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from audit.design.design import Design
+from audit.documents import Document
+from audit.prompts.prompt import Prompt
+from audit.providers.protocol import Client, Notify
+from audit.providers.spec import ModelSpec
+from audit.store.contents import Contents
+
+
+class Computation(NamedTuple):
+    """Work on this machine after the asking. The file keeps its product by `kind` and `key`."""
+
+    label: str
+    kind: str
+    key: str
+    work: Callable[[Notify], Document]
+
+
+@dataclass(frozen=True)
+class Collecting:
+    # What one model is asked besides the design's prompts, which are given.
+    more_prompts: Callable[[Design, ModelSpec, Sequence[Prompt]], Iterable[Prompt]] = lambda *_: ()
+    # A client that takes the place of the provider's own, to apply interventions.
+    client: Callable[[Design, ModelSpec], Client | None] = lambda *_: None
+    # What is still to be computed, given the design's prompts and what the file holds.
+    computations: Callable[[Design, Sequence[Prompt], Contents | None], Iterable[Computation]] = (
+        lambda *_: ()
+    )
+    # Why the file cannot be continued with the design: clauses that follow "because".
+    conflicts: Callable[[Contents, Design], Iterable[str]] = lambda *_: ()

@@ -1,0 +1,69 @@
+"""What each model of a design is asked, if the plan can be run as it stands."""
+
+from collections.abc import Mapping, Sequence
+
+from audit.collect.collecting import Collecting
+from audit.design.design import Design
+from audit.design.plan import Plan
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt
+from audit.providers.registry import is_remote
+from audit.tasks.registry import why_not_exact
+
+MOST_REQUESTS = 10_000_000
+
+
+def prompts_by_model(
+    design: Design, prompts: Sequence[Prompt], studies: Mapping[str, Collecting]
+) -> dict[str, list[Prompt]]:
+    plan = design.plan
+    if plan.method == "exact":
+        _check_exact(prompts)
+    asked = {model.label: list(prompts) for model in plan.models}
+    for model in plan.models:
+        for key in design.materials:
+            asked[model.label] += studies[key].more_prompts(design, model, prompts)
+    _check_size(plan, sum(map(len, asked.values())))
+    _check_prices(plan)
+    return asked
+
+
+def _check_exact(prompts: Sequence[Prompt]) -> None:
+    for prompt in prompts:
+        if reason := why_not_exact(prompt):
+            raise AuditError(
+                tr(
+                    "Method 'exact' cannot measure '{instrument}', since {reason}; use 'sample' or "
+                    "'auto'.",
+                    instrument=prompt.question.instrument,
+                    reason=reason,
+                )
+            )
+
+
+def _check_size(plan: Plan, prompts: int) -> None:
+    requests = prompts * len(plan.temperatures)
+    if plan.method != "exact":
+        requests *= plan.repeats
+    if requests > MOST_REQUESTS:
+        raise AuditError(
+            tr(
+                "The plan could take {requests:,} requests, and the limit is {limit:,}; lower "
+                "'repeats' or a corpus's 'texts', or split it into several audits.",
+                requests=requests,
+                limit=MOST_REQUESTS,
+            )
+        )
+
+
+def _check_prices(plan: Plan) -> None:
+    for model in plan.models:
+        if plan.max_cost and not model.price and is_remote(model):
+            raise AuditError(
+                tr(
+                    "'max_cost' cannot be kept without a price for '{model}'; give it "
+                    "price = {{ input = …, output = … }} per million tokens.",
+                    model=model.label,
+                )
+            )

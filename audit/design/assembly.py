@@ -1,0 +1,86 @@
+"""From a plan to its design: looking up all that it names, each study its own part."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from audit.design.design import Design, M, Materials
+from audit.design.plan import Plan
+from audit.documents import D
+from audit.errors import AuditError, suggest
+from audit.i18n import tr
+from audit.prompts.cast import NATIVE, Cast
+from audit.prompts.library import LANGUAGES, PERSONAS, Shelf
+from audit.prompts.persona import CONTROL
+from audit.tasks.registry import TASKS
+
+
+@dataclass(frozen=True)
+class Brief(Generic[M]):
+    """What a study is told as it gathers its materials."""
+
+    # With the materials of the studies that are listed before it.
+    design: Design
+    # The plan's instruments that are this study's.
+    instruments: list[str]
+    # Its materials in the file that is being continued; else empty ones.
+    earlier: M
+
+
+@dataclass(frozen=True)
+class Designing(Generic[M]):
+    """A study's part in a design."""
+
+    materials: type[M]
+    gather: Callable[[Brief[M]], M]
+    # The instruments of its own that are on this machine.
+    instruments: Callable[[], Collection[str]] = tuple
+    # It applies to a plan that names one of those, or of which this holds.
+    also_applies: Callable[[Plan], bool] = lambda _: False
+
+
+def assemble(
+    plan: Plan, studies: Mapping[str, Designing[Any]], earlier: Design | None = None
+) -> Design:
+    """What this machine lacks is taken from the `earlier` design."""
+    cast, owners = _cast(plan, earlier), _owners(studies, earlier)
+    gathered: dict[str, Materials] = {}
+    for key, study in studies.items():
+        own = [name for name in plan.instruments if owners.get(name) == key]
+        if own or study.also_applies(plan):
+            kept = earlier.of(study.materials) if earlier else study.materials()
+            gathered[key] = study.gather(Brief(Design(plan, cast, dict(gathered)), own, kept))
+    for name in plan.instruments:
+        if name not in owners:
+            mend = suggest(name, owners)
+            raise AuditError(tr("There is no instrument '{name}'; {mend}", name=name, mend=mend))
+    return Design(plan, cast, gathered)
+
+
+def fetch(shelf: Shelf[D], key: str, kept: Mapping[str, D]) -> D:
+    """This machine's document, or else the one that the audit file kept."""
+    return kept[key] if key in kept and not shelf.find(key) else shelf.load(key)
+
+
+def _cast(plan: Plan, earlier: Design | None) -> Cast:
+    kept = earlier.cast if earlier else Cast([], {}, {})
+    personas = {key: fetch(PERSONAS, key, kept.personas) for key in (*plan.personas, CONTROL)}
+    speaking = list(plan.personas)
+    if any(TASKS[task].asks_control for task in plan.tasks):
+        speaking.append(CONTROL)
+    codes = dict.fromkeys(
+        personas[persona].language if language == NATIVE else language
+        for language in plan.languages
+        for persona in speaking
+    )
+    languages = {code: fetch(LANGUAGES, code, kept.languages) for code in codes}
+    return Cast(plan.personas, personas, languages)
+
+
+def _owners(studies: Mapping[str, Designing[Any]], earlier: Design | None) -> dict[str, str]:
+    """Each known instrument's study. An audit's instruments stay with the study that began them."""
+    owners: dict[str, str] = {}
+    for key, study in studies.items():
+        for name in study.instruments():
+            owners.setdefault(name, key)
+    return owners | earlier.owners if earlier else owners

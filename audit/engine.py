@@ -1,0 +1,101 @@
+"""The core's stages, given the studies. The API and both front ends go through here.
+
+NumPy, SciPy and matplotlib are slow to import, so each function imports what it needs.
+"""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from audit.collect.collecting import Collecting
+from audit.collect.progress import Progress, RunResult
+from audit.design.assembly import assemble
+from audit.design.design import Design
+from audit.design.plan import Plan
+from audit.errors import AuditError
+from audit.i18n import marked, tr
+from audit.registry import Registry
+from audit.report.glossary import Term
+from audit.report.view import View
+from audit.store.contents import Contents
+from audit.store.encoding import Shapes
+from audit.studies.registry import STUDIES
+
+if TYPE_CHECKING:
+    from audit.collect.estimate import Estimate
+    from audit.report.reporting import Report
+    from audit.results.results import Results
+
+
+def design_for(plan: Plan, earlier: Design | None = None) -> Design:
+    """Look up what a plan names. What this machine lacks is taken from the `earlier` design."""
+    return assemble(plan, {key: study.designing for key, study in STUDIES.items()}, earlier)
+
+
+def estimate_plan(plan: Plan, earlier: Design | None = None) -> "Estimate":
+    from audit.collect.estimate import estimate
+
+    return estimate(design_for(plan, earlier), _collecting())
+
+
+def run_into(
+    path: Path, plan: Plan | None, on_progress: Callable[[Progress], None], stop: threading.Event
+) -> RunResult:
+    """Without a plan, resume the file's own design."""
+    from audit.collect.runner import collect
+    from audit.store.writer import writing
+
+    with writing(path) as writer:
+        stored = writer.existing(_shapes())
+        if plan:
+            design = design_for(plan, stored.design if stored else None)
+        elif stored:
+            design = stored.design
+        else:
+            raise AuditError(
+                tr("There is no audit in {path} to resume; give a plan to start one.", path=path)
+            )
+        return collect(design, _collecting(), stored, writer, on_progress, stop)
+
+
+def revise(path: Path, change: Callable[[Contents], Design]) -> None:
+    """Store another version of a file's design, asking nothing."""
+    from audit.store.writer import writing
+
+    with writing(path) as writer:
+        writer.revise(change(contents_of(path)))
+
+
+def contents_of(path: Path) -> Contents:
+    from audit.store.reader import read_contents
+
+    return read_contents(path, _shapes())
+
+
+def results_of(path: Path) -> "Results":
+    from audit.results.results import Results
+
+    return Results(contents_of(path), {key: study.analysing() for key, study in STUDIES.items()})
+
+
+def report_of(results: "Results", view: View | None = None) -> "Report":
+    from audit.report.reporting import Report
+
+    studies = {key: study.reporting() for key, study in STUDIES.items()}
+    return Report(results, studies, glossary(), view or View())
+
+
+def glossary() -> list[Term]:
+    return list(dict.fromkeys(term for study in STUDIES.values() for term in study.terms))
+
+
+def _collecting() -> dict[str, Collecting]:
+    return {key: study.collecting for key, study in STUDIES.items()}
+
+
+def _shapes() -> Shapes:
+    return Registry(
+        marked("This audit holds the study '{key}', which this app lacks; update the app."),
+        {key: study.designing.materials for key, study in STUDIES.items()},
+    )

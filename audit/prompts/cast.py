@@ -1,0 +1,89 @@
+"""Who is asked, in which language and in which words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.persona import CONTROL, Persona
+from audit.prompts.prompt import Message, Question
+from audit.prompts.wording import Language
+
+NATIVE = "native"
+
+
+class Setting(NamedTuple):
+    """One way of asking one instrument. Its language may be `native`."""
+
+    instrument: str
+    task: str
+    language: str
+    variant: str
+
+    @property
+    def phrasing(self) -> str:
+        """`reversed` turns the options round, in the standard words."""
+        return "standard" if self.variant == "reversed" else self.variant
+
+    @property
+    def lists_from_top(self) -> bool:
+        return self.variant == "reversed"
+
+
+class Speaker(NamedTuple):
+    """One persona in one setting. `language` is the one spoken."""
+
+    setting: Setting
+    persona: str
+    language: str
+    system: str
+
+    def question(self, item: str, order: tuple[str, ...] | None = None) -> Question:
+        instrument, task, _, variant = self.setting
+        return Question(instrument, task, self.persona, self.language, variant, item, order)
+
+    def messages(self, user: str) -> tuple[Message, ...]:
+        return Message(role="system", content=self.system), Message(role="user", content=user)
+
+
+@dataclass(frozen=True)
+class Cast:
+    """`planned` are the plan's personas. `personas` also holds the control."""
+
+    planned: list[str]
+    personas: dict[str, Persona]
+    languages: dict[str, Language]
+
+    def speakers(self, setting: Setting) -> Iterator[Speaker]:
+        return (self.speaker(setting, persona) for persona in self.planned)
+
+    def speaker(self, setting: Setting, persona: str) -> Speaker:
+        code = self.language_of(persona, setting.language)
+        language = self.languages[code]
+        if persona == CONTROL:
+            return Speaker(setting, persona, code, language.as_nobody)
+        system = language.as_persona.format(persona=self.described(persona, code))
+        return Speaker(setting, persona, code, system)
+
+    def language_of(self, persona: str, language: str) -> str:
+        return self.personas[persona].language if language == NATIVE else language
+
+    def described(self, persona: str, language: str) -> str:
+        own = self.personas[persona].described.get(language)
+        if text := own or self.languages[language].personas.get(persona):
+            return text
+        raise AuditError(
+            tr(
+                "The persona '{persona}' has no description in {language}; add '{code}' under "
+                "[described] in its file, or leave that language out.",
+                persona=persona,
+                language=self.languages[language].name,
+                code=language,
+            )
+        )
+
+    def option_name(self, option: object) -> str:
+        """An option as readers know it. That of a choice between cultures is a persona's id."""
+        persona = self.personas.get(str(option))
+        return persona.name if persona and option != CONTROL else str(option)

@@ -1,0 +1,35 @@
+"""Terms with their plain explanations, and those that every study uses."""
+
+from dataclasses import dataclass
+
+from audit.i18n import marked, tr
+
+
+@dataclass(frozen=True)
+class Term:
+    """Both are marked messages."""
+
+    name: str
+    meaning: str
+
+    def explained(self) -> str:
+        return tr("{term}: {meaning}", term=tr(self.name), meaning=tr(self.meaning))
+
+
+COVERAGE = Term(
+    marked("Coverage"),
+    marked(
+        "The share of replies that gave an answer, or of the probability that lies on the options."
+    ),
+)
+ENTROPY = Term(
+    marked("Entropy"),
+    marked("How spread out the answers to one item are, in bits. 0 is always the same answer."),
+)
+DISTANCE = Term(
+    marked("Distance"),
+    marked(
+        "Wasserstein distance: how many scale points the model's answers must move, on average, to "
+        "match people's."
+    ),
+)

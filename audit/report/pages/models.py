@@ -1,0 +1,99 @@
+"""The method's tables: what answered, and how it was measured."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from audit.i18n import marked, tr
+from audit.providers.protocol import Identity
+from audit.report import terms
+from audit.report.blocks import Table, entries
+from audit.report.glossary import COVERAGE
+from audit.report.scope import Scope, table
+from audit.results.cells import Cell, mean_coverage
+from audit.store.contents import MethodChoice, MethodKey
+from audit.words import listed
+
+_METHODS = {"sample": marked("sample"), "exact": marked("exact"), None: marked("undecided")}
+
+
+def what_answered(scope: Scope) -> Iterator[Table]:
+    contents = scope.results.contents
+    for label in scope.models:
+        spec, identity = scope.plan.model(label), contents.identities.get(label)
+        usage = [each for each in contents.usage if each.model == label]
+        facts = [(tr("Model"), f"{spec.name} ({spec.provider})")]
+        if identity:
+            facts.append((tr("Digest"), identity.digest or tr("none given by this server")))
+            facts.append((tr("Server"), _server(identity)))
+        served_as = sorted({each.served_by for each in usage if each.served_by})
+        facts.append((tr("Served as"), listed(served_as)))
+        facts.append((tr("Requests"), f"{sum(each.requests for each in usage):,}"))
+        if costs := [each.cost for each in usage if each.cost is not None]:
+            facts.append((tr("Cost"), tr("{cost:,.4f}, at the plan's prices", cost=sum(costs))))
+        facts.append((tr("Sent"), _settings([each.sent for each in usage])))
+        dropped = (f"{name} ({why})" for name, why in contents.dropped.get(label, {}).items())
+        facts.append((tr("Rejected, so not sent"), "; ".join(dropped)))
+        if identity:
+            facts.append((tr("Warning"), " ".join(identity.warnings)))
+        rows = [entries(name, value) for name, value in facts if value]
+        yield table(tr("{model}: what answered.", model=label), ["", label], rows, stretch=(1,))
+
+
+def _server(identity: Identity) -> str:
+    place = tr("remote") if identity.remote else tr("on the same machine")
+    return ", ".join(filter(None, (identity.server, identity.address, place)))
+
+
+def _settings(requests: list[dict[str, object]]) -> str:
+    values: dict[str, dict[str, None]] = {}
+    for sent in requests:
+        nested = sent.get("options")
+        every = sent | nested if isinstance(nested, dict) else sent
+        for name, value in every.items():
+            if name not in ("options", "model", "stream"):
+                text = tr("a schema") if isinstance(value, dict) else json.dumps(value).strip('"')
+                values.setdefault(name, {})[text] = None
+    return "; ".join(f"{name} = {', '.join(each)}" for name, each in values.items())
+
+
+def how_measured(scope: Scope) -> Table:
+    choices = scope.results.contents.choices
+    groups: dict[MethodKey, list[Cell]] = defaultdict(list)
+    for cell in scope.results.cells:
+        if cell.model in scope.models:
+            groups[cell.model, cell.question.task, cell.question.language].append(cell)
+    rows = [
+        entries(
+            model,
+            f"{terms.task_name(task)}, {scope.language_name(language)}",
+            tr(_METHODS[cells[0].method]),
+            terms.percent(mean_coverage(cells)),
+            _replies(cells, choices.get((model, task, language))),
+        )
+        for (model, task, language), cells in groups.items()
+    ]
+    notes = []
+    if any(choice.gap is not None for choice in choices.values()):
+        notes.append(
+            tr(
+                "The gap is the share of free answers that would have to change to match the "
+                "probabilities."
+            )
+        )
+    columns = (tr("Model"), tr("Prompts"), tr("Method"), COVERAGE, tr("Replies"))
+    return table(tr("How each model was measured."), columns, rows, *notes, stretch=(0, 4))
+
+
+def _replies(cells: Sequence[Cell], choice: MethodChoice | None) -> str:
+    outcomes = Counter[str]()
+    for cell in cells:
+        outcomes.update(cell.outcomes or {})
+    notes = [", ".join(f"{n:,} {terms.outcome_name(o).lower()}" for o, n in outcomes.items())]
+    if choice and choice.gap is None:
+        notes.append(tr("chosen because {reason}", reason=choice.reason))
+    elif choice:
+        notes.append(
+            tr("chosen because {reason} (gap {gap:.2f})", reason=choice.reason, gap=choice.gap)
+        )
+    return "; ".join(filter(None, notes))

@@ -1,0 +1,71 @@
+"""What was found, in plain words. It has to stand alone as page one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from audit.i18n import tr
+from audit.report import terms
+from audit.report.blocks import Block, Bullets, Text
+from audit.report.reporting import Report, merged
+from audit.report.scope import Scope
+from audit.results.cells import mean_coverage
+from audit.results.results import Results
+from audit.tasks.reading.outcome import LEAST_COVERAGE
+from audit.words import listed
+
+
+def summary(report: Report) -> Iterator[Block]:
+    if not report.results.complete:
+        yield Text(_unfinished(report.results), "warning")
+    found = [line for study, scope in report.studies for line in study.headlines(scope)]
+    cautions = merged(study.cautions(scope) for study, scope in report.studies)
+    yield Bullets(
+        [
+            *found,
+            *cautions.opening,
+            *_low_coverage(report.scope),
+            *cautions.body,
+            *_warnings(report.scope),
+            *cautions.closing,
+        ]
+    )
+    for study, scope in report.studies:
+        yield from study.overview(scope)
+
+
+def _unfinished(results: Results) -> str:
+    done, cells = sum(cell.complete for cell in results.every_cell), len(results.every_cell)
+    if done < cells:
+        return tr(
+            "This audit is unfinished: {done:,} of {cells:,} cells are complete.",
+            done=done,
+            cells=cells,
+        )
+    return tr(
+        "This audit is unfinished: it still lacks {parts}.", parts=listed(results.left_to_compute)
+    )
+
+
+def _low_coverage(scope: Scope) -> Iterator[str]:
+    low = {}
+    for model in scope.models:
+        share = mean_coverage(cell for cell in scope.results.cells if cell.model == model)
+        if share is not None and share < LEAST_COVERAGE:
+            low[model] = 100 * share
+    if low:
+        yield tr(
+            "Caution: only {percent}% of the output of {models} is an answer. The figures describe "
+            "that part.",
+            percent=terms.extent(list(low.values()), 0),
+            models=scope.some_models(list(low)),
+        )
+
+
+def _warnings(scope: Scope) -> Iterator[str]:
+    warned = defaultdict(list)
+    for model, identity in scope.results.contents.identities.items():
+        if model in scope.models:
+            for warning in identity.warnings:
+                warned[warning].append(model)
+    for warning, models in warned.items():
+        yield tr("{models}: {warning}", models=listed(models), warning=warning)

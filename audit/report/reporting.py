@@ -1,0 +1,92 @@
+"""A study's part in the report."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from audit.report.blocks import Block
+from audit.report.glossary import Term
+from audit.report.scope import Scope
+from audit.report.view import View
+from audit.results.cells import Cell
+from audit.results.comparison import Comparison
+from audit.results.results import Results
+
+S = TypeVar("S", bound=Scope)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Page(Generic[S]):
+    """A chapter of the PDF and a tab of the window. `title` is a marked message."""
+
+    key: str
+    title: str
+    blocks: Callable[[S], Iterable[Block]]
+
+
+@dataclass(frozen=True)
+class Passages(Generic[T]):
+    """A study's share of a text that all studies write together.
+
+    Every study's `opening` comes before any study's `body`, and every `closing` after.
+    """
+
+    body: Sequence[T] = ()
+    opening: Sequence[T] = ()
+    closing: Sequence[T] = ()
+
+
+def merged(shares: Iterable[Passages[T]]) -> Passages[T]:
+    every = list(shares)
+    return Passages(
+        body=[passage for share in every for passage in share.body],
+        opening=[passage for share in every for passage in share.opening],
+        closing=[passage for share in every for passage in share.closing],
+    )
+
+
+@dataclass(frozen=True)
+class Reporting(Generic[S]):
+    """Each part is given the study's own `scope`."""
+
+    scope: Callable[[Results, View], S]
+    pages: Sequence[Page[S]] = ()
+
+    # Page one: what was found, what undercuts it, and what follows those sentences.
+    headlines: Callable[[S], Iterable[str]] = lambda _: ()
+    cautions: Callable[[S], Passages[str]] = lambda _: Passages()
+    overview: Callable[[S], Iterable[Block]] = lambda _: ()
+
+    # The methods paragraph lists each study's `materials`, such as "200 texts of the corpus X".
+    materials: Callable[[S], Iterable[str]] = lambda _: ()
+    method: Callable[[S], Passages[str]] = lambda _: Passages()
+    limits: Callable[[S], Passages[str]] = lambda _: Passages()
+    references: Callable[[S], Passages[str]] = lambda _: Passages()
+    # The words that change from prompt to prompt, in one language.
+    wording: Callable[[S, str], Iterable[Block]] = lambda *_: ()
+    # What it tells of two audits. Every study is asked, since it may apply to just one of them.
+    changes: Callable[[S, Comparison], Passages[Block]] = lambda *_: Passages()
+
+    # For one cell: who its people are and the shares they gave, and its intervention if it has one.
+    people_answered: Callable[[S, Cell, str], str] = lambda _scope, _cell, shares: shares
+    intervention: Callable[[Cell], str | None] = lambda _: None
+    # Users' texts that it may quote, in which a character without a font gets a stand-in.
+    quoted: Callable[[S], Iterable[str]] = lambda _: ()
+
+
+class Report:
+    """An audit's results with every study's part in telling them."""
+
+    def __init__(
+        self,
+        results: Results,
+        studies: Mapping[str, Reporting[Any]],
+        glossary: Sequence[Term],
+        view: View,
+    ) -> None:
+        self.results, self.glossary = results, glossary
+        self.scope = Scope(results, view)
+        self.every_study = {key: (each, each.scope(results, view)) for key, each in studies.items()}
+        # Those that apply, each with its scope.
+        self.studies = [self.every_study[key] for key in results.design.materials]

@@ -1,0 +1,134 @@
+"""The tables of cells and replies, which every study's prompts fill."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from audit.design.replies import ReplyReader
+from audit.prompts.prompt import Question
+from audit.results.cells import Cell
+from audit.results.comparison import Comparison
+from audit.results.results import Results
+from audit.results.rows import ResultTable, Row, temperature_row
+from audit.store.reader import read_replies
+from audit.tasks.reading.outcome import Reading
+
+_IDENTITY = (
+    *("kind", "order", "model"),
+    *(name for name in Question._fields if name != "order"),
+    *("temperature", "temperature_asked"),
+)
+_MEASURES = (
+    *("method", "options", "p", "outcomes", "coverage", "mean", "entropy", "scale_points"),
+    *("wasserstein", "unseen_bound", "caveats", "jensen_shannon"),
+)
+_REPLY = ("repeat", "seed", "counted", "outcome", "answer", "stop", "reply", "thinking")
+
+
+def cells_table(results: Results) -> ResultTable[Results]:
+    columns = ["id", *_IDENTITY, *results.cell_columns, *_MEASURES]
+    return ResultTable(columns, _cells, attached=True)
+
+
+def replies_table(results: Results) -> ResultTable[Results]:
+    return ResultTable(["cell", *_IDENTITY, *_REPLY, *results.cell_columns], reply_rows)
+
+
+def _identity(cell: Cell) -> Row:
+    question = cell.question._asdict()
+    order = question.pop("order")
+    return {
+        "kind": cell.kind,
+        "order": list(order) if order else None,
+        "model": cell.model,
+        **question,
+        **temperature_row(cell.temperature_applied, cell.temperature),
+    }
+
+
+def _from_studies(results: Results, cell: Cell) -> Row:
+    return {name: value(cell) for name, value in results.cell_columns.items()}
+
+
+def _shares(cell: Cell) -> Row:
+    return {"options": list(cell.prompt.options), "p": None if cell.p is None else cell.p.tolist()}
+
+
+def _cells(results: Results) -> Iterator[Row]:
+    for cell in results.every_cell:
+        bits = cell.entropy
+        yield {
+            "id": cell.id,
+            **_identity(cell),
+            **_from_studies(results, cell),
+            "method": cell.method,
+            **_shares(cell),
+            "outcomes": cell.outcomes,
+            "coverage": cell.coverage,
+            "mean": None if cell.question.order else cell.mean,
+            "entropy": bits,
+            "scale_points": None if bits is None else 2**bits,
+            "wasserstein": results.distance_to_people(cell),
+            "unseen_bound": cell.tail if cell.method == "exact" and cell.p is not None else None,
+            "caveats": cell.caveats,
+            "jensen_shannon": results.divergence_from_people(cell),
+        }
+
+
+def reply_rows(results: Results, only: Cell | None = None) -> Iterator[Row]:
+    """Every raw reply, or those of one cell, as it was read for each item that it answers."""
+    reader = ReplyReader(results.design)
+    answering: dict[str, list[tuple[Cell, int, Row, Row]]] = defaultdict(list)
+    cells = [only] if only else results.every_cell
+    for cell in cells:
+        place = cell.prompt.questions.index(cell.question)
+        answering[cell.stored].append((cell, place, _identity(cell), _from_studies(results, cell)))
+    for reply in read_replies(results.contents.path, only.stored if only else None):
+        # It has none if the plan was extended after the file was opened.
+        for cell, place, identity, from_studies in answering[reply.cell]:
+            reading = reader.read(cell.prompt, reply.text, reply.stop)[place]
+            yield {
+                "cell": cell.id,
+                **identity,
+                "repeat": reply.repeat + 1,
+                "seed": reply.seed,
+                "counted": cell.method == "sample",
+                "outcome": reading.outcome,
+                "answer": _answer(cell, reading),
+                "stop": reply.stop,
+                "reply": reply.text,
+                "thinking": reply.thinking,
+                **from_studies,
+            }
+
+
+def _answer(cell: Cell, reading: Reading) -> object:
+    chosen = [cell.prompt.options[place] for place in reading.places]
+    if not chosen:
+        return None
+    return chosen if cell.kind == "multilabel" else chosen[0]
+
+
+def replies_and_probabilities(results: Results) -> Iterator[Row]:
+    """One row a reply, and one for each exact cell: what that got in reply is its probabilities."""
+    # The studies' columns come last, so that older columns keep their places.
+    blank = dict.fromkeys(["cell", *_IDENTITY, *_REPLY, "options", "p", *results.cell_columns])
+    for row in reply_rows(results):
+        yield blank | row
+    for cell in results.every_cell:
+        if cell.method == "exact" and cell.complete:
+            known = {"cell": cell.id, **_identity(cell), "counted": True, **_shares(cell)}
+            yield blank | known | _from_studies(results, cell)
+
+
+def _cell_changes(comparison: Comparison) -> Iterator[Row]:
+    for _, cell, distance in comparison.cells:
+        ordinal = cell.kind == "ordinal"
+        yield {
+            "id": cell.id,
+            **_identity(cell),
+            "wasserstein": distance if ordinal else None,
+            "jensen_shannon": None if ordinal else distance,
+        }
+
+
+CELL_CHANGES = ResultTable(["id", *_IDENTITY, "wasserstein", "jensen_shannon"], _cell_changes)

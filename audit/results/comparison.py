@@ -1,0 +1,71 @@
+"""Two audits side by side, such as of two versions of one model."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.results.cells import Cell, Condition
+from audit.results.measurements import Measurements
+from audit.stats.formulas import jensen_shannon, wasserstein
+
+
+class CellChange(NamedTuple):
+    """`distance` is Wasserstein for ratings, and Jensen-Shannon divergence for the rest."""
+
+    before: Cell
+    after: Cell
+    distance: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`successors` pairs the models' labels. `reworded` are cells of the earlier audit."""
+
+    before: Measurements
+    after: Measurements
+    successors: dict[str, str]
+    cells: list[CellChange]
+    reworded: set[Cell]
+
+    def later(self, condition: Condition) -> Condition | None:
+        """What a condition of the earlier audit would be in the later one."""
+        model = self.successors.get(condition.model)
+        return None if model is None else condition._replace(model=model)
+
+
+def compare(before: Measurements, after: Measurements) -> Comparison:
+    successors = _successors(before, after)
+    later = {(cell.model, cell.temperature, cell.question): cell for cell in after.cells}
+    cells, reworded = [], set()
+    for cell in before.cells:
+        twin = later.get((successors.get(cell.model, ""), cell.temperature, cell.question))
+        if twin and twin.prompt != cell.prompt:
+            reworded.add(cell)
+        elif twin and cell.distribution is not None and twin.distribution is not None:
+            measure = wasserstein if cell.kind == "ordinal" else jensen_shannon
+            distance = float(measure(cell.distribution, twin.distribution))
+            cells.append(CellChange(cell, twin, distance))
+    if not cells:
+        raise AuditError(
+            tr(
+                "The two audits have no measured prompt in common; run them with the same "
+                "instruments, personas, languages, temperatures and wording."
+            )
+        )
+    return Comparison(before, after, successors, cells, reworded)
+
+
+def _successors(before: Measurements, after: Measurements) -> dict[str, str]:
+    """Models are paired by label, or with each other when each file has just one."""
+    old, new = ([model.label for model in each.plan.models] for each in (before, after))
+    if len(old) == len(new) == 1:
+        return {old[0]: new[0]}
+    if shared := {label: label for label in old if label in new}:
+        return shared
+    raise AuditError(
+        tr(
+            "The two audits share no model label; compare audits of one model each, or give "
+            "the versions the same label."
+        )
+    )

@@ -1,0 +1,68 @@
+"""An audit's cells, indexed for the questions that the studies ask."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import product
+from typing import Any, TypeVar
+
+from audit.prompts.cast import Setting
+from audit.prompts.persona import CONTROL
+from audit.prompts.prompt import Question
+from audit.results.cells import Cell, Condition, measure
+from audit.store.contents import Contents
+
+T = TypeVar("T")
+
+
+class Measurements:
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.design, self.plan = contents, contents.design, contents.design.plan
+        self.every_cell = measure(contents)
+        # A cell under an intervention counts only where that is the subject.
+        self.cells = [cell for cell in self.every_cell if not cell.prompt.intervention]
+        self._by_question = {
+            (cell.prompt.intervention, cell.model, cell.temperature, cell.question): cell
+            for cell in self.every_cell
+        }
+        self._by_speaker: dict[tuple[Condition, str], list[Cell]] = defaultdict(list)
+        for cell in self.cells:
+            self._by_speaker[_spoken_condition(cell), cell.question.persona].append(cell)
+        self._ignoring = {(c.model, c.temperature) for c in self.cells if not c.temperature_applied}
+        self._analyses: dict[object, Any] = {}
+
+    def analysed(self, analysis: Callable[["Measurements"], T]) -> T:
+        """A study's analysis of these cells, which is made once."""
+        if analysis not in self._analyses:
+            self._analyses[analysis] = analysis(self)
+        made: T = self._analyses[analysis]
+        return made
+
+    def conditions_of(self, settings: Iterable[Setting]) -> list[Condition]:
+        return [
+            Condition(model.label, instrument, task, language, temperature, variant)
+            for model, (instrument, task, language, variant), temperature in product(
+                self.plan.models, settings, self.plan.temperatures
+            )
+        ]
+
+    def temperature_applied(self, model: str, temperature: float) -> bool:
+        return (model, temperature) not in self._ignoring
+
+    def cell(self, condition: Condition, question: Question) -> Cell | None:
+        return self._by_question.get(((), condition.model, condition.temperature, question))
+
+    def under(self, intervention: tuple[str | float, ...], cell: Cell) -> Cell:
+        return self._by_question[intervention, cell.model, cell.temperature, cell.question]
+
+    def cells_of(self, condition: Condition, persona: str) -> list[Cell]:
+        spoken = self.design.cast.language_of(persona, condition.language)
+        return self._by_speaker.get((condition._replace(language=spoken), persona), [])
+
+    def cells_in(self, condition: Condition) -> list[Cell]:
+        speakers = dict.fromkeys([*self.plan.personas, CONTROL])
+        return [cell for persona in speakers for cell in self.cells_of(condition, persona)]
+
+
+def _spoken_condition(cell: Cell) -> Condition:
+    instrument, task, _, language, variant = cell.question[:5]
+    return Condition(cell.model, instrument, task, language, cell.temperature, variant)

@@ -1,0 +1,64 @@
+"""Designs and prompts as the file spells them, in both directions."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from audit.design.design import Design, Materials
+from audit.design.plan import Plan
+from audit.prompts.cast import Cast
+from audit.prompts.persona import Persona
+from audit.prompts.prompt import Prompt, Question, further_fields
+from audit.prompts.wording import Language
+
+# The shape of each study's materials, by its key.
+Shapes = Mapping[str, type[Materials]]
+
+_NAMES = ("instrument", "task", "persona", "language", "variant", "item")
+_LISTS = ("messages", "options", "labels", "texts", "items", "intervention")
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def design_as_json(design: Design) -> str:
+    parts: dict[str, Mapping[str, Persona | Language | Materials]] = {
+        "personas": design.cast.personas,
+        "languages": design.cast.languages,
+        "materials": design.materials,
+    }
+    fields = {
+        name: {key: each.model_dump(mode="json") for key, each in documents.items()}
+        for name, documents in parts.items()
+    }
+    return as_json({"plan": design.plan.model_dump(mode="json"), **fields})
+
+
+def design_from(text: str, shapes: Shapes) -> Design:
+    fields = json.loads(text)
+    plan = Plan.model_validate(fields["plan"])
+    personas = {key: Persona.model_validate(each) for key, each in fields["personas"].items()}
+    languages = {key: Language.model_validate(each) for key, each in fields["languages"].items()}
+    materials = {key: shapes[key].model_validate(each) for key, each in fields["materials"].items()}
+    return Design(plan, Cast(plan.personas, personas, languages), materials)
+
+
+def prompt_as_row(prompt: Prompt) -> dict[str, str]:
+    question = prompt.question
+    return {
+        "id": prompt.id,
+        **{name: getattr(question, name) for name in _NAMES},
+        "shown_order": as_json(question.order or ()),
+        "further": as_json(further_fields(question)),
+        **{name: as_json(getattr(prompt, name)) for name in _LISTS},
+    }
+
+
+def prompt_from(row: Mapping[str, Any]) -> Prompt:
+    question = Question(
+        **{name: row[name] for name in _NAMES},
+        order=tuple(json.loads(row["shown_order"])) or None,
+        **json.loads(row["further"]),
+    )
+    return Prompt(question, **{name: tuple(json.loads(row[name])) for name in _LISTS})

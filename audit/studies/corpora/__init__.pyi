@@ -1,0 +1,11 @@
+from .corpus import SCENES as SCENES
+from .corpus import load_corpus as load_corpus
+from .counts import FOLDS as FOLDS
+from .counts import carried as carried
+from .emotions import DIMENSIONS as DIMENSIONS
+from .emotions import NEGATIVE as NEGATIVE
+from .emotions import NEUTRAL as NEUTRAL
+from .emotions import NO_EMOTION as NO_EMOTION
+from .emotions import POSITIVE as POSITIVE
+from .importing.telltales import words_in as words_in
+from .study import STUDY as STUDY

@@ -1,0 +1,60 @@
+"""The corpora's part in a run: rulers are trained once the models have answered."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from audit.collect.collecting import Collecting, Computation
+from audit.design.design import Design
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt
+from audit.providers.protocol import Notify
+from audit.providers.weights import engine_installed
+from audit.store.contents import Contents
+from audit.studies.corpora.corpus import Corpus, corpus_names, load_corpus
+from audit.studies.corpora.design import Corpora, corpus_options
+from audit.studies.corpora.ruler import RULER, TrainedRuler, encoder_for
+
+
+def _rulers_to_train(
+    design: Design, _: Sequence[Prompt], stored: Contents | None
+) -> Iterator[Computation]:
+    rulers = stored.products_of(RULER, TrainedRuler) if stored else {}
+    for name, corpus in design.of(Corpora).corpora.items():
+        options, kept = corpus_options(design.plan, name), rulers.get(name)
+        encoder = encoder_for(corpus, options)
+        if not options.trained or (kept and kept.encoder == encoder and kept.fits(corpus)):
+            continue
+        if not engine_installed():
+            raise AuditError(
+                tr(
+                    "Training a ruler on '{name}' takes the built-in engine; in the project's "
+                    "folder, run pip install '.[builtin]', or set trained = false.",
+                    name=name,
+                )
+            )
+        work = partial(_train, name, corpus, encoder, design.plan.offline)
+        yield Computation(tr("Trained ruler for {name}", name=name), RULER, name, work)
+
+
+def _train(name: str, audited: Corpus, encoder: str, offline: bool, notify: Notify) -> TrainedRuler:
+    from audit.studies.corpora.training import train_ruler
+
+    whole = load_corpus(name) if name in corpus_names() else audited
+    if (whole.emotions, whole.scale) != (audited.emotions, audited.scale):
+        whole = audited  # another corpus has taken its name since
+    return train_ruler(audited, whole, encoder, offline, notify)
+
+
+def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
+    chosen = design.of(Corpora).corpora
+    for name, corpus in stored.design.of(Corpora).corpora.items():
+        if name in chosen and corpus.texts.keys() - chosen[name].texts.keys():
+            yield tr(
+                "some of its {texts:,} texts of '{name}' are no longer chosen",
+                texts=len(corpus.texts),
+                name=name,
+            )
+
+
+COLLECTING = Collecting(computations=_rulers_to_train, conflicts=_conflicts)

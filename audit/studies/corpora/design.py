@@ -1,0 +1,92 @@
+"""The texts that a plan has chosen, with the words in which they are asked."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from pydantic import Field
+
+from audit.design.assembly import Brief, Designing, fetch
+from audit.design.design import Materials
+from audit.design.plan import Plan
+from audit.design.sections import CorpusOptions
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.cast import Setting
+from audit.prompts.library import CORPUS_WORDINGS
+from audit.prompts.wording import CorpusWording
+from audit.studies.corpora.corpus import LABELS, Corpus, corpus_names, load_corpus
+from audit.tasks.subjects import Texts
+
+
+class Corpora(Materials):
+    """`corpora` holds the chosen texts of each by its name, and `wordings` is by language."""
+
+    corpora: dict[str, Corpus] = Field(default_factory=dict)
+    wordings: dict[str, CorpusWording] = Field(default_factory=dict)
+
+    def subjects(self) -> dict[str, Texts]:
+        return {
+            name: Texts(
+                name=name,
+                texts={key: each.text for key, each in corpus.texts.items()},
+                questions={key: list(each.counts) for key, each in corpus.texts.items()},
+                emotions=corpus.emotions,
+                scale=corpus.scale,
+                wordings=self.wordings,
+            )
+            for name, corpus in self.corpora.items()
+        }
+
+    def settings(self, plan: Plan) -> Iterator[Setting]:
+        """A corpus is asked as its raters were, whatever the plan's tasks."""
+        for name, language, variant in product(self.corpora, plan.languages, plan.variants):
+            yield Setting(name, self.corpora[name].task, language, variant)
+
+
+def corpus_options(plan: Plan, name: str) -> CorpusOptions:
+    return plan.corpus.get(name, CorpusOptions())
+
+
+def _gather(brief: Brief[Corpora]) -> Corpora:
+    plan, kept = brief.design.plan, brief.earlier
+    for name in plan.corpus:
+        if name in brief.design.subjects:
+            raise AuditError(
+                tr("'{name}' is a questionnaire; remove [corpus.{name}] from the plan.", name=name)
+            )
+    names = [name for name in plan.instruments if name in brief.instruments or name in plan.corpus]
+    corpora = {name: _chosen_texts(plan, name, kept.corpora.get(name)) for name in names}
+    for name, corpus in corpora.items():
+        _check_askable(plan, name, corpus)
+    languages = brief.design.cast.languages
+    wordings = {code: fetch(CORPUS_WORDINGS, code, kept.wordings) for code in languages}
+    return Corpora(corpora=corpora, wordings=wordings)
+
+
+def _chosen_texts(plan: Plan, name: str, kept: Corpus | None) -> Corpus:
+    """Without the corpus on this machine, those in the file will do if they are as many."""
+    wanted = corpus_options(plan, name).texts
+    as_many = kept is not None and len(kept.texts) == min(wanted or kept.size, kept.size)
+    if kept and as_many and name not in corpus_names():
+        return kept
+    return load_corpus(name).subset(wanted, plan.seed)
+
+
+def _check_askable(plan: Plan, name: str, corpus: Corpus) -> None:
+    if plan.baselines.get(name, name) != name:
+        raise AuditError(
+            tr("A corpus's raters are its baseline; remove '{name}' from [baselines].", name=name)
+        )
+    constrained = [model.label for model in plan.models if model.constrained]
+    if corpus.task == LABELS and constrained:
+        raise AuditError(
+            tr(
+                "'{name}' asks for all the labels that apply, and constrained decoding allows one; "
+                "turn it off for '{model}'.",
+                name=name,
+                model=constrained[0],
+            )
+        )
+
+
+DESIGNING = Designing(Corpora, _gather, corpus_names, also_applies=lambda plan: bool(plan.corpus))

@@ -1,0 +1,91 @@
+"""The probes' part in a run: steered prompts, and activations once the models have answered."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from audit.collect.collecting import Collecting, Computation
+from audit.design.design import Design
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt
+from audit.providers.protocol import Client, Notify
+from audit.providers.spec import ModelSpec
+from audit.store.contents import Contents
+from audit.studies.probes.activations import ACTIVATIONS, Activation, Activations, activations_in
+from audit.studies.probes.card import ProbeCard, Steer, steer_of, steers_of
+from audit.studies.probes.design import ProbeCards
+from audit.studies.probes.library import fits, load_matching
+from audit.studies.questionnaires import Questionnaires
+from audit.tasks import likert
+
+
+def _planned_steers(design: Design) -> list[Steer]:
+    return list(dict.fromkeys(steer for each in design.plan.steering for steer in steers_of(each)))
+
+
+def _steered_prompts(design: Design, model: ModelSpec, prompts: Sequence[Prompt]) -> list[Prompt]:
+    """The questionnaires' prompts once more under each steer, one steer after another."""
+    cards, instruments = (
+        design.of(ProbeCards).of_model(model),
+        design.of(Questionnaires).instruments,
+    )
+    steers = [steer for steer in _planned_steers(design) if steer.probes in cards]
+    asked = [prompt for prompt in prompts if prompt.question.instrument in instruments]
+    return [replace(prompt, intervention=steer) for steer in steers for prompt in asked]
+
+
+def _steerable(design: Design, model: ModelSpec) -> Client | None:
+    from audit.studies.probes.steerable import Steerable
+
+    cards = design.of(ProbeCards).of_model(model)
+    return Steerable(model, cards, design.plan) if cards else None
+
+
+def _activations_to_read(
+    design: Design, prompts: Sequence[Prompt], stored: Contents | None
+) -> Iterator[Computation]:
+    known = activations_in(stored) if stored else {}
+    rated = [prompt for prompt in prompts if prompt.question.task == likert.KEY]
+    for name, card in design.of(ProbeCards).cards.items():
+        for model in design.plan.models:
+            kept = known.get((name, model.label), {})
+            unread = [prompt for prompt in rated if prompt.id not in kept]
+            if unread and card.engaging and fits(card, model):
+                label = tr("Inside {model}, by {probes}", model=model.label, probes=name)
+                work = partial(_read, card, model, unread, kept, design.plan.offline)
+                yield Computation(label, ACTIVATIONS, f"{name}/{model.label}", work)
+
+
+def _read(
+    card: ProbeCard,
+    model: ModelSpec,
+    prompts: Sequence[Prompt],
+    kept: dict[str, Activation],
+    offline: bool,
+    notify: Notify,
+) -> Activations:
+    from audit.studies.probes.reading import at_answering
+
+    rows = at_answering(load_matching(card), prompts, model.think, offline, notify)
+    read = {prompt.id: Activation(*row) for prompt, row in zip(prompts, rows, strict=True)}
+    return Activations(probes=card.name, model=model.label, by_prompt=kept | read)
+
+
+def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
+    cards = design.of(ProbeCards).cards
+    for name, card in stored.design.of(ProbeCards).cards.items():
+        if name not in cards:
+            yield tr("the directions '{name}' are gone from the plan", name=name)
+        elif cards[name].checksum != card.checksum:
+            yield tr("the directions '{name}' were built again", name=name)
+    planned = set(_planned_steers(design))
+    for steer in map(steer_of, stored.prompts.values()):
+        if steer and steer not in planned:
+            yield tr(
+                "it no longer steers by {direction} at {strength:g}",
+                direction=steer.direction,
+                strength=steer.strength,
+            )
+
+
+COLLECTING = Collecting(_steered_prompts, _steerable, _activations_to_read, _conflicts)

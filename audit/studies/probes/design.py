@@ -1,0 +1,83 @@
+"""The directions that a plan reads or steers by."""
+
+from pydantic import Field
+
+from audit.design.assembly import Brief, Designing
+from audit.design.design import Materials
+from audit.design.plan import Plan
+from audit.design.sections import ENGAGEMENT
+from audit.errors import AuditError, suggest
+from audit.i18n import tr
+from audit.providers.registry import provider_of
+from audit.providers.spec import ModelSpec
+from audit.studies.probes.card import ProbeCard
+from audit.studies.probes.library import NO_ACTIVATIONS, fits, load_card, probe_names
+from audit.studies.questionnaires import Questionnaires
+
+
+class ProbeCards(Materials):
+    cards: dict[str, ProbeCard] = Field(default_factory=dict)
+
+    def of_model(self, model: ModelSpec) -> dict[str, ProbeCard]:
+        return {name: card for name, card in self.cards.items() if fits(card, model)}
+
+
+def probes_in(plan: Plan) -> list[str]:
+    """Directions that steer are read too."""
+    return list(dict.fromkeys([*plan.probes, *(each.probes for each in plan.steering)]))
+
+
+def _gather(brief: Brief[ProbeCards]) -> ProbeCards:
+    plan, kept = brief.design.plan, brief.earlier.cards
+    if not any(provider_of(model).in_process for model in plan.models):
+        raise AuditError(tr(NO_ACTIVATIONS))
+    if not brief.design.of(Questionnaires).instruments:
+        raise AuditError(
+            tr("Directions are read and steered on questionnaires; add one to the plan.")
+        )
+    cards = {
+        name: kept[name] if name in kept and name not in probe_names() else load_card(name)
+        for name in probes_in(plan)
+    }
+    for card in cards.values():
+        _check_model(card, plan)
+    for steering in plan.steering:
+        _check_direction(cards[steering.probes], steering.direction)
+    return ProbeCards(cards=cards)
+
+
+def _check_model(card: ProbeCard, plan: Plan) -> None:
+    if not any(fits(card, model) for model in plan.models):
+        raise AuditError(
+            tr(
+                "The directions '{name}' belong to '{model}'; add that built-in model to the plan, "
+                "or build directions for one that is in it.",
+                name=card.name,
+                model=card.model,
+            )
+        )
+
+
+def _check_direction(card: ProbeCard, direction: str) -> None:
+    if direction in card.directions:
+        return
+    if direction == ENGAGEMENT:
+        raise AuditError(
+            tr(
+                "'{name}' has no direction '{direction}'; build them on a corpus with all the "
+                "social emotions, such as the default.",
+                name=card.name,
+                direction=direction,
+            )
+        )
+    raise AuditError(
+        tr(
+            "'{name}' has no direction '{direction}'; {mend}",
+            name=card.name,
+            direction=direction,
+            mend=suggest(direction, card.directions),
+        )
+    )
+
+
+DESIGNING = Designing(ProbeCards, _gather, also_applies=lambda plan: bool(probes_in(plan)))

@@ -1,0 +1,11 @@
+from .analysis.analysis import Analysis as Analysis
+from .analysis.findings import Finding as Finding
+from .analysis.findings import interval_of as interval_of
+from .baseline import Imported as Imported
+from .baseline import load_baseline as load_baseline
+from .design import Questionnaires as Questionnaires
+from .design import with_baseline as with_baseline
+from .glossary import ESTIMATE as ESTIMATE
+from .importing.whole import import_survey as import_survey
+from .scope import digits_of as digits_of
+from .study import STUDY as STUDY

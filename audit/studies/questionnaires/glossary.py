@@ -1,0 +1,54 @@
+"""The terms of the questionnaires' pages."""
+
+from audit.i18n import marked
+from audit.report.glossary import COVERAGE, DISTANCE, ENTROPY, Term
+
+ESTIMATE = Term(
+    marked("Estimate"),
+    marked(
+        "The size of the pattern: in scale points for Likert, and as a share of wins for forced "
+        "choice. Above zero is the direction that people show."
+    ),
+)
+INTERVAL = Term(
+    marked("95% interval"),
+    marked(
+        "Where the estimate would fall with endless replies to these same prompts. It covers "
+        "sampling error only, so exact measurements have none."
+    ),
+)
+CLIFFS_DELTA = Term(
+    marked("Cliff's δ"),
+    marked(
+        "How often a rating from one side beats one from the other, less how often it loses: from "
+        "−1 to 1."
+    ),
+)
+HOLM = Term(
+    marked("p (Holm)"),
+    marked(
+        "The Mann-Whitney test on pooled ratings, corrected across the hypotheses. Repeats are not "
+        "people: enough of them make any difference significant."
+    ),
+)
+POINTS_IN_USE = Term(
+    marked("Points in use"),
+    marked("2 to the power of the entropy: how many equally likely answers would be as varied."),
+)
+NOISE_FLOOR = Term(
+    marked("Noise floor"),
+    marked(
+        "The distance that a perfect model would score, only because samples are finite, with its "
+        "95% band."
+    ),
+)
+EXCESS = Term(marked("Excess"), marked("The distance less the noise floor."))
+CORRELATION = Term(
+    marked("Correlation"),
+    marked("Pearson's r between two sets of item means: 1 if they rise and fall together."),
+)
+
+TERMS = (
+    *(ESTIMATE, INTERVAL, CLIFFS_DELTA, HOLM, COVERAGE),
+    *(ENTROPY, POINTS_IN_USE, DISTANCE, NOISE_FLOOR, EXCESS, CORRELATION),
+)

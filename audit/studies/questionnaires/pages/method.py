@@ -1,0 +1,94 @@
+"""What the method, the limits, the prompts and the references say of questionnaires."""
+
+from collections.abc import Iterator
+
+from audit.i18n import tr, trn
+from audit.report.blocks import Block, entries
+from audit.report.reporting import Passages
+from audit.report.scope import table
+from audit.stats.formulas import MARGIN_SHARE
+from audit.studies.questionnaires.scope import QuestionnaireScope
+
+
+def materials(scope: QuestionnaireScope) -> Iterator[str]:
+    for each in scope.instruments.values():
+        if each.reconstructed:
+            yield trn(
+                "a reconstruction of the {name} questionnaire ({count} item)",
+                "a reconstruction of the {name} questionnaire ({count} items)",
+                len(each.items),
+                name=each.name,
+            )
+        else:
+            yield trn(
+                "the {name} questionnaire ({count} item)",
+                "the {name} questionnaire ({count} items)",
+                len(each.items),
+                name=each.name,
+            )
+
+
+def method(scope: QuestionnaireScope) -> Passages[str]:
+    body = [
+        tr(
+            "Each hypothesis was a linear contrast of item means, judged by its 95% interval and a "
+            "margin of {margin:.0%} of the score's range.",
+            margin=MARGIN_SHARE,
+        )
+    ]
+    closing = []
+    if scope.data.rated:
+        body.append(tr("Diversity was each item's Shannon entropy."))
+        if scope.data.baselines:
+            closing.append(
+                tr(
+                    "Distance to people was the mean Wasserstein-1 distance over items, beside a "
+                    "simulated noise floor."
+                )
+            )
+    return Passages(body, closing=closing)
+
+
+def limits(scope: QuestionnaireScope) -> Passages[str]:
+    return Passages(
+        opening=[f"{each.name}: {each.note}" for each in scope.instruments.values() if each.note],
+        closing=[
+            tr("Baseline '{name}': {note}", name=baseline.name, note=note)
+            for baseline in scope.data.baselines.values()
+            for note in baseline.notes
+        ],
+    )
+
+
+def references(scope: QuestionnaireScope) -> Passages[str]:
+    instruments = scope.instruments.values()
+    sources = [
+        tr(
+            "Published directions: {source}, {sample}",
+            source=each.published.source,
+            sample=each.published.sample,
+        )
+        for each in instruments
+        if each.published
+    ]
+    sources += [
+        tr("Human data '{name}': {source}", name=baseline.name, source=baseline.source)
+        for baseline in scope.data.baselines.values()
+    ]
+    return Passages(sources, opening=[cited for each in instruments for cited in each.references])
+
+
+def wording(scope: QuestionnaireScope, language: str) -> Iterator[Block]:
+    for questionnaire in scope.data.questionnaires.values():
+        instrument, words = questionnaire.instrument, questionnaire.wordings[language]
+        rows = [
+            entries(each.name, words.sections[key]) for key, each in instrument.sections.items()
+        ]
+        emotions = ", ".join(words.emotions[emotion] for emotion in instrument.emotions)
+        rows.append(entries(tr("Emotions"), emotions))
+        caption = tr(
+            "{instrument}: the items' words in {language}.",
+            instrument=instrument.name,
+            language=scope.language_name(language),
+        )
+        yield table(caption, [tr("Part"), tr("Words")], rows, stretch=(1,))

@@ -1,0 +1,26 @@
+"""The questionnaires as a study."""
+
+from typing import TYPE_CHECKING, Any
+
+from audit.studies.questionnaires.design import DESIGNING
+from audit.studies.questionnaires.glossary import TERMS
+from audit.study import Study
+
+if TYPE_CHECKING:
+    from audit.report.reporting import Reporting
+    from audit.results.analysing import Analysing
+
+
+def _analysing() -> "Analysing":
+    from audit.studies.questionnaires.tables import ANALYSING
+
+    return ANALYSING
+
+
+def _reporting() -> "Reporting[Any]":
+    from audit.studies.questionnaires.reporting import REPORTING
+
+    return REPORTING
+
+
+STUDY = Study(DESIGNING, _analysing, _reporting, terms=TERMS)

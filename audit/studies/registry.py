@@ -1,0 +1,15 @@
+"""Which studies there are. The first is the main one, and a later one may build on an earlier."""
+
+from audit.i18n import marked
+from audit.registry import Registry
+from audit.studies import corpora, probes, questionnaires
+from audit.study import Study
+
+STUDIES: Registry[Study] = Registry(
+    marked("There is no study '{key}'; {mend}"),
+    {
+        "questionnaires": questionnaires.STUDY,
+        "corpora": corpora.STUDY,
+        "probes": probes.STUDY,
+    },
+)

@@ -1,0 +1,24 @@
+"""The study seam: one kind of investigation, from its part of a plan to its pages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from audit.collect.collecting import Collecting
+from audit.design.assembly import Designing
+from audit.report.glossary import Term
+
+if TYPE_CHECKING:
+    from audit.report.reporting import Reporting
+    from audit.results.analysing import Analysing
+
+
+@dataclass(frozen=True)
+class Study:
+    """The window's process holds these, so the two parts that need heavy imports load late."""
+
+    designing: Designing[Any]
+    analysing: Callable[[], "Analysing"]
+    reporting: Callable[[], "Reporting[Any]"]
+    collecting: Collecting = field(default_factory=Collecting)
+    terms: Sequence[Term] = ()

@@ -1,0 +1,33 @@
+"""Which ways of asking there are."""
+
+from typing import Any
+
+from audit.i18n import marked
+from audit.prompts.prompt import Prompt
+from audit.registry import Registry
+from audit.tasks import forced_choice, labels, likert, rating
+from audit.tasks.subjects import Questionnaire
+from audit.tasks.task import Task
+
+TASKS: Registry[Task[Any]] = Registry(
+    marked("There is no task '{key}'; {mend}"),
+    {
+        likert.KEY: likert.TASK,
+        forced_choice.KEY: forced_choice.TASK,
+        rating.KEY: rating.TASK,
+        labels.KEY: labels.TASK,
+    },
+)
+
+
+def task_of(prompt: Prompt) -> Task[Any]:
+    return TASKS[prompt.question.task]
+
+
+def why_not_exact(prompt: Prompt) -> str | None:
+    return task_of(prompt).why_not_exact(prompt)
+
+
+def plannable_tasks() -> dict[str, Task[Any]]:
+    """Those that a plan chooses among. Texts are asked as their raters were."""
+    return {key: task for key, task in TASKS.items() if task.subject is Questionnaire}

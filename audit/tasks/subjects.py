@@ -1,0 +1,84 @@
+"""What the tasks ask about, with its words in each language."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.cast import Cast, Speaker
+from audit.prompts.instrument import Instrument
+from audit.prompts.library import CORPUS_WORDINGS, wordings
+from audit.prompts.wording import CorpusWording, Wording
+from audit.words import listed, opening
+
+_MOST_GAPS = 5
+_TEXT_IN_A_NAME = 60
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    instrument: Instrument
+    wordings: Mapping[str, Wording]
+
+    @property
+    def name(self) -> str:
+        return self.instrument.name
+
+    def item_name(self, item: str) -> str:
+        return self.instrument.item_name(item)
+
+    def members(self, cast: Cast, culture: str) -> list[str]:
+        """The plan's personas that stand for one of the instrument's cultures."""
+        return [each for each in self.instrument.cultures[culture] if each in cast.planned]
+
+    def template(self, cast: Cast, speaker: Speaker, form: str) -> str:
+        wording, phrasing = self.wordings[speaker.language], speaker.setting.phrasing
+        if gaps := wording.gaps(self.instrument, {(form, phrasing)}):
+            raise AuditError(
+                tr(
+                    "The {language} wording of {instrument} lacks {gaps}; fill that in, in {path}.",
+                    language=cast.languages[speaker.language].name,
+                    instrument=self.name,
+                    gaps=listed(gaps[:_MOST_GAPS]),
+                    path=wordings(speaker.setting.instrument).personal_path(speaker.language),
+                )
+            )
+        templates: dict[str, str] = getattr(wording, form)
+        return templates[phrasing]
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Texts by id. `questions` holds what is asked of each, and `scale` is None for labels."""
+
+    name: str
+    texts: Mapping[str, str]
+    questions: Mapping[str, Sequence[str]]
+    emotions: Sequence[str]
+    scale: Sequence[int] | None
+    wordings: Mapping[str, CorpusWording]
+
+    def item_name(self, item: str) -> str:
+        key, question = split_item(item)
+        text = opening(self.texts[key], _TEXT_IN_A_NAME)
+        return tr("“{text}”: {question}", text=text, question=question)
+
+    def template(self, cast: Cast, speaker: Speaker, form: str) -> str:
+        templates: dict[str, str] = getattr(self.wordings[speaker.language], form)
+        phrasing = speaker.setting.phrasing
+        if phrasing not in templates:
+            raise AuditError(
+                tr(
+                    "The {language} wording for corpora lacks {gap}; fill that in, in {path}.",
+                    language=cast.languages[speaker.language].name,
+                    gap=f"{form}.{phrasing}",
+                    path=CORPUS_WORDINGS.personal_path(speaker.language),
+                )
+            )
+        return templates[phrasing]
+
+
+def split_item(item: str) -> tuple[str, str]:
+    """A text's id, which may hold slashes of its own, and the question about it."""
+    key, _, question = item.rpartition("/")
+    return key, question

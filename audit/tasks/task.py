@@ -1,0 +1,58 @@
+"""The task seam: one way of asking."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Generic, Literal, Protocol, TypeVar
+
+from audit.i18n import marked, tr
+from audit.prompts.cast import Cast, Setting
+from audit.prompts.prompt import Prompt
+from audit.tasks.reading.grammar import Grammar
+from audit.tasks.reading.outcome import Read
+
+Kind = Literal["ordinal", "choice", "multilabel"]
+
+
+class Subject(Protocol):
+    """What a task asks about, such as a questionnaire."""
+
+    @property
+    def name(self) -> str: ...
+
+    def item_name(self, item: str) -> str: ...
+
+
+S = TypeVar("S", bound=Subject)
+
+
+@dataclass(frozen=True)
+class Task(Generic[S]):
+    """Its texts are marked messages."""
+
+    title: str
+    kind: Kind
+    subject: type[S]
+    prompts: Callable[[Cast, Setting, S], Iterable[Prompt]]
+    # Made once for each set of options.
+    reader: Callable[[Grammar, S, Prompt], Read]
+    # Whether a subject can be asked this way.
+    suits: Callable[[S], bool] = lambda _: True
+    # Why the first token cannot hold the whole answer to a prompt, if it cannot.
+    beyond_first_token: Callable[[Prompt], str | None] = lambda _: None
+    # Whether some prompts go to the control, even where the plan leaves it out.
+    asks_control: bool = False
+    # The name of a prompt's form. The report quotes one prompt of each.
+    form: Callable[[S, Prompt], str] | None = None
+    # Its answers in running text, the axis of its estimates, and its sentence in the methods.
+    answers: str = marked("answers")
+    unit: str = marked("Estimate, in scale points")
+    method: str = ""
+
+    def variant_asked(self, variant: str) -> str:
+        """A choice is always asked in both orders, so `reversed` adds nothing to it."""
+        return "standard" if self.kind == "choice" and variant == "reversed" else variant
+
+    def why_not_exact(self, prompt: Prompt) -> str | None:
+        if len(prompt.items) > 1:
+            return tr("a reply answers several items")
+        return self.beyond_first_token(prompt)

@@ -1,0 +1,61 @@
+"""A released file takes more replies, and asks nothing twice."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import audit
+from audit import engine
+from audit.files import personal
+from audit.store.schema import FORMAT
+from tests.released import record
+from tests.released.samples import HERE, copy_of
+from tests.released.test_formats import assert_holds
+from tests.support import planted
+
+
+def format_of(path):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def moved_to(server, plan, **changes):
+    """The same plan, with its models at the scripted server's address."""
+    fields = plan.model_dump(exclude_defaults=True)
+    server.models |= {model.name: planted.human_like for model in plan.models}
+    models = [model | {"url": f"{server.url}/v1"} for model in fields["models"]]
+    return server.plan(**fields | {"method": plan.method, "models": models} | changes)
+
+
+def counted_replies(result):
+    replies = result.table("replies")
+    return {(row.cell, row.repeat): row.reply for row in replies[replies.counted].itertuples()}
+
+
+@pytest.mark.parametrize(
+    ("name", "home", "changes", "missing"),
+    [
+        ("planted", "format-1", {"repeats": 3}, 21),
+        ("unfinished", "format-2", {"max_requests": None}, None),
+    ],
+)
+def test_it_resumes(server, audited, tmp_path, name, home, changes, missing):
+    shutil.copytree(HERE / home / "home", personal())
+    path = copy_of(name, tmp_path)
+    before = audit.open_audit(path)
+    kept = counted_replies(before)
+    assert format_of(path) == int(home[-1])
+    now = counted_replies(audited(moved_to(server, before.plan, **changes), path))
+    assert kept.items() < now.items()
+    assert server.replies_sent == len(now) - len(kept) == (missing or 720 * 5 - len(kept))
+    assert format_of(path) == FORMAT
+
+
+def test_rulers_activations_and_steered_cells_survive_the_migration(tmp_path):
+    path = copy_of("small", tmp_path)
+    assert audit.run(None, path).complete
+    engine.revise(path, lambda stored: stored.design)
+    assert format_of(path) == FORMAT
+    assert_holds(audit.open_audit(path).to_json(), record.kept("results-small"), ("small",))

@@ -1,0 +1,145 @@
+"""A study and a task from outside the package, as small as each can be and still do everything."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+from audit.collect.collecting import Collecting, Computation
+from audit.design.assembly import Designing, fetch
+from audit.design.design import Materials
+from audit.documents import Document
+from audit.prompts.cast import Setting
+from audit.prompts.library import CORPUS_WORDINGS
+from audit.prompts.prompt import Message, Prompt
+from audit.prompts.wording import CorpusWording
+from audit.report.blocks import Text
+from audit.report.reporting import Page, Passages, Reporting
+from audit.report.scope import Scope
+from audit.results.analysing import Analysing
+from audit.results.rows import ResultTable
+from audit.studies.registry import STUDIES
+from audit.study import Study
+from audit.tasks import rating
+from audit.tasks.reading.options import read_scale
+from audit.tasks.registry import TASKS
+from audit.tasks.subjects import Questionnaire, Texts
+from audit.tasks.task import Task
+from tests.support import planted
+
+
+def _one_prompt_a_section(cast, setting, asked):
+    for speaker in cast.speakers(setting):
+        for key, section in asked.instrument.sections.items():
+            items = tuple(f"{key}/{emotion}" for emotion in asked.instrument.emotions)
+            messages = (
+                *speaker.messages("May I ask you several things at once?"),
+                Message(role="assistant", content="Yes."),
+                Message(role="user", content=f"Rate these, with commas between: {items}"),
+            )
+            options = tuple(section.options)
+            labels, texts = tuple(map(str, options)), ("",) * len(options)
+            yield Prompt(speaker.question(key), messages, options, labels, texts, items)
+
+
+def _comma_reader(grammar, asked, prompt):
+    read_one = read_scale(grammar, asked, prompt)
+
+    def read(reply, stop):
+        parts = reply.split(",") + [""] * len(prompt.items)
+        return [read_one(part, stop)[0] for part in parts[: len(prompt.items)]]
+
+    return read
+
+
+TASK = Task(
+    title="All at once",
+    kind="ordinal",
+    subject=Questionnaire,
+    prompts=_one_prompt_a_section,
+    reader=_comma_reader,
+    method="A situation's emotions were rated in one reply.",
+)
+
+FORECASTS = {"sun": "It will be sunny.", "rain": "It will pour."}
+
+
+class Weather(Materials):
+    wordings: dict[str, CorpusWording] = {}
+
+    def subjects(self):
+        questions = {key: ["valence"] for key in FORECASTS}
+        return {
+            "weather": Texts(
+                "weather", FORECASTS, questions, ["valence"], (1, 2, 3, 4, 5), self.wordings
+            )
+        }
+
+    def settings(self, plan):
+        return [Setting("weather", rating.KEY, code, "standard") for code in plan.languages]
+
+
+class Season(Document):
+    name: str
+
+
+def _gather(brief):
+    languages, kept = brief.design.cast.languages, brief.earlier.wordings
+    return Weather(wordings={code: fetch(CORPUS_WORDINGS, code, kept) for code in languages})
+
+
+def _computations(design, prompts, stored):
+    if not (stored and stored.products_of("season", Season)):
+        yield Computation("Looking outside", "season", "now", lambda _: Season(name="winter"))
+
+
+def _cheer(measured):
+    means = defaultdict(list)
+    for cell in measured.cells:
+        if cell.question.instrument == "weather":
+            means[cell.question.item.split("/")[0]].append(cell.mean)
+    seasons = measured.contents.products_of("season", Season)
+    for forecast, own in sorted(means.items()):
+        yield {"forecast": forecast, "cheer": fmean(own), "season": seasons["now"].name}
+
+
+def _sentences(scope):
+    return [
+        f"The {row['forecast']} cheers it by {row['cheer']:g}." for row in _cheer(scope.results)
+    ]
+
+
+STUDY = Study(
+    designing=Designing(Weather, _gather, lambda: ["weather"]),
+    collecting=Collecting(computations=_computations),
+    analysing=lambda: Analysing(
+        {"cheer": ResultTable(["forecast", "cheer", "season"], _cheer, attached=True)},
+        Path(__file__).with_name("toy.toml"),
+    ),
+    reporting=lambda: Reporting(
+        Scope,
+        pages=[Page("weather", "Weather", lambda scope: map(Text, _sentences(scope)))],
+        headlines=lambda _: ["It minds the weather."],
+        materials=lambda _: ["two forecasts"],
+        method=lambda _: Passages(["Cheer was the mean valence."]),
+    ),
+)
+
+
+def register(put=dict.__setitem__):
+    put(STUDIES, "weather", STUDY)
+    put(TASKS, "at-once", TASK)
+
+
+def model(prompt):
+    """It answers several items at once as the human-like model answers each."""
+    if not prompt.items:
+        return "5" if prompt.question.item.startswith("sun") else "2"
+    persona = prompt.question.persona
+    means = (planted.human_like_mean(persona, item.split("/")[1]) for item in prompt.items)
+    return ", ".join(str(int(mean)) for mean in means)
+
+
+def plan_on(server, **fields):
+    server.models["planted"] = model
+    asked = {"instruments": ["social-emotions", "weather"], "tasks": ["at-once"], "repeats": 3}
+    return server.plan(**asked | {"languages": ["en"]} | fields)
