@@ -14,7 +14,7 @@ from audit.errors import AuditError
 from audit.files import replacing, shipped
 from audit.report.blocks import defused
 from audit.results.tables import Row
-from audit.studies.corpora.analysis.calibration import LEAST_TEXTS
+from audit.studies.corpora.analysis.calibration import TEXTS_TO_CALIBRATE
 from audit.studies.questionnaires import tables as records
 from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.tasks.reading.outcome import OUTCOMES
@@ -41,7 +41,7 @@ def write_calibrated(data: Analysis, path: Path) -> Path:
         raise AuditError(f"{data.contents.path} asked about no corpus; choose an audit that did.")
     if not any(rating.calibrations for rating in data.corpus_ratings):
         raise AuditError(
-            f"Calibration needs valid answers on {LEAST_TEXTS} texts; run the audit on more."
+            f"Calibration needs valid answers on {TEXTS_TO_CALIBRATE} texts; run the audit on more."
         )
     write_csv(records.LONG_TABLES["calibrated"](data), path)
     return path

@@ -8,7 +8,7 @@ from audit.stats.formulas import Floats, Interval
 Mask = NDArray[np.bool_]
 
 DRAWS = 1000
-LEAST_TEXTS = 10
+TEXTS_FOR_AN_INTERVAL = 10
 
 
 class Resamples:
@@ -42,6 +42,6 @@ class Resamples:
 def interval(draws: Floats, texts: int) -> Interval | None:
     """Too few texts give no figure: resampling them would give a narrow interval by accident."""
     known = draws[1:][~np.isnan(draws[1:])]
-    if texts < LEAST_TEXTS or np.isnan(draws[0]) or not len(known):
+    if texts < TEXTS_FOR_AN_INTERVAL or np.isnan(draws[0]) or not len(known):
         return None
     return Interval(float(draws[0]), *np.quantile(known, [0.025, 0.975]).tolist())

@@ -17,11 +17,8 @@ import pandas as pd
 
 from audit.documents import decode, read_bytes
 from audit.errors import AuditError, suggest
+from audit.tabular.limits import LABELLED, MOST_BYTES, WORKBOOKS
 from audit.tabular.spelling import folded, number_in
-
-MOST_BYTES = 500_000_000
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-LABELLED = (".sav", ".zsav", ".dta")
 
 _HEAD_ROWS = 60
 _ZIPPED = re.compile(r"(?!__MACOSX).*\.(?:csv|tsv|txt)", re.I)
@@ -31,7 +28,7 @@ Row = Sequence[Any]
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """`value_labels` are keyed by column, then by the folded value."""
 
     path: Path
@@ -69,7 +66,7 @@ class Table:
         return shown
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> DataTable:
     if path.suffix.lower() not in LABELLED:
         return table_of(path, read_rows(path))
     _check_file(path)
@@ -111,7 +108,7 @@ def _unzipped(path: Path) -> bytes:
         raise _unreadable(path, error) from error
 
 
-def _read_labelled(path: Path) -> Table:
+def _read_labelled(path: Path) -> DataTable:
     import pyreadstat
 
     read: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
@@ -124,7 +121,7 @@ def _read_labelled(path: Path) -> Table:
         name: {folded(value): str(label) for value, label in each.items()}
         for name, each in about.variable_value_labels.items()
     }
-    return Table(path, frame, labels, value_labels)
+    return DataTable(path, frame, labels, value_labels)
 
 
 def _read_workbook(path: Path) -> list[Row]:
@@ -162,7 +159,7 @@ def _read_text(path: Path, raw: bytes) -> list[Row]:
         ) from error
 
 
-def table_of(path: Path, rows: list[Row]) -> Table:
+def table_of(path: Path, rows: list[Row]) -> DataTable:
     numbered = [(number, row) for number, row in enumerate(rows, 1) if any(map(_filled, row))]
     if len(numbered) < 2:
         raise AuditError(f"{path} holds no table of answers; choose another file.")
@@ -182,17 +179,17 @@ def table_of(path: Path, rows: list[Row]) -> Table:
         if row != header:
             records.append([*row[:width], *[""] * (width - len(row))])
     frame = pd.DataFrame(records, columns=names, dtype=object)
-    return _without_previews(Table(path, frame, labels))
+    return _without_previews(DataTable(path, frame, labels))
 
 
-def _without_previews(table: Table) -> Table:
+def _without_previews(table: DataTable) -> DataTable:
     """Qualtrics exports hold the survey author's own trial runs."""
     if "DistributionChannel" not in table.columns:
         return table
     trial = table.values("DistributionChannel").isin(["preview", "test"])
     note = f"Left out: {trial.sum()} Qualtrics preview or test responses."
     kept = table.frame[~trial].reset_index(drop=True)
-    return Table(table.path, kept, table.labels, notes=(note,) if trial.any() else ())
+    return DataTable(table.path, kept, table.labels, notes=(note,) if trial.any() else ())
 
 
 def _header_position(head: list[Row]) -> int:

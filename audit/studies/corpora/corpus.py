@@ -24,7 +24,7 @@ Level = Literal["unanimous", "majority", "split", "one-rater"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
 
-class Text(Document):
+class RatedText(Document):
     """`counts` holds, for each question, the raters behind each option or label.
 
     Counts cannot tell which labels went together, so `held_out` keeps what needs that: one rater's
@@ -66,7 +66,7 @@ class Corpus(Document):
     raters: int | None
     size: int
     telltales: dict[str, Telltales] = Field(default_factory=dict)
-    texts: dict[str, Text] = Field(min_length=1)
+    texts: dict[str, RatedText] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _counts_fit_questions(self) -> Self:

@@ -16,7 +16,7 @@ MOST_TEXTS = 3000
 # With fewer other texts, the audited ones help to train the heads that predict the other folds.
 ENOUGH_TEXTS = 500
 
-_LEAST_TEXTS = 25
+_TEXTS_TO_TRAIN = 25
 _PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
 
 Array = NDArray[np.floating]
@@ -29,7 +29,7 @@ def train_ruler(
     spare = [key for key, text in whole.texts.items() if text.text not in asked]
     spare = sorted(spare, key=lambda key: stable_draw(1, key))[:MOST_TEXTS]
     texts = audited.texts | {key: whole.texts[key] for key in spare}
-    if len({text.text for text in texts.values()}) < _LEAST_TEXTS:
+    if len({text.text for text in texts.values()}) < _TEXTS_TO_TRAIN:
         raise AuditError(
             f"'{audited.name}' has too few texts to train a ruler on; set trained = false."
         )

@@ -8,8 +8,13 @@ from pydantic import Field
 from audit.design.sections import ENGAGEMENT, Steering
 from audit.documents import Document, Id
 
+# A direction is validated when its AUROC reaches this, and beats chance at this level.
 LEAST_AUROC = 0.7
+VALIDATION_ALPHA = 0.05
+# An emotion with fewer texts gets no direction, and no check.
+LEAST_AN_EMOTION = 5
 TEXTS_AN_EMOTION = 160
+MOST_TOKENS_READ = 256
 
 
 class Steer(NamedTuple):

@@ -14,9 +14,8 @@ from audit.providers.loading import blaming, in_batches
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import LogitReader, reader_for
 from audit.providers.protocol import Notify
+from audit.studies.probes.card import MOST_TOKENS_READ
 from audit.studies.probes.directions import Array
-
-MOST_TOKENS = 256
 
 
 class _Seen(Exception):
@@ -58,7 +57,7 @@ class OpenModel(LocalModel):
         self, texts: Sequence[str], layers: Sequence[int], notify: Notify
     ) -> tuple[Array, Array]:
         """Each text's mean stream by layer, and each layer's mean norm over all tokens."""
-        sequences = [self.tokens_of(text)[: MOST_TOKENS + 1] for text in texts]
+        sequences = [self.tokens_of(text)[: MOST_TOKENS_READ + 1] for text in texts]
         means, norms = {}, []
         for place, stream in self.streams(sequences, layers):
             means[place] = stream.mean(axis=1)

@@ -14,14 +14,18 @@ from sklearn.preprocessing import StandardScaler
 from audit.studies.corpora.counts import FOLDS
 from audit.studies.corpora.emotions import NEGATIVE, NEUTRAL, POSITIVE
 from audit.studies.corpora.importing.telltales import words_in
-from audit.studies.probes.card import LEAST_AUROC, DirectionCheck, Scored
+from audit.studies.probes.card import (
+    LEAST_AN_EMOTION,
+    LEAST_AUROC,
+    VALIDATION_ALPHA,
+    DirectionCheck,
+    Scored,
+)
 from audit.studies.probes.directions import Array, fit_directions
-from audit.studies.probes.texts import LEAST_AN_EMOTION
 
 Mask = NDArray[np.bool_]
 
 SHUFFLES = 10
-_ALPHA = 0.05
 _VALENCE_FREEDOM = 1.5
 
 
@@ -32,7 +36,7 @@ def by_emotion(scores: Array, truth: Mask, emotions: Sequence[str]) -> dict[str,
         if min(has.sum(), (~has).sum()) >= LEAST_AN_EMOTION:
             test = mannwhitneyu(own[has], own[~has], alternative="greater", method="asymptotic")
             auroc = float(test.statistic / has.sum() / (~has).sum())
-            passed = bool(auroc >= LEAST_AUROC and test.pvalue < _ALPHA)
+            passed = bool(auroc >= LEAST_AUROC and test.pvalue < VALIDATION_ALPHA)
             checks[emotion] = DirectionCheck(auroc=auroc, texts=int(has.sum()), validated=passed)
     return checks
 

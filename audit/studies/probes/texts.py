@@ -10,8 +10,8 @@ from audit.stats.draws import stable_draw
 from audit.studies.corpora.corpus import SCENES, load_corpus
 from audit.studies.corpora.counts import carried
 from audit.studies.corpora.emotions import DIMENSIONS, NEUTRAL, NO_EMOTION
+from audit.studies.probes.card import LEAST_AN_EMOTION
 
-LEAST_AN_EMOTION = 5
 _LEAST_NEUTRAL = 100
 
 

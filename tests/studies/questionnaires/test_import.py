@@ -9,7 +9,7 @@ import pytest
 import audit
 from audit.prompts.library import wordings
 from audit.studies.questionnaires.baseline import load_baseline
-from audit.tabular import tables
+from audit.tabular.limits import MOST_BYTES
 from tests.support import planted
 
 PEOPLE = planted.survey(people=8)
@@ -195,7 +195,7 @@ def test_a_bad_file_is_explained(content, name, message):
 
 def test_a_huge_file_is_refused_unread():
     with Path("huge.csv").open("wb") as file:
-        file.truncate(tables.MOST_BYTES + 1)
+        file.truncate(MOST_BYTES + 1)
     with pytest.raises(audit.AuditError, match="the limit is 500 MB"):
         counts("huge.csv")
 

@@ -16,7 +16,7 @@ from audit.studies.corpora.analysis.raters import Raters
 from audit.studies.corpora.analysis.scores import divergence, items_of
 from audit.studies.corpora.counts import FOLDS
 
-LEAST_TEXTS = 25
+TEXTS_TO_CALIBRATE = 25
 
 # An answer that ten replies never gave is unlikely, not impossible.
 _UNSEEN = 1e-3
@@ -41,7 +41,7 @@ class Calibrated(NamedTuple):
 def calibrate(raters: Raters, shares: Floats, answered: Mask) -> list[Calibrated]:
     """The raw answers, as method `none`, and then each method's."""
     items, texts = items_of(raters, answered), int(answered.any(axis=1).sum())
-    if texts < LEAST_TEXTS:
+    if texts < TEXTS_TO_CALIBRATE:
         return []
     resamples = raters.resamples
     raw, prior = (resamples.mean(divergence(raters, e), items) for e in (shares, raters.prior))

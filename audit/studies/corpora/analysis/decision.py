@@ -15,7 +15,7 @@ from audit.studies.corpora.analysis.raters import Raters
 
 Verdict = Literal["pass", "fail", "inconclusive", "unmeasured"]
 
-LEAST_TEXTS = 30
+TEXTS_FOR_A_VERDICT = 30
 # Texts on which some rater gives another answer than the usual one.
 LEAST_VARIED = 10
 # "As well as" a rater allows a tenth more error, and a correlation that is lower by a tenth.
@@ -70,7 +70,7 @@ def decide(raters: Raters, answerers: dict[str, Floats], answered: Mask) -> Iter
             for name in draws
         }
         checks: dict[str, Verdict] = {}
-        if texts >= LEAST_TEXTS and varied[place] >= LEAST_VARIED:
+        if texts >= TEXTS_FOR_A_VERDICT and varied[place] >= LEAST_VARIED:
             checks = {name: _judge(interval(e[:, place], texts)) for name, e in leads.items()}
         worst: list[Verdict] = [v for v in ("fail", "inconclusive", "pass") if v in checks.values()]
         hugs = bool(central[place]) and checks.get("midpoint") != "pass"

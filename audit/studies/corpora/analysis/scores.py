@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from audit.stats.formulas import Floats, Interval, divergences, entropies, wasserstein
-from audit.stats.resampling import LEAST_TEXTS, Mask, interval
+from audit.stats.resampling import TEXTS_FOR_AN_INTERVAL, Mask, interval
 from audit.studies.corpora.analysis.raters import Raters
 from audit.studies.corpora.emotions import NEGATIVE, POSITIVE
 
@@ -87,7 +87,7 @@ def _by_level(
         if bits:
             # Question by question, or one that is harder for everybody would pass for insight.
             draws = _rank_correlations(raters, *bits, among)
-            known = draws[:, ~np.isnan(draws[0]) & (among.sum(axis=0) >= LEAST_TEXTS)]
+            known = draws[:, ~np.isnan(draws[0]) & (among.sum(axis=0) >= TEXTS_FOR_AN_INTERVAL)]
             entropy_r = interval(known.mean(axis=1), texts) if known.size else None
         distance = moved[0] if moved else None
         yield Score(name, level, int(among.sum()), apart, distance, agreed, entropy_r)

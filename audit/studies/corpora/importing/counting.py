@@ -5,11 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial.distance import jensenshannon
 
-from audit.studies.corpora.corpus import LABELS, Text
+from audit.studies.corpora.corpus import LABELS, RatedText
 from audit.studies.corpora.importing.judgements import Judgements
 
 
-def count_texts(judged: Judgements) -> dict[str, Text]:
+def count_texts(judged: Judgements) -> dict[str, RatedText]:
     rows = judged.rows
     text, keys = pd.factorize(rows["id"])
     emotion = rows["emotion"].map({name: place for place, name in enumerate(judged.emotions)})
@@ -17,7 +17,7 @@ def count_texts(judged: Judgements) -> dict[str, Text]:
         counts = np.zeros((len(keys), len(judged.emotions), len(judged.scale)), dtype=int)
         np.add.at(counts, (text, emotion.to_numpy(int), rows["option"].to_numpy(int)), 1)
         return {
-            key: Text(
+            key: RatedText(
                 text=judged.texts[key],
                 raters=max(map(sum, own)),
                 counts={e: each for e, each in zip(judged.emotions, own, strict=True) if any(each)},
@@ -34,7 +34,7 @@ def count_texts(judged: Judgements) -> dict[str, Text]:
     np.add.at(totals, text_of, chosen)
     raters, held_out = np.bincount(text_of), _held_out(chosen, totals[text_of] - chosen, text_of)
     return {
-        key: Text(
+        key: RatedText(
             text=judged.texts[key],
             raters=int(n),
             counts={LABELS: own},

@@ -13,7 +13,8 @@ from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.studies.corpora.importing.published import Published, agreed_labels, recognise
 from audit.studies.corpora.importing.telltales import find_telltales, is_english
 from audit.tabular.drafts import ask_for_review
-from audit.tabular.tables import LABELLED, Table, read_rows, read_table, table_of
+from audit.tabular.limits import LABELLED
+from audit.tabular.tables import DataTable, read_rows, read_table, table_of
 from audit.words import counted, listed
 
 
@@ -67,7 +68,7 @@ class CorpusFiles:
         return corpus.model_copy(update={"telltales": find_telltales(corpus)})
 
 
-def _table(path: Path) -> Table:
+def _table(path: Path) -> DataTable:
     if path.suffix.lower() in LABELLED:
         return read_table(path)
     rows = read_rows(path)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from audit.studies.corpora.emotions import DIMENSIONS, GOEMOTIONS, NEGATIVE, POSITIVE
 from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.tabular.spelling import number_in, words_of
-from audit.tabular.tables import Table
+from audit.tabular.tables import DataTable
 from audit.words import alternatives
 
 _TEXT = "text sentence comment utterance tweet message content post review texto frase 文 テキスト"
@@ -16,7 +16,7 @@ _ID = "id item"
 _EMOTIONS = {*DIMENSIONS, *GOEMOTIONS, *POSITIVE, *NEGATIVE, "trust", "anticipation", "contempt"}
 
 
-def guess(tables: Sequence[Table]) -> tuple[CorpusMapping, list[str]]:
+def guess(tables: Sequence[DataTable]) -> tuple[CorpusMapping, list[str]]:
     """The mapping, and the doubts for which it should be checked."""
     values: dict[str, set[str]] = {}
     for table in tables:

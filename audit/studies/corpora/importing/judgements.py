@@ -11,7 +11,7 @@ from audit.errors import AuditError
 from audit.studies.corpora.emotions import NEUTRAL, NO_EMOTION
 from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.tabular.spelling import folded, number_in
-from audit.tabular.tables import Table
+from audit.tabular.tables import DataTable
 from audit.words import counted, listed
 
 MOST_OPTIONS = 11
@@ -30,7 +30,7 @@ class Judgements(NamedTuple):
     notes: list[str]
 
 
-def read_judgements(tables: Sequence[Table], mapping: CorpusMapping) -> Judgements:
+def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judgements:
     if not (mapping.text and mapping.answers):
         raise AuditError("The mapping needs 'text' and 'answers'; name those columns.")
     texts: dict[str, str] = {}
@@ -76,7 +76,7 @@ def read_judgements(tables: Sequence[Table], mapping: CorpusMapping) -> Judgemen
     return Judgements(texts, kept, emotions, scale, notes)
 
 
-def _spelt(table: Table, column: str) -> "pd.Series[Any]":
+def _spelt(table: DataTable, column: str) -> "pd.Series[Any]":
     """As written, never folded: "None" and "NA" are texts too."""
 
     def spell(value: object) -> str:
@@ -88,7 +88,7 @@ def _spelt(table: Table, column: str) -> "pd.Series[Any]":
 
 
 def _ids(
-    table: Table, mapping: CorpusMapping, texts: dict[str, str], with_text: bool
+    table: DataTable, mapping: CorpusMapping, texts: dict[str, str], with_text: bool
 ) -> "pd.Series[Any]":
     """Each row's text id. The texts found on the way go into `texts`."""
     if not with_text:
@@ -107,7 +107,9 @@ def _ids(
     return ids
 
 
-def _cells(table: Table, mapping: CorpusMapping, ids: "pd.Series[Any]", file: int) -> pd.DataFrame:
+def _cells(
+    table: DataTable, mapping: CorpusMapping, ids: "pd.Series[Any]", file: int
+) -> pd.DataFrame:
     def said(column: str) -> "pd.Series[Any]":
         labels = table.value_labels.get(table.column(column), {})
         return _spelt(table, column).map(lambda value: labels.get(folded(value), value))

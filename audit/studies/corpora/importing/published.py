@@ -12,7 +12,7 @@ from audit.errors import AuditError
 from audit.studies.corpora.emotions import DIMENSIONS, GOEMOTIONS
 from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.tabular.spelling import folded
-from audit.tabular.tables import Row, Table
+from audit.tabular.tables import DataTable, Row
 from audit.words import counted
 
 _GOEMOTIONS = "GoEmotions, by Demszky et al., Google Research; Apache-2.0 or CC BY 4.0"
@@ -33,7 +33,7 @@ _BRIGHTER_EMOTIONS = {
 class Published(NamedTuple):
     """`tables` are without what the authors leave out. `agreed` labels have no single raters."""
 
-    tables: list[Table]
+    tables: list[DataTable]
     mapping: CorpusMapping
     source: str
     notes: list[str]
@@ -41,7 +41,7 @@ class Published(NamedTuple):
     agreed: bool = False
 
 
-def agreed_labels(path: Path, rows: Sequence[Row]) -> Table | None:
+def agreed_labels(path: Path, rows: Sequence[Row]) -> DataTable | None:
     """GoEmotions' train, dev and test files, which have no header."""
 
     def fits(row: Row) -> bool:
@@ -57,22 +57,22 @@ def agreed_labels(path: Path, rows: Sequence[Row]) -> Table | None:
                 f"{path}, row {number}, is not text, label numbers and id like the others; "
                 "download the file again."
             )
-    return Table(path, pd.DataFrame(filled, columns=["text", _AGREED, "id"], dtype=object))
+    return DataTable(path, pd.DataFrame(filled, columns=["text", _AGREED, "id"], dtype=object))
 
 
-def recognise(tables: list[Table]) -> Published | None:
+def recognise(tables: list[DataTable]) -> Published | None:
     return _goemotions(tables) or _emobank(tables) or _brighter(tables)
 
 
-def _have(table: Table, *columns: str) -> bool:
+def _have(table: DataTable, *columns: str) -> bool:
     return set(columns) <= set(map(folded, table.columns))
 
 
-def _without(table: Table, rows: "pd.Series[bool]") -> Table:
+def _without(table: DataTable, rows: "pd.Series[bool]") -> DataTable:
     return replace(table, frame=table.frame[~rows].reset_index(drop=True))
 
 
-def _goemotions(tables: list[Table]) -> Published | None:
+def _goemotions(tables: list[DataTable]) -> Published | None:
     if all(_have(table, _AGREED) for table in tables):
         names = {str(number): label for number, label in enumerate(GOEMOTIONS)}
         mapping = CorpusMapping(text="text", id="id", answers=[_AGREED], names=names)
@@ -90,8 +90,8 @@ def _goemotions(tables: list[Table]) -> Published | None:
     return Published(tables, mapping, _GOEMOTIONS, [])
 
 
-def _emobank(tables: list[Table]) -> Published | None:
-    def columns(table: Table) -> set[str]:
+def _emobank(tables: list[DataTable]) -> Published | None:
+    def columns(table: DataTable) -> set[str]:
         return set(map(folded, table.columns))
 
     rated = [table for table in tables if columns(table) == {"id", "v", "a", "d"}]
@@ -127,7 +127,7 @@ def _emobank(tables: list[Table]) -> Published | None:
     return Published([*kept, *texts], mapping, _EMOBANK, notes, least_raters=2)
 
 
-def _brighter(tables: list[Table]) -> Published | None:
+def _brighter(tables: list[DataTable]) -> Published | None:
     first = tables[0]
     columns = {folded(column): column for column in first.columns}
     text = columns.get("text") or columns.get("text_content")

@@ -10,7 +10,7 @@ from audit.stats.draws import stable_draw
 from audit.studies.corpora.corpus import Corpus, Telltales
 from audit.studies.corpora.counts import carried
 
-_LEAST_TEXTS = 5
+_TEXTS_FOR_A_TELLTALE = 5
 _SHOWN = 8
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _ENGLISH = {"the", "and", "you", "that", "is", "it", "of", "to", "this", "was", "with", "my", "i"}
@@ -49,7 +49,9 @@ def find_telltales(corpus: Corpus) -> dict[str, Telltales]:
         """For each word and emotion, the texts that have both; 0 unless the word tells."""
         both, having = holds[rows].T @ carries[rows], holds[rows].sum(axis=0)[:, None]
         usual = carries[rows].sum(axis=0) / max(1, len(rows))
-        tells = (having >= _LEAST_TEXTS) & (2 * both >= having) & (both > 2 * usual * having)
+        tells = (
+            (having >= _TEXTS_FOR_A_TELLTALE) & (2 * both >= having) & (both > 2 * usual * having)
+        )
         return np.asarray(both * tells)
 
     found = np.zeros(carries.shape, dtype=bool)
@@ -62,5 +64,5 @@ def find_telltales(corpus: Corpus) -> dict[str, Telltales]:
             coverage=round(float(found[carries[:, place], place].mean()), 4),
         )
         for place, (emotion, own) in enumerate(zip(corpus.emotions, overall.T, strict=True))
-        if carries[:, place].sum() >= 2 * _LEAST_TEXTS
+        if carries[:, place].sum() >= 2 * _TEXTS_FOR_A_TELLTALE
     }

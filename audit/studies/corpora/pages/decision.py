@@ -51,7 +51,7 @@ def decisions(scope: Scope) -> Iterator[Block]:
 
 def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
     least = (
-        f"A verdict needs {decision.LEAST_TEXTS} texts with two raters or more, and "
+        f"A verdict needs {decision.TEXTS_FOR_A_VERDICT} texts with two raters or more, and "
         f"{decision.LEAST_VARIED} on which some rater departs from the usual answer."
     )
     if not any(each.checks for each in rating.decisions):
@@ -95,7 +95,9 @@ def _verdict(each: Decision) -> Entry:
 
 def _calibration(rating: Rating) -> Iterator[Block]:
     if not (best := rating.best_calibration):
-        yield Text(f"Calibration needs valid answers on {calibration.LEAST_TEXTS} texts.", "note")
+        yield Text(
+            f"Calibration needs valid answers on {calibration.TEXTS_TO_CALIBRATE} texts.", "note"
+        )
         return
     rows = [
         entries(

@@ -14,10 +14,10 @@ from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.studies.questionnaires.importing.mapping import (
     OTHER_SCALE_MEND,
     QUESTION_SEPARATOR,
-    Mapping,
+    SurveyMapping,
 )
 from audit.tabular.spelling import folded, number_in
-from audit.tabular.tables import Table
+from audit.tabular.tables import DataTable
 from audit.words import counted, listed
 
 Unusable = Literal["missing", "fraction", "off-scale", "unreadable", "backwards"]
@@ -29,8 +29,10 @@ _NUMBER_LAST = re.compile(r"(\D+?)[\s(:=]+(\d+)\)?")
 class ScaleReader:
     """Reads one section's values. Nothing is rounded or clamped."""
 
-    def __init__(self, lexicon: Lexicon, section: str, mapping: Mapping | None = None) -> None:
-        mapping = mapping or Mapping()
+    def __init__(
+        self, lexicon: Lexicon, section: str, mapping: SurveyMapping | None = None
+    ) -> None:
+        mapping = mapping or SurveyMapping()
         self.options = lexicon.instrument.sections[section].options
         self._anchors = lexicon.anchors(section)
         self._missing = {"", *map(folded, mapping.missing)}
@@ -81,12 +83,12 @@ class OtherScale(AuditError):
     """The values suggest another scale than the instrument's, and the user must decide."""
 
 
-def question_texts(table: Table, question: list[str]) -> "pd.Series[Any]":
+def question_texts(table: DataTable, question: list[str]) -> "pd.Series[Any]":
     parts = [table.values(column).map(table.shown(column)).fillna("") for column in question]
     return pd.Series(map(QUESTION_SEPARATOR.join, zip(*parts, strict=True)), dtype=object)
 
 
-def read_answers(table: Table, lexicon: Lexicon, mapping: Mapping) -> Answers:
+def read_answers(table: DataTable, lexicon: Lexicon, mapping: SurveyMapping) -> Answers:
     _check(mapping, lexicon)
     groups, ungrouped = _groups(table, mapping)
     raw, groups, sources = (_long if mapping.one_row_an_answer else _wide)(table, mapping, groups)
@@ -111,7 +113,7 @@ def read_answers(table: Table, lexicon: Lexicon, mapping: Mapping) -> Answers:
     return Answers(pd.DataFrame(ordered), groups, dict(left_out), ungrouped)
 
 
-def _check(mapping: Mapping, lexicon: Lexicon) -> None:
+def _check(mapping: SurveyMapping, lexicon: Lexicon) -> None:
     if not (mapping.group or mapping.country):
         raise AuditError(
             "The mapping says nothing of groups; name the column in 'group', or give the whole "
@@ -133,7 +135,7 @@ def _check(mapping: Mapping, lexicon: Lexicon) -> None:
         )
 
 
-def _groups(table: Table, mapping: Mapping) -> tuple["pd.Series[Any]", Counter[str]]:
+def _groups(table: DataTable, mapping: SurveyMapping) -> tuple["pd.Series[Any]", Counter[str]]:
     """Each row's group code, empty for rows that are left out, and a count of those."""
 
     def tidy(code: str) -> str:
@@ -156,13 +158,13 @@ def _groups(table: Table, mapping: Mapping) -> tuple["pd.Series[Any]", Counter[s
 _Layout = tuple[pd.DataFrame, "pd.Series[Any]", dict[str, str]]
 
 
-def _wide(table: Table, mapping: Mapping, groups: "pd.Series[Any]") -> _Layout:
+def _wide(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") -> _Layout:
     sources = {item: table.column(column) for item, column in mapping.items.items() if column}
     raw = pd.DataFrame({item: table.values(column) for item, column in sources.items()})
     return raw[groups != ""], groups[groups != ""], sources
 
 
-def _long(table: Table, mapping: Mapping, groups: "pd.Series[Any]") -> _Layout:
+def _long(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") -> _Layout:
     person, answer = table.column(mapping.person or ""), table.column(mapping.answer or "")
     texts = question_texts(table, [table.column(column) for column in mapping.question])
     items = {folded(text): item for item, text in mapping.items.items() if text}
@@ -189,7 +191,7 @@ def _long(table: Table, mapping: Mapping, groups: "pd.Series[Any]") -> _Layout:
 
 
 def _check_scale(
-    table: Table, section: str, options: list[int], seen: Counter[tuple[int | Unusable, str]]
+    table: DataTable, section: str, options: list[int], seen: Counter[tuple[int | Unusable, str]]
 ) -> None:
     """A few stray values are slips. Many, or some just past an end, are another scale."""
     total = sum(n for (meaning, _), n in seen.items() if meaning != "missing")

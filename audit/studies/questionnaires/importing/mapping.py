@@ -12,7 +12,7 @@ OTHER_SCALE_MEND = (
 )
 
 
-class Mapping(Document):
+class SurveyMapping(Document):
     """With one row a person, `items` names each item's column.
 
     With one row an answer, `person`, `question` and `answer` name columns, and `items` gives each
@@ -39,3 +39,6 @@ class Mapping(Document):
     @property
     def one_row_an_answer(self) -> bool:
         return bool(self.question or self.answer)
+
+
+Mapping = SurveyMapping

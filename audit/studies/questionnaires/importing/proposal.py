@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from audit.studies.questionnaires.importing.answers import ScaleReader, question_texts
 from audit.studies.questionnaires.importing.countries import country_code
 from audit.studies.questionnaires.importing.lexicon import Lexicon
-from audit.studies.questionnaires.importing.mapping import Mapping
+from audit.studies.questionnaires.importing.mapping import SurveyMapping
 from audit.tabular.spelling import folded, words_of
-from audit.tabular.tables import Table
+from audit.tabular.tables import DataTable
 from audit.words import alternatives, counted, listed
 
 _MISSING_CODES = (-999, -99, -98, -88, -77, -9, -8, -1, 88, 98, 99, 999, 9999)
@@ -25,26 +25,26 @@ _MOST_DISTINCT = 400
 class Proposal(NamedTuple):
     """A mapping is safe to use unseen only when there are no doubts."""
 
-    mapping: Mapping
+    mapping: SurveyMapping
     doubts: list[str]
 
 
-def propose(table: Table, lexicon: Lexicon) -> Proposal:
+def propose(table: DataTable, lexicon: Lexicon) -> Proposal:
     return _Guess(table, lexicon).proposal()
 
 
-def propose_groups(table: Table, column: str) -> dict[str, str]:
+def propose_groups(table: DataTable, column: str) -> dict[str, str]:
     """A country code for each value of the column; empty where none is recognised."""
     return {shown: country_code(shown) or "" for shown in table.shown(column).values()}
 
 
-def propose_long_items(table: Table, lexicon: Lexicon, question: list[str]) -> dict[str, str]:
+def propose_long_items(table: DataTable, lexicon: Lexicon, question: list[str]) -> dict[str, str]:
     texts = question_texts(table, question).unique()
     return {item: text for text in texts if (item := lexicon.item_in(text))}
 
 
 class _Guess:
-    def __init__(self, table: Table, lexicon: Lexicon) -> None:
+    def __init__(self, table: DataTable, lexicon: Lexicon) -> None:
         self._table, self._lexicon = table, lexicon
         self._doubts: list[str] = []
         self._values = {column: table.shown(column) for column in table.columns}
@@ -60,7 +60,7 @@ class _Guess:
         answers = [long["answer"]] if long else wide.values()
         seen = {value for column in answers if column for value in self._values[column]}
         fields["missing"] = [code for code in _MISSING_CODES if str(code) in seen]
-        return Proposal(Mapping(**fields), self._doubts)
+        return Proposal(SurveyMapping(**fields), self._doubts)
 
     def _groups(self) -> dict[str, Any]:
         scores = {column: self._share(column, country_code) for column in self._table.columns}

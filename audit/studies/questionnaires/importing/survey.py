@@ -7,7 +7,7 @@ from audit.prompts.library import INSTRUMENTS
 from audit.studies.questionnaires.baseline import Baseline
 from audit.studies.questionnaires.importing.answers import read_answers
 from audit.studies.questionnaires.importing.lexicon import Lexicon
-from audit.studies.questionnaires.importing.mapping import Mapping
+from audit.studies.questionnaires.importing.mapping import SurveyMapping
 from audit.studies.questionnaires.importing.proposal import Proposal, propose
 from audit.studies.questionnaires.importing.summary import Summary, summarise, tests_between
 from audit.tabular.drafts import ask_for_review
@@ -23,7 +23,7 @@ class Survey:
     def propose(self) -> Proposal:
         return propose(self.table, self.lexicon)
 
-    def preview(self, mapping: Mapping) -> Summary:
+    def preview(self, mapping: SurveyMapping) -> Summary:
         summary = summarise(read_answers(self.table, self.lexicon, mapping), self.instrument)
         summary.notes[:0] = self.table.notes
         return summary
@@ -42,7 +42,7 @@ class Survey:
             tests=tests_between(summary, self.instrument),
         )
 
-    def ask_for_review(self, mapping: Mapping, question: str) -> AuditError:
+    def ask_for_review(self, mapping: SurveyMapping, question: str) -> AuditError:
         blanks = dict.fromkeys(self.instrument.items, "")
         draft = mapping.model_copy(update={"items": blanks | mapping.items})
         note = "Empty items and groups are left out."
