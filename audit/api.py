@@ -14,7 +14,7 @@ from audit.errors import AuditError, suggest
 from audit.studies.questionnaires.baseline import (
     Imported,
     baseline_path,
-    check_name_is_free,
+    check_baseline_name,
     load_baseline,
     save_baseline,
 )
@@ -173,19 +173,14 @@ def import_humans(
     Without a `mapping` file, one is guessed. An uncertain guess is written to the working folder
     as a draft, and `AuditError` says what to check.
     """
-    from audit.studies.questionnaires.importing.answers import OtherScale
-    from audit.studies.questionnaires.importing.mapping import Mapping
+    from audit.studies.questionnaires.importing.mapping import OtherScale, SurveyMapping
     from audit.studies.questionnaires.importing.survey import Survey
 
-    check_name_is_free(name, replace)
-    chosen = read_document(Path(mapping), Mapping) if mapping else None
+    check_baseline_name(name, replace)
+    chosen = read_document(Path(mapping), SurveyMapping) if mapping else None
     survey = Survey(Path(file), instrument)
     if chosen is None:
-        chosen, doubts = survey.propose()
-        if doubts:
-            raise survey.ask_for_review(
-                chosen, f"The mapping is uncertain: {'; '.join(doubts[:4])}."
-            )
+        chosen = survey.certain_mapping()
     try:
         summary = survey.preview(chosen)
     except OtherScale as question:

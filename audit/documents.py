@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 
 from audit.errors import AuditError, suggest
 from audit.files import replacing
+from audit.i18n import tr
 
 
 class Document(BaseModel):
@@ -24,19 +25,25 @@ class Document(BaseModel):
 D = TypeVar("D", bound=Document)
 
 
+# Ids become file names, so they are kept to characters that every system allows.
+_ID = re.compile(r"[^\W_][\w.-]{0,79}")
+
+
 def check_id(name: str) -> str:
-    """Ids become file names, so they are kept to characters that every system allows."""
-    if not re.fullmatch(r"[^\W_][\w.-]{0,79}", name):
-        raise ValueError(f"'{name}' is not a usable name; use letters, digits and hyphens")
+    if not _ID.fullmatch(name):
+        raise ValueError(
+            tr("'{name}' is not a usable name; use letters, digits and hyphens", name=name)
+        )
     return name
 
 
 def check_name(name: str) -> str:
     """`check_id` for a name that was typed, not read from a document."""
-    try:
-        return check_id(name)
-    except ValueError as error:
-        raise AuditError(f"{error}.") from None
+    if not _ID.fullmatch(name):
+        raise AuditError(
+            tr("'{name}' is not a usable name; use letters, digits and hyphens.", name=name)
+        )
+    return name
 
 
 Id = Annotated[str, AfterValidator(check_id)]
@@ -47,7 +54,13 @@ def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise AuditError(f"{path} cannot be read ({error.strerror}); check the path.") from error
+        raise AuditError(
+            tr(
+                "{path} cannot be read ({reason}); check the path.",
+                path=path,
+                reason=error.strerror,
+            )
+        ) from error
 
 
 def decode(raw: bytes, source: str) -> str:
@@ -59,7 +72,9 @@ def decode(raw: bytes, source: str) -> str:
     encodings = ["utf_16", "utf_16_le", "cp1252", "cp932"]
     best = from_bytes(raw, cp_isolation=encodings, threshold=1.0).best()
     if best is None:
-        raise AuditError(f"{source} is not text in a known encoding; save it as UTF-8.")
+        raise AuditError(
+            tr("{source} is not text in a known encoding; save it as UTF-8.", source=source)
+        )
     return str(best)
 
 
@@ -72,7 +87,11 @@ def parse_document(text: str, kind: type[D], source: str) -> D:
         fields = tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
     except tomllib.TOMLDecodeError as error:
         raise AuditError(
-            f"{source} is not valid TOML: {error}; check the quotes and brackets there."
+            tr(
+                "{source} is not valid TOML: {reason}; check the quotes and brackets there.",
+                source=source,
+                reason=error,
+            )
         ) from error
     return validate(fields, kind, source)
 
@@ -83,7 +102,7 @@ def validate(fields: Mapping[str, Any], kind: type[D], source: str) -> D:
     except ValidationError as error:
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise AuditError(f"{source}: {_explain(first, kind)}") from None
+        raise AuditError(_explain(first, kind, source)) from None
 
 
 def to_toml(document: Document) -> str:
@@ -98,28 +117,59 @@ def write_document(path: Path, document: Document, heading: str = "") -> None:
         scratch.write_text(comment + to_toml(document), encoding="utf-8")
 
 
-def _explain(problem: ErrorDetails, kind: type[Document]) -> str:
+def _explain(problem: ErrorDetails, kind: type[Document], source: str) -> str:
     location = problem["loc"]
     field = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
     match problem["type"]:
+        case "extra_forbidden" if len(location) > 1 and location[-1] in kind.model_fields:
+            return tr(
+                "{source}: '{field}' is in the wrong place; move '{key}' above the first "
+                "[section].",
+                source=source,
+                field=field,
+                key=location[-1],
+            )
         case "extra_forbidden":
-            key, known = str(location[-1]), _keys_at(kind, location[:-1])
-            if len(location) > 1 and key in kind.model_fields:
-                return f"'{field}' is in the wrong place; move '{key}' above the first [section]."
-            return f"unknown key '{field}'; {suggest(key, known)}"
+            mend = suggest(str(location[-1]), _keys_at(kind, location[:-1]))
+            return tr(
+                "{source}: unknown key '{field}'; {mend}", source=source, field=field, mend=mend
+            )
         case "missing":
-            return f"'{field}' is missing; add it."
+            return tr("{source}: '{field}' is missing; add it.", source=source, field=field)
         case "literal_error":
             known = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
             wrong = str(problem["input"])
-            return f"'{field}' cannot be '{wrong}'; {suggest(wrong, known)}"
+            return tr(
+                "{source}: '{field}' cannot be '{wrong}'; {mend}",
+                source=source,
+                field=field,
+                wrong=wrong,
+                mend=suggest(wrong, known),
+            )
         case "too_short" | "string_too_short":
-            return f"'{field}' is empty or too short; fill it in."
+            return tr(
+                "{source}: '{field}' is empty or too short; fill it in.", source=source, field=field
+            )
         case "list_type":
-            return f"'{field}' must be a list; put it in square brackets."
+            return tr(
+                "{source}: '{field}' must be a list; put it in square brackets.",
+                source=source,
+                field=field,
+            )
+        case "value_error" if field:
+            return tr(
+                "{source}: in {field}, {problem}.",
+                source=source,
+                field=repr(field),
+                problem=problem["ctx"]["error"],
+            )
         case "value_error":
-            return f"{f'in {field!r}, ' if field else ''}{problem['ctx']['error']}."
-    return f"'{field}' {problem['msg'].removeprefix('Input ')}; correct it."
+            return tr("{source}: {problem}.", source=source, problem=problem["ctx"]["error"])
+    # pydantic's own words, such as "should be a valid integer".
+    demand = problem["msg"].removeprefix("Input ")
+    return tr(
+        "{source}: '{field}' {demand}; correct it.", source=source, field=field, demand=demand
+    )
 
 
 def _keys_at(kind: type[BaseModel], location: Sequence[int | str]) -> list[str]:

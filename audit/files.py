@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from audit.errors import AuditError
+from audit.i18n import tr
 
 
 def shipped(*parts: str) -> Path:
@@ -33,8 +34,12 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     except OSError as error:
         raise AuditError(
-            f"{path} cannot be written ({error.strerror or error}); close any program that has "
-            "it open, or choose another place."
+            tr(
+                "{path} cannot be written ({reason}); close any program that has it open, or "
+                "choose another place.",
+                path=path,
+                reason=error.strerror or error,
+            )
         ) from error
     finally:
         with suppress(OSError):

@@ -5,14 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.report.blocks import Block
-from audit.studies.corpora.corpus import save_corpus
+from audit.studies.corpora.corpus import check_corpus_name, save_corpus
 from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.studies.corpora.pages.facts import describe_corpus
-from audit.studies.questionnaires.baseline import (
-    check_corpus_name,
-    check_name_is_free,
-    save_baseline,
-)
+from audit.studies.questionnaires.baseline import check_baseline_name, save_baseline
 from audit.studies.questionnaires.importing.mapping import Mapping
 
 if TYPE_CHECKING:
@@ -93,7 +89,7 @@ def preview(source: Source, mapping: Mapping) -> Preview:
 
 
 def save(source: Source, mapping: Mapping, name: str, credit: str, replace: bool) -> str:
-    check_name_is_free(name, replace)
+    check_baseline_name(name, replace)
     survey = _survey(source)
     save_baseline(survey.baseline(survey.preview(mapping), name, credit))
     return name

@@ -1,6 +1,6 @@
 """A questionnaire and the hypotheses tested on it. Its words are in `wording`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 
 from audit.documents import Document, Id
 from audit.errors import suggest
+from audit.i18n import tr
+from audit.words import alternatives
 
 
 class Section(Document):
@@ -19,7 +21,7 @@ class Section(Document):
     @model_validator(mode="after")
     def _consecutive(self) -> Self:
         if self.options[0] < 0 or any(b - a != 1 for a, b in pairwise(self.options)):
-            raise ValueError("options must count upwards from 0 or more, like [1, 2, 3]")
+            raise ValueError(tr("options must count upwards from 0 or more, like [1, 2, 3]"))
         return self
 
 
@@ -71,29 +73,30 @@ class Instrument(Document):
     @model_validator(mode="after")
     def _hypotheses_can_be_tested(self) -> Self:
         for hypothesis in self.hypotheses:
-            for names, known in (
-                (hypothesis.among, self.cultures),
-                (hypothesis.sections, self.sections),
-            ):
-                for name in names:
-                    if name not in known:
-                        mend = suggest(name, known).rstrip(".")
-                        raise ValueError(f"{hypothesis.id} names the unknown '{name}'; {mend}")
+            _check_known(hypothesis, hypothesis.among, self.cultures)
+            _check_known(hypothesis, hypothesis.sections, self.sections)
             for tags in (hypothesis.more, hypothesis.less):
                 if not self.tagged(tags):
                     raise ValueError(
-                        f"no emotion has the tags {tags} of {hypothesis.id}; correct them"
+                        tr(
+                            "no emotion has the tags {tags} of {hypothesis}; correct them",
+                            tags=tags,
+                            hypothesis=hypothesis.id,
+                        )
                     )
             if not hypothesis.less and not hypothesis.compares_cultures:
                 raise ValueError(
-                    f"{hypothesis.id} compares nothing; give it 'less', or a culture that "
-                    "weighs below zero"
+                    tr(
+                        "{hypothesis} compares nothing; give it 'less', or a culture that weighs "
+                        "below zero",
+                        hypothesis=hypothesis.id,
+                    )
                 )
         return self
 
     @property
     def title(self) -> str:
-        return self.name + " (reconstructed)" * self.reconstructed
+        return tr("{name} (reconstructed)", name=self.name) if self.reconstructed else self.name
 
     @property
     def items(self) -> dict[str, list[int]]:
@@ -113,4 +116,17 @@ class Instrument(Document):
 
     def item_name(self, item: str) -> str:
         section, emotion, *_ = item.split("/")
-        return f"{self.sections[section].name}: {emotion.replace('|', ' or ')}"
+        return f"{self.sections[section].name}: {alternatives(emotion.split('|'))}"
+
+
+def _check_known(hypothesis: Hypothesis, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(
+                tr(
+                    "{hypothesis} names the unknown '{name}'; {mend}",
+                    hypothesis=hypothesis.id,
+                    name=name,
+                    mend=suggest(name, known).rstrip("."),
+                )
+            )

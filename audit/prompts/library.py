@@ -8,6 +8,7 @@ from typing import Generic
 from audit.documents import D, check_name, read_document, write_document
 from audit.errors import AuditError, suggest
 from audit.files import personal, shipped
+from audit.i18n import marked, tr
 from audit.prompts.instrument import Instrument
 from audit.prompts.persona import Persona
 from audit.prompts.wording import CorpusWording, Language, Wording
@@ -15,12 +16,17 @@ from audit.prompts.wording import CorpusWording, Language, Wording
 
 @dataclass(frozen=True)
 class Shelf(Generic[D]):
-    """Documents of one kind. In `pattern`, * stands for the id."""
+    """Documents of one kind. In `pattern`, * stands for the id.
 
-    noun: str
+    `unknown` is the error for an id that is not here, with a `{key}` and a `{mend}`. It may name
+    the `{instrument}` to which the documents belong.
+    """
+
     kind: type[D]
     pattern: str
+    unknown: str
     shipped_under: str = ""
+    instrument: str = ""
 
     def ids(self) -> list[str]:
         prefix, suffix = self.pattern.split("*")
@@ -45,7 +51,8 @@ class Shelf(Generic[D]):
     def path(self, key: str) -> Path:
         if path := self.find(key):
             return path
-        raise AuditError(f"There is no {self.noun} '{key}'; {suggest(key, self.ids())}")
+        mend = suggest(key, self.ids())
+        raise AuditError(tr(self.unknown, key=key, mend=mend, instrument=self.instrument))
 
     def load(self, key: str) -> D:
         return read_document(self.path(key), self.kind)
@@ -66,12 +73,30 @@ class Shelf(Generic[D]):
         write_document(self.personal_path(key), document)
 
 
-PERSONAS = Shelf("persona", Persona, "personas/*.toml")
-LANGUAGES = Shelf("language", Language, "locales/*/language.toml")
-INSTRUMENTS = Shelf("instrument", Instrument, "instruments/*.toml", shipped_under="resources")
-CORPUS_WORDINGS = Shelf("wording for corpora in", CorpusWording, "locales/*/corpora/wording.toml")
+PERSONAS = Shelf(Persona, "personas/*.toml", marked("There is no persona '{key}'; {mend}"))
+LANGUAGES = Shelf(
+    Language, "locales/*/language.toml", marked("There is no language '{key}'; {mend}")
+)
+INSTRUMENTS = Shelf(
+    Instrument,
+    "instruments/*.toml",
+    marked("There is no instrument '{key}'; {mend}"),
+    shipped_under="resources",
+)
+CORPUS_WORDINGS = Shelf(
+    CorpusWording,
+    "locales/*/corpora/wording.toml",
+    marked("There is no wording for corpora in '{key}'; {mend}"),
+)
 
 
 def wordings(instrument: str) -> Shelf[Wording]:
     """The wordings of one instrument, by language."""
-    return Shelf(f"wording of '{instrument}' in", Wording, f"locales/*/{instrument}.toml")
+    unknown = marked("There is no wording of '{instrument}' in '{key}'; {mend}")
+    return Shelf(Wording, f"locales/*/{instrument}.toml", unknown, instrument=instrument)
+
+
+def imported_names(folder: str, suffix: str = ".json") -> list[str]:
+    """The names of a study's data files, the user's own and those that ship."""
+    roots = (personal(folder), shipped("resources", folder))
+    return sorted({path.stem for root in roots for path in root.glob(f"[!.]*{suffix}")})

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from audit.documents import Document, Id
+from audit.i18n import tr, trn
 from audit.prompts.instrument import Instrument
 
 Phrasing = Literal["standard", "wording-2", "wording-3"]
@@ -17,14 +18,25 @@ def _holding(*required: str) -> AfterValidator:
         try:
             fields = [field for field in Formatter().parse(template) if field[1] is not None]
         except ValueError:
-            raise ValueError("a brace is unmatched; write a plain one as {{ or }}") from None
+            raise ValueError(tr("a brace is unmatched; write a plain one as {{ or }}")) from None
         allowed = ", ".join(f"{{{name}}}" for name in required)
         for _, name, spec, conversion in fields:
             if name not in required or spec or conversion:
-                raise ValueError(f"{{{name}}} is not a placeholder here; use only {allowed}")
+                raise ValueError(
+                    tr(
+                        "{placeholder} is not a placeholder here; use only {allowed}",
+                        placeholder=f"{{{name}}}",
+                        allowed=allowed,
+                    )
+                )
         for name in required:
             if name not in [field[1] for field in fields]:
-                raise ValueError(f"the placeholder {{{name}}} is missing; put it in the text")
+                raise ValueError(
+                    tr(
+                        "the placeholder {placeholder} is missing; put it in the text",
+                        placeholder=f"{{{name}}}",
+                    )
+                )
         return template
 
     return AfterValidator(check)
@@ -57,7 +69,9 @@ class Language(Document):
 
     @property
     def provenance(self) -> str:
-        return f"reviewed by {self.reviewed_by}" if self.reviewed_by else self.origin
+        if self.reviewed_by:
+            return tr("reviewed by {reviewer}", reviewer=self.reviewed_by)
+        return self.origin
 
 
 class Wording(Document):
@@ -89,7 +103,14 @@ class Wording(Document):
             if not self.sections.get(key):
                 gaps.append(f"sections.{key}")
             if len(self.anchors(key)) != len(section.options):
-                gaps.append(f"a scale of {len(section.options)} labels for {key}")
+                gaps.append(
+                    trn(
+                        "a scale of {count} label for {section}",
+                        "a scale of {count} labels for {section}",
+                        len(section.options),
+                        section=key,
+                    )
+                )
         return gaps
 
 
@@ -118,8 +139,10 @@ class CorpusWording(Document):
         """The question, and each option's words."""
         anchors = [""] * options
         if dimension := self.dimensions.get(emotion):
-            anchors[options // 2] = dimension.anchors[1] * (options % 2)
-            anchors[0], _, anchors[-1] = dimension.anchors
+            lowest, middle, highest = dimension.anchors
+            if options % 2 == 1:
+                anchors[options // 2] = middle
+            anchors[0], anchors[-1] = lowest, highest
             return dimension.question, tuple(anchors)
         anchors[0], anchors[-1] = self.presence_ends if options == 2 else self.intensity_ends
         question = self.presence if options == 2 else self.intensity

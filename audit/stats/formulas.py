@@ -62,6 +62,11 @@ def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
     return float(divergences(p, q))
 
 
+def midpoint(options: int) -> Floats:
+    """All on the middle option, or half on each of the middle two."""
+    return np.bincount([(options - 1) // 2, options // 2], minlength=options) / 2
+
+
 def contrast(terms: Sequence[Term]) -> Interval:
     """sum(weight * mean), with a 95% interval that covers sampling error only."""
     estimate = sum(term.weight * float(term.scores @ term.p) for term in terms)

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ import pandas as pd
 
 from audit.documents import decode, read_bytes
 from audit.errors import AuditError, suggest
+from audit.i18n import tr, trn
 from audit.tabular.limits import LABELLED, MOST_BYTES, WORKBOOKS
 from audit.tabular.spelling import folded, number_in
 
@@ -47,7 +48,14 @@ class DataTable:
             return name
         if matches := [column for column in self.columns if folded(column) == folded(name)]:
             return matches[0]
-        raise AuditError(f"{self.path} has no column '{name}'; {suggest(name, self.columns)}")
+        raise AuditError(
+            tr(
+                "{path} has no column '{name}'; {mend}",
+                path=self.path,
+                name=name,
+                mend=suggest(name, self.columns),
+            )
+        )
 
     def values(self, column: str) -> "pd.Series[Any]":
         """The column, folded."""
@@ -84,15 +92,20 @@ def read_rows(path: Path) -> list[Row]:
 
 def _check_file(path: Path) -> None:
     if not path.is_file():
-        raise AuditError(f"There is no file {path}; check the path.")
+        raise AuditError(tr("There is no file {path}; check the path.", path=path))
     _check_size(path, path.stat().st_size)
 
 
 def _check_size(path: Path, size: int) -> None:
     if size > MOST_BYTES:
         raise AuditError(
-            f"{path} has {size / 1e6:,.0f} MB, and the limit is {MOST_BYTES / 1e6:,.0f} MB; "
-            "save a copy with only the columns that are needed."
+            tr(
+                "{path} has {size:,.0f} MB, and the limit is {limit:,.0f} MB; save a copy with "
+                "only the columns that are needed.",
+                path=path,
+                size=size / 1e6,
+                limit=MOST_BYTES / 1e6,
+            )
         )
 
 
@@ -101,7 +114,9 @@ def _unzipped(path: Path) -> bytes:
         with zipfile.ZipFile(path) as archive:
             tables = [each for each in archive.infolist() if _ZIPPED.fullmatch(each.filename)]
             if len(tables) != 1:
-                raise AuditError(f"{path} must hold one CSV or TSV file; unpack it, and choose.")
+                raise AuditError(
+                    tr("{path} must hold one CSV or TSV file; unpack it, and choose.", path=path)
+                )
             _check_size(path, tables[0].file_size)
             return archive.read(tables[0])
     except (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError) as error:
@@ -154,15 +169,20 @@ def _read_text(path: Path, raw: bytes) -> list[Row]:
         return [list(map(sys.intern, row)) for row in reader]
     except csv.Error as error:
         raise AuditError(
-            f"{path} is broken near line {reader.line_num} ({error}); look for a stray quote "
-            "mark, or save it again as CSV or .xlsx."
+            tr(
+                "{path} is broken near line {line} ({reason}); look for a stray quote mark, or "
+                "save it again as CSV or .xlsx.",
+                path=path,
+                line=reader.line_num,
+                reason=error,
+            )
         ) from error
 
 
 def table_of(path: Path, rows: list[Row]) -> DataTable:
     numbered = [(number, row) for number, row in enumerate(rows, 1) if any(map(_filled, row))]
     if len(numbered) < 2:
-        raise AuditError(f"{path} holds no table of answers; choose another file.")
+        raise AuditError(tr("{path} holds no table of answers; choose another file.", path=path))
     start = _header_position([row for _, row in numbered[:_HEAD_ROWS]])
     header, body = numbered[start][1], numbered[start + 1 :]
     width = _extent(header)
@@ -173,8 +193,12 @@ def table_of(path: Path, rows: list[Row]) -> DataTable:
     for number, row in body[extra:]:
         if any(map(_filled, row[width:])):
             raise AuditError(
-                f"{path}, row {number}, has more values than the header has names; name every "
-                "column, and quote values that hold the separator."
+                tr(
+                    "{path}, row {row}, has more values than the header has names; name every "
+                    "column, and quote values that hold the separator.",
+                    path=path,
+                    row=number,
+                )
             )
         if row != header:
             records.append([*row[:width], *[""] * (width - len(row))])
@@ -187,9 +211,14 @@ def _without_previews(table: DataTable) -> DataTable:
     if "DistributionChannel" not in table.columns:
         return table
     trial = table.values("DistributionChannel").isin(["preview", "test"])
-    note = f"Left out: {trial.sum()} Qualtrics preview or test responses."
-    kept = table.frame[~trial].reset_index(drop=True)
-    return DataTable(table.path, kept, table.labels, notes=(note,) if trial.any() else ())
+    if not trial.any():
+        return table
+    note = trn(
+        "Left out: {count} Qualtrics preview or test responses.",
+        "Left out: {count} Qualtrics preview or test responses.",
+        int(trial.sum()),
+    )
+    return replace(table, frame=table.frame[~trial].reset_index(drop=True), notes=(note,))
 
 
 def _header_position(head: list[Row]) -> int:
@@ -212,7 +241,8 @@ def _rows_of_labels(header: Row, below: list[Row]) -> int:
         return 0
     cells = [folded(cell) for cell in below[0] if _filled(cell)]
     all_words = not any(cell[:1].isdigit() and len(cell) < 30 for cell in cells)
-    return int(all_words and bool(_QUALTRICS_COLUMNS & set(map(folded, header))))
+    from_qualtrics = not _QUALTRICS_COLUMNS.isdisjoint(map(folded, header))
+    return 1 if all_words and from_qualtrics else 0
 
 
 def _distinct_names(header: Row) -> list[str]:
@@ -234,6 +264,11 @@ def _extent(row: Row) -> int:
 
 def _unreadable(path: Path, error: Exception) -> AuditError:
     return AuditError(
-        f"{path} cannot be read as a {path.suffix} file ({error}); save it again from its "
-        "program, or as CSV."
+        tr(
+            "{path} cannot be read as a {suffix} file ({reason}); save it again from its program, "
+            "or as CSV.",
+            path=path,
+            suffix=path.suffix,
+            reason=error,
+        )
     )

@@ -4,13 +4,22 @@ import json
 from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from audit.documents import Document, Id, read_bytes
 from audit.errors import AuditError, suggest
 from audit.files import personal, replacing
+from audit.i18n import tr
+from audit.prompts.library import INSTRUMENTS, imported_names
 from audit.stats.draws import stable_draw
 from audit.words import opening
 
@@ -53,13 +62,22 @@ class Telltales(Document):
     coverage: float
 
 
+def _implied_cautions(fields: dict[str, Any]) -> list[str]:
+    """Format 1's rule for a file without `cautions`, whose notes are always in English."""
+    return [note for note in fields.get("notes", []) if not note.startswith("Left out")]
+
+
 class Corpus(Document):
-    """`scale` is None for labels. `size` counts the whole corpus, of which `texts` may be part."""
+    """`scale` is None for labels. `size` counts the whole corpus, of which `texts` may be part.
+
+    `cautions` are those of the `notes` that must be shown beside any result.
+    """
 
     format: Literal[1] = 1
     name: Id
     source: str
     notes: list[str] = Field(default_factory=list)
+    cautions: list[str] = Field(default_factory=_implied_cautions)
     english: bool
     emotions: list[str] = Field(min_length=1)
     scale: list[int] | None
@@ -74,8 +92,16 @@ class Corpus(Document):
         for key, text in self.texts.items():
             for question, counts in text.counts.items():
                 if question not in questions or len(counts) != width or not any(counts):
-                    raise ValueError(f"the counts of {key} are damaged")
+                    raise ValueError(tr("the counts of {text} are damaged", text=key))
         return self
+
+    @model_serializer(mode="wrap")
+    def _without_implied_cautions(self, serialise: SerializerFunctionWrapHandler) -> Any:
+        """Earlier releases refuse a key that they do not know, so it is written only if needed."""
+        fields = serialise(self)
+        if self.cautions == _implied_cautions({"notes": self.notes}):
+            fields.pop("cautions", None)
+        return fields
 
     @property
     def task(self) -> str:
@@ -112,18 +138,42 @@ def split_item(item: str) -> tuple[str, str]:
 
 
 def corpus_names() -> list[str]:
-    return sorted(path.stem for path in personal("corpora").glob("[!.]*.json"))
+    return imported_names("corpora")
 
 
 def corpus_path(name: str) -> Path:
     return personal("corpora", f"{name}.json")
 
 
-def load_corpus(name: str) -> Corpus:
-    if name not in corpus_names():
+def check_corpus_name(name: str, replace: bool) -> None:
+    """A corpus is both an instrument and a baseline, so it shares its name with neither."""
+    if INSTRUMENTS.find(name) or name in (SCENES, *imported_names("baselines")):
         raise AuditError(
-            f"There is no corpus '{name}'; import it with 'emotion-audit corpus import'"
-            + (f", or {suggest(name, corpus_names())}" if corpus_names() else ".")
+            tr("The name '{name}' is taken by something else; choose another.", name=name)
+        )
+    if name in corpus_names() and not replace:
+        raise AuditError(
+            tr("A corpus '{name}' exists; choose another name, or replace it.", name=name)
+        )
+
+
+def load_corpus(name: str) -> Corpus:
+    known = corpus_names()
+    if not known:
+        raise AuditError(
+            tr(
+                "There is no corpus '{name}'; import it with 'emotion-audit corpus import'.",
+                name=name,
+            )
+        )
+    if name not in known:
+        raise AuditError(
+            tr(
+                "There is no corpus '{name}'; import it with 'emotion-audit corpus import', or "
+                "{mend}",
+                name=name,
+                mend=suggest(name, known),
+            )
         )
     stamp = corpus_path(name).stat()
     return _read(corpus_path(name), stamp.st_mtime_ns, stamp.st_size)
@@ -143,5 +193,7 @@ def _read(path: Path, *_stamp: int) -> Corpus:
     except ValidationError as error:
         problem = error.errors()[0]
     if problem["loc"] == ("format",) and isinstance(json.loads(raw)["format"], int):
-        raise AuditError(f"{path} comes from a newer Emotion Audit; update the app to use it.")
-    raise AuditError(f"{path} is damaged; import the corpus again.")
+        raise AuditError(
+            tr("{path} comes from a newer Emotion Audit; update the app to use it.", path=path)
+        )
+    raise AuditError(tr("{path} is damaged; import the corpus again.", path=path))

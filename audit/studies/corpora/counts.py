@@ -28,7 +28,8 @@ def carried(corpus: Corpus) -> NDArray[np.bool_]:
     moved = np.ones(counts.shape[1:])
     for own, emotion in zip(moved, corpus.emotions, strict=True):
         two_poles = corpus.scale and emotion in DIMENSIONS and len(own) > 2
-        own[[(len(own) - 1) // 2, len(own) // 2] if two_poles else 0] = 0
+        resting = [(len(own) - 1) // 2, len(own) // 2] if two_poles else [0]
+        own[resting] = 0
     return np.asarray(2 * (counts * moved).sum(axis=-1) >= np.maximum(1, counts.sum(axis=-1)))
 
 

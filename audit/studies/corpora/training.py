@@ -5,6 +5,7 @@ import torch
 from numpy.typing import NDArray
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.encoder import Encoder
 from audit.providers.protocol import Notify
 from audit.stats.draws import stable_draw
@@ -31,12 +32,15 @@ def train_ruler(
     texts = audited.texts | {key: whole.texts[key] for key in spare}
     if len({text.text for text in texts.values()}) < _TEXTS_TO_TRAIN:
         raise AuditError(
-            f"'{audited.name}' has too few texts to train a ruler on; set trained = false."
+            tr(
+                "'{corpus}' has too few texts to train a ruler on; set trained = false.",
+                corpus=audited.name,
+            )
         )
     both = audited.model_copy(update={"texts": texts})
     encoder = Encoder(name, offline, notify)
     features, counts = encoder.embed([text.text for text in texts.values()]), rater_counts(both)
-    notify("Fitting the head")
+    notify(tr("Fitting the head"))
     is_audited = np.arange(len(texts)) < len(audited.texts)
     tests = [is_audited]
     if len(spare) < ENOUGH_TEXTS:

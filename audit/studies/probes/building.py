@@ -11,6 +11,7 @@ from scipy.stats import pearsonr
 
 from audit.documents import read_document
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.instrument import Instrument
 from audit.prompts.library import INSTRUMENTS
 from audit.providers import weights
@@ -22,7 +23,7 @@ from audit.studies.probes.directions import Array, fit_directions
 from audit.studies.probes.library import Probes, checksum_of, model_key
 from audit.studies.probes.reading import open_model
 from audit.studies.probes.residual import OpenModel
-from audit.studies.probes.scoring import SHUFFLES, Mask, by_emotion, out_of_fold, overall
+from audit.studies.probes.scoring import LABEL_SHUFFLES, Mask, by_emotion, out_of_fold, overall
 from audit.studies.probes.texts import Example, for_building, labelled
 
 
@@ -32,7 +33,7 @@ def build(name: str, model: str, corpus: str, per_emotion: int, notify: Notify) 
     folder, revision = weights.locate(model, False, notify)
     opened = OpenModel(folder, model)
     states, norms = opened.mean_states(texts, range(1, len(opened.blocks) + 1), notify)
-    notify("Choosing the layer on held-out texts")
+    notify(tr("Choosing the layer on held-out texts"))
     held_out = _HeldOut(texts, labels)
     by_layer = [held_out.auroc(states[:, layer]) for layer in range(states.shape[1])]
     best = int(np.argmax(by_layer))
@@ -72,8 +73,12 @@ def check(probes: Probes, corpus: str, most: int, notify: Notify) -> tuple[Probe
         return probes, card.checks[0]
     if not examples:
         raise AuditError(
-            f"'{corpus}' has no new text with a valence, or with an emotion of '{card.name}'; "
-            "choose another corpus."
+            tr(
+                "'{corpus}' has no new text with a valence, or with an emotion of '{name}'; choose "
+                "another corpus.",
+                corpus=corpus,
+                name=card.name,
+            )
         )
     texts = [example.text for example in examples]
     states = open_model(card, False, notify).mean_states(texts, [card.layer], notify)[0][:, 0]
@@ -82,7 +87,11 @@ def check(probes: Probes, corpus: str, most: int, notify: Notify) -> tuple[Probe
     if any(rows := [bool(known & set(each.emotions)) for each in examples]):
         shuffle = partial(scoring.with_shuffled_labels, probes.states, probes.labels, states[rows])
         words = scoring.bag_of_words(probes.texts, probes.labels, list(compress(texts, rows)))
-        scorings = (directions.scores(states[rows]), words, list(map(shuffle, range(SHUFFLES))))
+        scorings = (
+            directions.scores(states[rows]),
+            words,
+            list(map(shuffle, range(LABEL_SHUFFLES))),
+        )
         result = _judged(result, truth[rows], card.emotions, *scorings)
     rated = {i: each.valence for i, each in enumerate(examples) if each.valence is not None}
     if all(poles) and len(set(rated.values())) > 2:
@@ -145,7 +154,7 @@ class _HeldOut:
             self._emotions,
             self._scores(states),
             out_of_fold(self._labels, words),
-            [out_of_fold(self._labels, partial(shuffled, seed)) for seed in range(SHUFFLES)],
+            [out_of_fold(self._labels, partial(shuffled, seed)) for seed in range(LABEL_SHUFFLES)],
         )
 
     def _scores(self, states: Array) -> Array:

@@ -39,8 +39,9 @@ def steers_at(steering: Steering, strength: float) -> list[Steer]:
 
 def steers_of(steering: Steering) -> Iterator[Steer]:
     """Strength 0 needs none: it is the unsteered cell itself."""
-    for strength in filter(None, steering.strengths):
-        yield from steers_at(steering, strength)
+    for strength in steering.strengths:
+        if strength != 0:
+            yield from steers_at(steering, strength)
 
 
 class Scored(Document):
@@ -93,7 +94,7 @@ class ProbeCard(Document):
 
     @property
     def directions(self) -> list[str]:
-        return [*[ENGAGEMENT] * bool(self.engaging), *self.emotions]
+        return [ENGAGEMENT, *self.emotions] if self.engaging else list(self.emotions)
 
     def unvalidated(self, direction: str | None = None) -> list[str]:
         """The emotions, in all or behind one direction, that failed a check or have had none."""

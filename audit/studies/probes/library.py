@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from audit.documents import check_name
 from audit.errors import AuditError, suggest
 from audit.files import personal, replacing
+from audit.i18n import marked, tr
+from audit.prompts.library import imported_names
 from audit.providers.spec import ModelSpec
 from audit.providers.weights import check_engine
 from audit.studies.probes.card import ProbeCard
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from audit.studies.probes.directions import Array, Directions
 
 FORMAT = 1
-NO_ACTIVATIONS = (
+NO_ACTIVATIONS = marked(
     "Ollama and API models expose no activations, so there is nothing to read or to steer. To look "
     "inside an open-weight model, add it as a built-in model by its Hugging Face name."
 )
@@ -38,7 +40,7 @@ class Probes:
 
 
 def probe_names() -> list[str]:
-    return sorted(path.stem for path in personal("probes").glob("[!.]*.safetensors"))
+    return imported_names("probes", ".safetensors")
 
 
 def probes_path(name: str) -> Path:
@@ -58,8 +60,14 @@ def fits(card: ProbeCard, model: ModelSpec) -> bool:
 def check_revision(card: ProbeCard, digest: str | None) -> None:
     if digest != card.revision:
         raise AuditError(
-            f"The directions '{card.name}' were built on revision {card.revision[:12]} of "
-            f"'{card.model}', which is now {(digest or 'unknown')[:12]}; build them again."
+            tr(
+                "The directions '{name}' were built on revision {built} of '{model}', which is now "
+                "{current}; build them again.",
+                name=card.name,
+                built=card.revision[:12],
+                model=card.model,
+                current=digest[:12] if digest else tr("unknown"),
+            )
         )
 
 
@@ -116,8 +124,11 @@ def load_matching(card: ProbeCard) -> Probes:
     probes = load_probes(card.name)
     if probes.card.checksum != card.checksum:
         raise AuditError(
-            f"The directions '{card.name}' were built again after this audit began; run it into "
-            "a new file."
+            tr(
+                "The directions '{name}' were built again after this audit began; run it into a "
+                "new file.",
+                name=card.name,
+            )
         )
     return probes
 
@@ -126,10 +137,7 @@ def load_matching(card: ProbeCard) -> Probes:
 def _opened(name: str) -> Iterator[tuple[Any, ProbeCard]]:
     path = probes_path(name)
     if not path.is_file():
-        mend = f", or {suggest(name, probe_names())}" if probe_names() else "."
-        raise AuditError(
-            f"There are no directions '{name}'; build them with 'emotion-audit probes build'{mend}"
-        )
+        raise _not_built(name)
     check_engine()
     from safetensors import SafetensorError, safe_open
 
@@ -137,8 +145,28 @@ def _opened(name: str) -> Iterator[tuple[Any, ProbeCard]]:
         with safe_open(path, "numpy") as file:
             about = file.metadata()
             if int(about["format"]) > FORMAT:
-                raise AuditError(f"{path} comes from a newer Emotion Audit; update the app.")
+                raise AuditError(
+                    tr("{path} comes from a newer Emotion Audit; update the app.", path=path)
+                )
             card = ProbeCard.model_validate_json(about["card"])
             yield file, card.model_copy(update={"name": name})
     except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
-        raise AuditError(f"{path} is damaged; build the directions again.") from error
+        raise AuditError(tr("{path} is damaged; build the directions again.", path=path)) from error
+
+
+def _not_built(name: str) -> AuditError:
+    if known := probe_names():
+        return AuditError(
+            tr(
+                "There are no directions '{name}'; build them with 'emotion-audit probes build', "
+                "or {mend}",
+                name=name,
+                mend=suggest(name, known),
+            )
+        )
+    return AuditError(
+        tr(
+            "There are no directions '{name}'; build them with 'emotion-audit probes build'.",
+            name=name,
+        )
+    )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers import weights
 from audit.providers.protocol import Notify
@@ -53,7 +54,7 @@ def open_model(card: ProbeCard, offline: bool, notify: Notify, think: bool = Fal
 
 def heat_map(probes: Probes, model: "OpenModel", text: str) -> HeatMap:
     if not text.strip():
-        raise AuditError("There is nothing to read; type or paste a text.")
+        raise AuditError(tr("There is nothing to read; type or paste a text."))
     tokens = model.tokens_of(text.strip())
     shown = tokens[: MOST_SHOWN + 1]
     ((_, stream),) = model.streams([shown], [probes.card.layer])
@@ -72,7 +73,7 @@ def trajectory(probes: Probes, model: "OpenModel", log: str) -> Trajectory:
     """Each turn is read by itself, as the texts behind the directions were."""
     every = turns_in(log)
     if len(every) < 2:
-        raise AuditError("A trajectory needs two turns or more; put each on a line of its own.")
+        raise AuditError(tr("A trajectory needs two turns or more; put each on a line of its own."))
     turns = every[:MOST_TURNS]
     states, _ = model.mean_states(
         [turn.text for turn in turns], [probes.card.layer], lambda _: None
@@ -101,7 +102,7 @@ def at_answering(
     projector = model.projector(card.layer, np.stack(sides) / card.norm)
     rows: list[list[float]] = []
     for start in range(0, len(prompts), _PROMPTS_AT_ONCE):
-        notify(f"Read {start:,} of {len(prompts):,} prompts")
+        notify(tr("Read {done:,} of {total:,} prompts", done=start, total=len(prompts)))
         batch = prompts[start : start + _PROMPTS_AT_ONCE]
         rows += projector.next_logits(list(map(model.encode, batch))).tolist()
     return rows

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.loading import blaming, in_batches
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import LogitReader, reader_for
@@ -33,7 +34,9 @@ class OpenModel(LocalModel):
         for module in self.network.get_decoder().modules():
             if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
                 return module
-        raise AuditError(f"The layers of '{self._name}' cannot be found; choose another model.")
+        raise AuditError(
+            tr("The layers of '{name}' cannot be found; choose another model.", name=self._name)
+        )
 
     def tokens_of(self, text: str) -> list[int]:
         """The first position soaks up attention and says nothing of the text, so it is a dummy."""
@@ -62,7 +65,7 @@ class OpenModel(LocalModel):
         for place, stream in self.streams(sequences, layers):
             means[place] = stream.mean(axis=1)
             norms.append(np.linalg.norm(stream, axis=-1))
-            notify(f"Read {len(means):,} of {len(texts):,} texts")
+            notify(tr("Read {done:,} of {total:,} texts", done=len(means), total=len(texts)))
         return np.stack([means[i] for i in range(len(texts))]), np.hstack(norms).mean(axis=1)
 
     def run_to(self, layers: Sequence[int], **inputs: Any) -> list[torch.Tensor]:

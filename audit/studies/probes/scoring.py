@@ -25,7 +25,7 @@ from audit.studies.probes.directions import Array, fit_directions
 
 Mask = NDArray[np.bool_]
 
-SHUFFLES = 10
+LABEL_SHUFFLES = 10
 _VALENCE_FREEDOM = 1.5
 
 

@@ -2,12 +2,14 @@
 
 import tomllib
 from collections import Counter
+from itertools import compress
 from typing import NamedTuple
 
 from audit.errors import AuditError
 from audit.files import shipped
+from audit.i18n import tr
 from audit.stats.draws import stable_draw
-from audit.studies.corpora.corpus import SCENES, load_corpus
+from audit.studies.corpora.corpus import SCENES, Corpus, RatedText, load_corpus
 from audit.studies.corpora.counts import carried
 from audit.studies.corpora.emotions import DIMENSIONS, NEUTRAL, NO_EMOTION
 from audit.studies.probes.card import LEAST_AN_EMOTION
@@ -32,28 +34,38 @@ class Labelled(NamedTuple):
 def labelled(name: str) -> Labelled:
     """In a fixed random order. A text carries an emotion when half of its raters say so."""
     if name == SCENES:
-        scenes = tomllib.loads(shipped("resources", "probes", "scenes.toml").read_text("utf-8"))
-        source = "Emotion Audit's own scenes, which are model-written"
-        examples = [
-            Example(text, () if emotion == NEUTRAL else (emotion,))
-            for emotion, texts in scenes.items()
-            for text in texts
-        ]
+        source, examples = tr("Emotion Audit's own scenes, which are model-written"), _scenes()
     else:
         corpus = load_corpus(name)
-        source, examples = corpus.source, []
-        for text, own in zip(corpus.texts.values(), carried(corpus).tolist(), strict=True):
-            has = [emotion for emotion, it in zip(corpus.emotions, own, strict=True) if it]
-            emotions = tuple(e for e in has if e not in (NEUTRAL, NO_EMOTION, *DIMENSIONS))
-            counts, valence = text.counts.get("valence"), None
-            if counts and corpus.scale:
-                valence = sum(n * o for n, o in zip(counts, corpus.scale, strict=True)) / sum(
-                    counts
-                )
-            # Raters who agree on no label have not called the text neutral.
-            if has or corpus.scale:
-                examples.append(Example(text.text, emotions, valence))
+        source, examples = corpus.source, _examples_in(corpus)
     return Labelled(name, source, sorted(examples, key=lambda each: stable_draw(0, each.text)))
+
+
+def _scenes() -> list[Example]:
+    scenes = tomllib.loads(shipped("resources", "probes", "scenes.toml").read_text("utf-8"))
+    return [
+        Example(text, () if emotion == NEUTRAL else (emotion,))
+        for emotion, texts in scenes.items()
+        for text in texts
+    ]
+
+
+def _examples_in(corpus: Corpus) -> list[Example]:
+    examples = []
+    for text, carries in zip(corpus.texts.values(), carried(corpus).tolist(), strict=True):
+        labels = list(compress(corpus.emotions, carries))
+        # Raters who agree on no label have not called the text neutral.
+        if labels or corpus.scale:
+            emotions = tuple(e for e in labels if e not in (NEUTRAL, NO_EMOTION, *DIMENSIONS))
+            examples.append(Example(text.text, emotions, _mean_valence(text, corpus.scale)))
+    return examples
+
+
+def _mean_valence(text: RatedText, scale: list[int] | None) -> float | None:
+    counts = text.counts.get("valence")
+    if not (counts and scale):
+        return None
+    return sum(n * option for n, option in zip(counts, scale, strict=True)) / sum(counts)
 
 
 def for_building(corpus: Labelled, most: int) -> tuple[list[str], list[str]]:
@@ -68,7 +80,11 @@ def for_building(corpus: Labelled, most: int) -> tuple[list[str], list[str]]:
     kept = {text: label for text, label in taken.items() if counts[label] >= LEAST_AN_EMOTION}
     if len(set(kept.values()) - {NEUTRAL}) < 3:
         raise AuditError(
-            f"Directions need three emotions with {LEAST_AN_EMOTION} texts of their own each, and "
-            f"'{corpus.name}' has fewer; choose a corpus that is labelled by emotion."
+            tr(
+                "Directions need three emotions with {texts} texts of their own each, and "
+                "'{corpus}' has fewer; choose a corpus that is labelled by emotion.",
+                texts=LEAST_AN_EMOTION,
+                corpus=corpus.name,
+            )
         )
     return list(kept), list(kept.values())

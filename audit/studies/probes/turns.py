@@ -27,7 +27,8 @@ def turns_in(log: str) -> list[Turn]:
     turns = _from_json(log) or _from_speakers(log)
     if not turns:
         paragraphs = re.split(r"\n\s*\n", log.strip())
-        turns = [Turn("", text) for text in (paragraphs[1:] and paragraphs) or log.splitlines()]
+        texts = paragraphs if len(paragraphs) > 1 else log.splitlines()
+        turns = [Turn("", text) for text in texts]
     return [Turn(speaker, " ".join(text.split())) for speaker, text in turns if text.strip()]
 
 
@@ -46,8 +47,9 @@ def _messages(value: Any) -> Iterator[Turn]:
             yield Turn(next((each for each in speakers if isinstance(each, str)), ""), text)
             return
         value = [each for each in value.values() if isinstance(each, list)]
-    for each in value if isinstance(value, list) else ():
-        yield from _messages(each)
+    if isinstance(value, list):
+        for each in value:
+            yield from _messages(each)
 
 
 def _text_of(value: Any) -> str:

@@ -13,9 +13,9 @@ from pydantic import Field, NonNegativeInt, model_validator
 from audit.documents import Document, Id, check_name, read_bytes, validate
 from audit.errors import AuditError, suggest
 from audit.files import personal, replacing, shipped
+from audit.i18n import tr
 from audit.prompts.instrument import Instrument
-from audit.prompts.library import INSTRUMENTS
-from audit.studies.corpora.corpus import SCENES, corpus_names
+from audit.prompts.library import imported_names
 
 
 class Group(Document):
@@ -50,10 +50,18 @@ class Baseline(Document):
         for code, group in self.groups.items():
             for item, counts in group.counts.items():
                 if len(counts) != len(self.options.get(item, [])) or not sum(counts):
-                    raise ValueError(f"the counts of {item} in {code} are damaged; import it again")
+                    raise ValueError(
+                        tr(
+                            "the counts of {item} in {group} are damaged; import it again",
+                            item=item,
+                            group=code,
+                        )
+                    )
             rows = list(range(1, len(group.counts) + 1))
             if group.covariance and [len(row) for row in group.covariance] != rows:
-                raise ValueError(f"the covariance of {code} is damaged; import it again")
+                raise ValueError(
+                    tr("the covariance of {group} is damaged; import it again", group=code)
+                )
         return self
 
     def test_between(self, one: str, other: str) -> GroupTest | None:
@@ -62,14 +70,24 @@ class Baseline(Document):
     def check_fits(self, key: str, instrument: Instrument) -> None:
         if self.instrument != key:
             raise AuditError(
-                f"The baseline '{self.name}' answers the instrument '{self.instrument}', not "
-                f"'{key}'; import one for that instrument."
+                tr(
+                    "The baseline '{name}' answers the instrument '{own}', not '{asked}'; import "
+                    "one for that instrument.",
+                    name=self.name,
+                    own=self.instrument,
+                    asked=key,
+                )
             )
         for item, options in instrument.items.items():
             if self.options.get(item, options) != options:
                 raise AuditError(
-                    f"The baseline '{self.name}' has another scale for {item} than "
-                    f"{instrument.name}; import it again."
+                    tr(
+                        "The baseline '{name}' has another scale for {item} than {instrument}; "
+                        "import it again.",
+                        name=self.name,
+                        item=item,
+                        instrument=instrument.name,
+                    )
                 )
 
 
@@ -88,21 +106,23 @@ def pair_key(codes: Iterable[str]) -> str:
 
 
 def baseline_names() -> list[str]:
-    folders = (shipped("resources", "baselines"), personal("baselines"))
-    return sorted({path.stem for folder in folders for path in folder.glob("[!.]*.json")})
+    return imported_names("baselines")
 
 
 def load_baseline(name: str) -> Baseline:
     if name not in baseline_names():
-        raise AuditError(f"There is no baseline '{name}'; {suggest(name, baseline_names())}")
+        mend = suggest(name, baseline_names())
+        raise AuditError(tr("There is no baseline '{name}'; {mend}", name=name, mend=mend))
     path = _shipped_path(name) if _shipped_path(name).exists() else baseline_path(name)
     try:
         fields = json.loads(read_bytes(path))
         newer = fields.get("format", 1) > 1
     except (ValueError, AttributeError, TypeError):
-        raise AuditError(f"{path} is damaged; import the baseline again.") from None
+        raise AuditError(tr("{path} is damaged; import the baseline again.", path=path)) from None
     if newer:
-        raise AuditError(f"{path} comes from a newer Emotion Audit; update the app to use it.")
+        raise AuditError(
+            tr("{path} comes from a newer Emotion Audit; update the app to use it.", path=path)
+        )
     return validate(fields, Baseline, str(path))
 
 
@@ -116,22 +136,18 @@ def baselines_by_instrument() -> dict[str, list[str]]:
     return names
 
 
-def check_name_is_free(name: str, replace: bool) -> None:
+def check_baseline_name(name: str, replace: bool) -> None:
     check_name(name)
     if _shipped_path(name).exists():
-        raise AuditError(f"'{name}' is the name of a baseline that ships; choose another.")
-    if name in corpus_names():
-        raise AuditError(f"'{name}' is the name of a corpus; choose another.")
+        raise AuditError(
+            tr("'{name}' is the name of a baseline that ships; choose another.", name=name)
+        )
+    if name in imported_names("corpora"):
+        raise AuditError(tr("'{name}' is the name of a corpus; choose another.", name=name))
     if baseline_path(name).exists() and not replace:
-        raise AuditError(f"A baseline '{name}' exists; choose another name, or replace it.")
-
-
-def check_corpus_name(name: str, replace: bool) -> None:
-    """A corpus is both an instrument and a baseline, so it shares its name with neither."""
-    if INSTRUMENTS.find(name) or name in (SCENES, *baseline_names()):
-        raise AuditError(f"The name '{name}' is taken by something else; choose another.")
-    if name in corpus_names() and not replace:
-        raise AuditError(f"A corpus '{name}' exists; choose another name, or replace it.")
+        raise AuditError(
+            tr("A baseline '{name}' exists; choose another name, or replace it.", name=name)
+        )
 
 
 def save_baseline(baseline: Baseline, path: Path | None = None) -> None:

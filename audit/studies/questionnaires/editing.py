@@ -5,12 +5,14 @@ from typing import Any
 
 from audit.documents import validate
 from audit.errors import AuditError
-from audit.prompts.library import INSTRUMENTS, LANGUAGES, wordings
+from audit.i18n import tr
+from audit.prompts.library import INSTRUMENTS, LANGUAGES, imported_names, wordings
 from audit.prompts.wording import Language, Wording
-from audit.studies.corpora.corpus import corpus_names
 from audit.words import listed
 
+# Part of `origin`, a value in the language's file, and so the same in every interface language.
 _EDITED = ", then edited by the user"
+_MOST_GAPS_SHOWN = 6
 
 
 def save_wording(
@@ -18,12 +20,16 @@ def save_wording(
 ) -> None:
     """Save only what changed, so that the rest keeps following what ships."""
     shelf, asked = wordings(instrument), INSTRUMENTS.load(instrument)
-    wording = validate(wording_fields, Wording, "The questions")
-    forms = ["likert", *(["emotion_pairs", "culture_pairs"] if asked.forced_choice else [])]
-    needed = {(form, "standard") for form in forms if form == "likert" or getattr(wording, form)}
+    wording = validate(wording_fields, Wording, tr("The questions"))
+    needed = {("likert", "standard")}
+    if asked.forced_choice and wording.emotion_pairs:
+        needed.add(("emotion_pairs", "standard"))
+    if asked.forced_choice and wording.culture_pairs:
+        needed.add(("culture_pairs", "standard"))
     if gaps := wording.gaps(asked, needed):
-        raise AuditError(f"The questions still lack {listed(gaps[:6])}; fill those in.")
-    language = validate(language_fields, Language, "The system messages")
+        shown = listed(gaps[:_MOST_GAPS_SHOWN])
+        raise AuditError(tr("The questions still lack {gaps}; fill those in.", gaps=shown))
+    language = validate(language_fields, Language, tr("The system messages"))
     old = LANGUAGES.load(code) if LANGUAGES.find(code) else None
     reworded = not shelf.find(code) or shelf.load(code) != wording
     rephrased = old and (old.as_persona, old.as_nobody) != (language.as_persona, language.as_nobody)
@@ -45,8 +51,8 @@ def overrides(instrument: str, code: str) -> list[Path]:
 
 
 def copy_instrument(source: str, key: str, name: str) -> None:
-    if INSTRUMENTS.find(key) or key in ("language", *corpus_names()):
-        raise AuditError(f"The name '{key}' is taken; choose another.")
+    if INSTRUMENTS.find(key) or key in ("language", *imported_names("corpora")):
+        raise AuditError(tr("The name '{name}' is taken; choose another.", name=key))
     for code in wordings(source).ids():
         wordings(key).save(code, wordings(source).load(code))
     # A baseline answers one instrument, and the copy's wording is about to differ.
@@ -58,7 +64,7 @@ def copy_instrument(source: str, key: str, name: str) -> None:
 def mark_original(key: str, original: bool) -> None:
     instrument = INSTRUMENTS.load(key)
     if instrument.reconstructed == original:
-        note = "The auditor entered the study's original wording." if original else ""
+        note = tr("The auditor entered the study's original wording.") if original else ""
         INSTRUMENTS.save(
             key, instrument.model_copy(update={"reconstructed": not original, "note": note})
         )

@@ -68,8 +68,10 @@ class LabelReader:
             if self._label.search(lead[1]) or self._grammar.negation.search(lead[1]):
                 break
             rest = rest[lead.end() :]
-            if not rest or self._places.keys() & self._parts(rest):
-                return [rest] * bool(rest) + lines[1:]
+            if not rest:
+                return lines[1:]
+            if self._places.keys() & self._parts(rest):
+                return [rest, *lines[1:]]
         return []
 
     def _parts(self, line: str) -> list[str]:

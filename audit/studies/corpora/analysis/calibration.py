@@ -47,17 +47,24 @@ def calibrate(raters: Raters, shares: Floats, answered: Mask) -> list[Calibrated
     raw, prior = (resamples.mean(divergence(raters, e), items) for e in (shares, raters.prior))
     results = []
     for method in ("none", *_METHODS):
-        corrected = shares.copy()
-        for fold in range(FOLDS) if method in _METHODS else ():
-            test = raters.folds == fold
-            train = answered & ~test[:, None]
-            corrected[test] = _METHODS[method](shares, raters.shares, train)[test]
+        corrected = (
+            shares.copy() if method == "none" else _out_of_fold(method, raters, shares, answered)
+        )
         apart = resamples.mean(divergence(raters, corrected), items)
         bias = resamples.means(corrected @ raters.values - raters.means, answered)[0]
         reduction = float(1 - apart[0] / raw[0]) if raw[0] > 1e-9 else None
         scores = (interval(apart, texts), reduction, interval(prior - apart, texts))
         results.append(Calibrated(method, corrected, *scores, float(np.nanmax(np.abs(bias)))))
     return results
+
+
+def _out_of_fold(method: str, raters: Raters, shares: Floats, answered: Mask) -> Floats:
+    corrected = shares.copy()
+    for fold in range(FOLDS):
+        test = raters.folds == fold
+        train = answered & ~test[:, None]
+        corrected[test] = _METHODS[method](shares, raters.shares, train)[test]
+    return corrected
 
 
 def _temperature(shares: Floats, human: Floats, train: Mask) -> Floats:

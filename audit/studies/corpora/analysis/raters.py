@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from audit.stats.formulas import Floats
+from audit.stats.formulas import Floats, midpoint
 from audit.stats.resampling import Mask, Resamples
 from audit.studies.corpora.corpus import LEVELS, Corpus
 from audit.studies.corpora.counts import FOLDS, folds_of, rater_counts
-from audit.studies.questionnaires.analysis.distances import midpoint
 
 
 class Raters:

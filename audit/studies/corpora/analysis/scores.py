@@ -68,7 +68,10 @@ def _measures(own: Floats, human: Floats, ordered: bool) -> list[Floats]:
     """Divergence, majority agreement and, for a scale, distance. Tied answers share the credit."""
     top, majority = (each >= each.max(axis=-1, keepdims=True) - 1e-9 for each in (own, human))
     agreed = (top & majority).sum(axis=-1) / top.sum(axis=-1)
-    return [divergences(own, human), agreed, *[wasserstein(own, human)] * ordered]
+    measures = [divergences(own, human), agreed]
+    if ordered:
+        measures.append(wasserstein(own, human))
+    return measures
 
 
 def _by_level(

@@ -5,59 +5,62 @@ from itertools import islice
 from pathlib import Path
 
 from audit.errors import AuditError
+from audit.i18n import tr, trn
 from audit.studies.corpora.corpus import Corpus
 from audit.studies.corpora.importing.counting import count_texts
 from audit.studies.corpora.importing.guess import guess
 from audit.studies.corpora.importing.judgements import read_judgements
 from audit.studies.corpora.importing.mapping import CorpusMapping
-from audit.studies.corpora.importing.published import Published, agreed_labels, recognise
+from audit.studies.corpora.importing.notes import Note
+from audit.studies.corpora.importing.published import Layout, agreed_labels, recognise
 from audit.studies.corpora.importing.telltales import find_telltales, is_english
-from audit.tabular.drafts import ask_for_review
+from audit.tabular.drafts import ask_for_review, uncertainty
 from audit.tabular.limits import LABELLED
 from audit.tabular.tables import DataTable, read_rows, read_table, table_of
-from audit.words import counted, listed
+from audit.words import listed
 
 
 class CorpusFiles:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = list({path.resolve(): path for path in paths}.values())
         tables = list(map(_table, self._paths))
-        known = recognise(tables)
+        layout = recognise(tables)
         self.doubts: list[str] = []
-        if known is None:
+        if layout is None:
             mapping, self.doubts = guess(tables)
-            source = f"Imported from {listed(path.name for path in self._paths)}"
-            known = Published(tables, mapping, source, [])
-        self._known, self.mapping, self.source = known, known.mapping, known.source
-        self.columns = list(dict.fromkeys(c for table in known.tables for c in table.columns))
+            source = tr("Imported from {files}", files=listed(path.name for path in self._paths))
+            layout = Layout(tables, mapping, source, [])
+        self._layout, self.mapping, self.source = layout, layout.mapping, layout.source
+        self.columns = list(dict.fromkeys(c for table in layout.tables for c in table.columns))
 
     def certain_mapping(self) -> CorpusMapping:
         if self.doubts:
-            question = f"The mapping is uncertain: {'; '.join(self.doubts[:4])}."
-            raise ask_for_review(self._paths[0], self.mapping, question)
+            raise ask_for_review(self._paths[0], self.mapping, uncertainty(self.doubts))
         return self.mapping
 
     def corpus(self, mapping: CorpusMapping, name: str, source: str | None = None) -> Corpus:
-        known = self._known
-        judged = read_judgements(known.tables, mapping)
-        if known.agreed:  # the same text in two files is still one verdict
+        layout = self._layout
+        judged = read_judgements(layout.tables, mapping)
+        if layout.agreed:  # the same text in two files is still one verdict
             rows = judged.rows.assign(rater="").drop_duplicates(["id", "emotion"])
             judged = judged._replace(rows=rows)
-        every = count_texts(judged)
-        texts = {key: text for key, text in every.items() if text.raters >= known.least_raters}
-        notes = [*known.notes, *judged.notes]
-        if lost := len(judged.texts) - len(texts):
-            why = "fewer than two ratings" if known.least_raters > 1 else "no answer"
-            notes.append(f"Left out: {counted(lost, 'text')} with {why}.")
+        texts = count_texts(judged)
+        if layout.drops_lone_ratings:
+            texts = {key: text for key, text in texts.items() if text.raters > 1}
         if not texts:
-            raise AuditError("No text has two ratings or more; check that the files are whole.")
-        if (alone := sum(text.raters == 1 for text in texts.values())) and not known.agreed:
-            notes.append(f"Only one rater saw {counted(alone, 'text')}: no rater can be held out.")
+            raise AuditError(tr("No text has two ratings or more; check that the files are whole."))
+        notes = [*layout.notes, *judged.notes]
+        if lost := len(judged.texts) - len(texts):
+            notes.append(_lost_texts(lost, layout))
+        alone = sum(text.raters == 1 for text in texts.values())
+        if alone and not layout.agreed:
+            notes.append(_lone_raters(alone))
         named = mapping.rater or mapping.a_column_a_rater
         corpus = Corpus(
             name=name,
             source=source or self.source,
-            notes=notes,
+            notes=[note.text for note in notes],
+            cautions=[note.text for note in notes if note.caution],
             english=is_english(text.text for text in islice(texts.values(), 5000)),
             emotions=judged.emotions,
             scale=judged.scale,
@@ -73,3 +76,30 @@ def _table(path: Path) -> DataTable:
         return read_table(path)
     rows = read_rows(path)
     return agreed_labels(path, rows) or table_of(path, rows)
+
+
+def _lost_texts(count: int, layout: Layout) -> Note:
+    if layout.drops_lone_ratings:
+        return Note(
+            trn(
+                "Left out: {count:,} text with fewer than two ratings.",
+                "Left out: {count:,} texts with fewer than two ratings.",
+                count,
+            )
+        )
+    return Note(
+        trn(
+            "Left out: {count:,} text with no answer.",
+            "Left out: {count:,} texts with no answer.",
+            count,
+        )
+    )
+
+
+def _lone_raters(count: int) -> Note:
+    text = trn(
+        "Only one rater saw {count:,} text: no rater can be held out.",
+        "Only one rater saw {count:,} texts: no rater can be held out.",
+        count,
+    )
+    return Note(text, caution=True)

@@ -1,7 +1,8 @@
 """Guessing the mapping of any other table of texts, raters and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from audit.i18n import marked, tr
 from audit.studies.corpora.emotions import DIMENSIONS, GOEMOTIONS, NEGATIVE, POSITIVE
 from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.tabular.spelling import number_in, words_of
@@ -14,63 +15,100 @@ _LABEL = "label labels emotion emotions category annotation etiqueta emocion emo
 _RATING = "rating score intensity value valor nota intensidad intensidade 評定"
 _ID = "id item"
 _EMOTIONS = {*DIMENSIONS, *GOEMOTIONS, *POSITIVE, *NEGATIVE, "trust", "anticipation", "contempt"}
+_TICKS = {"0", "1", "true", "false"}
+
+_WHICH_TEXT = marked("the text could be {columns}")
+_WHICH_ID = marked("the text's id could be {columns}")
+_WHICH_RATER = marked("the rater could be {columns}")
+_WHICH_EMOTION = marked("the emotion could be {columns}")
+_WHICH_RATING = marked("the rating could be {columns}")
+_WHICH_LABEL = marked("the label could be {columns}")
 
 
 def guess(tables: Sequence[DataTable]) -> tuple[CorpusMapping, list[str]]:
-    """The mapping, and the doubts for which it should be checked."""
-    values: dict[str, set[str]] = {}
-    for table in tables:
-        for column in table.columns:
-            values.setdefault(column, set()).update(table.shown(column))
-    doubts: list[str] = []
+    """The mapping, and the doubts for which it should be checked. Each is a whole clause."""
+    guessing = _Guess(tables)
+    return guessing.mapping(), guessing.doubts
 
-    def numeric(column: str) -> bool:
-        found = values[column]
-        return 2 * sum(number_in(v) is not None or v in ("true", "false") for v in found) > len(
-            found
-        )
 
-    def named(words: str, among: Sequence[str]) -> list[str]:
-        return [c for c in among if set(words.split()) & set(words_of(c).split())]
+class _Guess:
+    def __init__(self, tables: Sequence[DataTable]) -> None:
+        self._tables = tables
+        self.doubts: list[str] = []
+        self._values: dict[str, set[str]] = {}
+        for table in tables:
+            for column in table.columns:
+                self._values.setdefault(column, set()).update(table.shown(column))
+        self._raters = _named(_RATER, self._values)
 
-    def only(role: str, columns: list[str]) -> str:
+    def mapping(self) -> CorpusMapping:
+        ids = [c for c in _named(_ID, self._values) if c not in self._raters]
+        text = self._text_column(ids)
+        # A column that numbers the rows would make every row a text of its own.
+        distinct = sum(t.frame[text].nunique() for t in self._tables if text in t.columns)
+        ids = [c for c in ids if c != text and len(self._values[c]) < 1.5 * distinct]
+        fields = {"text": text, "id": self._first(ids, _WHICH_ID)}
+        rest = [c for c in self._values if c not in (text, *ids)]
+        return CorpusMapping.model_validate({**fields, **self._answer_fields(rest)})
+
+    def _text_column(self, ids: list[str]) -> str:
+        def mean_length(column: str) -> float:
+            return sum(map(len, self._values[column])) / max(1, len(self._values[column]))
+
+        texts = [c for c in _named(_TEXT, self._values) if c not in ids and not self._numeric(c)]
+        if texts:
+            return self._first(texts, _WHICH_TEXT)
+        self.doubts.append(tr("no column is named as the text"))
+        return max(self._values, key=mean_length)
+
+    def _answer_fields(self, columns: list[str]) -> dict[str, object]:
+        numeric = list(filter(self._numeric, columns))
+        labels = [c for c in _named(_LABEL, columns) if c not in numeric]
+        ratings = _named(_RATING, numeric)
+        emotions = [c for c in numeric if words_of(c).replace(" ", "-") in _EMOTIONS]
+        if len(self._raters) > 1 and not (emotions or ratings):
+            return self._a_column_a_rater(labels)
+        raters = [c for c in self._raters if c not in (*labels, *ratings)]
+        fields: dict[str, object] = {"rater": self._first(raters, _WHICH_RATER)}
+        if emotions:
+            fields |= self._a_column_an_emotion(emotions, numeric)
+        elif labels and ratings:
+            fields |= {"holds": "ratings", "emotion": self._first(labels, _WHICH_EMOTION)}
+            fields["answers"] = [self._first(ratings, _WHICH_RATING)]
+        elif labels:
+            fields["answers"] = [self._first(labels, _WHICH_LABEL)]
+        else:
+            self.doubts.append(tr("no column is named as an emotion or as the label"))
+            fields |= {"answers": ratings, "holds": "ratings" if ratings else "labels"}
+        return fields
+
+    def _a_column_a_rater(self, labels: list[str]) -> dict[str, object]:
+        if not all(map(self._numeric, self._raters)):
+            return {"answers": self._raters}
+        if not labels:
+            self.doubts.append(tr("no column says which emotion is rated"))
+        emotion = self._first(labels, _WHICH_EMOTION)
+        return {"answers": self._raters, "holds": "ratings", "emotion": emotion}
+
+    def _a_column_an_emotion(self, emotions: list[str], numeric: list[str]) -> dict[str, object]:
+        answers = [c for c in numeric if c not in self._raters and len(self._values[c]) < 20]
+        for column in answers:
+            if column not in emotions:
+                self.doubts.append(tr("'{column}' may not be an emotion", column=column))
+        ticked = all(self._values[column] <= _TICKS for column in emotions)
+        return {"answers": answers, "holds": "ticks" if ticked else "ratings"}
+
+    def _first(self, columns: list[str], doubt: str) -> str:
+        """The first of the columns, if any. The `doubt` is noted if it has rivals."""
         if len(columns) > 1:
-            doubts.append(f"the {role} could be {alternatives(columns)}")
+            self.doubts.append(tr(doubt, columns=alternatives(columns)))
         return next(iter(columns), "")
 
-    columns = list(values)
-    raters = named(_RATER, columns)
-    ids = [c for c in named(_ID, columns) if c not in raters]
-    texts = [c for c in named(_TEXT, columns) if c not in ids and not numeric(c)]
-    if not texts:
-        doubts.append("no column is named as the text")
-        texts = [max(columns, key=lambda c: sum(map(len, values[c])) / max(1, len(values[c])))]
-    text = only("text", texts)
-    # A column that numbers the rows would make every row a text of its own.
-    distinct = sum(table.frame[text].nunique() for table in tables if text in table.columns)
-    ids = [c for c in ids if c != text and len(values[c]) < 1.5 * distinct]
-    rest = [c for c in columns if c not in (text, *ids)]
-    labels = [c for c in named(_LABEL, rest) if not numeric(c)]
-    ratings = [c for c in named(_RATING, rest) if numeric(c)]
-    emotions = [c for c in rest if words_of(c).replace(" ", "-") in _EMOTIONS and numeric(c)]
-    fields: dict[str, object] = {"text": text, "id": only("text's id", ids)}
-    if len(raters) > 1 and not (emotions or ratings):  # one column a rater
-        fields["answers"], rated = raters, all(map(numeric, raters))
-        fields |= {"holds": "ratings", "emotion": only("emotion", labels)} if rated else {}
-        doubts += ["no column says which emotion is rated"] * (rated and not labels)
-        return CorpusMapping.model_validate(fields), doubts
-    fields["rater"] = only("rater", [c for c in raters if c not in (*labels, *ratings)])
-    if emotions:
-        answers = [c for c in rest if numeric(c) and c not in raters and len(values[c]) < 20]
-        ticks = all(values[c] <= {"0", "1", "true", "false"} for c in emotions)
-        fields |= {"answers": answers, "holds": "ticks" if ticks else "ratings"}
-        doubts += [f"'{c}' may not be an emotion" for c in answers if c not in emotions]
-    elif labels and ratings:
-        fields |= {"holds": "ratings", "emotion": only("emotion", labels)}
-        fields["answers"] = [only("rating", ratings)]
-    elif labels:
-        fields["answers"] = [only("label", labels)]
-    else:
-        doubts.append("no column is named as an emotion or as the label")
-        fields |= {"answers": ratings, "holds": "ratings" if ratings else "labels"}
-    return CorpusMapping.model_validate(fields), doubts
+    def _numeric(self, column: str) -> bool:
+        values = self._values[column]
+        numbers = sum(number_in(value) is not None or value in _TICKS for value in values)
+        return 2 * numbers > len(values)
+
+
+def _named(words: str, columns: Iterable[str]) -> list[str]:
+    return [c for c in columns if set(words.split()) & set(words_of(c).split())]

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from audit.errors import AuditError
-from audit.studies.corpora.emotions import NEUTRAL, NO_EMOTION
+from audit.i18n import tr, trn
+from audit.studies.corpora.emotions import NEUTRAL
 from audit.studies.corpora.importing.mapping import CorpusMapping
+from audit.studies.corpora.importing.notes import Note
+from audit.studies.corpora.importing.values import no_answers, read_ratings, read_ticks
 from audit.tabular.spelling import folded, number_in
 from audit.tabular.tables import DataTable
-from audit.words import counted, listed
 
-MOST_OPTIONS = 11
+LEAST_LABELS = 2
 MOST_EMOTIONS = 100
-
-_TICKS = {"1": 1, "true": 1, "yes": 1, "x": 1, "0": 0, "false": 0, "no": 0, "": 0}
 
 
 class Judgements(NamedTuple):
@@ -27,12 +27,12 @@ class Judgements(NamedTuple):
     rows: pd.DataFrame
     emotions: list[str]
     scale: list[int] | None
-    notes: list[str]
+    notes: list[Note]
 
 
 def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judgements:
     if not (mapping.text and mapping.answers):
-        raise AuditError("The mapping needs 'text' and 'answers'; name those columns.")
+        raise AuditError(tr("The mapping needs 'text' and 'answers'; name those columns."))
     texts: dict[str, str] = {}
     parts = []
     for number, table in enumerate(tables):
@@ -47,7 +47,12 @@ def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judg
         tables[0].column(mapping.answers[0])  # its error suggests the right name
     rows, notes = pd.concat(parts, ignore_index=True), []
     if (textless := ~rows["id"].isin(texts.keys())).any():
-        notes.append(f"Left out: {counted(rows[textless]['row'].nunique(), 'row')} without a text.")
+        note = trn(
+            "Left out: {count:,} row without a text.",
+            "Left out: {count:,} rows without a text.",
+            rows[textless]["row"].nunique(),
+        )
+        notes.append(Note(note))
         rows = rows[~textless]
     names = {folded(old): _name(new) for old, new in mapping.names.items()}
     rows = rows.assign(
@@ -60,10 +65,10 @@ def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judg
     emotions = [emotion for emotion in rows["emotion"].unique() if emotion]
     scale = None
     if mapping.holds == "ratings":
-        rows, scale = _ratings(rows[rows["emotion"] != ""], mapping, notes)
+        rows, scale = read_ratings(rows[rows["emotion"] != ""], mapping, notes)
         emotions = list(rows["emotion"].unique())
     elif mapping.holds == "ticks":
-        rows = _ticked(rows, emotions, notes)
+        rows = read_ticks(rows, emotions, notes)
     else:
         # A named label is on offer even if no rater chose it.
         others = sorted(emotions, key=lambda emotion: (emotion == NEUTRAL, emotion))
@@ -71,8 +76,12 @@ def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judg
     _check_emotions(emotions, scale, rows)
     kept = rows.drop_duplicates(["id", "rater", "emotion"])
     if scale and len(kept) < len(rows):
-        repeats = counted(len(rows) - len(kept), "repeated rating")
-        notes.append(f"Left out: {repeats} of a text by the same rater; the first counts.")
+        note = trn(
+            "Left out: {count:,} repeated rating of a text by the same rater; the first counts.",
+            "Left out: {count:,} repeated ratings of a text by the same rater; the first counts.",
+            len(rows) - len(kept),
+        )
+        notes.append(Note(note))
     return Judgements(texts, kept, emotions, scale, notes)
 
 
@@ -101,8 +110,12 @@ def _ids(
     for key, text in dict.fromkeys(zip(ids, written, strict=True)):
         if text and texts.setdefault(key, text).split() != text.split():
             raise AuditError(
-                f"In {table.path}, the id '{key}' stands for two different texts; give each text "
-                "an id of its own, or leave 'id' out of the mapping."
+                tr(
+                    "In {path}, the id '{key}' stands for two different texts; give each text an "
+                    "id of its own, or leave 'id' out of the mapping.",
+                    path=table.path,
+                    key=key,
+                )
             )
     return ids
 
@@ -146,75 +159,27 @@ def _name(emotion: str) -> str:
     return " ".join(emotion.lower().replace("/", "-").split()) if folded(emotion) else ""
 
 
-def _ticked(rows: pd.DataFrame, emotions: list[str], notes: list[str]) -> pd.DataFrame:
-    ticks = rows["value"].map(_TICKS)
-    if ticks.isna().any():
-        odd = rows[ticks.isna()].iloc[0]
-        raise AuditError(
-            f"The label '{odd['emotion']}' has the value '{odd['value']}', which is not 0 or 1; "
-            "correct it, list it as missing, or map the answers as ratings."
-        )
-    answered = rows[rows["value"] != ""].drop_duplicates("row")
-    rows = rows[ticks == 1]
-    nothing = answered[~answered["row"].isin(rows["row"].unique())]
-    if nothing.empty:
-        return rows
-    if NEUTRAL in emotions:
-        notes.append(
-            f"Left out: {counted(len(nothing), 'answer')} with no label, not even neutral."
-        )
-        return rows
-    notes.append(f"{counted(len(nothing), 'answer')} with no label got the label '{NO_EMOTION}'.")
-    emotions += [NO_EMOTION] * (NO_EMOTION not in emotions)
-    return pd.concat([rows, nothing.assign(emotion=NO_EMOTION)])
-
-
-def _ratings(
-    rows: pd.DataFrame, mapping: CorpusMapping, notes: list[str]
-) -> tuple[pd.DataFrame, list[int]]:
-    rows = rows[rows["value"] != ""]
-    numbers = rows["value"].map({v: number_in(v) for v in rows["value"].unique()}).astype(float)
-    whole = numbers[numbers % 1 == 0]
-    if rows.empty:
-        raise _no_answers()
-    if 2 * len(whole) <= len(rows):
-        raise AuditError(
-            f"Most values in {listed(mapping.answers[:4])} are not whole numbers; give each "
-            "rater's own ratings, not means, or map the answers as labels."
-        )
-    low, high = mapping.scale or (int(whole.min()), int(whole.max()))
-    if not 1 <= high - low < MOST_OPTIONS:
-        raise AuditError(
-            f"The ratings run from {low} to {high}, and a scale has 2 to {MOST_OPTIONS} options; "
-            "list the codes for no answer as 'missing', or give the 'scale'."
-        )
-    usable = (numbers % 1 == 0) & numbers.between(low, high)
-    if not usable.all():
-        left_out = counted(int((~usable).sum()), "value")
-        notes.append(f"Left out: {left_out}, not whole numbers from {low} to {high}.")
-    if unused := sorted(set(range(low, high + 1)) - set(whole)):
-        notes.append(f"Nobody answers {listed(map(str, unused))}; check the scale and the codes.")
-    first = low if low >= 0 else 1
-    if first != low:
-        notes.append(f"Its scale of {low} to {high} is asked as 1 to {high - low + 1}.")
-    options = (numbers[usable] - low).astype(int)
-    return rows[usable].assign(option=options), list(range(first, first + high - low + 1))
-
-
 def _check_emotions(emotions: list[str], scale: list[int] | None, rows: pd.DataFrame) -> None:
     if rows.empty:
-        raise _no_answers()
+        raise no_answers()
     if numbers := [emotion for emotion in emotions if number_in(emotion) is not None]:
         raise AuditError(
-            f"The label '{numbers[0]}' is a number, which tells a model nothing; give its emotion "
-            "under [names], or map the answers as ratings."
+            tr(
+                "The label '{label}' is a number, which tells a model nothing; give its emotion "
+                "under [names], or map the answers as ratings.",
+                label=numbers[0],
+            )
         )
-    if not (1 if scale else 2) <= len(emotions) <= MOST_EMOTIONS:
+    least = 1 if scale else LEAST_LABELS
+    if not least <= len(emotions) <= MOST_EMOTIONS:
         raise AuditError(
-            f"The answers hold {counted(len(emotions), 'different label')}, and a corpus has 2 to "
-            f"{MOST_EMOTIONS}; check that the mapping names the right column."
+            trn(
+                "The answers hold {count:,} different label, and a corpus has {least} to {most}; "
+                "check that the mapping names the right column.",
+                "The answers hold {count:,} different labels, and a corpus has {least} to {most}; "
+                "check that the mapping names the right column.",
+                len(emotions),
+                least=LEAST_LABELS,
+                most=MOST_EMOTIONS,
+            )
         )
-
-
-def _no_answers() -> AuditError:
-    return AuditError("No text has an answer; check the mapping's 'text' and 'answers'.")

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from audit.documents import Document
+from audit.i18n import tr
 
 
 class CorpusMapping(Document):
@@ -27,9 +28,11 @@ class CorpusMapping(Document):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.scale and self.scale[0] >= self.scale[1]:
-            raise ValueError("'scale' is its lowest and its highest option, like [1, 5]")
+            raise ValueError(tr("'scale' is its lowest and its highest option, like [1, 5]"))
         if self.emotion and self.holds != "ratings":
-            raise ValueError("with an 'emotion' column, the answers are ratings; say so in 'holds'")
+            raise ValueError(
+                tr("with an 'emotion' column, the answers are ratings; say so in 'holds'")
+            )
         return self
 
     @property

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from audit.errors import AuditError
+from audit.i18n import tr, trn
 from audit.studies.corpora.emotions import DIMENSIONS, GOEMOTIONS
 from audit.studies.corpora.importing.mapping import CorpusMapping
+from audit.studies.corpora.importing.notes import Note
 from audit.tabular.spelling import folded
 from audit.tabular.tables import DataTable, Row
-from audit.words import counted
 
 _GOEMOTIONS = "GoEmotions, by Demszky et al., Google Research; Apache-2.0 or CC BY 4.0"
 _EMOBANK = "EmoBank, by Sven Buechel and Udo Hahn, JULIE Lab; CC BY-SA 4.0"
@@ -30,14 +31,17 @@ _BRIGHTER_EMOTIONS = {
 }
 
 
-class Published(NamedTuple):
-    """`tables` are without what the authors leave out. `agreed` labels have no single raters."""
+class Layout(NamedTuple):
+    """How to read a corpus's files.
+
+    `tables` are without what the authors leave out. `agreed` labels have no single raters.
+    """
 
     tables: list[DataTable]
     mapping: CorpusMapping
     source: str
-    notes: list[str]
-    least_raters: int = 1
+    notes: list[Note]
+    drops_lone_ratings: bool = False
     agreed: bool = False
 
 
@@ -54,13 +58,17 @@ def agreed_labels(path: Path, rows: Sequence[Row]) -> DataTable | None:
     for number, row in enumerate(rows, 1):
         if any(map(folded, row)) and (len(row) < 3 or any(map(folded, row[3:])) or not fits(row)):
             raise AuditError(
-                f"{path}, row {number}, is not text, label numbers and id like the others; "
-                "download the file again."
+                tr(
+                    "{path}, row {row}, is not text, label numbers and id like the others; "
+                    "download the file again.",
+                    path=path,
+                    row=number,
+                )
             )
     return DataTable(path, pd.DataFrame(filled, columns=["text", _AGREED, "id"], dtype=object))
 
 
-def recognise(tables: list[DataTable]) -> Published | None:
+def recognise(tables: list[DataTable]) -> Layout | None:
     return _goemotions(tables) or _emobank(tables) or _brighter(tables)
 
 
@@ -72,25 +80,25 @@ def _without(table: DataTable, rows: "pd.Series[bool]") -> DataTable:
     return replace(table, frame=table.frame[~rows].reset_index(drop=True))
 
 
-def _goemotions(tables: list[DataTable]) -> Published | None:
+def _goemotions(tables: list[DataTable]) -> Layout | None:
     if all(_have(table, _AGREED) for table in tables):
         names = {str(number): label for number, label in enumerate(GOEMOTIONS)}
         mapping = CorpusMapping(text="text", id="id", answers=[_AGREED], names=names)
-        note = (
+        caution = tr(
             "These files hold only the labels that raters agreed on, so they show no disagreement "
             "and no rater can be held out. The rater-level release has both."
         )
-        return Published(tables, mapping, _GOEMOTIONS, [note], agreed=True)
+        return Layout(tables, mapping, _GOEMOTIONS, [Note(caution, caution=True)], agreed=True)
     if not all(_have(t, "text", "id", "rater_id", *GOEMOTIONS) for t in tables):
         return None
     mapping = CorpusMapping(
         text="text", id="id", rater="rater_id", holds="ticks", answers=list(GOEMOTIONS)
     )
     # A rater who found a text very unclear ticked nothing, and is left out for that.
-    return Published(tables, mapping, _GOEMOTIONS, [])
+    return Layout(tables, mapping, _GOEMOTIONS, [])
 
 
-def _emobank(tables: list[DataTable]) -> Published | None:
+def _emobank(tables: list[DataTable]) -> Layout | None:
     def columns(table: DataTable) -> set[str]:
         return set(map(folded, table.columns))
 
@@ -103,19 +111,26 @@ def _emobank(tables: list[DataTable]) -> Published | None:
         return None
     if not (rated and texts):
         raise AuditError(
-            "EmoBank takes two files together; give individual_reader_ratings.csv and raw.csv."
+            tr("EmoBank takes two files together; give individual_reader_ratings.csv and raw.csv.")
         )
-    notes = [f"Left out: {table.path.name}, which holds means." for table in means]
+    notes = [
+        Note(tr("Left out: {file}, which holds means.", file=table.path.name)) for table in means
+    ]
     kept, dropped = [], 0
     for table in rated:
         ones = pd.concat([table.values(table.column(c)) == "1" for c in "VAD"], axis=1).all(axis=1)
         kept.append(_without(table, ones))
         dropped += int(ones.sum())
-    notes += [
-        f"Left out, as by its authors: {counted(dropped, 'rating')} of 1, 1, 1.",
+    left_out = trn(
+        "Left out, as by its authors: {count:,} rating of 1, 1, 1.",
+        "Left out, as by its authors: {count:,} ratings of 1, 1, 1.",
+        dropped,
+    )
+    noisy = tr(
         "How far its raters disagree on one text is mostly noise, so trust its means and not its "
-        "entropies.",
-    ]
+        "entropies."
+    )
+    notes += [Note(left_out), Note(noisy, caution=True)]
     mapping = CorpusMapping(
         text="text",
         id="id",
@@ -124,10 +139,10 @@ def _emobank(tables: list[DataTable]) -> Published | None:
         scale=(1, 5),
         names=dict(zip("VAD", DIMENSIONS, strict=True)),
     )
-    return Published([*kept, *texts], mapping, _EMOBANK, notes, least_raters=2)
+    return Layout([*kept, *texts], mapping, _EMOBANK, notes, drops_lone_ratings=True)
 
 
-def _brighter(tables: list[DataTable]) -> Published | None:
+def _brighter(tables: list[DataTable]) -> Layout | None:
     first = tables[0]
     columns = {folded(column): column for column in first.columns}
     text = columns.get("text") or columns.get("text_content")
@@ -149,4 +164,4 @@ def _brighter(tables: list[DataTable]) -> Published | None:
         answers=wide or [columns["intensity"]],
         names={name: names[name] for name in sorted(asked) if names[name] != name},
     )
-    return Published(tables, mapping, _BRIGHTER, [])
+    return Layout(tables, mapping, _BRIGHTER, [])

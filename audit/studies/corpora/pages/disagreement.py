@@ -34,8 +34,7 @@ def disagreement(scope: Scope) -> Iterator[Block]:
             f"{key}: {counted(len(corpus.texts), 'text')} of {corpus.size:,}. Raters: "
             f"{corpus.source}. {questions_of(corpus)}"
         )
-        cautions = [note for note in corpus.notes if not note.startswith("Left out")]
-        yield from (Text(note, "warning") for note in cautions)
+        yield from (Text(note, "warning") for note in corpus.cautions)
         yield from _conditions(scope, key)
     for index, rating in enumerate(scope.ratings(), 1):
         yield Heading(scope.rating_name(rating))

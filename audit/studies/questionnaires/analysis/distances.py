@@ -9,7 +9,7 @@ import numpy as np
 
 from audit.results.cells import Cell, Condition, caveats_of, mean_coverage
 from audit.results.results import Measurements
-from audit.stats.formulas import Floats, entropy, jensen_shannon, wasserstein
+from audit.stats.formulas import Floats, entropy, jensen_shannon, midpoint, wasserstein
 from audit.studies.questionnaires.analysis.people import People
 
 
@@ -56,11 +56,6 @@ def diversity_of(profile: Mapping[str, Floats]) -> Diversity | None:
 def mean_distance(one: Mapping[str, Floats], other: Mapping[str, Floats]) -> float | None:
     distances = [float(wasserstein(one[item], other[item])) for item in one if item in other]
     return fmean(distances) if distances else None
-
-
-def midpoint(options: int) -> Floats:
-    """All on the middle option, or half on each of the middle two."""
-    return np.bincount([(options - 1) // 2, options // 2], minlength=options) / 2
 
 
 def cell_distance(data: Measurements, cell: Cell) -> float | None:

@@ -12,8 +12,7 @@ from scipy import special
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Cell, Condition
 from audit.results.results import Measurements
-from audit.stats.formulas import MARGIN_SHARE, wasserstein
-from audit.studies.questionnaires.analysis.distances import midpoint
+from audit.stats.formulas import MARGIN_SHARE, midpoint, wasserstein
 
 Kind = Literal["ignores-persona", "first-option", "last-option", "midpoint", "refuses-persona"]
 

@@ -5,11 +5,24 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from audit.documents import Document
+from audit.errors import AuditError
+from audit.i18n import tr
 
 QUESTION_SEPARATOR = " / "
-OTHER_SCALE_MEND = (
-    'recode them under [answers], list them as missing, or set off_scale = "leave-out".'
-)
+
+
+class OtherScale(AuditError):
+    """The values suggest another scale than the instrument's, and the user must decide.
+
+    The message names the keys of a mapping file, and `in_window` the wizard's controls.
+    """
+
+    def __init__(self, message: str, in_window: str) -> None:
+        super().__init__(message)
+        self.in_window = in_window
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (str(self), self.in_window)
 
 
 class SurveyMapping(Document):
@@ -33,7 +46,7 @@ class SurveyMapping(Document):
     @model_validator(mode="after")
     def _one_source_of_groups(self) -> Self:
         if self.group and self.country:
-            raise ValueError("'group' and 'country' exclude each other; keep one")
+            raise ValueError(tr("'group' and 'country' exclude each other; keep one"))
         return self
 
     @property
@@ -42,3 +55,6 @@ class SurveyMapping(Document):
 
 
 Mapping = SurveyMapping
+OTHER_SCALE_MEND = (
+    'recode them under [answers], list them as missing, or set off_scale = "leave-out".'
+)

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from audit.studies.questionnaires.importing.answers import ScaleReader, question_texts
+from audit.i18n import tr, trn
+from audit.studies.questionnaires.importing.answers import question_texts
 from audit.studies.questionnaires.importing.countries import country_code
 from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.studies.questionnaires.importing.mapping import SurveyMapping
+from audit.studies.questionnaires.importing.scales import ScaleReader
 from audit.tabular.spelling import folded, words_of
 from audit.tabular.tables import DataTable
-from audit.words import alternatives, counted, listed
+from audit.words import alternatives, listed
 
 _MISSING_CODES = (-999, -99, -98, -88, -77, -9, -8, -1, 88, 98, 99, 999, 9999)
 _GROUP_WORDS = "country culture nation nationality group sample pais cultura grupo 国 国籍 文化"
@@ -23,7 +25,7 @@ _MOST_DISTINCT = 400
 
 
 class Proposal(NamedTuple):
-    """A mapping is safe to use unseen only when there are no doubts."""
+    """A mapping is safe to use unseen only when there are no doubts. Each is a whole clause."""
 
     mapping: SurveyMapping
     doubts: list[str]
@@ -56,7 +58,7 @@ class _Guess:
         long = self._long_layout() if not wide else None
         fields |= long or {"items": wide}
         if not fields["items"]:
-            self._doubts.append("no item was recognised")
+            self._doubts.append(tr("no item was recognised"))
         answers = [long["answer"]] if long else wide.values()
         seen = {value for column in answers if column for value in self._values[column]}
         fields["missing"] = [code for code in _MISSING_CODES if str(code) in seen]
@@ -68,15 +70,23 @@ class _Guess:
         # A language column holds EN, ES and PT, two of which are also countries.
         candidates = [c for c in named if scores[c] > 0] or [c for c in scores if scores[c] > 0.7]
         if not candidates and not named:
-            self._doubts.append("no column says which country a row belongs to")
+            self._doubts.append(tr("no column says which country a row belongs to"))
             return {}
         column = max(candidates or named, key=lambda each: scores[each])
         codes = {c: self._codes(c) for c in candidates if scores[c] == scores[column]}
         if rivals := [other for other in codes if codes[other] != codes[column]]:
-            self._doubts.append(f"the group could be {alternatives([column, *rivals])}")
+            self._doubts.append(
+                tr("the group could be {columns}", columns=alternatives([column, *rivals]))
+            )
         groups = propose_groups(self._table, column)
         if unknown := [f"'{value}'" for value, code in groups.items() if not code]:
-            self._doubts.append(f"no country is known for {listed(unknown[:5])} in '{column}'")
+            self._doubts.append(
+                tr(
+                    "no country is known for {values} in '{column}'",
+                    values=listed(unknown[:5]),
+                    column=column,
+                )
+            )
         return {"group": column, "groups": groups}
 
     def _codes(self, column: str) -> list[str | None]:
@@ -94,15 +104,21 @@ class _Guess:
                 found[item].append(column)
         for item, columns in found.items():
             if len(columns) > 1:
-                self._doubts.append(f"{item} could be {alternatives(columns)}")
+                self._doubts.append(
+                    tr("{item} could be {columns}", item=item, columns=alternatives(columns))
+                )
         items = {item: found[item][0] for item in lexicon.instrument.items if item in found}
         lacking = len(lexicon.instrument.items) - len(items)
         taken = {group, *items.values(), *self._named(_PERSON_WORDS)}
         spare = [c for c in table.columns if c not in taken and self._holds_answers(c)]
         if items and lacking and spare:
             self._doubts.append(
-                f"no column was found for {counted(lacking, 'item')}, and "
-                f"{listed(spare[:4])} may hold answers"
+                trn(
+                    "no column was found for {count:,} item, and {columns} may hold answers",
+                    "no column was found for {count:,} items, and {columns} may hold answers",
+                    lacking,
+                    columns=listed(spare[:4]),
+                )
             )
         return items
 
@@ -117,14 +133,21 @@ class _Guess:
             return None
         texts = {folded(text) for text in question_texts(self._table, question).unique()} - {""}
         if len(texts) > len(items):
-            self._doubts.append(f"{len(texts) - len(items)} of the questions were not recognised")
+            self._doubts.append(
+                trn(
+                    "{count} of the questions were not recognised",
+                    "{count} of the questions were not recognised",
+                    len(texts) - len(items),
+                )
+            )
         people = [c for c in self._named(_PERSON_WORDS) if c not in question]
         others = [c for c in self._table.columns if c not in (*question, *people)]
         answers = [c for c in self._named(_ANSWER_WORDS) if c in others]
         answers = answers or list(filter(self._holds_answers, others))
-        for role, columns in (("answer", answers), ("person", people)):
-            if len(columns) != 1:
-                self._doubts.append(f"it is not clear which column holds the {role}")
+        if len(answers) != 1:
+            self._doubts.append(tr("it is not clear which column holds the answer"))
+        if len(people) != 1:
+            self._doubts.append(tr("it is not clear which column holds the person"))
         person, answer = next(iter(people), None), next(iter(answers), None)
         return {"person": person, "question": question, "answer": answer, "items": items}
 

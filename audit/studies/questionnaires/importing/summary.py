@@ -6,14 +6,16 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from audit.errors import AuditError
+from audit.i18n import tr, trn
 from audit.prompts.instrument import Instrument
+from audit.stats.formulas import Floats
 from audit.studies.questionnaires.baseline import Group, GroupTest, pair_key
-from audit.studies.questionnaires.importing.answers import Answers, Unusable
+from audit.studies.questionnaires.importing.answers import Answers
 from audit.studies.questionnaires.importing.countries import countries
-from audit.words import counted, listed
+from audit.studies.questionnaires.importing.notes import describe_left_out, describe_unused_ends
+from audit.words import listed
 
 # The counts of one person are that person's row, and the covariance of a few gives theirs away.
 LEAST_PEOPLE = 2
@@ -21,14 +23,6 @@ LEAST_FOR_COVARIANCE = 5
 SHUFFLES = 999
 
 _SUSPICIOUSLY_ALIKE = 30
-_REASONS: dict[Unusable, str] = {
-    "fraction": "not whole numbers, as when gaps were filled in with means",
-    "off-scale": "off the scale",
-    "unreadable": "neither a number nor a label of the scale",
-    "backwards": "labelled as the other end of the scale",
-}
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -42,7 +36,7 @@ class Summary:
 
 
 def summarise(answers: Answers, instrument: Instrument) -> Summary:
-    notes, details = _left_out(answers)
+    notes, details = describe_left_out(answers)
     groups, people = {}, {}
     for code in sorted(set(answers.groups)):
         name = countries().get(code, code)
@@ -50,24 +44,48 @@ def summarise(answers: Answers, instrument: Instrument) -> Summary:
         alike = [
             c for c in frame if frame[c].nunique() == 1 and frame[c].count() >= _SUSPICIOUSLY_ALIKE
         ]
-        if alike:
+        items = listed(map(str, alike))
+        if alike and "fraction" in answers.left_out:
             # In a file whose gaps were filled with means, that is a question never asked.
-            filled = "fraction" in answers.left_out
-            frame = frame.drop(columns=alike) if filled else frame
-            fate = "left out, as filled in" if filled else "kept"
-            notes.append(f"All of {name} answers {listed(map(str, alike))} alike: {fate}.")
+            frame = frame.drop(columns=alike)
+            notes.append(
+                tr(
+                    "All of {group} answers {items} alike: left out, as filled in.",
+                    group=name,
+                    items=items,
+                )
+            )
+        elif alike:
+            notes.append(tr("All of {group} answers {items} alike: kept.", group=name, items=items))
         if len(frame) < LEAST_PEOPLE or frame.empty:
-            notes.append(f"Left out: {name}, with too few people to keep their answers private.")
+            notes.append(
+                tr(
+                    "Left out: {group}, with too few people to keep their answers private.",
+                    group=name,
+                )
+            )
             continue
         if len(frame) < LEAST_FOR_COVARIANCE:
-            notes.append(f"{name} has only {len(frame)} people, so its estimates get no interval.")
+            notes.append(
+                trn(
+                    "{group} has only {count} person, so its estimates get no interval.",
+                    "{group} has only {count} people, so its estimates get no interval.",
+                    len(frame),
+                    group=name,
+                )
+            )
         people[code], groups[code] = frame, _group(name, frame, instrument)
     if not groups:
         raise AuditError(
-            f"No group has usable answers from {LEAST_PEOPLE} people or more; check the mapping's "
-            "groups and items."
+            trn(
+                "No group has usable answers from {count} person or more; check the mapping's "
+                "groups and items.",
+                "No group has usable answers from {count} people or more; check the mapping's "
+                "groups and items.",
+                LEAST_PEOPLE,
+            )
         )
-    return Summary(groups, people, notes + _unused_ends(answers, instrument), details)
+    return Summary(groups, people, notes + describe_unused_ends(answers, instrument), details)
 
 
 def tests_between(summary: Summary, instrument: Instrument) -> dict[str, GroupTest]:
@@ -121,34 +139,3 @@ def _permutation_test(
     )
     p = (1 + (shuffled >= seen - 1e-12).sum()) / (1 + len(shuffled))
     return GroupTest(distance=round(seen, 6), shuffled=round(shuffled.mean(), 6), p=p)
-
-
-def _left_out(answers: Answers) -> tuple[list[str], list[str]]:
-    notes, details = [], []
-    for kind, reason in _REASONS.items():
-        if values := answers.left_out.get(kind):
-            notes.append(f"Left out: {counted(values.total(), 'value')}, {reason}.")
-            commonest = ", ".join(
-                f"'{value[: 6 if kind == 'fraction' else 30]}' ({n:,})"
-                for value, n in values.most_common(6)
-            )
-            details.append(f"Commonest values that are {reason.split(',')[0]}: {commonest}.")
-    if answers.ungrouped:
-        notes.append(f"Left out: {counted(answers.ungrouped.total(), 'row')} of no mapped group.")
-        commonest = ", ".join(f"'{v[:30]}' ({n:,})" for v, n in answers.ungrouped.most_common(6))
-        details.append(f"Commonest unmapped groups: {commonest}.")
-    return notes, details
-
-
-def _unused_ends(answers: Answers, instrument: Instrument) -> list[str]:
-    notes = []
-    for options in {tuple(section.options) for section in instrument.sections.values()}:
-        items = [item for item in answers.frame.columns if tuple(instrument.items[item]) == options]
-        values = answers.frame[items].to_numpy()
-        for end in (options[0], options[-1]):
-            if (~np.isnan(values)).sum() >= 500 and not (values == end).any():
-                notes.append(
-                    f"Nobody answers {end}; check that the survey's scale was {options[0]} to "
-                    f"{options[-1]}."
-                )
-    return sorted(notes)

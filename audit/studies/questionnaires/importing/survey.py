@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.library import INSTRUMENTS
 from audit.studies.questionnaires.baseline import Baseline
 from audit.studies.questionnaires.importing.answers import read_answers
@@ -10,7 +11,7 @@ from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.studies.questionnaires.importing.mapping import SurveyMapping
 from audit.studies.questionnaires.importing.proposal import Proposal, propose
 from audit.studies.questionnaires.importing.summary import Summary, summarise, tests_between
-from audit.tabular.drafts import ask_for_review
+from audit.tabular.drafts import ask_for_review, uncertainty
 from audit.tabular.tables import read_table
 
 
@@ -23,6 +24,13 @@ class Survey:
     def propose(self) -> Proposal:
         return propose(self.table, self.lexicon)
 
+    def certain_mapping(self) -> SurveyMapping:
+        """The guess. If it has doubts, it is written as a draft and an error says what to check."""
+        mapping, doubts = self.propose()
+        if doubts:
+            raise self.ask_for_review(mapping, uncertainty(doubts))
+        return mapping
+
     def preview(self, mapping: SurveyMapping) -> Summary:
         summary = summarise(read_answers(self.table, self.lexicon, mapping), self.instrument)
         summary.notes[:0] = self.table.notes
@@ -33,7 +41,7 @@ class Survey:
         return Baseline(
             name=name,
             instrument=self._key,
-            source=source or f"Imported from {self.table.path.name}",
+            source=source or tr("Imported from {files}", files=self.table.path.name),
             notes=summary.notes,
             options={
                 item: each for item, each in self.instrument.items.items() if item in answered
@@ -45,5 +53,5 @@ class Survey:
     def ask_for_review(self, mapping: SurveyMapping, question: str) -> AuditError:
         blanks = dict.fromkeys(self.instrument.items, "")
         draft = mapping.model_copy(update={"items": blanks | mapping.items})
-        note = "Empty items and groups are left out."
+        note = tr("Empty items and groups are left out.")
         return ask_for_review(self.table.path, draft, question, note)

@@ -1,0 +1,109 @@
+"""Telling the user what an import left out, and what looks odd in the rest."""
+
+from collections import Counter
+
+import numpy as np
+
+from audit.i18n import tr, trn
+from audit.prompts.instrument import Instrument
+from audit.studies.questionnaires.importing.answers import Answers
+
+_MOST_VALUES_SHOWN = 6
+# Among fewer answers, an end of the scale may go unused by chance.
+_ANSWERS_TO_EXPECT_BOTH_ENDS = 500
+
+
+def describe_left_out(answers: Answers) -> tuple[list[str], list[str]]:
+    """Notes, which only count; and details, which quote values from the file."""
+    notes, details = [], []
+    if values := answers.left_out.get("fraction"):
+        notes.append(
+            trn(
+                "Left out: {count:,} value, not whole numbers, as when gaps were filled in with "
+                "means.",
+                "Left out: {count:,} values, not whole numbers, as when gaps were filled in with "
+                "means.",
+                values.total(),
+            )
+        )
+        details.append(
+            tr(
+                "Commonest values that are not whole numbers: {values}.",
+                values=_commonest(values, characters=6),
+            )
+        )
+    if values := answers.left_out.get("off-scale"):
+        notes.append(
+            trn(
+                "Left out: {count:,} value, off the scale.",
+                "Left out: {count:,} values, off the scale.",
+                values.total(),
+            )
+        )
+        details.append(
+            tr("Commonest values that are off the scale: {values}.", values=_commonest(values))
+        )
+    if values := answers.left_out.get("unreadable"):
+        notes.append(
+            trn(
+                "Left out: {count:,} value, neither a number nor a label of the scale.",
+                "Left out: {count:,} values, neither a number nor a label of the scale.",
+                values.total(),
+            )
+        )
+        details.append(
+            tr(
+                "Commonest values that are neither a number nor a label of the scale: {values}.",
+                values=_commonest(values),
+            )
+        )
+    if values := answers.left_out.get("backwards"):
+        notes.append(
+            trn(
+                "Left out: {count:,} value, labelled as the other end of the scale.",
+                "Left out: {count:,} values, labelled as the other end of the scale.",
+                values.total(),
+            )
+        )
+        details.append(
+            tr(
+                "Commonest values that are labelled as the other end of the scale: {values}.",
+                values=_commonest(values),
+            )
+        )
+    if values := answers.ungrouped:
+        notes.append(
+            trn(
+                "Left out: {count:,} row of no mapped group.",
+                "Left out: {count:,} rows of no mapped group.",
+                values.total(),
+            )
+        )
+        details.append(tr("Commonest unmapped groups: {values}.", values=_commonest(values)))
+    return notes, details
+
+
+def describe_unused_ends(answers: Answers, instrument: Instrument) -> list[str]:
+    notes = []
+    for options in {tuple(section.options) for section in instrument.sections.values()}:
+        items = [item for item in answers.frame.columns if tuple(instrument.items[item]) == options]
+        values = answers.frame[items].to_numpy()
+        if (~np.isnan(values)).sum() < _ANSWERS_TO_EXPECT_BOTH_ENDS:
+            continue
+        low, high = options[0], options[-1]
+        for end in (low, high):
+            if not (values == end).any():
+                notes.append(
+                    tr(
+                        "Nobody answers {end}; check that the survey's scale was {low} to {high}.",
+                        end=end,
+                        low=low,
+                        high=high,
+                    )
+                )
+    return sorted(notes)
+
+
+def _commonest(values: Counter[str], characters: int = 30) -> str:
+    commonest = values.most_common(_MOST_VALUES_SHOWN)
+    return ", ".join(f"'{value[:characters]}' ({n:,})" for value, n in commonest)
