@@ -2,6 +2,7 @@ import hashlib
 import json
 import zipfile
 from collections import Counter
+from gettext import NullTranslations
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,12 @@ import pandas as pd
 import pytest
 from aiohttp import web
 
-from audit import AuditError
+from audit import AuditError, i18n
 from audit.studies.corpora.corpus import corpus_names, corpus_path, load_corpus
 from audit.studies.corpora.emotions import GOEMOTIONS
 from audit.studies.corpora.importing import downloads
+from audit.studies.questionnaires.baseline import check_baseline_name
+from audit.studies.questionnaires.editing import copy_instrument
 from tests.support import corpora
 
 
@@ -26,7 +29,7 @@ def bring(cli):
             if isinstance(content, str):
                 path.write_text(content, "utf-8")
         Path("mapping.toml").write_text(mapping or "")
-        options = ["--mapping", "mapping.toml"] * bool(mapping)
+        options = ["--mapping", "mapping.toml"] if mapping else []
         done = cli("corpus", "import", *paths, "--name", name, *options)
         if done.exit_code:
             assert done.exit_code == 2
@@ -150,6 +153,38 @@ def test_bad_tables_are_explained(bring, table, message):
     with pytest.raises(AuditError, match=message):
         bring(table)
     assert not corpus_names()
+
+
+NOTED = "id,text,rater,joy\na,Hi,A,1\na,Hi,B,3\nb,,A,2\nc,Bye,A,2\n"
+LEFT_OUT = "Left out: 1 row without a text."
+CAUTION = "Only one rater saw 1 text: no rater can be held out."
+
+
+class Shouting(NullTranslations):
+    def ngettext(self, singular, plural, count):
+        return super().ngettext(singular, plural, count).replace("Left out", "LEFT OUT")
+
+
+def test_a_file_in_english_implies_its_cautions_as_released_files_do(bring):
+    bring(NOTED)
+    assert "cautions" not in json.loads(corpus_path("mine").read_text("utf-8"))
+    assert load_corpus("mine").notes == [LEFT_OUT, CAUTION]
+    assert load_corpus("mine").cautions == [CAUTION]
+
+
+def test_cautions_do_not_depend_on_the_language_of_the_notes(bring, monkeypatch):
+    monkeypatch.setattr(i18n, "_catalogue", Shouting())
+    bring(NOTED)
+    assert load_corpus("mine").notes == [LEFT_OUT.replace("Left out", "LEFT OUT"), CAUTION]
+    assert load_corpus("mine").cautions == [CAUTION]
+
+
+def test_a_corpus_lends_its_name_to_no_baseline_or_instrument(bring):
+    bring(NOTED)
+    with pytest.raises(AuditError, match="'mine' is the name of a corpus"):
+        check_baseline_name("mine", replace=True)
+    with pytest.raises(AuditError, match="'mine' is taken"):
+        copy_instrument("isear", "mine", "Mine")
 
 
 def test_names_zips_and_damaged_files(bring, cli):

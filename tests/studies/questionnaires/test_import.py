@@ -1,4 +1,5 @@
 import json
+import pickle
 import unicodedata
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 import audit
 from audit.prompts.library import wordings
 from audit.studies.questionnaires.baseline import load_baseline
+from audit.studies.questionnaires.importing.mapping import OtherScale
+from audit.studies.questionnaires.importing.survey import Survey
 from audit.tabular.limits import MOST_BYTES
 from tests.support import planted
 
@@ -144,6 +147,17 @@ def test_stray_values_are_counted_shown_and_never_rounded():
 def test_another_scale_stops_and_asks(change):
     with pytest.raises(audit.AuditError, match=r"another scale.*Correct the draft"):
         counts(saved(with_answers(change)))
+
+
+@pytest.mark.parametrize("change", [lambda n: n - 1, lambda n: f"{7 - n} - {ENGLISH.scale[n - 1]}"])
+def test_another_scale_reaches_the_window_in_its_own_words(change):
+    survey = Survey(Path(saved(with_answers(change))), "social-emotions")
+    with pytest.raises(OtherScale) as raised:
+        survey.preview(survey.certain_mapping())
+    sent = pickle.loads(pickle.dumps(raised.value))
+    cause, mend = str(sent).split("; ")
+    assert mend.endswith('or set off_scale = "leave-out".')
+    assert sent.in_window == f"{cause}; settle that under Values."
 
 
 def test_the_draft_can_recode_another_scale():
