@@ -45,3 +45,8 @@ def opening(text: str, most: int) -> str:
     """A text's beginning, on one line."""
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def in_words(number: int) -> str:
+    """The smallest thresholds are spelt out."""
+    return {2: tr("two"), 3: tr("three")}.get(number, f"{number:,}")

@@ -15,11 +15,13 @@ from audit.studies.probes.card import ProbeCard
 from audit.studies.probes.directions import Array
 from audit.studies.probes.library import Probes, check_revision
 from audit.studies.probes.turns import Turn, turns_in
+from audit.words import in_words
 
 if TYPE_CHECKING:
     from audit.studies.probes.residual import OpenModel
 
 MOST_SHOWN = 200
+LEAST_TURNS = 2
 MOST_TURNS = 200
 # A change is sharp when it is larger than this share of those between two texts of one emotion.
 USUAL_SHARE = 0.95
@@ -72,8 +74,13 @@ def heat_map(probes: Probes, model: "OpenModel", text: str) -> HeatMap:
 def trajectory(probes: Probes, model: "OpenModel", log: str) -> Trajectory:
     """Each turn is read by itself, as the texts behind the directions were."""
     every = turns_in(log)
-    if len(every) < 2:
-        raise AuditError(tr("A trajectory needs two turns or more; put each on a line of its own."))
+    if len(every) < LEAST_TURNS:
+        raise AuditError(
+            tr(
+                "A trajectory needs {least} turns or more; put each on a line of its own.",
+                least=in_words(LEAST_TURNS),
+            )
+        )
     turns = every[:MOST_TURNS]
     states, _ = model.mean_states(
         [turn.text for turn in turns], [probes.card.layer], lambda _: None

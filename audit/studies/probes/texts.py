@@ -13,7 +13,9 @@ from audit.studies.corpora.corpus import SCENES, Corpus, RatedText, load_corpus
 from audit.studies.corpora.counts import carried
 from audit.studies.corpora.emotions import DIMENSIONS, NEUTRAL, NO_EMOTION
 from audit.studies.probes.card import LEAST_AN_EMOTION
+from audit.words import in_words
 
+_LEAST_EMOTIONS = 3
 _LEAST_NEUTRAL = 100
 
 
@@ -78,11 +80,12 @@ def for_building(corpus: Labelled, most: int) -> tuple[list[str], list[str]]:
             taken[text] = label
             counts[label] += 1
     kept = {text: label for text, label in taken.items() if counts[label] >= LEAST_AN_EMOTION}
-    if len(set(kept.values()) - {NEUTRAL}) < 3:
+    if len(set(kept.values()) - {NEUTRAL}) < _LEAST_EMOTIONS:
         raise AuditError(
             tr(
-                "Directions need three emotions with {texts} texts of their own each, and "
+                "Directions need {emotions} emotions with {texts} texts of their own each, and "
                 "'{corpus}' has fewer; choose a corpus that is labelled by emotion.",
+                emotions=in_words(_LEAST_EMOTIONS),
                 texts=LEAST_AN_EMOTION,
                 corpus=corpus.name,
             )

@@ -89,6 +89,8 @@ def test_published_layouts_follow_their_authors_rules(bring):
     ratings = "id,V,A,D\na,1,1,1\na,2,3,3\na,4,3,1\nb,5,5,5\nb,1,1,1\n"
     assert bring('id,text\na,"None"\nb,Alone\n', ratings)["a/valence"] == [0, 1, 0, 1, 0]
     assert [text.text for text in load_corpus("mine").texts.values()] == ["None"]
+    assert load_corpus("mine").notes[-1] == "Left out: 1 text with fewer than two ratings."
+    assert [note[:18] for note in load_corpus("mine").cautions] == ["How far its raters"]
     with pytest.raises(AuditError, match=r"two files together.*raw\.csv"):
         bring(ratings, name="half")
     counts = bring('"Say ""hi"""\t2,27\tabc1234\nFine\t17\tabc1235\n', name="agreed")

@@ -17,7 +17,9 @@ from audit.studies.corpora.importing.telltales import find_telltales, is_english
 from audit.tabular.drafts import ask_for_review, uncertainty
 from audit.tabular.limits import LABELLED
 from audit.tabular.tables import DataTable, read_rows, read_table, table_of
-from audit.words import listed
+from audit.words import in_words, listed
+
+_LEAST_RATINGS = 2
 
 
 class CorpusFiles:
@@ -46,9 +48,14 @@ class CorpusFiles:
             judged = judged._replace(rows=rows)
         texts = count_texts(judged)
         if layout.drops_lone_ratings:
-            texts = {key: text for key, text in texts.items() if text.raters > 1}
+            texts = {key: text for key, text in texts.items() if text.raters >= _LEAST_RATINGS}
         if not texts:
-            raise AuditError(tr("No text has two ratings or more; check that the files are whole."))
+            raise AuditError(
+                tr(
+                    "No text has {least} ratings or more; check that the files are whole.",
+                    least=in_words(_LEAST_RATINGS),
+                )
+            )
         notes = [*layout.notes, *judged.notes]
         if lost := len(judged.texts) - len(texts):
             notes.append(_lost_texts(lost, layout))
@@ -82,9 +89,10 @@ def _lost_texts(count: int, layout: Layout) -> Note:
     if layout.drops_lone_ratings:
         return Note(
             trn(
-                "Left out: {count:,} text with fewer than two ratings.",
-                "Left out: {count:,} texts with fewer than two ratings.",
+                "Left out: {count:,} text with fewer than {least} ratings.",
+                "Left out: {count:,} texts with fewer than {least} ratings.",
                 count,
+                least=in_words(_LEAST_RATINGS),
             )
         )
     return Note(
