@@ -1,4 +1,6 @@
 from .corpus import SCENES as SCENES
+from .corpus import Corpus as Corpus
+from .corpus import RatedText as RatedText
 from .corpus import load_corpus as load_corpus
 from .counts import FOLDS as FOLDS
 from .counts import carried as carried

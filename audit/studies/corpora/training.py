@@ -5,6 +5,7 @@ import torch
 from numpy.typing import NDArray
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.encoder import Encoder
 from audit.providers.protocol import Notify
 from audit.stats.draws import stable_draw
@@ -16,7 +17,7 @@ MOST_TEXTS = 3000
 # With fewer other texts, the audited ones help to train the heads that predict the other folds.
 ENOUGH_TEXTS = 500
 
-_LEAST_TEXTS = 25
+_TEXTS_TO_TRAIN = 25
 _PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
 
 Array = NDArray[np.floating]
@@ -29,14 +30,17 @@ def train_ruler(
     spare = [key for key, text in whole.texts.items() if text.text not in asked]
     spare = sorted(spare, key=lambda key: stable_draw(1, key))[:MOST_TEXTS]
     texts = audited.texts | {key: whole.texts[key] for key in spare}
-    if len({text.text for text in texts.values()}) < _LEAST_TEXTS:
+    if len({text.text for text in texts.values()}) < _TEXTS_TO_TRAIN:
         raise AuditError(
-            f"'{audited.name}' has too few texts to train a ruler on; set trained = false."
+            tr(
+                "'{corpus}' has too few texts to train a ruler on; set trained = false.",
+                corpus=audited.name,
+            )
         )
     both = audited.model_copy(update={"texts": texts})
     encoder = Encoder(name, offline, notify)
     features, counts = encoder.embed([text.text for text in texts.values()]), rater_counts(both)
-    notify("Fitting the head")
+    notify(tr("Fitting the head"))
     is_audited = np.arange(len(texts)) < len(audited.texts)
     tests = [is_audited]
     if len(spare) < ENOUGH_TEXTS:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers import weights
 from audit.providers.protocol import Notify
@@ -14,11 +15,13 @@ from audit.studies.probes.card import ProbeCard
 from audit.studies.probes.directions import Array
 from audit.studies.probes.library import Probes, check_revision
 from audit.studies.probes.turns import Turn, turns_in
+from audit.words import in_words
 
 if TYPE_CHECKING:
     from audit.studies.probes.residual import OpenModel
 
 MOST_SHOWN = 200
+LEAST_TURNS = 2
 MOST_TURNS = 200
 # A change is sharp when it is larger than this share of those between two texts of one emotion.
 USUAL_SHARE = 0.95
@@ -53,7 +56,7 @@ def open_model(card: ProbeCard, offline: bool, notify: Notify, think: bool = Fal
 
 def heat_map(probes: Probes, model: "OpenModel", text: str) -> HeatMap:
     if not text.strip():
-        raise AuditError("There is nothing to read; type or paste a text.")
+        raise AuditError(tr("There is nothing to read; type or paste a text."))
     tokens = model.tokens_of(text.strip())
     shown = tokens[: MOST_SHOWN + 1]
     ((_, stream),) = model.streams([shown], [probes.card.layer])
@@ -71,8 +74,13 @@ def heat_map(probes: Probes, model: "OpenModel", text: str) -> HeatMap:
 def trajectory(probes: Probes, model: "OpenModel", log: str) -> Trajectory:
     """Each turn is read by itself, as the texts behind the directions were."""
     every = turns_in(log)
-    if len(every) < 2:
-        raise AuditError("A trajectory needs two turns or more; put each on a line of its own.")
+    if len(every) < LEAST_TURNS:
+        raise AuditError(
+            tr(
+                "A trajectory needs {least} turns or more; put each on a line of its own.",
+                least=in_words(LEAST_TURNS),
+            )
+        )
     turns = every[:MOST_TURNS]
     states, _ = model.mean_states(
         [turn.text for turn in turns], [probes.card.layer], lambda _: None
@@ -101,7 +109,7 @@ def at_answering(
     projector = model.projector(card.layer, np.stack(sides) / card.norm)
     rows: list[list[float]] = []
     for start in range(0, len(prompts), _PROMPTS_AT_ONCE):
-        notify(f"Read {start:,} of {len(prompts):,} prompts")
+        notify(tr("Read {done:,} of {total:,} prompts", done=start, total=len(prompts)))
         batch = prompts[start : start + _PROMPTS_AT_ONCE]
         rows += projector.next_logits(list(map(model.encode, batch))).tolist()
     return rows

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.loading import blaming, in_batches
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import LogitReader, reader_for
 from audit.providers.protocol import Notify
+from audit.studies.probes.card import MOST_TOKENS_READ
 from audit.studies.probes.directions import Array
-
-MOST_TOKENS = 256
 
 
 class _Seen(Exception):
@@ -34,7 +34,9 @@ class OpenModel(LocalModel):
         for module in self.network.get_decoder().modules():
             if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
                 return module
-        raise AuditError(f"The layers of '{self._name}' cannot be found; choose another model.")
+        raise AuditError(
+            tr("The layers of '{name}' cannot be found; choose another model.", name=self._name)
+        )
 
     def tokens_of(self, text: str) -> list[int]:
         """The first position soaks up attention and says nothing of the text, so it is a dummy."""
@@ -58,12 +60,12 @@ class OpenModel(LocalModel):
         self, texts: Sequence[str], layers: Sequence[int], notify: Notify
     ) -> tuple[Array, Array]:
         """Each text's mean stream by layer, and each layer's mean norm over all tokens."""
-        sequences = [self.tokens_of(text)[: MOST_TOKENS + 1] for text in texts]
+        sequences = [self.tokens_of(text)[: MOST_TOKENS_READ + 1] for text in texts]
         means, norms = {}, []
         for place, stream in self.streams(sequences, layers):
             means[place] = stream.mean(axis=1)
             norms.append(np.linalg.norm(stream, axis=-1))
-            notify(f"Read {len(means):,} of {len(texts):,} texts")
+            notify(tr("Read {done:,} of {total:,} texts", done=len(means), total=len(texts)))
         return np.stack([means[i] for i in range(len(texts))]), np.hstack(norms).mean(axis=1)
 
     def run_to(self, layers: Sequence[int], **inputs: Any) -> list[torch.Tensor]:

@@ -1,4 +1,5 @@
 import json
+import pickle
 import unicodedata
 from pathlib import Path
 
@@ -9,7 +10,9 @@ import pytest
 import audit
 from audit.prompts.library import wordings
 from audit.studies.questionnaires.baseline import load_baseline
-from audit.tabular import tables
+from audit.studies.questionnaires.importing.mapping import OtherScale
+from audit.studies.questionnaires.importing.survey import Survey
+from audit.tabular.limits import MOST_BYTES
 from tests.support import planted
 
 PEOPLE = planted.survey(people=8)
@@ -146,6 +149,17 @@ def test_another_scale_stops_and_asks(change):
         counts(saved(with_answers(change)))
 
 
+@pytest.mark.parametrize("change", [lambda n: n - 1, lambda n: f"{7 - n} - {ENGLISH.scale[n - 1]}"])
+def test_another_scale_reaches_the_window_in_its_own_words(change):
+    survey = Survey(Path(saved(with_answers(change))), "social-emotions")
+    with pytest.raises(OtherScale) as raised:
+        survey.preview(survey.certain_mapping())
+    sent = pickle.loads(pickle.dumps(raised.value))
+    cause, mend = str(sent).split("; ")
+    assert mend.endswith('or set off_scale = "leave-out".')
+    assert sent.in_window == f"{cause}; settle that under Values."
+
+
 def test_the_draft_can_recode_another_scale():
     with pytest.raises(audit.AuditError):
         counts(saved(with_answers(lambda n: n - 1)))
@@ -195,7 +209,7 @@ def test_a_bad_file_is_explained(content, name, message):
 
 def test_a_huge_file_is_refused_unread():
     with Path("huge.csv").open("wb") as file:
-        file.truncate(tables.MOST_BYTES + 1)
+        file.truncate(MOST_BYTES + 1)
     with pytest.raises(audit.AuditError, match="the limit is 500 MB"):
         counts("huge.csv")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from audit.stats.formulas import Floats, Interval, divergences, entropies, wasserstein
-from audit.stats.resampling import LEAST_TEXTS, Mask, interval
+from audit.stats.resampling import TEXTS_FOR_AN_INTERVAL, Mask, interval
 from audit.studies.corpora.analysis.raters import Raters
 from audit.studies.corpora.emotions import NEGATIVE, POSITIVE
 
@@ -68,7 +68,10 @@ def _measures(own: Floats, human: Floats, ordered: bool) -> list[Floats]:
     """Divergence, majority agreement and, for a scale, distance. Tied answers share the credit."""
     top, majority = (each >= each.max(axis=-1, keepdims=True) - 1e-9 for each in (own, human))
     agreed = (top & majority).sum(axis=-1) / top.sum(axis=-1)
-    return [divergences(own, human), agreed, *[wasserstein(own, human)] * ordered]
+    measures = [divergences(own, human), agreed]
+    if ordered:
+        measures.append(wasserstein(own, human))
+    return measures
 
 
 def _by_level(
@@ -87,7 +90,7 @@ def _by_level(
         if bits:
             # Question by question, or one that is harder for everybody would pass for insight.
             draws = _rank_correlations(raters, *bits, among)
-            known = draws[:, ~np.isnan(draws[0]) & (among.sum(axis=0) >= LEAST_TEXTS)]
+            known = draws[:, ~np.isnan(draws[0]) & (among.sum(axis=0) >= TEXTS_FOR_AN_INTERVAL)]
             entropy_r = interval(known.mean(axis=1), texts) if known.size else None
         distance = moved[0] if moved else None
         yield Score(name, level, int(among.sum()), apart, distance, agreed, entropy_r)

@@ -52,8 +52,7 @@ def disagreement(scope: CorpusScope) -> Iterator[Block]:
             source=corpus.source,
         )
         yield Text(sentences(sample, questions_of(corpus)))
-        cautions = [note for note in corpus.notes if not note.startswith("Left out")]
-        yield from (Text(note, "warning") for note in cautions)
+        yield from (Text(note, "warning") for note in corpus.cautions)
         yield from _conditions(scope, key)
     for index, rating in enumerate(scope.ratings(), 1):
         yield Heading(scope.rating_name(rating))

@@ -11,9 +11,8 @@ from scipy import special
 
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Cell, Condition
-from audit.stats.formulas import MARGIN_SHARE, wasserstein
+from audit.stats.formulas import MARGIN_SHARE, midpoint, wasserstein
 from audit.studies.questionnaires.analysis.answers import Answers
-from audit.studies.questionnaires.analysis.distances import midpoint
 from audit.tasks.registry import TASKS
 
 Kind = Literal["ignores-persona", "first-option", "last-option", "midpoint", "refuses-persona"]

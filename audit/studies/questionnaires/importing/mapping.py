@@ -5,14 +5,27 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from audit.documents import Document
+from audit.errors import AuditError
+from audit.i18n import tr
 
 QUESTION_SEPARATOR = " / "
-OTHER_SCALE_MEND = (
-    'recode them under [answers], list them as missing, or set off_scale = "leave-out".'
-)
 
 
-class Mapping(Document):
+class OtherScale(AuditError):
+    """The values suggest another scale than the instrument's, and the user must decide.
+
+    The message names the keys of a mapping file, and `in_window` the wizard's controls.
+    """
+
+    def __init__(self, message: str, in_window: str) -> None:
+        super().__init__(message)
+        self.in_window = in_window
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (str(self), self.in_window)
+
+
+class SurveyMapping(Document):
     """With one row a person, `items` names each item's column.
 
     With one row an answer, `person`, `question` and `answer` name columns, and `items` gives each
@@ -33,9 +46,15 @@ class Mapping(Document):
     @model_validator(mode="after")
     def _one_source_of_groups(self) -> Self:
         if self.group and self.country:
-            raise ValueError("'group' and 'country' exclude each other; keep one")
+            raise ValueError(tr("'group' and 'country' exclude each other; keep one"))
         return self
 
     @property
     def one_row_an_answer(self) -> bool:
         return bool(self.question or self.answer)
+
+
+Mapping = SurveyMapping
+OTHER_SCALE_MEND = (
+    'recode them under [answers], list them as missing, or set off_scale = "leave-out".'
+)
