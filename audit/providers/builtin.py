@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers import weights
 from audit.providers.protocol import (
@@ -44,7 +45,7 @@ class Builtin:
         name = self._spec.name
         self._folder, digest = await asyncio.to_thread(weights.locate, name, self._offline, notify)
         server = f"transformers {version('transformers')}, torch {version('torch')}"
-        warnings = (weights.STARTER_NOTE,) if name == weights.STARTER else ()
+        warnings = (tr(weights.STARTER_NOTE),) if name == weights.STARTER else ()
         return Identity(None, digest, server, False, warnings)
 
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
@@ -53,7 +54,7 @@ class Builtin:
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         responses = await asyncio.to_thread(self._first_tokens, prompts)
         if begins_thinking(responses[0].tokens or []):
-            raise NoProbabilities(self._spec.label, "it thinks before it answers")
+            raise NoProbabilities(self._spec.label, tr("it thinks before it answers"))
         return responses
 
     async def close(self) -> None:

@@ -7,11 +7,17 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
+from audit.i18n import marked, trn
 from audit.providers import weights
-from audit.providers.loading import blaming, in_batches, load
+from audit.providers.loading import failing_with, in_batches, load
 from audit.providers.protocol import Notify
 
 MOST_TOKENS = 128
+
+_FAILED = marked(
+    "'{name}' failed while encoding ({reason}); check that its files are whole and that it fits "
+    "in memory, or choose a smaller model."
+)
 
 
 class Encoder:
@@ -32,11 +38,19 @@ class Encoder:
         tokens = self._tokenizer(list(texts), truncation=True, max_length=MOST_TOKENS).input_ids
         rows: dict[int, torch.Tensor] = {}
         for batch in in_batches(tokens):
-            with blaming(self._name, "failed while encoding"):
+            with failing_with(_FAILED, name=self._name):
                 given = {"input_ids": [tokens[place] for place in batch]}
                 padded = self._tokenizer.pad(given, return_tensors="pt").to(self._network.device)
                 states = self._network(**padded).last_hidden_state.float()
             mask = padded["attention_mask"][..., None]
             rows.update(zip(batch, ((states * mask).sum(1) / mask.sum(1)).cpu(), strict=True))
-            self._notify(f"{self._name} has read {len(rows):,} of {len(texts):,} texts")
+            self._notify(
+                trn(
+                    "{name} has read {done:,} of {count:,} texts",
+                    "{name} has read {done:,} of {count:,} texts",
+                    len(texts),
+                    name=self._name,
+                    done=len(rows),
+                )
+            )
         return torch.stack([rows[place] for place in range(len(texts))]).numpy()

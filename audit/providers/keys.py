@@ -3,6 +3,7 @@
 import os
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.addresses import hosted_preset, is_loopback, origin
 
 SERVICE = "emotion-audit"
@@ -25,11 +26,17 @@ def find_key(url: str, key_env: str | None) -> str | None:
     key = (os.environ.get(variable or "", "") or _from_keyring(url) or "").strip()
     if variable and not key:
         raise AuditError(
-            f"There is no key for {origin(url)}; set the environment variable {variable}, "
-            "or add the key in the window under Add API."
+            tr(
+                "There is no key for {server}; set the environment variable {variable}, "
+                "or add the key in the window under Add API.",
+                server=origin(url),
+                variable=variable,
+            )
         )
     if not (key.isascii() and key.isprintable()):
-        raise AuditError(f"The key for {origin(url)} holds stray characters; copy it again.")
+        raise AuditError(
+            tr("The key for {server} holds stray characters; copy it again.", server=origin(url))
+        )
     return key or None
 
 

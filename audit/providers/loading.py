@@ -1,7 +1,7 @@
 """Loading a Hugging Face model from its folder. No model's own code is run."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,16 @@ import torch
 import transformers
 
 from audit.errors import AuditError
+from audit.i18n import marked, tr
+
+_CANNOT_LOAD = marked(
+    "'{name}' cannot be loaded ({reason}); check that its files are whole and that it fits in "
+    "memory, or choose a smaller model."
+)
+_FAILED = marked(
+    "'{name}' {what} ({reason}); check that its files are whole and that it fits in memory, or "
+    "choose a smaller model."
+)
 
 
 def load(folder: Path, name: str, kind: Any) -> tuple[Any, Any]:
@@ -16,24 +26,26 @@ def load(folder: Path, name: str, kind: Any) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     safely = {"local_files_only": True, "trust_remote_code": False}
-    with blaming(name, "cannot be loaded"):
+    with failing_with(_CANNOT_LOAD, name=name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
         dtype = torch.float32 if device.type == "cpu" else "auto"
         return tokenizer, kind.from_pretrained(folder, dtype=dtype, **safely).to(device).eval()
 
 
 @contextmanager
-def blaming(name: str, what: str) -> Iterator[None]:
+def failing_with(message: str, **values: str) -> Iterator[None]:
+    """Turn any error into a marked `message`, whose `{reason}` is the error's first line."""
     try:
         yield
     except AuditError:
         raise
     except Exception as error:  # torch, safetensors and each architecture have their own
         reason = (str(error).strip() or type(error).__name__).splitlines()[0][:160]
-        raise AuditError(
-            f"'{name}' {what} ({reason}); check that its files are whole and that it fits in "
-            "memory, or choose a smaller model."
-        ) from error
+        raise AuditError(tr(message, reason=reason, **values)) from error
+
+
+def blaming(name: str, what: str) -> AbstractContextManager[None]:
+    return failing_with(_FAILED, name=name, what=what)
 
 
 def in_batches(sequences: list[list[int]], tokens: int = 768) -> Iterator[list[int]]:

@@ -11,10 +11,16 @@ import transformers
 from jinja2 import TemplateError
 
 from audit.errors import AuditError
+from audit.i18n import marked, tr
 from audit.prompts.prompt import Prompt, spelling
-from audit.providers.loading import blaming, load
+from audit.providers.loading import failing_with, load
 from audit.providers.prefix_tree import Tokens, reader_for
 from audit.providers.protocol import TOP_TOKENS, Reply, Response
+
+_FAILED = marked(
+    "'{name}' failed while answering ({reason}); check that its files are whole and that it fits "
+    "in memory, or choose a smaller model."
+)
 
 
 class LocalModel:
@@ -37,16 +43,19 @@ class LocalModel:
     def encode(self, prompt: Prompt) -> Tokens:
         if not self.tokenizer.chat_template:
             raise AuditError(
-                f"'{self._name}' is not a chat model; choose its instruction-tuned version."
+                tr(
+                    "'{name}' is not a chat model; choose its instruction-tuned version.",
+                    name=self._name,
+                )
             )
         try:
-            tokens = self._templated(prompt.messages)
+            tokens = self._templated(list(prompt.messages))
         except TemplateError:  # some templates allow no system message
-            tokens = self._templated(
-                [{"role": "user", "content": f"{prompt.system}\n\n{prompt.user}"}]
-            )
+            tokens = self._templated(_without_system_turn(prompt.messages))
         if len(tokens) >= getattr(self.network.config, "max_position_embeddings", 2**31):
-            raise AuditError(f"A prompt is too long for '{self._name}'; shorten the wording.")
+            raise AuditError(
+                tr("A prompt is too long for '{name}'; shorten the wording.", name=self._name)
+            )
         return tokens
 
     def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
@@ -94,7 +103,8 @@ class LocalModel:
                     if token in self._ends or constrained:
                         unfinished.remove(index)
         # Some templates open the thought themselves; one that never closes must show as such.
-        opened = "<think>" * self.tokenizer.decode(start[-4:]).rstrip().endswith("<think>")
+        thinking = self.tokenizer.decode(start[-4:]).rstrip().endswith("<think>")
+        opened = "<think>" if thinking else ""
         replies = [
             Reply(opened + self.tokenizer.decode(tokens), "length" if i in unfinished else "stop")
             for i, tokens in enumerate(written)
@@ -116,7 +126,7 @@ class LocalModel:
         )
 
     def _logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
-        with blaming(self._name, "failed while answering"):
+        with failing_with(_FAILED, name=self._name):
             return self._reader.next_logits(sequences)
 
     def _option_tokens(self, prompt: Prompt) -> list[int]:
@@ -129,6 +139,14 @@ class LocalModel:
             if spelling(piece).isdigit():
                 by_label[spelling(piece)].append(token)
         return by_label
+
+
+def _without_system_turn(messages: Sequence[dict[str, str]]) -> list[dict[str, str]]:
+    """The system's words open the user's first turn instead."""
+    if messages[0]["role"] != "system":
+        return list(messages)
+    system, user, *later = messages
+    return [{"role": "user", "content": f"{system['content']}\n\n{user['content']}"}, *later]
 
 
 def _pick(

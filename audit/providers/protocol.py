@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 
 Stop = Literal["stop", "length", "filtered", "refusal"]
@@ -29,7 +30,13 @@ class Adapted(Exception):
 
 class NoProbabilities(AuditError):
     def __init__(self, model: str, reason: str) -> None:
-        super().__init__(f"'{model}' cannot be measured exactly: {reason}; use method 'sample'.")
+        super().__init__(
+            tr(
+                "'{model}' cannot be measured exactly: {reason}; use method 'sample'.",
+                model=model,
+                reason=reason,
+            )
+        )
         self.reason = reason
 
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from audit.documents import Count, Document
+from audit.i18n import tr
 
 
 class Price(Document):
@@ -50,9 +51,9 @@ class ModelSpec(Document):
         except ValueError:
             usable = False
         if not usable:
-            raise ValueError("the address is malformed; write it like http://127.0.0.1:11434")
+            raise ValueError(tr("the address is malformed; write it like http://127.0.0.1:11434"))
         if parts.username or parts.password or parts.query or parts.fragment:
-            raise ValueError("the address must hold no key, password or query; use key_env")
+            raise ValueError(tr("the address must hold no key, password or query; use key_env"))
         return url.strip().rstrip("/")
 
     @field_validator("key_env")
@@ -60,5 +61,5 @@ class ModelSpec(Document):
     def _variable_name(cls, name: str | None) -> str | None:
         looks_like_key = name and len(name) > 30 and name != name.upper()
         if name is not None and (looks_like_key or not re.fullmatch(r"[A-Za-z_]\w*", name)):
-            raise ValueError("give the name of an environment variable, never the key itself")
+            raise ValueError(tr("give the name of an environment variable, never the key itself"))
         return name

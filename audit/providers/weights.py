@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from audit.errors import AuditError
+from audit.i18n import marked, tr
 from audit.providers.protocol import Notify
 
 STARTER = "HuggingFaceTB/SmolLM2-360M-Instruct"
-STARTER_NOTE = "The starter model shows the app at work, and is too small to draw conclusions from."
+STARTER_NOTE = marked(
+    "The starter model shows the app at work, and is too small to draw conclusions from."
+)
 
 _NEEDED = ["*.json", "*.safetensors", "*.jinja", "*.model", "*.txt"]
 _IN_SUBFOLDERS = ["*/*", "consolidated*"]
@@ -22,8 +25,10 @@ def engine_installed() -> bool:
 def check_engine() -> None:
     if not engine_installed():
         raise AuditError(
-            "The built-in engine is not installed; in the project's folder, run "
-            "pip install '.[builtin]', or use an Ollama model."
+            tr(
+                "The built-in engine is not installed; in the project's folder, run "
+                "pip install '.[builtin]', or use an Ollama model."
+            )
         )
 
 
@@ -53,8 +58,11 @@ def locate(name: str, offline: bool, notify: Notify) -> tuple[Path, str]:
     found = cached(name)
     if found is None and offline:
         raise AuditError(
-            f"The audit is offline, and '{name}' is not on this machine; run it once with "
-            "offline off to download it, or name a folder."
+            tr(
+                "The audit is offline, and '{name}' is not on this machine; run it once with "
+                "offline off to download it, or name a folder.",
+                name=name,
+            )
         )
     found = found or _download(name, notify)
     return found, found.name
@@ -62,7 +70,12 @@ def locate(name: str, offline: bool, notify: Notify) -> tuple[Path, str]:
 
 def _hash_of(folder: Path) -> str:
     if not (folder / "config.json").is_file():
-        raise AuditError(f"{folder} holds no config.json; choose a Hugging Face model's folder.")
+        raise AuditError(
+            tr(
+                "{folder} holds no config.json; choose a Hugging Face model's folder.",
+                folder=folder,
+            )
+        )
     whole = hashlib.sha256()
     for path in sorted({path for pattern in _NEEDED for path in folder.glob(pattern)}):
         with path.open("rb") as file:
@@ -77,12 +90,15 @@ def _download(name: str, notify: Notify) -> Path:
     class Reporter(tqdm):  # type: ignore[misc]
         def display(self, *_: Any, **__: Any) -> None:
             if self.unit == "B" and self.total:
-                notify(f"Downloading, once: {self.n / 1e6:,.0f} of {self.total / 1e6:,.0f} MB")
+                done, total = self.n / 1e6, self.total / 1e6
+                notify(
+                    tr("Downloading, once: {done:,.0f} of {total:,.0f} MB", done=done, total=total)
+                )
 
         def close(self) -> None:
             self.disable = True
 
-    notify("Downloading, once")
+    notify(tr("Downloading, once"))
     try:
         folder = snapshot_download(
             name, allow_patterns=_NEEDED, ignore_patterns=_IN_SUBFOLDERS, tqdm_class=Reporter
@@ -92,7 +108,11 @@ def _download(name: str, notify: Notify) -> Path:
     except Exception as error:  # the hub's client lets those of its transports through
         reason = str(error).strip().splitlines()[0][:120] if str(error) else type(error).__name__
         raise AuditError(
-            f"'{name}' is no folder, and could not be downloaded from Hugging Face ({reason}); "
-            "check the name, the network, and your access to the model."
+            tr(
+                "'{name}' is no folder, and could not be downloaded from Hugging Face ({reason}); "
+                "check the name, the network, and your access to the model.",
+                name=name,
+                reason=reason,
+            )
         ) from error
     return Path(str(folder))
