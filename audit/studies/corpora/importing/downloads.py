@@ -1,6 +1,5 @@
 """The corpora that can be downloaded from their authors, each file verified by its checksum."""
 
-import hashlib
 import http.client
 import ssl
 import urllib.request
@@ -11,7 +10,8 @@ from typing import NamedTuple
 import truststore
 
 from audit.errors import AuditError, suggest
-from audit.files import personal, replacing
+from audit.files import personal
+from audit.i18n import tr
 
 _MOST_BYTES = 100_000_000
 
@@ -51,21 +51,44 @@ DOWNLOADS = {
 def download(key: str, notify: Callable[[str], None]) -> list[Path]:
     """The corpus's files, in the user's own folder. One that is there and whole is kept."""
     if key not in DOWNLOADS:
-        raise AuditError(f"There is no download '{key}'; {suggest(key, DOWNLOADS)}")
+        mend = suggest(key, DOWNLOADS)
+        raise AuditError(tr("There is no download '{key}'; {mend}", key=key, mend=mend))
     paths = []
     for name, checksum in DOWNLOADS[key].files.items():
-        path, url = personal("downloads", key, name), f"{DOWNLOADS[key].folder}/{name}"
-        if not (path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == checksum):
-            content = _fetch(url, name, notify)
-            if hashlib.sha256(content).hexdigest() != checksum:
-                raise AuditError(
-                    f"{url} is not the file that its authors published (its checksum differs), "
-                    "and was not kept; try again, or on another network."
-                )
-            with replacing(path) as scratch:
-                scratch.write_bytes(content)
+        path = personal("downloads", key, name)
+        _retrieve(f"{DOWNLOADS[key].folder}/{name}", checksum, path, notify)
         paths.append(path)
     return paths
+
+
+def _retrieve(url: str, checksum: str, path: Path, notify: Callable[[str], None]) -> None:
+    import pooch  # type: ignore[import-untyped]
+
+    # pooch's own downloader knows neither the system's trust store nor a limit on size.
+    def downloader(url: str, scratch: str, _: object) -> None:
+        Path(scratch).write_bytes(_fetch(url, path.name, notify))
+
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        pooch.retrieve(url, f"sha256:{checksum}", path.name, path.parent, downloader=downloader)
+    except ValueError as error:
+        raise AuditError(
+            tr(
+                "{url} is not the file that its authors published (its checksum differs), "
+                "and was not kept; try again, or on another network.",
+                url=url,
+            )
+        ) from error
+    except OSError as error:
+        cause = error.__cause__ if isinstance(error.__cause__, OSError) else error
+        raise AuditError(
+            tr(
+                "{path} cannot be written ({reason}); close any program that has it open, or "
+                "choose another place.",
+                path=path,
+                reason=cause.strerror or cause,
+            )
+        ) from error
 
 
 def _fetch(url: str, name: str, notify: Callable[[str], None]) -> bytes:
@@ -75,10 +98,14 @@ def _fetch(url: str, name: str, notify: Callable[[str], None]) -> bytes:
         with urllib.request.urlopen(url, timeout=30, context=trust) as response:
             while len(content) < _MOST_BYTES and (piece := response.read(1_000_000)):
                 content += piece
-                notify(f"Downloading {name}: {len(content) / 1e6:.0f} MB")
+                notify(tr("Downloading {name}: {size:.0f} MB", name=name, size=len(content) / 1e6))
     except (OSError, http.client.HTTPException) as error:
         raise AuditError(
-            f"{url} could not be downloaded ({error}); check the network, or get the file "
-            "elsewhere and import it."
+            tr(
+                "{url} could not be downloaded ({reason}); check the network, or get the file "
+                "elsewhere and import it.",
+                url=url,
+                reason=error,
+            )
         ) from error
     return bytes(content)
