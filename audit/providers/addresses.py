@@ -7,6 +7,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.spec import ModelSpec
 
 OLLAMA_PORT = 11434
@@ -18,14 +19,39 @@ class Preset:
     url: str
     key_env: str | None = None
     takes_n: bool = False
+    # The parameter that bounds a reply's length.
+    limit_key: str = "max_tokens"
+    thinking_ignores_temperature: bool = False
+    # Whether it passes requests on to hosts, which may drop parameters unless it is told not to.
+    routes_to_hosts: bool = False
+    # Anthropic's list of models is outside its compatible API, and wants its own headers.
+    anthropic_version: str | None = None
 
 
 PRESETS = (
-    Preset("OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", takes_n=True),
+    Preset(
+        "OpenAI",
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        takes_n=True,
+        limit_key="max_completion_tokens",
+    ),
     Preset("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
-    Preset("DeepSeek", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
-    Preset("OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    Preset("Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+    Preset(
+        "DeepSeek",
+        "https://api.deepseek.com",
+        "DEEPSEEK_API_KEY",
+        thinking_ignores_temperature=True,
+    ),
+    Preset(
+        "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", routes_to_hosts=True
+    ),
+    Preset(
+        "Anthropic",
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+        anthropic_version="2023-06-01",
+    ),
     Preset("LM Studio", "http://127.0.0.1:1234/v1"),
     Preset("vLLM", "http://127.0.0.1:8000/v1"),
 )
@@ -55,7 +81,10 @@ def default_ollama() -> str:
         port = parts.port or ({"http": 80, "https": 443}[parts.scheme] if "://" in host else None)
     except (ValueError, KeyError):
         raise AuditError(
-            f"OLLAMA_HOST is malformed; set it to an address like 127.0.0.1:{OLLAMA_PORT}."
+            tr(
+                "OLLAMA_HOST is malformed; set it to an address like 127.0.0.1:{port}.",
+                port=OLLAMA_PORT,
+            )
         ) from None
     name = parts.hostname or "127.0.0.1"
     name = f"[{name}]" if ":" in name else name

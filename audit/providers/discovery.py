@@ -5,17 +5,23 @@ import shutil
 import subprocess
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from contextlib import aclosing, suppress
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers import ollama, openai
 from audit.providers.addresses import default_ollama, is_loopback
 from audit.providers.protocol import Transient
-from audit.providers.server import Json, Refusal, Server
+from audit.providers.server import Json, Refusal
 from audit.providers.spec import ModelSpec, Price
 
+if TYPE_CHECKING:
+    from audit.providers.ollama_api import OllamaApi
+    from audit.providers.openai_api import OpenAIApi
+
 T = TypeVar("T")
+Api = TypeVar("Api", "OllamaApi", "OpenAIApi")
 START_SECONDS = 20
 
 
@@ -26,7 +32,7 @@ class Offer(NamedTuple):
 
 def ollama_models(url: str | None = None) -> list[Offer]:
     address = url or default_ollama()
-    _, entries = _using(Server(address), ollama.installed)
+    _, entries = _using(ollama.connect(address), ollama.installed)
     return [
         Offer(
             ModelSpec(provider="ollama", name=entry["name"].removesuffix(":latest"), url=url),
@@ -40,8 +46,11 @@ def api_models(url: str, key_env: str | None, key: str | None) -> list[ModelSpec
     entries = _using(openai.connect(url, key), openai.served)
     if entries is None:
         raise AuditError(
-            f"{url} gives no list of models; check the address, which usually ends in /v1, "
-            "or type the model's name."
+            tr(
+                "{url} gives no list of models; check the address, which usually ends in /v1, "
+                "or type the model's name.",
+                url=url,
+            )
         )
     return [
         ModelSpec(provider="openai", name=name, url=url, key_env=key_env, price=_price(entry))
@@ -65,32 +74,38 @@ def start_ollama() -> bool:
             ollama_models()
             return True
         time.sleep(0.25)
-    raise AuditError("Ollama is installed but did not start; run 'ollama serve' to see why.")
+    raise AuditError(tr("Ollama is installed but did not start; run 'ollama serve' to see why."))
 
 
 def pull(name: str, report: Callable[[str, int, int], None]) -> None:
     """Pull an Ollama model, reporting (status, bytes, total). An error in `report` cancels it."""
 
-    async def follow(server: Server) -> bool:
+    async def follow(api: "OllamaApi") -> bool:
         layers: dict[str, Json] = {}
-        async for event in server.stream("/api/pull", {"model": name}):
-            if event.get("status") == "success":
-                return True
-            if "digest" in event:
-                layers[event["digest"]] = event
-            done, total = (
-                sum(e.get(k, 0) for e in layers.values()) for k in ("completed", "total")
-            )
-            report(str(event.get("status", "")), done, total)
+        async with aclosing(api.pull(name)) as events:
+            async for event in events:
+                if event.get("status") == "success":
+                    return True
+                if "digest" in event:
+                    layers[event["digest"]] = event
+                done = sum(layer.get("completed", 0) for layer in layers.values())
+                total = sum(layer.get("total", 0) for layer in layers.values())
+                report(event.get("status", ""), done, total)
         return False
 
-    reason = "the download broke off"
+    reason = tr("the download broke off")
     try:
-        if _using(Server(default_ollama()), follow):
+        if _using(ollama.connect(default_ollama()), follow):
             return
     except (Transient, Refusal) as failure:
         reason = str(failure)
-    raise AuditError(f"'{name}' was not pulled: {reason}; check the name and the network.")
+    raise AuditError(
+        tr(
+            "'{name}' was not pulled: {reason}; check the name and the network.",
+            name=name,
+            reason=reason,
+        )
+    )
 
 
 def _price(entry: Json) -> Price | None:
@@ -104,11 +119,9 @@ def _price(entry: Json) -> Price | None:
     return None
 
 
-def _using(server: Server, work: Callable[[Server], Awaitable[T]]) -> T:
+def _using(api: Api, work: Callable[[Api], Awaitable[T]]) -> T:
     async def run() -> T:
-        try:
-            return await work(server)
-        finally:
-            await server.close()
+        async with aclosing(api):
+            return await work(api)
 
     return asyncio.run(run())

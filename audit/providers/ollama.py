@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.addresses import is_cloud_name, is_loopback
 from audit.providers.keys import find_key
@@ -31,6 +32,9 @@ from audit.providers.server import (
 )
 from audit.providers.spec import ModelSpec
 
+if TYPE_CHECKING:
+    from audit.providers.ollama_api import OllamaApi
+
 # Ollama's defaults cut off rare answers and penalise the digits that the scale names.
 NEUTRAL = {
     "top_k": 0,
@@ -43,20 +47,28 @@ NEUTRAL = {
 PROMPT_ROOM = 2048
 
 
-async def installed(server: Server, root: str = "") -> tuple[str, list[Json]]:
+def connect(url: str, key: str | None = None) -> "OllamaApi":
+    from audit.providers.ollama_api import OllamaApi
+
+    return OllamaApi(Server(url, key))
+
+
+async def installed(api: "OllamaApi") -> tuple[str, list[Json]]:
     """The server's version and its models' entries."""
     try:
-        with expecting_reply(server.url):
-            version = text_of((await server.look_up(f"{root}/api/version"))["version"])
-            models = (await server.look_up(f"{root}/api/tags"))["models"] or []
-            return version, [model for model in models if model["name"]]
+        return await api.version(), await api.models()
     except Transient as failure:
         raise AuditError(
-            f"Ollama cannot be reached ({failure}); start it with 'ollama serve', or get it "
-            "from ollama.com."
+            tr(
+                "Ollama cannot be reached ({reason}); start it with 'ollama serve', or get it "
+                "from ollama.com.",
+                reason=failure,
+            )
         ) from None
     except Refusal:
-        raise AuditError(f"{server.url} is not an Ollama server; check the address.") from None
+        raise AuditError(
+            tr("{url} is not an Ollama server; check the address.", url=api.server.url)
+        ) from None
 
 
 def entry_for(name: str, models: Sequence[Json]) -> Json | None:
@@ -74,23 +86,19 @@ class Ollama:
 
     def __init__(self, spec: ModelSpec, url: str, offline: bool) -> None:
         self._spec, self._offline, self._name = spec, offline, spec.name
-        self._server = Server(url)
+        self._url = url
+        self._connected: OllamaApi | None = None
         # Ollama serves one request at a time; a second in its queue hides our own overhead.
         self.concurrency = spec.concurrency or 2
         self.max_tokens = spec.max_tokens or (THINKING_TOKENS if spec.think else ANSWER_TOKENS)
         self.dropped: dict[str, str] = {}
 
     async def identify(self, notify: Notify) -> Identity:
-        spec, url = self._spec, self._server.url
-        self._server = Server(url, find_key(url, spec.key_env))
-        version, models = await installed(self._server)
+        spec, url = self._spec, self._url
+        version, models = await installed(self._api())
         entry = entry_for(spec.name, models)
         if entry is None:
-            others = ", ".join(model["name"] for model in models[:6])
-            raise AuditError(
-                f"Ollama has no model '{spec.name}'; run 'ollama pull {spec.name}'"
-                + (f", or use one that it has: {others}." if others else ".")
-            )
+            raise _not_installed(spec.name, models)
         if self._offline and tuple(map(int, re.findall(r"\d+", version)[:2])) >= (0, 18):
             self._name = f"{entry['name']}:local"  # now the server itself refuses to forward
         if spec.max_tokens is None and await self._can_think():
@@ -103,32 +111,37 @@ class Ollama:
         if self._spec.constrained:
             sent["format"] = {"type": "integer", "enum": [int(label) for label in prompt.labels]}
         body = await self._chat(prompt, {**sent, "options": {**sent["options"], "seed": seeds[0]}})
-        with expecting_reply(self._server.url):
+        with expecting_reply(self._url):
             return Response(sent, seeds[0], [_reply(body)], **_usage(body))
 
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         # Its log-probabilities come before the temperature, which only picks the token shown.
         sent = {**self._settings(0, 1), "logprobs": True, "top_logprobs": TOP_TOKENS}
         body = await self._chat(prompts[0], sent)
-        with expecting_reply(self._server.url):
+        with expecting_reply(self._url):
             reply = _reply(body)
             tokens = top_tokens(body["logprobs"][0]) if body.get("logprobs") else []
         if reply.thinking or begins_thinking(tokens):
-            raise NoProbabilities(self._spec.label, "it thinks before it answers")
+            raise NoProbabilities(self._spec.label, tr("it thinks before it answers"))
         if not tokens and (reply.text or reply.stop == "length"):
-            raise NoProbabilities(self._spec.label, "the server gives no log-probabilities")
+            raise NoProbabilities(self._spec.label, tr("the server gives no log-probabilities"))
         floor = tokens[-1][1] if tokens else None
         return [Response(sent, tokens=tokens, floor=floor, **_usage(body))]
 
     async def close(self) -> None:
-        await self._server.close()
+        if self._connected:
+            await self._connected.aclose()
+
+    def _api(self) -> "OllamaApi":
+        if self._connected is None:
+            self._connected = connect(self._url, find_key(self._url, self._spec.key_env))
+        return self._connected
 
     async def _can_think(self) -> bool:
         try:
-            shown = await self._server.look_up("/api/show", {"model": self._spec.name})
+            return "thinking" in await self._api().capabilities(self._spec.name)
         except Refusal:
             return False
-        return "thinking" in (shown.get("capabilities") or [])
 
     def _settings(self, temperature: float, tokens: int) -> Json:
         # One context size for every request, since a change reloads the model.
@@ -143,11 +156,31 @@ class Ollama:
 
     async def _chat(self, prompt: Prompt, settings: Json) -> Json:
         try:
-            return await self._server.post("/api/chat", {**settings, "messages": prompt.messages})
+            return await self._api().chat(list(prompt.messages), settings)
         except Refusal as refusal:
-            mend = "turn 'think' off" if "thinking" in str(refusal) else "check the model"
-            mend = "shorten the wording" if "context length" in str(refusal) else mend
-            raise AuditError(f"Ollama refused '{self._spec.name}' ({refusal}); {mend}.") from None
+            raise _refused(self._spec.name, str(refusal)) from None
+
+
+def _not_installed(name: str, models: Sequence[Json]) -> AuditError:
+    if not models:
+        return AuditError(tr("Ollama has no model '{name}'; run 'ollama pull {name}'.", name=name))
+    return AuditError(
+        tr(
+            "Ollama has no model '{name}'; run 'ollama pull {name}', or use one that it has: "
+            "{others}.",
+            name=name,
+            others=", ".join(model["name"] for model in models[:6]),
+        )
+    )
+
+
+def _refused(name: str, reason: str) -> AuditError:
+    values = {"name": name, "reason": reason}
+    if "context length" in reason:
+        return AuditError(tr("Ollama refused '{name}' ({reason}); shorten the wording.", **values))
+    if "thinking" in reason:
+        return AuditError(tr("Ollama refused '{name}' ({reason}); turn 'think' off.", **values))
+    return AuditError(tr("Ollama refused '{name}' ({reason}); check the model.", **values))
 
 
 def _reply(body: Json) -> Reply:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
+from contextlib import aclosing, suppress
+from typing import TYPE_CHECKING, Any
 
 from audit.errors import AuditError, suggest
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers import ollama
-from audit.providers.addresses import hosted_preset, is_loopback
+from audit.providers.addresses import Preset, hosted_preset, is_loopback
 from audit.providers.keys import find_key
 from audit.providers.protocol import (
     THINKING_TOKENS,
@@ -34,6 +35,9 @@ from audit.providers.server import (
 )
 from audit.providers.spec import ModelSpec
 
+if TYPE_CHECKING:
+    from audit.providers.openai_api import OpenAIApi
+
 MOST_CHOICES = 128
 PLACEHOLDER = -9999.0
 
@@ -52,26 +56,30 @@ _STOPS: dict[object, Stop] = {
 }
 
 
-def connect(url: str, key: str | None) -> Server:
-    preset = hosted_preset(url)
-    # Anthropic's list of models is outside its compatible API, and wants its own headers.
-    if preset and preset.name == "Anthropic":
-        return Server(url, key, {"x-api-key": key or "", "anthropic-version": "2023-06-01"})
-    return Server(url, key)
+def connect(url: str, key: str | None) -> "OpenAIApi":
+    from audit.providers.openai_api import OpenAIApi
+
+    preset, headers = hosted_preset(url), {}
+    if preset and preset.anthropic_version:
+        headers = {"x-api-key": key or "", "anthropic-version": preset.anthropic_version}
+    return OpenAIApi(Server(url, key, headers))
 
 
-async def served(server: Server) -> dict[str, Json] | None:
+async def served(api: "OpenAIApi") -> dict[str, Json] | None:
     """The models' entries by name, or None if the server keeps no list."""
     try:
-        with expecting_reply(server.url):
-            entries = (await server.look_up("/models"))["data"] or []
+        with expecting_reply(api.server.url):
+            entries = (await api.get("/models"))["data"] or []
             return {entry["id"].removeprefix("models/"): entry for entry in entries}
     except Transient as failure:
         if failure.crowded:
             return None
         raise AuditError(
-            f"The server cannot be used ({failure}); start it, or check the address, which "
-            "usually ends in /v1."
+            tr(
+                "The server cannot be used ({reason}); start it, or check the address, which "
+                "usually ends in /v1.",
+                reason=failure,
+            )
         ) from None
     except Refusal:
         return None
@@ -81,10 +89,12 @@ class OpenAICompatible:
     prompts_per_call = 1
 
     def __init__(self, spec: ModelSpec, url: str) -> None:
-        self._spec, self._server = spec, Server(url)
+        self._spec, self._url = spec, url
+        self._connected: OpenAIApi | None = None
         preset = hosted_preset(url)
-        self._vendor = preset.name if preset else None
-        self._limit_key = "max_completion_tokens" if self._vendor == "OpenAI" else "max_tokens"
+        self._hosted = preset is not None
+        self._vendor = preset or Preset("", url)
+        self._limit_key = self._vendor.limit_key
         self._neutral = _NEUTRAL if preset else {**_NEUTRAL, **_NEUTRAL_SELF_HOSTED}
         self._known: list[str] = []
         self._accepted: set[str] = set()
@@ -95,15 +105,15 @@ class OpenAICompatible:
         self.dropped: dict[str, str] = {}
 
     async def identify(self, notify: Notify) -> Identity:
-        spec, url = self._spec, self._server.url
-        self._server = connect(url, find_key(url, spec.key_env))
+        url = self._url
         # Many servers answer to names that they do not list, so the list only words the error.
-        self._known = [name.removesuffix(":latest") for name in await served(self._server) or []]
-        if not self._vendor:
-            with suppress(AuditError):
-                version, models = await ollama.installed(self._server, url.removesuffix("/v1"))
-                return self._behind_ollama(version, ollama.entry_for(spec.name, models))
-        return Identity(url, None, self._vendor, not is_loopback(url))
+        if entries := await served(self._api()):
+            self._known = [name.removesuffix(":latest") for name in entries]
+        if self._hosted:
+            return Identity(url, None, self._vendor.name, not is_loopback(url))
+        with suppress(AuditError, Transient, Refusal):
+            return await self._behind_ollama()
+        return Identity(url, None, None, not is_loopback(url))
 
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
         wanted: Json = {"temperature": temperature, "seed": seeds[0]}
@@ -112,19 +122,21 @@ class OpenAICompatible:
         if self._spec.constrained:
             wanted["response_format"] = _answer_schema(prompt)
         sent, body = await self._complete(prompt, wanted, self.max_tokens)
-        with expecting_reply(self._server.url):
+        with expecting_reply(self._url):
             replies = [_reply(choice) for choice in body["choices"][: len(seeds)]]
             thought = bool(replies[0].thinking)
             usage = _usage(body)
         if len(replies) < len(seeds):
             self.replies_per_request = len(replies)
-        applied = "temperature" in sent and not (self._vendor == "DeepSeek" and thought)
+        applied = "temperature" in sent and not (
+            thought and self._vendor.thinking_ignores_temperature
+        )
         return Response(sent, sent.pop("seed", None), replies, temperature_applied=applied, **usage)
 
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         wanted = {"temperature": 1, "logprobs": True, "top_logprobs": TOP_TOKENS}
         sent, body = await self._complete(prompts[0], wanted, 1)
-        with expecting_reply(self._server.url):
+        with expecting_reply(self._url):
             choice = body["choices"][0]
             reply, usage = _reply(choice), _usage(body)
             positions = (choice.get("logprobs") or {}).get("content")
@@ -132,20 +144,31 @@ class OpenAICompatible:
         tokens = [(token, logp) for token, logp in reported if logp > PLACEHOLDER]
         label = self._spec.label
         if reply.thinking or begins_thinking(tokens):
-            raise NoProbabilities(label, "it thinks before it answers")
+            raise NoProbabilities(label, tr("it thinks before it answers"))
         if len(tokens) < min(2, len(reported)):
-            raise NoProbabilities(label, "its log-probabilities are only placeholders")
+            raise NoProbabilities(label, tr("its log-probabilities are only placeholders"))
         if not tokens and (reply.text or reply.stop == "length"):
-            raise NoProbabilities(label, "the server gives no log-probabilities")
+            raise NoProbabilities(label, tr("the server gives no log-probabilities"))
         return [Response(sent, tokens=tokens, floor=tokens[-1][1] if tokens else None, **usage)]
 
     async def close(self) -> None:
-        await self._server.close()
+        if self._connected:
+            await self._connected.aclose()
 
-    def _behind_ollama(self, version: str, entry: Json | None) -> Identity:
-        url = self._server.url
+    def _api(self) -> "OpenAIApi":
+        if self._connected is None:
+            self._connected = connect(self._url, find_key(self._url, self._spec.key_env))
+        return self._connected
+
+    async def _behind_ollama(self) -> Identity:
+        """The model's identity if this address is Ollama's /v1. Any other address raises."""
+        url, root = self._url, self._url.removesuffix("/v1")
+        await self._api().get(f"{root}/api/version")  # spares other servers the second client
+        async with aclosing(ollama.connect(root, self._api().server.key)) as native:
+            version, models = await ollama.installed(native)
+        entry = ollama.entry_for(self._spec.name, models)
         self._limit_key, self.replies_per_request = "max_tokens", 1
-        warning = (
+        warning = tr(
             "This address is Ollama, whose /v1 keeps its own top_k and repeat penalty and so "
             "narrows the answers; use provider 'ollama' instead."
         )
@@ -155,13 +178,11 @@ class OpenAICompatible:
 
     async def _complete(self, prompt: Prompt, wanted: Json, tokens: int) -> tuple[Json, Json]:
         asked = {"model": self._spec.name, **self._neutral, **wanted, self._limit_key: tokens}
-        if self._vendor == "OpenRouter":
+        if self._vendor.routes_to_hosts:
             asked["provider"] = {"require_parameters": True}
         sent = {key: value for key, value in asked.items() if key not in self.dropped}
         try:
-            body = await self._server.post(
-                "/chat/completions", {**sent, "messages": prompt.messages}
-            )
+            body = await self._api().chat(list(prompt.messages), sent)
         except Refusal as refusal:
             if re.search("content_filter|content_policy", refusal.details):
                 return sent, {"choices": [{"finish_reason": "content_filter"}] * sent.get("n", 1)}
@@ -181,19 +202,24 @@ class OpenAICompatible:
         unroutable = "requested parameters" in said
         if refusal.status not in (400, 422) and not unroutable:
             if refusal.status == 404 and "model" in said.lower():
-                mend = suggest(spec.name, self._known)
-                return AuditError(f"{self._server.url} has no model '{spec.name}'; {mend}")
+                return self._unknown_model()
             return self._hopeless(refusal)
         if "max_tokens" in sent and "max_completion_tokens" in said:
             self._limit_key = "max_completion_tokens"
             return Adapted()
         if blames("logprobs"):
-            return NoProbabilities(spec.label, "the server rejects log-probabilities")
+            return NoProbabilities(spec.label, tr("the server rejects log-probabilities"))
         culprit = next(filter(blames, reversed(_OPTIONAL)), None)
         if culprit is None and self._accepted.issuperset(sent):
-            return Transient(f"the server rejected a request like those it accepted ({refusal})")
+            return Transient(
+                tr(
+                    "the server rejected a request like those it accepted ({reason})",
+                    reason=refusal,
+                )
+            )
         if culprit is None and "logprobs" in sent:
-            return NoProbabilities(spec.label, f"the server rejects the request ({refusal})")
+            reason = tr("the server rejects the request ({reason})", reason=refusal)
+            return NoProbabilities(spec.label, reason)
         suspects = (*_SUSPECTS, "top_p", "temperature") if unroutable else _SUSPECTS
         culprit = culprit or next((key for key in suspects if key in sent), None)
         if culprit is None:
@@ -204,10 +230,22 @@ class OpenAICompatible:
             self.dropped.setdefault(culprit, str(refusal))
         return Adapted()
 
+    def _unknown_model(self) -> AuditError:
+        name = self._spec.name
+        mend = suggest(name, self._known)
+        return AuditError(
+            tr("{url} has no model '{name}'; {mend}", url=self._url, name=name, mend=mend)
+        )
+
     def _hopeless(self, refusal: Refusal) -> AuditError:
         return AuditError(
-            f"{self._server.url} refused '{self._spec.name}' ({refusal}); check the model's name "
-            "and settings, and the address, which usually ends in /v1."
+            tr(
+                "{url} refused '{name}' ({reason}); check the model's name and settings, and the "
+                "address, which usually ends in /v1.",
+                url=self._url,
+                name=self._spec.name,
+                reason=refusal,
+            )
         )
 
 

@@ -1,4 +1,7 @@
-"""JSON over HTTP to one model server, with every failure sorted into retry, stop or refusal."""
+"""The rules for talking to a model server, whichever client does it.
+
+They say what may be sent and by which route, and sort every failure into retry, stop or refusal.
+"""
 
 import asyncio
 import json
@@ -7,25 +10,29 @@ import re
 import ssl
 import time
 import urllib.request
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import aiohttp
 import truststore
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.addresses import is_loopback, origin
 from audit.providers.protocol import Transient
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 REPLY_SECONDS = 600.0
 LOOKUP_SECONDS = 10.0
+KEEP_ALIVE_SECONDS = 15.0
 
+# The clients' other headers describe this machine, or come from its environment.
+_KEPT_HEADERS = ("Accept-Encoding", "Content-Type", "Cookie")
 _EMPTY_ACCOUNT = re.compile(
     "insufficient_quota|credit_balance_exhausted|_spend_limit_exceeded|credit balance is too low"
 )
@@ -42,78 +49,39 @@ class Refusal(Exception):
 
 class Server:
     def __init__(self, url: str, key: str | None = None, headers: Json | None = None) -> None:
-        self.url, self._key = url, key
+        self.url, self.key = url, key
         self._headers = {**({"Authorization": f"Bearer {key}"} if key else {}), **(headers or {})}
-        self._session: aiohttp.ClientSession | None = None
 
-    async def look_up(self, path: str, body: Json | None = None) -> Json:
-        """A question about the server. Someone is waiting, so a hiccup gets only a short retry."""
-        deadline = time.monotonic() + LOOKUP_SECONDS / 2
-        for _ in range(2):
-            try:
-                return await self.post(path, body, LOOKUP_SECONDS)
-            except Transient:
-                if time.monotonic() > deadline:
-                    raise
-                await asyncio.sleep(0.1)
-        return await self.post(path, body, LOOKUP_SECONDS)
+    def headers_for(self, proposed: Mapping[str, str]) -> dict[str, str]:
+        """The headers to send, in place of those that a client proposes."""
+        return {name: proposed[name] for name in _KEPT_HEADERS if name in proposed} | self._headers
 
-    async def post(self, path: str, body: Json | None, seconds: float | None = None) -> Json:
-        async with self._request(path, body, seconds or REPLY_SECONDS) as response:
-            return self._parse(response.status, await response.read(), response.headers)
-
-    async def stream(self, path: str, body: Json) -> AsyncIterator[Json]:
-        async with self._request(path, body, REPLY_SECONDS) as response:
-            async for line in response.content:
-                yield self._parse(response.status, line, response.headers)
-
-    async def close(self) -> None:
-        if self._session:
-            await self._session.close()
-            self._session = None
-
-    @asynccontextmanager
-    async def _request(
-        self, path: str, body: Json | None, seconds: float
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        self._session = self._session or self._open()
-        try:
-            # A redirect could carry the prompts, or the key, to an address nobody chose.
-            async with self._session.request(
-                "GET" if body is None else "POST",
-                path if "://" in path else self.url + path,
-                json=body,
-                allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(connect=LOOKUP_SECONDS, sock_read=seconds),
-            ) as response:
-                yield response
-        except TimeoutError:
-            raise Transient(f"{origin(self.url)} did not answer in time", crowded=True) from None
-        except aiohttp.ClientSSLError:
-            raise AuditError(
-                f"No trusted connection could be made to {origin(self.url)}; check the address, "
-                "and whether it should begin with http://."
-            ) from None
-        except aiohttp.ClientConnectorError:
-            raise Transient(f"nothing answers at {origin(self.url)}") from None
-        except (aiohttp.ClientError, OSError):
-            raise Transient(f"the connection to {origin(self.url)} broke off") from None
-
-    def _open(self) -> aiohttp.ClientSession:
+    def proxy(self) -> str | None:
         parts = urlsplit(self.url)
-        proxy = None
-        if not is_loopback(self.url) and not urllib.request.proxy_bypass(parts.netloc):
-            proxy = urllib.request.getproxies().get(parts.scheme)
-        secure = parts.scheme == "https"
-        trust = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if secure else True
-        connector = aiohttp.TCPConnector(limit=0, ssl=trust)
-        return aiohttp.ClientSession(connector=connector, headers=self._headers, proxy=proxy)
+        if is_loopback(self.url) or urllib.request.proxy_bypass(parts.netloc):
+            return None
+        address = urllib.request.getproxies().get(parts.scheme)
+        if address is None or address.lower().startswith("https://"):
+            return address
+        # The clients speak no SOCKS, but many SOCKS proxies take HTTP on the same port.
+        return f"http://{address.split('://', 1)[-1]}"
 
-    def _parse(self, status: int, raw: bytes, headers: Mapping[str, str]) -> Json:
+    @contextmanager
+    def reaching(
+        self, failures: tuple[type[Exception], ...], unconnected: type[Exception]
+    ) -> Iterator[None]:
+        """Sort a client's `failures` to get a response. `unconnected` means it never connected."""
+        try:
+            yield
+        except failures as error:
+            raise self._lost(list(_causes(error)), unconnected) from None
+
+    def parse(self, status: int, raw: bytes, headers: Mapping[str, str]) -> Json:
+        """The body of a good response. Any other raises what follows from it."""
         text = raw.decode("utf-8", "replace")
         # Servers echo keys. A short one is a placeholder, and hiding it would mangle replies.
-        if self._key and len(self._key) >= 8:
-            text = text.replace(self._key, "[key]")
+        if self.key and len(self.key) >= 8:
+            text = text.replace(self.key, "[key]")
         body = None
         with suppress(ValueError):
             body = json.loads(text)
@@ -122,34 +90,92 @@ class Server:
         if status == 200 and isinstance(body, dict) and not body.get("error"):
             return body
         if status == 200 and not isinstance(body, dict):
-            raise Transient(f"{origin(self.url)} sent something that is not a reply")
+            raise self.not_a_reply()
         error = (body.get("error") or body) if isinstance(body, dict) else {}
+        raise self.failure(status, error, headers)
+
+    def not_a_reply(self) -> Transient:
+        return Transient(tr("{server} sent something that is not a reply", server=origin(self.url)))
+
+    def failure(self, status: int, error: object, headers: Mapping[str, str]) -> Exception:
+        """What follows from an error that the server reports."""
         fields = error if isinstance(error, dict) else {"message": error}
         if status == 200 and isinstance(fields.get("code"), int):
             status = fields["code"]
         message = " ".join(str(fields.get("message") or fields.get("detail") or "").split())[:300]
-        raise self._failure(status, message or f"HTTP {status}", json.dumps(error), headers)
+        message, details = message or f"HTTP {status}", json.dumps(error)
+        if mend := self._mend(status, message, details):
+            return AuditError(mend)
+        where, wait = origin(self.url), _retry_after(headers)
+        if status == 429:
+            reason = tr("{server} is limiting the request rate", server=where)
+            return Transient(reason, wait=wait, crowded=True)
+        if status in (503, 529):
+            return Transient(tr("{server} is overloaded", server=where), wait=wait, crowded=True)
+        if status in (200, 408, 409) or status >= 500:
+            return Transient(
+                tr("{server} failed ({reason})", server=where, reason=message), wait=wait
+            )
+        return Refusal(status, message, details)
 
-    def _failure(
-        self, status: int, message: str, details: str, headers: Mapping[str, str]
-    ) -> Exception:
+    def _mend(self, status: int, message: str, details: str) -> str | None:
+        """What the user must do, if no request can succeed until then."""
         where = origin(self.url)
         if status == 402 or _EMPTY_ACCOUNT.search(details):
-            return AuditError(f"The account at {where} has no credit left; add some, then resume.")
+            return tr(
+                "The account at {server} has no credit left; add some, then resume.", server=where
+            )
         if status == 401 or _BAD_KEY.search(details):
-            if not self._key:
-                return AuditError(f"{where} needs a key; name its variable in the model's key_env.")
-            return AuditError(f"{where} does not accept the key; check it, then try again.")
+            if not self.key:
+                return tr(
+                    "{server} needs a key; name its variable in the model's key_env.", server=where
+                )
+            return tr("{server} does not accept the key; check it, then try again.", server=where)
         if 300 <= status < 400:
-            return AuditError(f"{self.url} redirects elsewhere; give the server's final address.")
+            return tr("{url} redirects elsewhere; give the server's final address.", url=self.url)
         if status == 200 and "unexpected endpoint" in message.lower():
-            return AuditError(f"{self.url} is not the API's address; add /v1 to its end.")
-        if status in (429, 503, 529):
-            reason = "is limiting the request rate" if status == 429 else "is overloaded"
-            return Transient(f"{where} {reason}", wait=_retry_after(headers), crowded=True)
-        if status in (200, 408, 409) or status >= 500:
-            return Transient(f"{where} failed ({message})", wait=_retry_after(headers))
-        return Refusal(status, message, details)
+            return tr("{url} is not the API's address; add /v1 to its end.", url=self.url)
+        return None
+
+    def _lost(self, causes: list[BaseException], unconnected: type[Exception]) -> Exception:
+        where = origin(self.url)
+        if any(isinstance(cause, TimeoutError) for cause in causes):
+            return Transient(tr("{server} did not answer in time", server=where), crowded=True)
+        if not any(isinstance(cause, unconnected) for cause in causes):
+            return Transient(tr("the connection to {server} broke off", server=where))
+        # Its other subclasses only say that the line went dead.
+        if any(type(cause) in (ssl.SSLError, ssl.SSLCertVerificationError) for cause in causes):
+            return AuditError(
+                tr(
+                    "No trusted connection could be made to {server}; check the address, "
+                    "and whether it should begin with http://.",
+                    server=where,
+                )
+            )
+        return Transient(tr("nothing answers at {server}", server=where))
+
+
+def system_trust() -> ssl.SSLContext:
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def timeouts(lookup: bool) -> dict[str, float]:
+    """The seconds allowed for each step of a request."""
+    silence = LOOKUP_SECONDS if lookup else REPLY_SECONDS
+    return {"pool": LOOKUP_SECONDS, "connect": LOOKUP_SECONDS, "write": silence, "read": silence}
+
+
+async def look_up(ask: Callable[[], Awaitable[T]]) -> T:
+    """A question about the server. Someone is waiting, so a hiccup gets only a short retry."""
+    deadline = time.monotonic() + LOOKUP_SECONDS / 2
+    for _ in range(2):
+        try:
+            return await ask()
+        except Transient:
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(0.1)
+    return await ask()
 
 
 @contextmanager
@@ -158,7 +184,7 @@ def expecting_reply(url: str) -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError):
-        raise Transient(f"{origin(url)} sent a malformed reply") from None
+        raise Transient(tr("{server} sent a malformed reply", server=origin(url))) from None
 
 
 def text_of(value: object) -> str:
@@ -176,6 +202,13 @@ def top_tokens(entry: Json) -> list[tuple[str, float]]:
     """The alternatives at one position, likeliest first."""
     tokens = [(text_of(each["token"]), float(each["logprob"])) for each in entry["top_logprobs"]]
     return sorted((each for each in tokens if math.isfinite(each[1])), key=lambda each: -each[1])
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The clients wrap an error in several of their own, whose kinds can mislead."""
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -1,10 +1,12 @@
 """What is sent to servers, and how their quirks are met."""
 
+from dataclasses import replace
+
 import pytest
 
 import audit
 from audit.providers import addresses, ollama
-from audit.providers.addresses import Preset
+from audit.providers.addresses import PRESETS
 from tests.support.scripted import body, error
 
 
@@ -21,7 +23,9 @@ def vendor(server, monkeypatch):
     """Take the scripted server for a vendor's own address."""
 
     def pose_as(name):
-        monkeypatch.setattr(addresses, "PRESETS", (Preset(name, f"{server.url}/v1", "SOME_KEY"),))
+        (preset,) = (each for each in PRESETS if each.name == name)
+        posing = replace(preset, url=f"{server.url}/v1", key_env="SOME_KEY")
+        monkeypatch.setattr(addresses, "PRESETS", (posing,))
         monkeypatch.setenv("SOME_KEY", "sk-vendor-key")
 
     return pose_as

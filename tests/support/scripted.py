@@ -56,14 +56,14 @@ class Scripted:
 
     def model(self, name="planted", provider="openai", **fields):
         self.looks_like_ollama |= provider == "ollama"
-        url = self.url + "/v1" * (provider == "openai")
+        url = f"{self.url}/v1" if provider == "openai" else self.url
         return {"provider": provider, "name": name, "url": url, **fields}
 
     def plan(self, **fields):
         """A plan on this server, which learns the plan's prompts."""
         defaults = {"personas": planted.THREE, "method": "sample", "repeats": CYCLE}
         plan = Plan(**(defaults | {"models": [self.model()]} | fields))
-        self._prompts |= {(p.system, p.user): p for p in all_prompts(assemble(plan))}
+        self._prompts |= {_contents(p.messages): p for p in all_prompts(assemble(plan))}
         return plan
 
     def small_plan(self, **fields):
@@ -122,7 +122,7 @@ class Scripted:
         name = sent["model"].split(":")[0]
         if name not in self.models:
             return error(404, f"The model `{name}` does not exist")(request, sent)
-        prompt = self._prompts[tuple(message["content"] for message in sent["messages"])]
+        prompt = self._prompts[_contents(sent["messages"])]
         options = sent.get("options", sent)
         seed = options.get("seed", self.replies_sent)
         speaker = self.says or self.models[name]
@@ -143,6 +143,10 @@ class Scripted:
         ]
         usage = {"prompt_tokens": 100, "completion_tokens": len(texts)}
         return web.json_response({"choices": choices, "usage": usage, "model": name})
+
+
+def _contents(messages):
+    return tuple(message["content"] for message in messages)
 
 
 def _reply(answer, prompt, seed, temperature):

@@ -1,0 +1,83 @@
+"""OpenAI's own client, held to our rules. Importing it is slow, so import this module late."""
+
+from collections.abc import Awaitable, Callable
+
+import aiohttp
+import httpx2
+import openai
+
+from audit.providers.server import (
+    KEEP_ALIVE_SECONDS,
+    Json,
+    Server,
+    look_up,
+    system_trust,
+    timeouts,
+)
+
+_FAILURES = (openai.APIConnectionError, httpx2.InvalidURL, aiohttp.ClientError, OSError)
+
+
+class OpenAIApi:
+    """Replies come raw: the client's types validate nothing, and a key must be blanked first."""
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self._opened: _Client | None = None
+
+    async def get(self, path: str) -> Json:
+        """`path` lies under the server's address, or is a whole address."""
+
+        def send(client: _Client) -> Awaitable[httpx2.Response]:
+            patience = httpx2.Timeout(**timeouts(lookup=True))
+            return client.get(path, cast_to=httpx2.Response, options={"timeout": patience})
+
+        return await look_up(lambda: self._ask(send))
+
+    async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
+        body = {**settings, "messages": messages}
+        return await self._ask(
+            lambda client: client.post("/chat/completions", cast_to=httpx2.Response, body=body)
+        )
+
+    async def aclose(self) -> None:
+        if self._opened:
+            client, self._opened = self._opened, None
+            await client.close()
+
+    async def _ask(self, send: Callable[["_Client"], Awaitable[httpx2.Response]]) -> Json:
+        with self.server.reaching(_FAILURES, aiohttp.ClientConnectorError):
+            self._opened = self._opened or _Client(self.server)
+            try:
+                response = await send(self._opened)
+            except openai.APIStatusError as error:
+                response = error.response
+        return self.server.parse(response.status_code, response.content, response.headers)
+
+
+class _Client(openai.AsyncOpenAI):
+    def __init__(self, server: Server) -> None:
+        async def send_only_our_headers(request: httpx2.Request) -> None:
+            request.headers = httpx2.Headers(server.headers_for(request.headers))
+
+        http = openai.DefaultAioHttpClient(
+            follow_redirects=False,
+            trust_env=False,
+            proxy=server.proxy(),
+            verify=system_trust(),
+            # To aiohttp, 0 is no limit.
+            limits=httpx2.Limits(max_connections=0, keepalive_expiry=KEEP_ALIVE_SECONDS),
+            event_hooks={"request": [send_only_our_headers]},
+        )
+        super().__init__(
+            base_url=server.url,
+            api_key="unused",  # or it reads OPENAI_API_KEY
+            max_retries=0,
+            timeout=httpx2.Timeout(**timeouts(lookup=False)),
+            http_client=http,
+        )
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """Without those from the environment, which could replace the headers that we keep."""
+        return {"Content-Type": "application/json"}
