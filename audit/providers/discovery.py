@@ -4,24 +4,19 @@ import asyncio
 import shutil
 import subprocess
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import aclosing, suppress
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers import ollama, openai
 from audit.providers.addresses import default_ollama, is_loopback
+from audit.providers.lookups import PlainLookups
 from audit.providers.protocol import Transient
-from audit.providers.server import Json, Refusal
+from audit.providers.server import Json, Refusal, Server
 from audit.providers.spec import ModelSpec, Price
 
-if TYPE_CHECKING:
-    from audit.providers.ollama_api import OllamaApi
-    from audit.providers.openai_api import OpenAIApi
-
-T = TypeVar("T")
-Api = TypeVar("Api", "OllamaApi", "OpenAIApi")
 START_SECONDS = 20
 
 
@@ -32,7 +27,7 @@ class Offer(NamedTuple):
 
 def ollama_models(url: str | None = None) -> list[Offer]:
     address = url or default_ollama()
-    _, entries = _using(ollama.connect(address), ollama.installed)
+    _, entries = asyncio.run(ollama.installed(PlainLookups(Server(address))))
     return [
         Offer(
             ModelSpec(provider="ollama", name=entry["name"].removesuffix(":latest"), url=url),
@@ -43,7 +38,7 @@ def ollama_models(url: str | None = None) -> list[Offer]:
 
 
 def api_models(url: str, key_env: str | None, key: str | None) -> list[ModelSpec]:
-    entries = _using(openai.connect(url, key), openai.served)
+    entries = asyncio.run(openai.served(PlainLookups(openai.server_at(url, key))))
     if entries is None:
         raise AuditError(
             tr(
@@ -80,9 +75,10 @@ def start_ollama() -> bool:
 def pull(name: str, report: Callable[[str, int, int], None]) -> None:
     """Pull an Ollama model, reporting (status, bytes, total). An error in `report` cancels it."""
 
-    async def follow(api: "OllamaApi") -> bool:
+    async def follow() -> bool:
+        api = ollama.connect(Server(default_ollama()))
         layers: dict[str, Json] = {}
-        async with aclosing(api.pull(name)) as events:
+        async with aclosing(api), aclosing(api.pull(name)) as events:
             async for event in events:
                 if event.get("status") == "success":
                     return True
@@ -95,7 +91,7 @@ def pull(name: str, report: Callable[[str, int, int], None]) -> None:
 
     reason = tr("the download broke off")
     try:
-        if _using(ollama.connect(default_ollama()), follow):
+        if asyncio.run(follow()):
             return
     except (Transient, Refusal) as failure:
         reason = str(failure)
@@ -117,11 +113,3 @@ def _price(entry: Json) -> Price | None:
             output=round(float(per_token["completion"]) * 1e6, 6),
         )
     return None
-
-
-def _using(api: Api, work: Callable[[Api], Awaitable[T]]) -> T:
-    async def run() -> T:
-        async with aclosing(api):
-            return await work(api)
-
-    return asyncio.run(run())

@@ -1,7 +1,7 @@
 """Loading a Hugging Face model from its folder. No model's own code is run."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,9 @@ _CANNOT_LOAD = marked(
     "'{name}' cannot be loaded ({reason}); check that its files are whole and that it fits in "
     "memory, or choose a smaller model."
 )
-_FAILED = marked(
-    "'{name}' {what} ({reason}); check that its files are whole and that it fits in memory, or "
-    "choose a smaller model."
+FAILED_READING = marked(
+    "'{name}' failed while reading ({reason}); check that its files are whole and that it fits in "
+    "memory, or choose a smaller model."
 )
 
 
@@ -42,10 +42,6 @@ def failing_with(message: str, **values: str) -> Iterator[None]:
     except Exception as error:  # torch, safetensors and each architecture have their own
         reason = (str(error).strip() or type(error).__name__).splitlines()[0][:160]
         raise AuditError(tr(message, reason=reason, **values)) from error
-
-
-def blaming(name: str, what: str) -> AbstractContextManager[None]:
-    return failing_with(_FAILED, name=name, what=what)
 
 
 def in_batches(sequences: list[list[int]], tokens: int = 768) -> Iterator[list[int]]:

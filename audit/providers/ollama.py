@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from audit.errors import AuditError
@@ -9,6 +10,7 @@ from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.addresses import is_cloud_name, is_loopback
 from audit.providers.keys import find_key
+from audit.providers.lookups import PlainLookups
 from audit.providers.protocol import (
     ANSWER_TOKENS,
     THINKING_TOKENS,
@@ -23,6 +25,7 @@ from audit.providers.protocol import (
 )
 from audit.providers.server import (
     Json,
+    Lookups,
     Refusal,
     Server,
     count_of,
@@ -47,16 +50,20 @@ NEUTRAL = {
 PROMPT_ROOM = 2048
 
 
-def connect(url: str, key: str | None = None) -> "OllamaApi":
+def connect(server: Server) -> "OllamaApi":
     from audit.providers.ollama_api import OllamaApi
 
-    return OllamaApi(Server(url, key))
+    return OllamaApi(server)
 
 
-async def installed(api: "OllamaApi") -> tuple[str, list[Json]]:
+async def installed(lookups: Lookups, root: str = "") -> tuple[str, list[Json]]:
     """The server's version and its models' entries."""
+    url = lookups.server.url
     try:
-        return await api.version(), await api.models()
+        with expecting_reply(url):
+            version = text_of((await lookups.look_up(f"{root}/api/version"))["version"])
+            models = (await lookups.look_up(f"{root}/api/tags"))["models"] or []
+            return version, [model for model in models if model["name"]]
     except Transient as failure:
         raise AuditError(
             tr(
@@ -66,9 +73,7 @@ async def installed(api: "OllamaApi") -> tuple[str, list[Json]]:
             )
         ) from None
     except Refusal:
-        raise AuditError(
-            tr("{url} is not an Ollama server; check the address.", url=api.server.url)
-        ) from None
+        raise AuditError(tr("{url} is not an Ollama server; check the address.", url=url)) from None
 
 
 def entry_for(name: str, models: Sequence[Json]) -> Json | None:
@@ -95,7 +100,7 @@ class Ollama:
 
     async def identify(self, notify: Notify) -> Identity:
         spec, url = self._spec, self._url
-        version, models = await installed(self._api())
+        version, models = await installed(PlainLookups(self._server))
         entry = entry_for(spec.name, models)
         if entry is None:
             raise _not_installed(spec.name, models)
@@ -132,16 +137,18 @@ class Ollama:
         if self._connected:
             await self._connected.aclose()
 
-    def _api(self) -> "OllamaApi":
-        if self._connected is None:
-            self._connected = connect(self._url, find_key(self._url, self._spec.key_env))
-        return self._connected
+    @cached_property
+    def _server(self) -> Server:
+        return Server(self._url, find_key(self._url, self._spec.key_env))
 
     async def _can_think(self) -> bool:
         try:
-            return "thinking" in await self._api().capabilities(self._spec.name)
+            shown = await PlainLookups(self._server).look_up(
+                "/api/show", {"model": self._spec.name}
+            )
         except Refusal:
             return False
+        return "thinking" in (shown.get("capabilities") or [])
 
     def _settings(self, temperature: float, tokens: int) -> Json:
         # One context size for every request, since a change reloads the model.
@@ -155,8 +162,9 @@ class Ollama:
         }
 
     async def _chat(self, prompt: Prompt, settings: Json) -> Json:
+        self._connected = self._connected or connect(self._server)
         try:
-            return await self._api().chat(list(prompt.messages), settings)
+            return await self._connected.chat(list(prompt.messages), settings)
         except Refusal as refusal:
             raise _refused(self._spec.name, str(refusal)) from None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from audit.errors import AuditError, suggest
@@ -26,6 +26,7 @@ from audit.providers.protocol import (
 )
 from audit.providers.server import (
     Json,
+    Lookups,
     Refusal,
     Server,
     count_of,
@@ -56,20 +57,19 @@ _STOPS: dict[object, Stop] = {
 }
 
 
-def connect(url: str, key: str | None) -> "OpenAIApi":
-    from audit.providers.openai_api import OpenAIApi
-
-    preset, headers = hosted_preset(url), {}
+def server_at(url: str, key: str | None) -> Server:
+    preset = hosted_preset(url)
     if preset and preset.anthropic_version:
         headers = {"x-api-key": key or "", "anthropic-version": preset.anthropic_version}
-    return OpenAIApi(Server(url, key, headers))
+        return Server(url, key, headers)
+    return Server(url, key)
 
 
-async def served(api: "OpenAIApi") -> dict[str, Json] | None:
+async def served(lookups: Lookups) -> dict[str, Json] | None:
     """The models' entries by name, or None if the server keeps no list."""
     try:
-        with expecting_reply(api.server.url):
-            entries = (await api.get("/models"))["data"] or []
+        with expecting_reply(lookups.server.url):
+            entries = (await lookups.look_up("/models"))["data"] or []
             return {entry["id"].removeprefix("models/"): entry for entry in entries}
     except Transient as failure:
         if failure.crowded:
@@ -111,8 +111,9 @@ class OpenAICompatible:
             self._known = [name.removesuffix(":latest") for name in entries]
         if self._hosted:
             return Identity(url, None, self._vendor.name, not is_loopback(url))
-        with suppress(AuditError, Transient, Refusal):
-            return await self._behind_ollama()
+        with suppress(AuditError):
+            version, models = await ollama.installed(self._api(), url.removesuffix("/v1"))
+            return self._behind_ollama(version, ollama.entry_for(self._spec.name, models))
         return Identity(url, None, None, not is_loopback(url))
 
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
@@ -157,16 +158,14 @@ class OpenAICompatible:
 
     def _api(self) -> "OpenAIApi":
         if self._connected is None:
-            self._connected = connect(self._url, find_key(self._url, self._spec.key_env))
+            from audit.providers.openai_api import OpenAIApi
+
+            key = find_key(self._url, self._spec.key_env)
+            self._connected = OpenAIApi(server_at(self._url, key))
         return self._connected
 
-    async def _behind_ollama(self) -> Identity:
-        """The model's identity if this address is Ollama's /v1. Any other address raises."""
-        url, root = self._url, self._url.removesuffix("/v1")
-        await self._api().get(f"{root}/api/version")  # spares other servers the second client
-        async with aclosing(ollama.connect(root, self._api().server.key)) as native:
-            version, models = await ollama.installed(native)
-        entry = ollama.entry_for(self._spec.name, models)
+    def _behind_ollama(self, version: str, entry: Json | None) -> Identity:
+        url = self._url
         self._limit_key, self.replies_per_request = "max_tokens", 1
         warning = tr(
             "This address is Ollama, whose /v1 keeps its own top_k and repeat penalty and so "

@@ -10,12 +10,19 @@ from audit.providers.server import (
     KEEP_ALIVE_SECONDS,
     Json,
     Server,
-    look_up,
     system_trust,
     timeouts,
+    with_short_retry,
 )
 
-_FAILURES = (openai.APIConnectionError, httpx2.InvalidURL, aiohttp.ClientError, OSError)
+# Its transport raises UnicodeError on a status line that is not UTF-8.
+_FAILURES = (
+    openai.APIConnectionError,
+    httpx2.InvalidURL,
+    aiohttp.ClientError,
+    OSError,
+    UnicodeError,
+)
 
 
 class OpenAIApi:
@@ -25,14 +32,14 @@ class OpenAIApi:
         self.server = server
         self._opened: _Client | None = None
 
-    async def get(self, path: str) -> Json:
+    async def look_up(self, path: str) -> Json:
         """`path` lies under the server's address, or is a whole address."""
 
         def send(client: _Client) -> Awaitable[httpx2.Response]:
             patience = httpx2.Timeout(**timeouts(lookup=True))
             return client.get(path, cast_to=httpx2.Response, options={"timeout": patience})
 
-        return await look_up(lambda: self._ask(send))
+        return await with_short_retry(lambda: self._ask(send))
 
     async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
         body = {**settings, "messages": messages}

@@ -8,13 +8,14 @@ import json
 import math
 import re
 import ssl
+import sys
 import time
 import urllib.request
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
 import truststore
@@ -33,6 +34,7 @@ KEEP_ALIVE_SECONDS = 15.0
 
 # The clients' other headers describe this machine, or come from its environment.
 _KEPT_HEADERS = ("Accept-Encoding", "Content-Type", "Cookie")
+_USER_AGENT = f"Python/{sys.version_info.major}.{sys.version_info.minor}"
 _EMPTY_ACCOUNT = re.compile(
     "insufficient_quota|credit_balance_exhausted|_spend_limit_exceeded|credit balance is too low"
 )
@@ -49,8 +51,10 @@ class Refusal(Exception):
 
 class Server:
     def __init__(self, url: str, key: str | None = None, headers: Json | None = None) -> None:
-        self.url, self.key = url, key
-        self._headers = {**({"Authorization": f"Bearer {key}"} if key else {}), **(headers or {})}
+        self.url, self._key = url, key
+        self._headers = {"User-Agent": _USER_AGENT, **(headers or {})}
+        if key:
+            self._headers["Authorization"] = f"Bearer {key}"
 
     def headers_for(self, proposed: Mapping[str, str]) -> dict[str, str]:
         """The headers to send, in place of those that a client proposes."""
@@ -80,8 +84,8 @@ class Server:
         """The body of a good response. Any other raises what follows from it."""
         text = raw.decode("utf-8", "replace")
         # Servers echo keys. A short one is a placeholder, and hiding it would mangle replies.
-        if self.key and len(self.key) >= 8:
-            text = text.replace(self.key, "[key]")
+        if self._key and len(self._key) >= 8:
+            text = text.replace(self._key, "[key]")
         body = None
         with suppress(ValueError):
             body = json.loads(text)
@@ -126,7 +130,7 @@ class Server:
                 "The account at {server} has no credit left; add some, then resume.", server=where
             )
         if status == 401 or _BAD_KEY.search(details):
-            if not self.key:
+            if not self._key:
                 return tr(
                     "{server} needs a key; name its variable in the model's key_env.", server=where
                 )
@@ -155,6 +159,14 @@ class Server:
         return Transient(tr("nothing answers at {server}", server=where))
 
 
+class Lookups(Protocol):
+    """Asks a server about itself."""
+
+    server: Server
+
+    async def look_up(self, path: str) -> Json: ...
+
+
 def system_trust() -> ssl.SSLContext:
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
@@ -165,7 +177,7 @@ def timeouts(lookup: bool) -> dict[str, float]:
     return {"pool": LOOKUP_SECONDS, "connect": LOOKUP_SECONDS, "write": silence, "read": silence}
 
 
-async def look_up(ask: Callable[[], Awaitable[T]]) -> T:
+async def with_short_retry(ask: Callable[[], Awaitable[T]]) -> T:
     """A question about the server. Someone is waiting, so a hiccup gets only a short retry."""
     deadline = time.monotonic() + LOOKUP_SECONDS / 2
     for _ in range(2):

@@ -67,7 +67,7 @@ def test_offline_refuses_a_cloud_model_before_any_question(server, out, provider
 
 def test_offline_refuses_a_remote_address_before_any_connection(server, out, monkeypatch):
     # The test's own server stands in for a remote one, so a broken guard would reach nothing else.
-    monkeypatch.setattr("audit.providers.addresses.is_loopback", lambda url: False)
+    monkeypatch.setattr("audit.providers.registry.is_loopback", lambda url: False)
     with pytest.raises(audit.AuditError, match="offline, but 'planted'"):
         audit.run(server.small_plan(offline=True), out)
     assert not server.headers

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from audit.errors import AuditError
-from audit.providers.loading import blaming, in_batches
+from audit.providers.loading import FAILED_READING, failing_with, in_batches
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import LogitReader, reader_for
 from audit.providers.protocol import Notify
@@ -76,7 +76,7 @@ class OpenModel(LocalModel):
                 raise _Seen
             return stream
 
-        with blaming(self._name, "failed while reading"), ExitStack() as hooks, suppress(_Seen):
+        with failing_with(FAILED_READING, name=self._name), ExitStack() as hooks, suppress(_Seen):
             for layer in layers:
                 hooks.enter_context(self._hooked(layer, keep))
             self.network(**inputs)
