@@ -21,7 +21,9 @@ from ollama._types import ResponseError
 class OllamaApi:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._opened: AsyncClient | None = None
+        # One client for each request in flight: httpx's pool costs the square of its connections.
+        self._clients: list[AsyncClient] = []
+        self._idle: list[AsyncClient] = []
 
     async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
         # The client cannot say `truncate`, so the route does.
@@ -43,22 +45,29 @@ class OllamaApi:
                 raise self._server.not_a_reply() from None
 
     async def aclose(self) -> None:
-        if self._opened:
-            client, self._opened = self._opened, None
+        clients, self._clients, self._idle = self._clients, [], []
+        for client in clients:
             await client.close()  # type: ignore[no-untyped-call]
 
     @contextmanager
     def _asking(self) -> Iterator[AsyncClient]:
-        server = self._server
-        with expecting_reply(server.url), server.reaching(FAILURES, httpx.ConnectError):
-            self._opened = self._opened or AsyncClient(
-                server.url,
-                transport=_OllamaRoute(server),
-                follow_redirects=False,
-                timeout=httpx.Timeout(**timeouts(lookup=False)),
-                headers={"Authorization": "unused"},  # or it reads OLLAMA_API_KEY
-            )
-            yield self._opened
+        with expecting_reply(self._server.url), self._server.reaching(FAILURES, httpx.ConnectError):
+            client = self._idle.pop() if self._idle else self._new_client()
+            try:
+                yield client
+            finally:
+                self._idle.append(client)
+
+    def _new_client(self) -> AsyncClient:
+        client = AsyncClient(
+            self._server.url,
+            transport=_OllamaRoute(self._server),
+            follow_redirects=False,
+            timeout=httpx.Timeout(**timeouts(lookup=False)),
+            headers={"Authorization": "unused"},  # or it reads OLLAMA_API_KEY
+        )
+        self._clients.append(client)
+        return client
 
 
 class _OllamaRoute(Route):
