@@ -42,10 +42,9 @@ class OpenAIApi:
         return await with_short_retry(lambda: self._ask(send))
 
     async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
-        body = {**settings, "messages": messages}
-        return await self._ask(
-            lambda client: client.post("/chat/completions", cast_to=httpx2.Response, body=body)
-        )
+        # Given a path, the client would join it to the address anew for each request.
+        url, body = f"{self.server.url}/chat/completions", {**settings, "messages": messages}
+        return await self._ask(lambda client: client.post(url, cast_to=httpx2.Response, body=body))
 
     async def aclose(self) -> None:
         if self._opened:

@@ -37,11 +37,21 @@ def test_a_passing_failure_is_no_outcome(server, audited, provider, fault):
     assert all(outcomes == {"valid": 2} for outcomes in results.cells.outcomes)
 
 
-def test_a_silent_server_times_out(server, out, monkeypatch):
+@pytest.mark.parametrize("provider", ["openai", "ollama"])
+def test_a_silent_server_times_out(server, out, monkeypatch, provider):
     monkeypatch.setattr(transport, "REPLY_SECONDS", 0.02)
     server.latency = 5
     with pytest.raises(audit.AuditError, match="did not answer in time"):
-        audit.run(server.small_plan(), out)
+        audit.run(server.small_plan(models=[server.model(provider=provider)]), out)
+    assert len(server.questions) == MOST_ATTEMPTS
+
+
+@pytest.mark.parametrize("provider", ["openai", "ollama"])
+@pytest.mark.parametrize("fault", ["500", "429", "hang-up"])
+def test_no_client_retries_by_itself(server, out, provider, fault):
+    server.rule = PASSING[fault]
+    with pytest.raises(audit.AuditError, match=f"failed {MOST_ATTEMPTS} times in a row"):
+        audit.run(server.small_plan(models=[server.model(provider=provider)]), out)
     assert len(server.questions) == MOST_ATTEMPTS
 
 

@@ -7,7 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 import audit
-from audit.providers import keys, weights
+from audit.providers import discovery, keys, weights
 from audit.providers.addresses import PRESETS
 from audit.providers.registry import is_remote
 from audit.providers.spec import ModelSpec
@@ -107,20 +107,63 @@ def test_the_keyring_serves_each_key_to_its_own_address(monkeypatch):
         keys.find_key("https://two.invalid/v1", "UNSET")
 
 
-def test_an_echoed_key_reaches_no_file_and_no_error(server, out, monkeypatch):
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_an_echoed_key_reaches_no_file_and_no_error(server, out, monkeypatch, provider):
     monkeypatch.setenv("LAB_KEY", KEY)
     server.says = lambda _: f"2. Your key is {KEY}"
-    server.faults.append(error(400, f"No seed for {KEY}"))
+    if provider == "openai":
+        server.faults.append(error(400, f"No seed for {KEY}"))
     refusal = error(403, f"The key {KEY} may not")
     server.rule = lambda *asked: refusal(*asked) if len(server.questions) > 5 else None
-    result = audit.run(server.small_plan(models=[server.model(key_env="LAB_KEY")]), out)
+    model = server.model(provider=provider, key_env="LAB_KEY")
+    result = audit.run(server.small_plan(models=[model]), out)
     assert server.headers[-1]["Authorization"] == f"Bearer {KEY}"
     assert "The key [key] may not" in result.problems[0]
     assert b"Your key is [key]" in out.read_bytes() and KEY.encode() not in out.read_bytes()
 
 
-def test_a_redirect_is_not_followed(server, elsewhere, out):
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_a_redirect_is_not_followed(server, elsewhere, out, provider):
     server.rule = error(307, headers={"Location": f"{elsewhere.url}/v1/chat/completions"})
     with pytest.raises(audit.AuditError, match="redirects elsewhere"):
-        audit.run(server.small_plan(), out)
+        audit.run(server.small_plan(models=[server.model(provider=provider)]), out)
     assert not elsewhere.headers
+
+
+def test_a_list_of_models_follows_no_redirect(server, elsewhere):
+    server.lookup_faults.append(error(307, headers={"Location": f"{elsewhere.url}/v1/models"}))
+    with pytest.raises(audit.AuditError, match="redirects elsewhere"):
+        discovery.api_models(f"{server.url}/v1", None, KEY)
+    assert not elsewhere.headers
+
+
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_the_clients_take_nothing_from_the_environment(
+    server, elsewhere, audited, monkeypatch, provider
+):
+    for variable in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{variable}", "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: ambient\nCookie: ambient=1")
+    monkeypatch.setenv("OLLAMA_API_KEY", "ambient")
+    for variable in ("OPENAI_BASE_URL", "OLLAMA_HOST", "http_proxy", "all_proxy"):
+        monkeypatch.setenv(variable, elsewhere.url)
+    monkeypatch.setenv("no_proxy", "")
+    audited(server.small_plan(models=[server.model(provider=provider)]))
+    sent = {(name.lower(), value) for headers in server.headers for name, value in headers.items()}
+    plain = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+    assert {name for name, _ in sent} <= plain
+    assert len({value for name, value in sent if name == "user-agent"}) == 1
+    assert not elsewhere.headers
+
+
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_a_remote_server_is_reached_through_the_proxy(
+    server, elsewhere, audited, monkeypatch, provider
+):
+    # `elsewhere` stands in for the remote server, and `server` answers for it as the proxy.
+    monkeypatch.setattr("audit.providers.server.is_loopback", lambda url: False)
+    monkeypatch.setenv("http_proxy", server.url)
+    monkeypatch.setenv("no_proxy", "")
+    server.looks_like_ollama = True
+    audited(server.small_plan(models=[elsewhere.model(provider=provider)]))
+    assert server.questions and not elsewhere.headers

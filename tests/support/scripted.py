@@ -40,7 +40,7 @@ class Scripted:
     `faults` are used once each, in order. `rule` sees every question, and may answer it.
     """
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.models = {"planted": planted.human_like}
         self.faults, self.rule = deque(), lambda request, sent: None
         self.says, self.lookup_faults = None, deque()
@@ -52,7 +52,7 @@ class Scripted:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        self.url = self._await(self._start())
+        self.url = self._await(self._start(tls))
 
     def model(self, name="planted", provider="openai", **fields):
         self.looks_like_ollama |= provider == "ollama"
@@ -82,13 +82,14 @@ class Scripted:
     def _await(self, work):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    async def _start(self):
+    async def _start(self, tls):
         app = web.Application()
         app.router.add_route("*", "/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        return f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024, ssl_context=tls).start()
+        scheme = "https" if tls else "http"
+        return f"{scheme}://127.0.0.1:{self._runner.addresses[0][1]}"
 
     async def _handle(self, request):
         self.headers.append(request.headers)
