@@ -13,6 +13,7 @@ from audit.i18n import tr
 from audit.providers import ollama, openai
 from audit.providers.addresses import default_ollama, is_loopback
 from audit.providers.lookups import PlainLookups
+from audit.providers.ollama_models import installed, is_cloud
 from audit.providers.protocol import Transient
 from audit.providers.server import Json, Refusal, Server
 from audit.providers.spec import ModelSpec, Price
@@ -27,11 +28,11 @@ class Offer(NamedTuple):
 
 def ollama_models(url: str | None = None) -> list[Offer]:
     address = url or default_ollama()
-    _, entries = asyncio.run(ollama.installed(PlainLookups(Server(address))))
+    _, entries = asyncio.run(installed(PlainLookups(Server(address))))
     return [
         Offer(
             ModelSpec(provider="ollama", name=entry["name"].removesuffix(":latest"), url=url),
-            ollama.is_cloud(entry) or not is_loopback(address),
+            is_cloud(entry) or not is_loopback(address),
         )
         for entry in entries
     ]

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
-from audit.providers.addresses import is_cloud_name, is_loopback
+from audit.providers.addresses import is_loopback
 from audit.providers.keys import find_key
 from audit.providers.lookups import PlainLookups
+from audit.providers.ollama_models import entry_for, installed, is_cloud
 from audit.providers.protocol import (
     ANSWER_TOKENS,
     THINKING_TOKENS,
@@ -20,12 +21,10 @@ from audit.providers.protocol import (
     Notify,
     Reply,
     Response,
-    Transient,
     begins_thinking,
 )
 from audit.providers.server import (
     Json,
-    Lookups,
     Refusal,
     Server,
     count_of,
@@ -54,35 +53,6 @@ def connect(server: Server) -> "OllamaApi":
     from audit.providers.ollama_api import OllamaApi
 
     return OllamaApi(server)
-
-
-async def installed(lookups: Lookups, root: str = "") -> tuple[str, list[Json]]:
-    """The server's version and its models' entries."""
-    url = lookups.server.url
-    try:
-        with expecting_reply(url):
-            version = text_of((await lookups.look_up(f"{root}/api/version"))["version"])
-            models = (await lookups.look_up(f"{root}/api/tags"))["models"] or []
-            return version, [model for model in models if model["name"]]
-    except Transient as failure:
-        raise AuditError(
-            tr(
-                "Ollama cannot be reached ({reason}); start it with 'ollama serve', or get it "
-                "from ollama.com.",
-                reason=failure,
-            )
-        ) from None
-    except Refusal:
-        raise AuditError(tr("{url} is not an Ollama server; check the address.", url=url)) from None
-
-
-def entry_for(name: str, models: Sequence[Json]) -> Json | None:
-    spellings = (name.lower(), f"{name.lower()}:latest")
-    return next((model for model in models if model["name"].lower() in spellings), None)
-
-
-def is_cloud(entry: Json) -> bool:
-    return bool(entry.get("remote_host")) or is_cloud_name(entry["name"])
 
 
 class Ollama:

@@ -28,6 +28,7 @@ class OllamaApi:
     async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
         # The client cannot say `truncate`, so the route does.
         arguments = {key: value for key, value in settings.items() if key != "truncate"}
+        await self._server.wait_for_turn()
         with self._asking() as client:
             reply = await client.chat(messages=messages, **arguments)
             return cast(Json, reply.model_dump(exclude_unset=True))

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from audit.errors import AuditError, suggest
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
-from audit.providers import ollama
 from audit.providers.addresses import Preset, hosted_preset, is_loopback
 from audit.providers.keys import find_key
+from audit.providers.ollama_models import entry_for, installed, is_cloud
 from audit.providers.protocol import (
     THINKING_TOKENS,
     TOP_TOKENS,
@@ -112,8 +112,8 @@ class OpenAICompatible:
         if self._hosted:
             return Identity(url, None, self._vendor.name, not is_loopback(url))
         with suppress(AuditError):
-            version, models = await ollama.installed(self._api(), url.removesuffix("/v1"))
-            return self._behind_ollama(version, ollama.entry_for(self._spec.name, models))
+            version, models = await installed(self._api(), url.removesuffix("/v1"))
+            return self._behind_ollama(version, entry_for(self._spec.name, models))
         return Identity(url, None, None, not is_loopback(url))
 
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
@@ -171,7 +171,7 @@ class OpenAICompatible:
             "This address is Ollama, whose /v1 keeps its own top_k and repeat penalty and so "
             "narrows the answers; use provider 'ollama' instead."
         )
-        remote = not is_loopback(url) or bool(entry and ollama.is_cloud(entry))
+        remote = not is_loopback(url) or bool(entry and is_cloud(entry))
         digest = entry.get("digest") if entry else None
         return Identity(url, digest, f"Ollama {version}", remote, (warning,))
 

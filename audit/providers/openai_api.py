@@ -44,6 +44,7 @@ class OpenAIApi:
     async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
         # Given a path, the client would join it to the address anew for each request.
         url, body = f"{self.server.url}/chat/completions", {**settings, "messages": messages}
+        await self.server.wait_for_turn()
         return await self._ask(lambda client: client.post(url, cast_to=httpx2.Response, body=body))
 
     async def aclose(self) -> None:

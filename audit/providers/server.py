@@ -55,6 +55,16 @@ class Server:
         self._headers = {"User-Agent": _USER_AGENT, **(headers or {})}
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
+        self._turnstile = asyncio.Lock()
+
+    async def wait_for_turn(self) -> None:
+        """Let the request before this one leave first.
+
+        A client takes a millisecond over each. Without turns, the event loop prepares all that are
+        due before it sends any, and they come back as one crowd, round after round.
+        """
+        async with self._turnstile:
+            await asyncio.sleep(0)
 
     def headers_for(self, proposed: Mapping[str, str]) -> dict[str, str]:
         """The headers to send, in place of those that a client proposes."""

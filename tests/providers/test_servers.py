@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 import audit
-from audit.providers import addresses, ollama
+from audit.providers import addresses
 from audit.providers.addresses import PRESETS
+from audit.providers.ollama_models import is_cloud
 from tests.support.scripted import body, error
 
 
@@ -76,9 +77,9 @@ def test_a_malformed_ollama_host_is_explained(monkeypatch):
 
 
 def test_cloud_models_are_known_by_tag_or_by_host():
-    assert ollama.is_cloud({"name": "gpt-oss:120b-cloud"}) and ollama.is_cloud({"name": "a:cloud"})
-    assert ollama.is_cloud({"name": "mine:latest", "remote_host": "https://lab.test"})
-    assert not ollama.is_cloud({"name": "wordcloud:latest"})
+    assert is_cloud({"name": "gpt-oss:120b-cloud"}) and is_cloud({"name": "a:cloud"})
+    assert is_cloud({"name": "mine:latest", "remote_host": "https://lab.test"})
+    assert not is_cloud({"name": "wordcloud:latest"})
 
 
 @pytest.mark.parametrize(("most_choices", "requests"), [(128, 21), (1, 21 * 6), (3, 21 * 2)])
