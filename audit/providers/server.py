@@ -113,7 +113,7 @@ class Server:
 
     def failure(self, status: int, error: object, headers: Mapping[str, str]) -> Exception:
         """What follows from an error that the server reports."""
-        fields = error if isinstance(error, dict) else {"message": error}
+        fields: Json = error if isinstance(error, dict) else {"message": error}
         if status == 200 and isinstance(fields.get("code"), int):
             status = fields["code"]
         message = " ".join(str(fields.get("message") or fields.get("detail") or "").split())[:300]

@@ -53,7 +53,8 @@ def test_an_offline_audit_and_its_pdf_open_no_other_connection(
     done = subprocess.run([sys.executable, "-c", WATCHED_AUDIT], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == [str(("127.0.0.1", int(server.url.rsplit(":", 1)[1])))]
-    assert not elsewhere.headers and server.questions[0]["model"] == "planted:latest:local"
+    asked_of_ollama = {sent["model"] for sent in server.questions if "options" in sent}
+    assert not elsewhere.headers and asked_of_ollama == {"planted:latest:local"}
     assert "ran offline" in PdfReader("test.pdf").pages[0].extract_text()
 
 
