@@ -4,18 +4,20 @@ import asyncio
 import shutil
 import subprocess
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from typing import NamedTuple
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers import ollama, openai
 from audit.providers.addresses import default_ollama, is_loopback
+from audit.providers.lookups import PlainLookups
+from audit.providers.ollama_models import installed, is_cloud
 from audit.providers.protocol import Transient
 from audit.providers.server import Json, Refusal, Server
 from audit.providers.spec import ModelSpec, Price
 
-T = TypeVar("T")
 START_SECONDS = 20
 
 
@@ -26,22 +28,25 @@ class Offer(NamedTuple):
 
 def ollama_models(url: str | None = None) -> list[Offer]:
     address = url or default_ollama()
-    _, entries = _using(Server(address), ollama.installed)
+    _, entries = asyncio.run(installed(PlainLookups(Server(address))))
     return [
         Offer(
             ModelSpec(provider="ollama", name=entry["name"].removesuffix(":latest"), url=url),
-            ollama.is_cloud(entry) or not is_loopback(address),
+            is_cloud(entry) or not is_loopback(address),
         )
         for entry in entries
     ]
 
 
 def api_models(url: str, key_env: str | None, key: str | None) -> list[ModelSpec]:
-    entries = _using(openai.connect(url, key), openai.served)
+    entries = asyncio.run(openai.served(PlainLookups(openai.server_at(url, key))))
     if entries is None:
         raise AuditError(
-            f"{url} gives no list of models; check the address, which usually ends in /v1, "
-            "or type the model's name."
+            tr(
+                "{url} gives no list of models; check the address, which usually ends in /v1, "
+                "or type the model's name.",
+                url=url,
+            )
         )
     return [
         ModelSpec(provider="openai", name=name, url=url, key_env=key_env, price=_price(entry))
@@ -65,32 +70,39 @@ def start_ollama() -> bool:
             ollama_models()
             return True
         time.sleep(0.25)
-    raise AuditError("Ollama is installed but did not start; run 'ollama serve' to see why.")
+    raise AuditError(tr("Ollama is installed but did not start; run 'ollama serve' to see why."))
 
 
 def pull(name: str, report: Callable[[str, int, int], None]) -> None:
     """Pull an Ollama model, reporting (status, bytes, total). An error in `report` cancels it."""
 
-    async def follow(server: Server) -> bool:
+    async def follow() -> bool:
+        api = ollama.connect(Server(default_ollama()))
         layers: dict[str, Json] = {}
-        async for event in server.stream("/api/pull", {"model": name}):
-            if event.get("status") == "success":
-                return True
-            if "digest" in event:
-                layers[event["digest"]] = event
-            done, total = (
-                sum(e.get(k, 0) for e in layers.values()) for k in ("completed", "total")
-            )
-            report(str(event.get("status", "")), done, total)
+        async with aclosing(api), aclosing(api.pull(name)) as events:
+            async for event in events:
+                if event.get("status") == "success":
+                    return True
+                if "digest" in event:
+                    layers[event["digest"]] = event
+                done = sum(layer.get("completed", 0) for layer in layers.values())
+                total = sum(layer.get("total", 0) for layer in layers.values())
+                report(event.get("status", ""), done, total)
         return False
 
-    reason = "the download broke off"
+    reason = tr("the download broke off")
     try:
-        if _using(Server(default_ollama()), follow):
+        if asyncio.run(follow()):
             return
     except (Transient, Refusal) as failure:
         reason = str(failure)
-    raise AuditError(f"'{name}' was not pulled: {reason}; check the name and the network.")
+    raise AuditError(
+        tr(
+            "'{name}' was not pulled: {reason}; check the name and the network.",
+            name=name,
+            reason=reason,
+        )
+    )
 
 
 def _price(entry: Json) -> Price | None:
@@ -102,13 +114,3 @@ def _price(entry: Json) -> Price | None:
             output=round(float(per_token["completion"]) * 1e6, 6),
         )
     return None
-
-
-def _using(server: Server, work: Callable[[Server], Awaitable[T]]) -> T:
-    async def run() -> T:
-        try:
-            return await work(server)
-        finally:
-            await server.close()
-
-    return asyncio.run(run())

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import Prompt
-from audit.providers.addresses import is_cloud_name, is_loopback
+from audit.providers.addresses import is_loopback
 from audit.providers.keys import find_key
+from audit.providers.lookups import PlainLookups
+from audit.providers.ollama_models import entry_for, installed, is_cloud
 from audit.providers.protocol import (
     ANSWER_TOKENS,
     THINKING_TOKENS,
@@ -17,7 +21,6 @@ from audit.providers.protocol import (
     Notify,
     Reply,
     Response,
-    Transient,
     begins_thinking,
 )
 from audit.providers.server import (
@@ -31,6 +34,9 @@ from audit.providers.server import (
 )
 from audit.providers.spec import ModelSpec
 
+if TYPE_CHECKING:
+    from audit.providers.ollama_api import OllamaApi
+
 # Ollama's defaults cut off rare answers and penalise the digits that the scale names.
 NEUTRAL = {
     "top_k": 0,
@@ -43,29 +49,10 @@ NEUTRAL = {
 PROMPT_ROOM = 2048
 
 
-async def installed(server: Server, root: str = "") -> tuple[str, list[Json]]:
-    """The server's version and its models' entries."""
-    try:
-        with expecting_reply(server.url):
-            version = text_of((await server.look_up(f"{root}/api/version"))["version"])
-            models = (await server.look_up(f"{root}/api/tags"))["models"] or []
-            return version, [model for model in models if model["name"]]
-    except Transient as failure:
-        raise AuditError(
-            f"Ollama cannot be reached ({failure}); start it with 'ollama serve', or get it "
-            "from ollama.com."
-        ) from None
-    except Refusal:
-        raise AuditError(f"{server.url} is not an Ollama server; check the address.") from None
+def connect(server: Server) -> "OllamaApi":
+    from audit.providers.ollama_api import OllamaApi
 
-
-def entry_for(name: str, models: Sequence[Json]) -> Json | None:
-    spellings = (name.lower(), f"{name.lower()}:latest")
-    return next((model for model in models if model["name"].lower() in spellings), None)
-
-
-def is_cloud(entry: Json) -> bool:
-    return bool(entry.get("remote_host")) or is_cloud_name(entry["name"])
+    return OllamaApi(server)
 
 
 class Ollama:
@@ -74,23 +61,19 @@ class Ollama:
 
     def __init__(self, spec: ModelSpec, url: str, offline: bool) -> None:
         self._spec, self._offline, self._name = spec, offline, spec.name
-        self._server = Server(url)
+        self._url = url
+        self._connected: OllamaApi | None = None
         # Ollama serves one request at a time; a second in its queue hides our own overhead.
         self.concurrency = spec.concurrency or 2
         self.max_tokens = spec.max_tokens or (THINKING_TOKENS if spec.think else ANSWER_TOKENS)
         self.dropped: dict[str, str] = {}
 
     async def identify(self, notify: Notify) -> Identity:
-        spec, url = self._spec, self._server.url
-        self._server = Server(url, find_key(url, spec.key_env))
-        version, models = await installed(self._server)
+        spec, url = self._spec, self._url
+        version, models = await installed(PlainLookups(self._server))
         entry = entry_for(spec.name, models)
         if entry is None:
-            others = ", ".join(model["name"] for model in models[:6])
-            raise AuditError(
-                f"Ollama has no model '{spec.name}'; run 'ollama pull {spec.name}'"
-                + (f", or use one that it has: {others}." if others else ".")
-            )
+            raise _not_installed(spec.name, models)
         if self._offline and tuple(map(int, re.findall(r"\d+", version)[:2])) >= (0, 18):
             self._name = f"{entry['name']}:local"  # now the server itself refuses to forward
         if spec.max_tokens is None and await self._can_think():
@@ -103,29 +86,36 @@ class Ollama:
         if self._spec.constrained:
             sent["format"] = {"type": "integer", "enum": [int(label) for label in prompt.labels]}
         body = await self._chat(prompt, {**sent, "options": {**sent["options"], "seed": seeds[0]}})
-        with expecting_reply(self._server.url):
+        with expecting_reply(self._url):
             return Response(sent, seeds[0], [_reply(body)], **_usage(body))
 
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         # Its log-probabilities come before the temperature, which only picks the token shown.
         sent = {**self._settings(0, 1), "logprobs": True, "top_logprobs": TOP_TOKENS}
         body = await self._chat(prompts[0], sent)
-        with expecting_reply(self._server.url):
+        with expecting_reply(self._url):
             reply = _reply(body)
             tokens = top_tokens(body["logprobs"][0]) if body.get("logprobs") else []
         if reply.thinking or begins_thinking(tokens):
-            raise NoProbabilities(self._spec.label, "it thinks before it answers")
+            raise NoProbabilities(self._spec.label, tr("it thinks before it answers"))
         if not tokens and (reply.text or reply.stop == "length"):
-            raise NoProbabilities(self._spec.label, "the server gives no log-probabilities")
+            raise NoProbabilities(self._spec.label, tr("the server gives no log-probabilities"))
         floor = tokens[-1][1] if tokens else None
         return [Response(sent, tokens=tokens, floor=floor, **_usage(body))]
 
     async def close(self) -> None:
-        await self._server.close()
+        if self._connected:
+            await self._connected.aclose()
+
+    @cached_property
+    def _server(self) -> Server:
+        return Server(self._url, find_key(self._url, self._spec.key_env))
 
     async def _can_think(self) -> bool:
         try:
-            shown = await self._server.look_up("/api/show", {"model": self._spec.name})
+            shown = await PlainLookups(self._server).look_up(
+                "/api/show", {"model": self._spec.name}
+            )
         except Refusal:
             return False
         return "thinking" in (shown.get("capabilities") or [])
@@ -142,12 +132,33 @@ class Ollama:
         }
 
     async def _chat(self, prompt: Prompt, settings: Json) -> Json:
+        self._connected = self._connected or connect(self._server)
         try:
-            return await self._server.post("/api/chat", {**settings, "messages": prompt.messages})
+            return await self._connected.chat(list(prompt.messages), settings)
         except Refusal as refusal:
-            mend = "turn 'think' off" if "thinking" in str(refusal) else "check the model"
-            mend = "shorten the wording" if "context length" in str(refusal) else mend
-            raise AuditError(f"Ollama refused '{self._spec.name}' ({refusal}); {mend}.") from None
+            raise _refused(self._spec.name, str(refusal)) from None
+
+
+def _not_installed(name: str, models: Sequence[Json]) -> AuditError:
+    if not models:
+        return AuditError(tr("Ollama has no model '{name}'; run 'ollama pull {name}'.", name=name))
+    return AuditError(
+        tr(
+            "Ollama has no model '{name}'; run 'ollama pull {name}', or use one that it has: "
+            "{others}.",
+            name=name,
+            others=", ".join(model["name"] for model in models[:6]),
+        )
+    )
+
+
+def _refused(name: str, reason: str) -> AuditError:
+    values = {"name": name, "reason": reason}
+    if "context length" in reason:
+        return AuditError(tr("Ollama refused '{name}' ({reason}); shorten the wording.", **values))
+    if "thinking" in reason:
+        return AuditError(tr("Ollama refused '{name}' ({reason}); turn 'think' off.", **values))
+    return AuditError(tr("Ollama refused '{name}' ({reason}); check the model.", **values))
 
 
 def _reply(body: Json) -> Reply:

@@ -1,10 +1,13 @@
 """What is sent to servers, and how their quirks are met."""
 
+from dataclasses import replace
+
 import pytest
 
 import audit
-from audit.providers import addresses, ollama
-from audit.providers.addresses import Preset
+from audit.providers import addresses
+from audit.providers.addresses import PRESETS
+from audit.providers.ollama_models import is_cloud
 from tests.support.scripted import body, error
 
 
@@ -21,7 +24,9 @@ def vendor(server, monkeypatch):
     """Take the scripted server for a vendor's own address."""
 
     def pose_as(name):
-        monkeypatch.setattr(addresses, "PRESETS", (Preset(name, f"{server.url}/v1", "SOME_KEY"),))
+        (preset,) = (each for each in PRESETS if each.name == name)
+        posing = replace(preset, url=f"{server.url}/v1", key_env="SOME_KEY")
+        monkeypatch.setattr(addresses, "PRESETS", (posing,))
         monkeypatch.setenv("SOME_KEY", "sk-vendor-key")
 
     return pose_as
@@ -72,9 +77,9 @@ def test_a_malformed_ollama_host_is_explained(monkeypatch):
 
 
 def test_cloud_models_are_known_by_tag_or_by_host():
-    assert ollama.is_cloud({"name": "gpt-oss:120b-cloud"}) and ollama.is_cloud({"name": "a:cloud"})
-    assert ollama.is_cloud({"name": "mine:latest", "remote_host": "https://lab.test"})
-    assert not ollama.is_cloud({"name": "wordcloud:latest"})
+    assert is_cloud({"name": "gpt-oss:120b-cloud"}) and is_cloud({"name": "a:cloud"})
+    assert is_cloud({"name": "mine:latest", "remote_host": "https://lab.test"})
+    assert not is_cloud({"name": "wordcloud:latest"})
 
 
 @pytest.mark.parametrize(("most_choices", "requests"), [(128, 21), (1, 21 * 6), (3, 21 * 2)])

@@ -1,0 +1,106 @@
+"""Ollama's own client, held to our rules. Importing it is slow, so import this module late."""
+
+import json
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import Any, cast
+
+import httpx
+
+from audit.providers.lookups import FAILURES, Route
+from audit.providers.server import Json, Server, count_of, expecting_reply, text_of, timeouts
+
+# The package ends its import by making a default client from the environment, which fails on a
+# SOCKS proxy or a malformed OLLAMA_HOST. The modules that we need are loaded by then.
+with suppress(Exception):
+    import ollama  # noqa: F401
+from ollama._client import AsyncClient
+from ollama._types import ResponseError
+
+
+class OllamaApi:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        # One client for each request in flight: httpx's pool costs the square of its connections.
+        self._clients: list[AsyncClient] = []
+        self._idle: list[AsyncClient] = []
+
+    async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
+        # The client cannot say `truncate`, so the route does.
+        arguments = {key: value for key, value in settings.items() if key != "truncate"}
+        await self._server.wait_for_turn()
+        with self._asking() as client:
+            reply = await client.chat(messages=messages, **arguments)
+            return cast(Json, reply.model_dump(exclude_unset=True))
+
+    async def pull(self, name: str) -> AsyncGenerator[Json]:
+        with self._asking() as client:
+            events = cast(AsyncGenerator[Any], await client.pull(name, stream=True))
+            try:
+                async with aclosing(events):
+                    async for event in events:
+                        yield event.model_dump(exclude_none=True)
+            except ResponseError as error:
+                raise self._server.failure(200, error.error, {}) from None
+            except json.JSONDecodeError:
+                raise self._server.not_a_reply() from None
+
+    async def aclose(self) -> None:
+        clients, self._clients, self._idle = self._clients, [], []
+        for client in clients:
+            await client.close()  # type: ignore[no-untyped-call]
+
+    @contextmanager
+    def _asking(self) -> Iterator[AsyncClient]:
+        with expecting_reply(self._server.url), self._server.reaching(FAILURES, httpx.ConnectError):
+            client = self._idle.pop() if self._idle else self._new_client()
+            try:
+                yield client
+            finally:
+                self._idle.append(client)
+
+    def _new_client(self) -> AsyncClient:
+        client = AsyncClient(
+            self._server.url,
+            transport=_OllamaRoute(self._server),
+            follow_redirects=False,
+            timeout=httpx.Timeout(**timeouts(lookup=False)),
+            headers={"Authorization": "unused"},  # or it reads OLLAMA_API_KEY
+        )
+        self._clients.append(client)
+        return client
+
+
+class _OllamaRoute(Route):
+    """Sends what the client cannot, and reads each response before the client does."""
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        body = json.loads(request.content)
+        if request.url.path.endswith("/api/chat"):
+            body["truncate"] = False
+        response = await self.send(request, json.dumps(body).encode())
+        if body["stream"] and response.status_code == 200:
+            return response
+        async with aclosing(response):
+            raw = await response.aread()
+        reply = self.server.parse(response.status_code, raw, response.headers)
+        cookies = [("Set-Cookie", cookie) for cookie in response.headers.get_list("Set-Cookie")]
+        return httpx.Response(200, headers=cookies, content=json.dumps(_fields_read(reply)))
+
+
+def _fields_read(reply: Json) -> Json:
+    """The client would reject a whole reply over a field that we never read."""
+    message = reply["message"]
+    positions = reply.get("logprobs") or []
+    return {
+        "message": {
+            "role": "assistant",
+            "content": text_of(message["content"]),
+            "thinking": text_of(message.get("thinking")),
+        },
+        "done": reply.get("done"),
+        "done_reason": reply.get("done_reason"),
+        "prompt_eval_count": count_of(reply.get("prompt_eval_count")),
+        "eval_count": count_of(reply.get("eval_count")),
+        "logprobs": [{"token": "", "logprob": 0, **position} for position in positions],
+    }
