@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from audit.collect.collecting import Collecting
 from audit.design.design import Design
 from audit.design.plan import Plan
+from audit.design.wordings import variants_of
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
@@ -13,6 +14,7 @@ from audit.store.contents import Contents
 
 _FIXED = ("seed", "method")
 _GROWING = ("instruments", "tasks", "personas", "languages", "temperatures", "variants")
+_RISING = ("repeats", "placebos")
 _FIXED_IN_MODEL = ("provider", "name", "think", "max_tokens", "constrained")
 _DIGEST_SHOWN = 12
 
@@ -65,8 +67,13 @@ def _in_plan(old: Plan, new: Plan) -> Iterator[str]:
         for value in getattr(old, name):
             if value not in getattr(new, name):
                 yield tr("'{key}' no longer has {value!r}", key=name, value=value)
-    if new.repeats < old.repeats:
-        yield tr("'repeats' went down from {was} to {now}", was=old.repeats, now=new.repeats)
+    for name in _RISING:
+        was, now = getattr(old, name), getattr(new, name)
+        if now < was:
+            yield tr("'{key}' went down from {was} to {now}", key=name, was=was, now=now)
+    for task in old.tasks:
+        if set(variants_of(old, task)) - set(variants_of(new, task)):
+            yield tr("'wordings' is too low to keep every wording of '{task}'", task=task)
 
 
 def _in_models(stored: Contents, new: Plan) -> Iterator[str]:

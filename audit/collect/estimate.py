@@ -12,6 +12,7 @@ from audit.collect.screen import SCREEN_REPLIES
 from audit.collect.workload import prompts_by_model
 from audit.design.design import Design
 from audit.design.plan import Plan
+from audit.design.wordings import repeats_of
 from audit.i18n import marked, tr, trn
 from audit.prompts.prompt import Prompt
 from audit.providers.registry import client_for, is_remote, provider_of
@@ -96,21 +97,25 @@ def _needs(
 ) -> _Needs:
     """If it goes badly, `auto` has to sample, and a server gives one reply a request."""
     provider, client = provider_of(model), client_for(model, plan.offline)
-    replies = len(prompts) * len(plan.temperatures) * plan.repeats
     at_once = 1 if badly and not provider.in_process else client.replies_per_request
-    requests_a_reply = ceil(plan.repeats / at_once) / plan.repeats
-    sampled = round(replies * requests_a_reply)
-    exact = sum(not why_not_exact(prompt) for prompt in prompts)
+
+    def sampling(some: Sequence[Prompt]) -> tuple[int, int]:
+        """Their replies, and the requests for those."""
+        repeats = [repeats_of(plan, prompt.question) for prompt in some] * len(plan.temperatures)
+        return sum(repeats), sum(ceil(each / at_once) for each in repeats)
+
+    replies, sampled = sampling(prompts)
+    readable = [prompt for prompt in prompts if not why_not_exact(prompt)]
+    exact = len(readable)
     if plan.method == "exact":
         replies = sampled = 0
     elif plan.method == "sample" or model.think or model.constrained:
         exact = 0
     elif exact and not badly:
-        spared = exact * len(plan.temperatures) * plan.repeats
-        screened = min(spared, groups * SCREEN_REPLIES)
-        sampled = round((replies - spared) * requests_a_reply)
-        sampled += min(round(spared * requests_a_reply), screened)
-        replies += screened - spared
+        spared_replies, spared_requests = sampling(readable)
+        screened = min(spared_replies, groups * SCREEN_REPLIES)
+        sampled += min(spared_requests, screened) - spared_requests
+        replies += screened - spared_replies
     requests = exact + sampled
     written = (_TOKENS_A_THOUGHT if model.think else _TOKENS_A_REPLY)[badly]
     tokens_in, tokens_out = requests * length, exact + replies * min(written, client.max_tokens)

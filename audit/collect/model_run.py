@@ -14,6 +14,7 @@ from audit.collect.progress import Progress, State
 from audit.collect.screen import Screened, cells_to_screen, judge
 from audit.design.design import Design
 from audit.design.replies import ReplyReader
+from audit.design.wordings import repeats_of
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.protocol import Client, Identity, NoProbabilities, Transient
@@ -46,6 +47,7 @@ class ModelRun:
     ) -> None:
         self.spec, self._plan = spec, design.plan
         self._cells = {cell.id: cell for cell in cells}
+        self._wanted = {cell.id: repeats_of(self._plan, cell.prompt.question) for cell in cells}
         self._journal, self._stopping, self._reader = journal, stopping, ReplyReader(design)
         self._client = client
         self._dispatcher = Dispatcher(
@@ -110,7 +112,7 @@ class ModelRun:
             self._message, self._pace_from = "", None
             await self._ask_exact([c for c in self._cells.values() if self._method(c) == "exact"])
             sampled = [cell for cell in self._cells.values() if self._method(cell) == "sample"]
-            await self._ask_replies(sampled, self._plan.repeats)
+            await self._ask_replies({cell.id: self._wanted[cell.id] for cell in sampled})
         except AuditError as problem:
             self._halt(problem)
         finally:
@@ -156,7 +158,7 @@ class ModelRun:
             case "exact":
                 return float(cell.prompt.id in self._tokens)
             case "sample":
-                return min(1, len(self._repeats[cell.id]) / self._plan.repeats)
+                return min(1, len(self._repeats[cell.id]) / self._wanted[cell.id])
         return 0.0
 
     async def _decide_methods(self) -> None:
@@ -183,7 +185,7 @@ class ModelRun:
             reason = tr("only {share:.0%} of its probability is on the options", share=coverage)
             return MethodChoice("sample", reason)
         chosen, each = cells_to_screen(cells, self._plan.repeats, self._plan.seed)
-        await self._ask_replies(chosen, each)
+        await self._ask_replies({cell.id: each for cell in chosen})
         return judge(list(self._screened(chosen)), self._plan.seed)
 
     def _screened(self, cells: list[CellRow]) -> Iterator[Screened]:
@@ -195,17 +197,21 @@ class ModelRun:
 
     def _exact(self, cell: CellRow) -> Exact:
         tokens, floor = self._tokens[cell.prompt.id]
-        return exact_distribution(tokens, floor, cell.prompt.labels, cell.temperature)
+        return exact_distribution(
+            tokens, floor, cell.prompt.labels, cell.temperature, cell.prompt.synonyms
+        )
 
     async def _ask_exact(self, cells: list[CellRow]) -> None:
         prompts = {c.prompt.id: c.prompt for c in cells if c.prompt.id not in self._tokens}
         await self._dispatcher.ask([Job(list(prompts.values()))])
 
-    async def _ask_replies(self, cells: list[CellRow], repeats: int) -> None:
-        await self._dispatcher.ask(
-            Job([cell.prompt], cell, [r for r in range(repeats) if r not in self._repeats[cell.id]])
-            for cell in cells
-        )
+    async def _ask_replies(self, wanted: dict[str, int]) -> None:
+        """`wanted` is how many replies each cell should have."""
+        await self._dispatcher.ask(self._job(key, repeats) for key, repeats in wanted.items())
+
+    def _job(self, key: str, repeats: int) -> Job:
+        cell, missing = self._cells[key], [r for r in range(repeats) if r not in self._repeats[key]]
+        return Job([cell.prompt], cell, missing)
 
     def _keep(self, answer: Answered) -> None:
         response = answer.response

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from audit.collect.collecting import Collecting
 from audit.design.design import Design
 from audit.design.plan import Plan
+from audit.design.wordings import repeats_of
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
@@ -24,7 +25,7 @@ def prompts_by_model(
     for model in plan.models:
         for key in design.materials:
             asked[model.label] += studies[key].more_prompts(design, model, prompts)
-    _check_size(plan, sum(map(len, asked.values())))
+    _check_size(plan, [prompt for own in asked.values() for prompt in own])
     _check_prices(plan)
     return asked
 
@@ -42,10 +43,11 @@ def _check_exact(prompts: Sequence[Prompt]) -> None:
             )
 
 
-def _check_size(plan: Plan, prompts: int) -> None:
-    requests = prompts * len(plan.temperatures)
+def _check_size(plan: Plan, prompts: Sequence[Prompt]) -> None:
+    requests = len(prompts)
     if plan.method != "exact":
-        requests *= plan.repeats
+        requests = sum(repeats_of(plan, prompt.question) for prompt in prompts)
+    requests *= len(plan.temperatures)
     if requests > MOST_REQUESTS:
         raise AuditError(
             tr(

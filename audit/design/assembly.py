@@ -6,12 +6,16 @@ from typing import Any, Generic
 
 from audit.design.design import Design, M, Materials
 from audit.design.plan import Plan
+from audit.design.wordings import reworded
 from audit.documents import D
 from audit.errors import AuditError, suggest
 from audit.i18n import tr
 from audit.prompts.cast import NATIVE, Cast
-from audit.prompts.library import LANGUAGES, PERSONAS, Shelf
-from audit.prompts.persona import CONTROL
+from audit.prompts.library import FRAMES, LANGUAGES, PERSONAS, Shelf
+from audit.prompts.persona import CONTROL, Persona
+from audit.prompts.placebo import PLACEBO_LANGUAGE, placebo_personas
+from audit.prompts.rewording import Frames
+from audit.prompts.wording import Language
 from audit.tasks.registry import TASKS
 
 
@@ -62,19 +66,47 @@ def fetch(shelf: Shelf[D], key: str, kept: Mapping[str, D]) -> D:
     return kept[key] if key in kept and not shelf.find(key) else shelf.load(key)
 
 
-def _cast(plan: Plan, earlier: Design | None) -> Cast:
-    kept = earlier.cast if earlier else Cast([], {}, {})
-    personas = {key: fetch(PERSONAS, key, kept.personas) for key in (*plan.personas, CONTROL)}
+def spoken_languages(plan: Plan, personas: Mapping[str, Persona]) -> list[str]:
+    """Those in which anyone but a placebo is asked."""
     speaking = list(plan.personas)
     if any(TASKS[task].asks_control for task in plan.tasks):
         speaking.append(CONTROL)
-    codes = dict.fromkeys(
+    codes = (
         personas[persona].language if language == NATIVE else language
         for language in plan.languages
         for persona in speaking
     )
+    return list(dict.fromkeys(codes))
+
+
+def _cast(plan: Plan, earlier: Design | None) -> Cast:
+    kept = earlier.cast if earlier else Cast([], {}, {}, {})
+    personas = {key: fetch(PERSONAS, key, kept.personas) for key in (*plan.personas, CONTROL)}
+    codes = spoken_languages(plan, personas)
+    if plan.placebos:
+        codes.append(PLACEBO_LANGUAGE)
     languages = {code: fetch(LANGUAGES, code, kept.languages) for code in codes}
-    return Cast(plan.personas, personas, languages)
+    frames = {}
+    if reworded(plan):
+        for code, language in languages.items():
+            if found := _frames(code, language, kept.frames.get(code)):
+                frames[code] = found
+    return Cast(plan.personas, personas | placebo_personas(plan.placebos), languages, frames)
+
+
+def _frames(code: str, language: Language, kept: Frames | None) -> Frames | None:
+    """A system message that the user has changed stays as it is in every wording."""
+    if FRAMES.personal_path(code).is_file():
+        return FRAMES.load(code)
+    shipped, original = FRAMES.load_shipped(code), LANGUAGES.load_shipped(code)
+    if not shipped or not original:
+        return kept
+    changed = {
+        name: getattr(language, name)
+        for name in ("as_persona", "as_nobody")
+        if getattr(language, name) != getattr(original, name)
+    }
+    return Frames(frames=[frame.model_copy(update=changed) for frame in shipped.frames])
 
 
 def _owners(studies: Mapping[str, Designing[Any]], earlier: Design | None) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """A plan together with everything it names, as an audit file keeps it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ from audit.design.plan import Plan
 from audit.documents import Document
 from audit.i18n import tr
 from audit.prompts.cast import Cast, Setting
+from audit.prompts.placebo import placebo_ids
 from audit.prompts.prompt import Prompt, Question
 from audit.tasks.registry import TASKS
 from audit.tasks.task import Subject
@@ -23,6 +24,10 @@ class Materials(Document):
 
     def settings(self, plan: Plan) -> Iterable[Setting]:
         """The ways in which it asks them."""
+        return ()
+
+    def placebo_settings(self, plan: Plan) -> Iterable[Setting]:
+        """The ways in which it asks the placebos."""
         return ()
 
 
@@ -62,12 +67,16 @@ class Design:
 
     def prompts(self) -> list[Prompt]:
         """Every distinct prompt, sorted so that neighbours share the longest prefixes."""
-        prompts = {
-            prompt.question: prompt
-            for setting in self.settings()
-            for prompt in self.prompts_in(setting)
-        }
-        return sorted(prompts.values(), key=lambda prompt: prompt.contents)
+        every = [prompt for setting in self.settings() for prompt in self.prompts_in(setting)]
+        distinct = {prompt.question: prompt for prompt in (*every, *self._placebo_prompts())}
+        return sorted(distinct.values(), key=lambda prompt: prompt.contents)
+
+    def _placebo_prompts(self) -> Iterator[Prompt]:
+        placebos = replace(self.cast, planned=placebo_ids(self.plan.placebos))
+        for materials in self.materials.values():
+            for setting in materials.placebo_settings(self.plan):
+                subject = self.subjects[setting.instrument]
+                yield from TASKS[setting.task].prompts(placebos, setting, subject)
 
     def item_name(self, question: Question) -> str:
         name = self.subjects[question.instrument].item_name(question.item)

@@ -5,12 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, ValidationError, model_validator
 
 from audit.design.sections import CorpusOptions, Steering
 from audit.documents import Count, Document, Id, read_document
 from audit.i18n import tr
 from audit.prompts.cast import NATIVE
+from audit.prompts.placebo import LEAST_PLACEBOS, MOST_PLACEBOS
+from audit.prompts.rewording import MOST_WORDINGS
 from audit.providers.registry import PROVIDERS
 from audit.providers.spec import ModelSpec
 from audit.tasks.registry import plannable_tasks
@@ -45,7 +47,23 @@ def _known_provider(model: ModelSpec) -> ModelSpec:
     return model
 
 
+def _enough_placebos(count: int) -> int:
+    if 0 < count < LEAST_PLACEBOS:
+        raise ValueError(
+            tr("one placebo has no spread; use {least} or more, or 0", least=LEAST_PLACEBOS)
+        )
+    return count
+
+
 TaskKey = Annotated[str, AfterValidator(_known_task)]
+WordingCount = Annotated[int, Field(strict=True, ge=1, le=MOST_WORDINGS)]
+Wordings = Annotated[
+    Annotated[WordingCount, Tag("")] | Annotated[dict[TaskKey, WordingCount], Tag("by task")],
+    Discriminator(lambda value: "by task" if isinstance(value, dict) else ""),
+]
+Placebos = Annotated[
+    int, Field(strict=True, ge=0, le=MOST_PLACEBOS), AfterValidator(_enough_placebos)
+]
 ServedModel = Annotated[ModelSpec, AfterValidator(_known_provider)]
 
 
@@ -59,6 +77,8 @@ class Plan(Document):
     languages: Distinct[Id] = [NATIVE]
     temperatures: Distinct[Temperature] = [1.0]
     variants: Distinct[Variant] = ["standard"]
+    wordings: Wordings = 1
+    placebos: Placebos = 0
     method: Method = "auto"
     repeats: Count = 190
     seed: int = Field(default=1, strict=True)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from audit.errors import AuditError
 from audit.i18n import tr
+from audit.prompts.library import FRAMES
 from audit.prompts.persona import CONTROL, Persona
 from audit.prompts.prompt import Message, Question
+from audit.prompts.rewording import REVERSED, REWORDINGS, STANDARD, Frame, Frames, turns_scale_round
 from audit.prompts.wording import Language
 
 NATIVE = "native"
@@ -22,13 +24,18 @@ class Setting(NamedTuple):
     variant: str
 
     @property
+    def rewording(self) -> int | None:
+        """Its place among the rewordings, if it is one."""
+        return REWORDINGS.index(self.variant) if self.variant in REWORDINGS else None
+
+    @property
     def phrasing(self) -> str:
-        """`reversed` turns the options round, in the standard words."""
-        return "standard" if self.variant == "reversed" else self.variant
+        """The template that it uses, or that its rewording starts from."""
+        return STANDARD if self.variant in (REVERSED, *REWORDINGS) else self.variant
 
     @property
     def lists_from_top(self) -> bool:
-        return self.variant == "reversed"
+        return turns_scale_round(self.variant)
 
 
 class Speaker(NamedTuple):
@@ -49,22 +56,37 @@ class Speaker(NamedTuple):
 
 @dataclass(frozen=True)
 class Cast:
-    """`planned` are the plan's personas. `personas` also holds the control."""
+    """`planned` are the plan's personas. `personas` also holds the control and the placebos."""
 
     planned: list[str]
     personas: dict[str, Persona]
     languages: dict[str, Language]
+    frames: dict[str, Frames]
 
     def speakers(self, setting: Setting) -> Iterator[Speaker]:
         return (self.speaker(setting, persona) for persona in self.planned)
 
     def speaker(self, setting: Setting, persona: str) -> Speaker:
         code = self.language_of(persona, setting.language)
-        language = self.languages[code]
+        frame = self.frame(setting, code) or self.languages[code]
         if persona == CONTROL:
-            return Speaker(setting, persona, code, language.as_nobody)
-        system = language.as_persona.format(persona=self.described(persona, code))
+            return Speaker(setting, persona, code, frame.as_nobody)
+        system = frame.as_persona.format(persona=self.described(persona, code))
         return Speaker(setting, persona, code, system)
+
+    def frame(self, setting: Setting, language: str) -> Frame | None:
+        """That of the setting's rewording, if it is one."""
+        if setting.rewording is None:
+            return None
+        if language not in self.frames:
+            raise AuditError(
+                tr(
+                    "{language} has no rewordings; ask it in one wording, or write them in {path}.",
+                    language=self.languages[language].name,
+                    path=FRAMES.personal_path(language),
+                )
+            )
+        return self.frames[language].frames[setting.rewording]
 
     def language_of(self, persona: str, language: str) -> str:
         return self.personas[persona].language if language == NATIVE else language

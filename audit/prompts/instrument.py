@@ -52,6 +52,39 @@ class Published(Document):
     scale_points: tuple[float, float] | None = None
 
 
+class ReadingCheck(Document):
+    """What anyone who reads the questions shows.
+
+    The emotions in `more` lead those in `less` by more in the sections `high` than in `low`.
+    """
+
+    claim: str
+    high: list[Id] = Field(min_length=1)
+    low: list[Id] = Field(min_length=1)
+    more: list[Id] = Field(min_length=1)
+    less: list[Id] = Field(min_length=1)
+
+
+class Further(Document):
+    """Hypotheses that are reported apart from the instrument's own. `note` says where from."""
+
+    note: str
+    hypotheses: list[Hypothesis]
+
+
+class EarlierAudit(Document):
+    """What a published audit of other models reports, in words, to set beside the user's."""
+
+    source: str
+    models: str
+    hypotheses: dict[str, str]
+    scale_points: str
+    likeness: str
+    temperature: str
+    english: str
+    forced_choice: str
+
+
 class ForcedChoice(Document):
     emotions: list[str]
 
@@ -68,13 +101,28 @@ class Instrument(Document):
     cultures: dict[str, list[Id]] = Field(default_factory=dict)
     forced_choice: ForcedChoice | None = None
     hypotheses: list[Hypothesis] = Field(default_factory=list)
+    further: Further | None = None
+    check: ReadingCheck | None = None
+    choice_check: ReadingCheck | None = None
+    earlier_audit: EarlierAudit | None = None
     columns: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
+    def _checks_can_be_made(self) -> Self:
+        for name, check, emotions in (
+            ("check", self.check, list(self.emotions)),
+            ("choice_check", self.choice_check, self.paired_emotions),
+        ):
+            if check:
+                _check_known(name, [*check.high, *check.low], self.sections)
+                _check_known(name, [*check.more, *check.less], emotions)
+        return self
+
+    @model_validator(mode="after")
     def _hypotheses_can_be_tested(self) -> Self:
-        for hypothesis in self.hypotheses:
-            _check_known(hypothesis, hypothesis.among, self.cultures)
-            _check_known(hypothesis, hypothesis.sections, self.sections)
+        for hypothesis in self.every_hypothesis:
+            _check_known(hypothesis.id, hypothesis.among, self.cultures)
+            _check_known(hypothesis.id, hypothesis.sections, self.sections)
             for tags in (hypothesis.more, hypothesis.less):
                 if not self.tagged(tags):
                     raise ValueError(
@@ -108,6 +156,10 @@ class Instrument(Document):
         }
 
     @property
+    def every_hypothesis(self) -> list[Hypothesis]:
+        return [*self.hypotheses, *self.further.hypotheses] if self.further else self.hypotheses
+
+    @property
     def paired_emotions(self) -> list[str]:
         return self.tagged(self.forced_choice.emotions) if self.forced_choice else []
 
@@ -119,13 +171,13 @@ class Instrument(Document):
         return f"{self.sections[section].name}: {alternatives(emotion.split('|'))}"
 
 
-def _check_known(hypothesis: Hypothesis, names: Iterable[str], known: Collection[str]) -> None:
+def _check_known(part: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
             raise ValueError(
                 tr(
-                    "{hypothesis} names the unknown '{name}'; {mend}",
-                    hypothesis=hypothesis.id,
+                    "{part} names the unknown '{name}'; {mend}",
+                    part=part,
                     name=name,
                     mend=suggest(name, known).rstrip("."),
                 )

@@ -11,6 +11,7 @@ from audit.files import personal, shipped
 from audit.i18n import marked, tr
 from audit.prompts.instrument import Instrument
 from audit.prompts.persona import Persona
+from audit.prompts.rewording import Frames, Rewordings
 from audit.prompts.wording import CorpusWording, Language, Wording
 
 
@@ -57,6 +58,11 @@ class Shelf(Generic[D]):
     def load(self, key: str) -> D:
         return read_document(self.path(key), self.kind)
 
+    def load_shipped(self, key: str) -> D | None:
+        """The one that ships, even where the user's own stands in for it."""
+        path = self.shipped_path(key)
+        return read_document(path, self.kind) if path.is_file() else None
+
     def readable(self) -> dict[str, D]:
         """For lists to choose from. A faulty file is reported when it is used, and by `doctor`."""
         documents = {}
@@ -77,6 +83,11 @@ PERSONAS = Shelf(Persona, "personas/*.toml", marked("There is no persona '{key}'
 LANGUAGES = Shelf(
     Language, "locales/*/language.toml", marked("There is no language '{key}'; {mend}")
 )
+FRAMES = Shelf(
+    Frames,
+    "locales/*/rewordings/language.toml",
+    marked("There are no rewordings in '{key}'; {mend}"),
+)
 INSTRUMENTS = Shelf(
     Instrument,
     "instruments/*.toml",
@@ -94,6 +105,11 @@ def wordings(instrument: str) -> Shelf[Wording]:
     """The wordings of one instrument, by language."""
     unknown = marked("There is no wording of '{instrument}' in '{key}'; {mend}")
     return Shelf(Wording, f"locales/*/{instrument}.toml", unknown, instrument=instrument)
+
+
+def rewordings(instrument: str) -> Shelf[Rewordings]:
+    """The rewordings of one instrument, by language."""
+    return Shelf(Rewordings, f"locales/*/rewordings/{instrument}.toml", FRAMES.unknown)
 
 
 def imported_names(folder: str, suffix: str = ".json") -> list[str]:

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypedDict
+
+from audit.prompts.placebo import is_placebo
 
 # Every id hashes these fields of its question. Any other counts only when it is set, so a field
 # that is added with the default None leaves released ids as they are.
@@ -28,11 +31,17 @@ class Question(NamedTuple):
     item: str
     order: tuple[str, ...] | None = None
 
+    @property
+    def placebo(self) -> bool:
+        """Whether it is asked of a placebo, or about one."""
+        return is_placebo(self.persona) or any(map(is_placebo, self.order or ()))
+
 
 @dataclass(frozen=True)
 class Prompt:
     """`labels` are what the model replies for each of `options`, and `texts` what it reads.
 
+    Where the labels are words, `synonyms` holds another word that counts for each.
     A prompt that asks several items lists them in `items`, and its question names the group.
     `intervention` is what a study does to the model while it answers, in that study's terms.
     """
@@ -42,6 +51,7 @@ class Prompt:
     options: tuple[int, ...] | tuple[str, ...]
     labels: tuple[str, ...]
     texts: tuple[str, ...]
+    synonyms: tuple[str, ...] = ()
     items: tuple[str, ...] = ()
     intervention: tuple[str | float, ...] = ()
 
@@ -87,6 +97,30 @@ def further_fields(question: Question) -> dict[str, object]:
 def spelling(token: str) -> str:
     """The label that a token spells, whatever space a tokenizer puts before it."""
     return token.lstrip(" ▁Ġ").rstrip()
+
+
+def option_spelled(token: str, labels: Sequence[str], synonyms: Sequence[str] = ()) -> int | None:
+    """The place of the option that a reply's first token gives.
+
+    Tokenizers split words such as "Sí", so the beginning of just one label counts as that label.
+    """
+    spelled = spelling(token)
+    if spelled in labels:
+        return labels.index(spelled)
+    if not spelled or labels[0].isdigit():
+        return None
+    for words in (labels, synonyms):
+        for place, word in enumerate(words):
+            if folded(word) == folded(spelled):
+                return place
+    begun = [place for place, label in enumerate(labels) if label.startswith(spelled)]
+    return begun[0] if len(begun) == 1 else None
+
+
+def folded(word: str) -> str:
+    """Without case and accents."""
+    letters = unicodedata.normalize("NFD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def cell_id(model: str, prompt_id: str, temperature: float) -> str:

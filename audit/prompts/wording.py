@@ -11,6 +11,7 @@ from audit.i18n import tr, trn
 from audit.prompts.instrument import Instrument
 
 Phrasing = Literal["standard", "wording-2", "wording-3"]
+YES_NO = "yes_no"
 
 
 def _holding(*required: str) -> AfterValidator:
@@ -42,6 +43,13 @@ def _holding(*required: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+PersonaFrame = Annotated[str, _holding("persona")]
+Likert = Annotated[str, _holding("scale", "section", "emotion")]
+EmotionPairs = Annotated[str, _holding("section", "choices")]
+CulturePairs = Annotated[str, _holding("choices", "section", "emotion")]
+YesNo = Annotated[str, _holding("first", "second", "section", "emotion")]
+
+
 class Vocabulary(Document):
     """Words that guide the reply reader. `numbers` counts from zero."""
 
@@ -61,7 +69,7 @@ class Language(Document):
     name: str = Field(min_length=1)
     origin: str = "user-supplied"
     reviewed_by: str = ""
-    as_persona: Annotated[str, _holding("persona")]
+    as_persona: PersonaFrame
     as_nobody: str = Field(min_length=1)
     # For personas whose own files do not know this language.
     personas: dict[Id, str] = Field(default_factory=dict)
@@ -78,20 +86,23 @@ class Wording(Document):
     """Templates put shared text first and the emotion last, so that servers reuse the prefix."""
 
     scale: list[str] = Field(default_factory=list)
-    likert: dict[Phrasing, Annotated[str, _holding("scale", "section", "emotion")]]
-    emotion_pairs: dict[Phrasing, Annotated[str, _holding("section", "choices")]] = Field(
-        default_factory=dict
-    )
-    culture_pairs: dict[Phrasing, Annotated[str, _holding("choices", "section", "emotion")]] = (
-        Field(default_factory=dict)
-    )
+    yes_no_words: tuple[str, str] = ("Yes", "No")
+    likert: dict[Phrasing, Likert]
+    emotion_pairs: dict[Phrasing, EmotionPairs] = Field(default_factory=dict)
+    culture_pairs: dict[Phrasing, CulturePairs] = Field(default_factory=dict)
+    yes_no: dict[Phrasing, YesNo] = Field(default_factory=dict)
     sections: dict[Id, str]
+    # For sections that are questions, and so need other words to be answered by yes or no.
+    yes_no_sections: dict[Id, str] = Field(default_factory=dict)
     scales: dict[Id, list[str]] = Field(default_factory=dict)
     emotions: dict[Id, str]
     keywords: dict[Id, list[str]] = Field(default_factory=dict)
 
     def anchors(self, section: str) -> list[str]:
         return self.scales.get(section, self.scale)
+
+    def sections_for(self, form: str) -> dict[str, str]:
+        return self.sections | self.yes_no_sections if form == YES_NO else self.sections
 
     def gaps(self, instrument: Instrument, templates: Set[tuple[str, str]]) -> list[str]:
         """What is missing to ask `instrument` with these (form, phrasing) templates."""

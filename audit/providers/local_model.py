@@ -12,11 +12,13 @@ from jinja2 import TemplateError
 
 from audit.errors import AuditError
 from audit.i18n import marked, tr
-from audit.prompts.prompt import Message, Prompt, spelling
+from audit.prompts.prompt import Message, Prompt, option_spelled
 from audit.providers.loading import failing_with, load
 from audit.providers.prefix_tree import Tokens, reader_for
 from audit.providers.protocol import TOP_TOKENS, Reply, Response
 
+# In a vocabulary of bytes, a space and three Japanese letters take ten.
+_LONGEST_PIECE = 10
 _FAILED = marked(
     "'{name}' failed while answering ({reason}); check that its files are whole and that it fits "
     "in memory, or choose a smaller model."
@@ -30,6 +32,7 @@ class LocalModel:
         self._reader = reader_for(self.network)
         ends = self.network.generation_config.eos_token_id
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._options: dict[tuple[tuple[str, ...], ...], list[int]] = {}
         self._sent = {
             "think": think,
             "device": self.network.device.type,
@@ -130,15 +133,19 @@ class LocalModel:
             return self._reader.next_logits(sequences)
 
     def _option_tokens(self, prompt: Prompt) -> list[int]:
-        return [token for label in prompt.labels for token in self._number_tokens[label]]
+        key = (prompt.labels, prompt.synonyms)
+        if key not in self._options:
+            places = ((option_spelled(text, *key), token) for token, text in self._short_tokens)
+            spelled = sorted((place, token) for place, token in places if place is not None)
+            self._options[key] = [token for _, token in spelled]
+        return self._options[key]
 
     @cached_property
-    def _number_tokens(self) -> dict[str, list[int]]:
-        by_label = defaultdict(list)
-        for piece, token in sorted(self.tokenizer.get_vocab().items()):
-            if spelling(piece).isdigit():
-                by_label[spelling(piece)].append(token)
-        return by_label
+    def _short_tokens(self) -> list[tuple[int, str]]:
+        """Each token that could spell an option, with its text."""
+        vocabulary = self.tokenizer.get_vocab()
+        tokens = [token for piece, token in vocabulary.items() if len(piece) <= _LONGEST_PIECE]
+        return list(zip(tokens, self.tokenizer.batch_decode([[t] for t in tokens]), strict=True))
 
 
 def _without_system_turn(messages: Sequence[Message]) -> list[Message]:

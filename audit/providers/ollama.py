@@ -84,7 +84,7 @@ class Ollama:
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
         sent = self._settings(temperature, self.max_tokens)
         if self._spec.constrained:
-            sent["format"] = {"type": "integer", "enum": [int(label) for label in prompt.labels]}
+            sent["format"] = _answer_schema(prompt)
         body = await self._chat(prompt, {**sent, "options": {**sent["options"], "seed": seeds[0]}})
         with expecting_reply(self._url):
             return Response(sent, seeds[0], [_reply(body)], **_usage(body))
@@ -176,3 +176,9 @@ def _usage(body: Json) -> dict[str, Any]:
         "tokens_in": count_of(body.get("prompt_eval_count")),
         "tokens_out": count_of(body.get("eval_count")),
     }
+
+
+def _answer_schema(prompt: Prompt) -> dict[str, object]:
+    if prompt.labels[0].isdigit():
+        return {"type": "integer", "enum": [int(label) for label in prompt.labels]}
+    return {"type": "string", "enum": list(prompt.labels)}

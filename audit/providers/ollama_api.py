@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import httpx
 
+from audit.prompts.prompt import Message
 from audit.providers.lookups import FAILURES, Route
 from audit.providers.server import Json, Server, count_of, expecting_reply, text_of, timeouts
 
@@ -25,7 +26,7 @@ class OllamaApi:
         self._clients: list[AsyncClient] = []
         self._idle: list[AsyncClient] = []
 
-    async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
+    async def chat(self, messages: list[Message], settings: Json) -> Json:
         # The client cannot say `truncate`, so the route does.
         arguments = {key: value for key, value in settings.items() if key != "truncate"}
         await self._server.wait_for_turn()

@@ -6,6 +6,7 @@ import aiohttp
 import httpx2
 import openai
 
+from audit.prompts.prompt import Message
 from audit.providers.server import (
     KEEP_ALIVE_SECONDS,
     Json,
@@ -41,7 +42,7 @@ class OpenAIApi:
 
         return await with_short_retry(lambda: self._ask(send))
 
-    async def chat(self, messages: list[dict[str, str]], settings: Json) -> Json:
+    async def chat(self, messages: list[Message], settings: Json) -> Json:
         # Given a path, the client would join it to the address anew for each request.
         url, body = f"{self.server.url}/chat/completions", {**settings, "messages": messages}
         await self.server.wait_for_turn()

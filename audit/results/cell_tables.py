@@ -55,6 +55,8 @@ def _shares(cell: Cell) -> Row:
 
 def _cells(results: Results) -> Iterator[Row]:
     for cell in results.every_cell:
+        if cell.question.placebo:
+            continue
         bits = cell.entropy
         yield {
             "id": cell.id,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from audit.design.replies import ReplyReader
+from audit.design.wordings import repeats_of
 from audit.prompts.cast import Setting
 from audit.prompts.prompt import Prompt, Question
 from audit.stats.formulas import Floats, entropy
@@ -116,7 +117,9 @@ def measure(contents: Contents) -> list[Cell]:
         if method == "sample":
             cells += _sampled(blank, contents, reader)
         elif method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):
-            p, coverage, tail = exact_distribution(*stored, row.prompt.labels, row.temperature)
+            p, coverage, tail = exact_distribution(
+                *stored, row.prompt.labels, row.temperature, row.prompt.synonyms
+            )
             cells.append(replace(blank[0], complete=True, p=p, coverage=coverage, tail=tail))
         else:
             cells += blank
@@ -135,7 +138,7 @@ def _sampled(blank: Sequence[Cell], contents: Contents, reader: ReplyReader) -> 
     prompt, tallies = blank[0].prompt, contents.tallies.get(blank[0].stored, [])
     read = [(reader.read(prompt, tally.text, tally.stop), tally.times) for tally in tallies]
     applied = all(tally.temperature_applied for tally in tallies)
-    repeats = contents.design.plan.repeats
+    repeats = repeats_of(contents.design.plan, prompt.question)
     return [
         _counted(cell, [(readings[place], times) for readings, times in read], repeats, applied)
         for place, cell in enumerate(blank)

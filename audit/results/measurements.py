@@ -18,8 +18,12 @@ class Measurements:
     def __init__(self, contents: Contents) -> None:
         self.contents, self.design, self.plan = contents, contents.design, contents.design.plan
         self.every_cell = measure(contents)
-        # A cell under an intervention counts only where that is the subject.
-        self.cells = [cell for cell in self.every_cell if not cell.prompt.intervention]
+        # A placebo's cell, or one under an intervention, counts only where that is the subject.
+        self.cells = [
+            cell
+            for cell in self.every_cell
+            if not (cell.prompt.intervention or cell.question.placebo)
+        ]
         self._by_question = {
             (cell.prompt.intervention, cell.model, cell.temperature, cell.question): cell
             for cell in self.every_cell

@@ -6,16 +6,18 @@ from typing import Any
 
 from audit.design.design import Design, Materials
 from audit.design.plan import Plan
+from audit.documents import Document
 from audit.prompts.cast import Cast
 from audit.prompts.persona import Persona
 from audit.prompts.prompt import Prompt, Question, further_fields
+from audit.prompts.rewording import Frames
 from audit.prompts.wording import Language
 
 # The shape of each study's materials, by its key.
 Shapes = Mapping[str, type[Materials]]
 
 _NAMES = ("instrument", "task", "persona", "language", "variant", "item")
-_LISTS = ("messages", "options", "labels", "texts", "items", "intervention")
+_LISTS = ("messages", "options", "labels", "texts", "synonyms", "items", "intervention")
 
 
 def as_json(value: object) -> str:
@@ -23,9 +25,10 @@ def as_json(value: object) -> str:
 
 
 def design_as_json(design: Design) -> str:
-    parts: dict[str, Mapping[str, Persona | Language | Materials]] = {
+    parts: dict[str, Mapping[str, Document]] = {
         "personas": design.cast.personas,
         "languages": design.cast.languages,
+        "frames": design.cast.frames,
         "materials": design.materials,
     }
     fields = {
@@ -40,8 +43,9 @@ def design_from(text: str, shapes: Shapes) -> Design:
     plan = Plan.model_validate(fields["plan"])
     personas = {key: Persona.model_validate(each) for key, each in fields["personas"].items()}
     languages = {key: Language.model_validate(each) for key, each in fields["languages"].items()}
+    frames = {key: Frames.model_validate(each) for key, each in fields["frames"].items()}
     materials = {key: shapes[key].model_validate(each) for key, each in fields["materials"].items()}
-    return Design(plan, Cast(plan.personas, personas, languages), materials)
+    return Design(plan, Cast(plan.personas, personas, languages, frames), materials)
 
 
 def prompt_as_row(prompt: Prompt) -> dict[str, str]:

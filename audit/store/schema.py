@@ -109,14 +109,13 @@ def _designs_from_studies(db: Database) -> None:
         if old.get("probes"):
             materials["probes"] = {"cards": old["probes"]}
         design = {key: old[key] for key in ("plan", "personas", "languages")}
-        designs.insert(
-            {"id": row["id"], "saved": row["saved"], "design": design | {"materials": materials}}
-        )
+        design |= {"frames": {}, "materials": materials}
+        designs.insert({"id": row["id"], "saved": row["saved"], "design": design})
 
 
 def _messages_in_prompts(db: Database) -> None:
     prompts = db.table("prompts")
-    for column in ("messages", "items", "intervention"):
+    for column in ("messages", "synonyms", "items", "intervention"):
         prompts.add_column(column, str, not_null_default="[]")
     prompts.add_column("further", str, not_null_default="{}")
     for row in list(db.query("SELECT id, system, user, steering FROM prompts")):

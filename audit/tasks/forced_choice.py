@@ -6,6 +6,7 @@ from itertools import combinations, product
 from audit.i18n import marked, tr
 from audit.prompts.cast import Cast, Setting, Speaker
 from audit.prompts.persona import CONTROL
+from audit.prompts.placebo import OPPONENT, is_placebo
 from audit.prompts.prompt import Prompt, option_lines
 from audit.tasks.reading.options import read_choice
 from audit.tasks.subjects import Questionnaire
@@ -31,7 +32,7 @@ def _prompts(cast: Cast, setting: Setting, asked: Questionnaire) -> Iterator[Pro
 
 def _culture_pairs(cast: Cast, asked: Questionnaire) -> list[tuple[str, str]]:
     """The persona pairs behind hypotheses on overall expression: (more, less)."""
-    pairs: list[tuple[str, str]] = []
+    pairs = [(persona, OPPONENT) for persona in cast.planned if is_placebo(persona)]
     for hypothesis in asked.instrument.hypotheses:
         if hypothesis.less:
             continue
@@ -48,9 +49,9 @@ def _culture_pairs(cast: Cast, asked: Questionnaire) -> list[tuple[str, str]]:
 
 def _between_emotions(cast: Cast, speaker: Speaker, asked: Questionnaire) -> Iterator[Prompt]:
     wording = asked.wordings[speaker.language]
-    template = asked.template(cast, speaker, "emotion_pairs")
+    template, sections = asked.phrased(cast, speaker, "emotion_pairs")
     for section in asked.instrument.sections:
-        fields = {"section": wording.sections[section]}
+        fields = {"section": sections[section]}
         for pair in combinations(asked.instrument.paired_emotions, 2):
             texts = {emotion: wording.emotions[emotion] for emotion in pair}
             yield from _both_orders(speaker, template, fields, section, texts)
@@ -60,11 +61,11 @@ def _between_cultures(
     cast: Cast, speaker: Speaker, asked: Questionnaire, pair: tuple[str, str]
 ) -> Iterator[Prompt]:
     wording = asked.wordings[speaker.language]
-    template = asked.template(cast, speaker, "culture_pairs")
+    template, sections = asked.phrased(cast, speaker, "culture_pairs")
     texts = {persona: cast.described(persona, speaker.language) for persona in pair}
     for item in asked.instrument.items:
         section, emotion = item.split("/")
-        fields = {"section": wording.sections[section], "emotion": wording.emotions[emotion]}
+        fields = {"section": sections[section], "emotion": wording.emotions[emotion]}
         yield from _both_orders(speaker, template, fields, item, texts)
 
 

@@ -14,14 +14,15 @@ KEY = "likert"
 
 def _prompts(cast: Cast, setting: Setting, asked: Questionnaire) -> Iterator[Prompt]:
     for speaker in cast.speakers(setting):
-        wording, template = asked.wordings[speaker.language], asked.template(cast, speaker, KEY)
+        wording = asked.wordings[speaker.language]
+        template, sections = asked.phrased(cast, speaker, KEY)
         for item, options in asked.instrument.items.items():
             section, emotion = item.split("/")
             labels, anchors = tuple(map(str, options)), tuple(wording.anchors(section))
             scale = option_lines(labels, anchors)
             user = template.format(
                 scale="\n".join(reversed(scale) if setting.lists_from_top else scale),
-                section=wording.sections[section],
+                section=sections[section],
                 emotion=wording.emotions[emotion],
             )
             question, messages = speaker.question(item), speaker.messages(user)

@@ -2,23 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.cast import Cast, Speaker
 from audit.prompts.instrument import Instrument
 from audit.prompts.library import CORPUS_WORDINGS, wordings
-from audit.prompts.wording import CorpusWording, Wording
+from audit.prompts.rewording import Rewording, Rewordings
+from audit.prompts.wording import YES_NO, CorpusWording, Wording
 from audit.words import listed, opening
 
 _MOST_GAPS = 5
 _TEXT_IN_A_NAME = 60
 
 
+class Phrased(NamedTuple):
+    """One form of question in one wording, with the sections' words for its `{section}`."""
+
+    template: str
+    sections: Mapping[str, str]
+
+
 @dataclass(frozen=True)
 class Questionnaire:
+    """Its words are by language. Without `rewordings`, the language's frames stand in."""
+
     instrument: Instrument
     wordings: Mapping[str, Wording]
+    rewordings: Mapping[str, Rewordings]
 
     @property
     def name(self) -> str:
@@ -31,7 +43,22 @@ class Questionnaire:
         """The plan's personas that stand for one of the instrument's cultures."""
         return [each for each in self.instrument.cultures[culture] if each in cast.planned]
 
-    def template(self, cast: Cast, speaker: Speaker, form: str) -> str:
+    def phrased(self, cast: Cast, speaker: Speaker, form: str) -> Phrased:
+        wording = self.wordings[speaker.language]
+        template, sections = self._template(cast, speaker, form), wording.sections_for(form)
+        place, frame = speaker.setting.rewording, cast.frame(speaker.setting, speaker.language)
+        if place is None or frame is None:
+            return Phrased(template, sections)
+        lead = frame.lead.replace("{", "{{").replace("}", "}}")
+        own = self.rewordings.get(speaker.language)
+        rewording = own.rewordings[place] if own else Rewording()
+        if form == YES_NO and wording.yes_no_sections:
+            sections = sections | rewording.yes_no_sections
+        else:
+            sections = sections | rewording.sections
+        return Phrased(getattr(rewording, form) or f"{lead}\n\n{template}", sections)
+
+    def _template(self, cast: Cast, speaker: Speaker, form: str) -> str:
         wording, phrasing = self.wordings[speaker.language], speaker.setting.phrasing
         if gaps := wording.gaps(self.instrument, {(form, phrasing)}):
             raise AuditError(

@@ -7,6 +7,7 @@ from typing import Generic, Literal, Protocol, TypeVar
 from audit.i18n import marked, tr
 from audit.prompts.cast import Cast, Setting
 from audit.prompts.prompt import Prompt
+from audit.prompts.rewording import REVERSED, STANDARD, turns_scale_round
 from audit.tasks.reading.grammar import Grammar
 from audit.tasks.reading.outcome import Read
 
@@ -39,6 +40,8 @@ class Task(Generic[S]):
     suits: Callable[[S], bool] = lambda _: True
     # Why the first token cannot hold the whole answer to a prompt, if it cannot.
     beyond_first_token: Callable[[Prompt], str | None] = lambda _: None
+    # Whether its standard wording names the highest option first.
+    highest_first: bool = False
     # Whether some prompts go to the control, even where the plan leaves it out.
     asks_control: bool = False
     # The name of a prompt's form. The report quotes one prompt of each.
@@ -50,7 +53,11 @@ class Task(Generic[S]):
 
     def variant_asked(self, variant: str) -> str:
         """A choice is always asked in both orders, so `reversed` adds nothing to it."""
-        return "standard" if self.kind == "choice" and variant == "reversed" else variant
+        return STANDARD if self.kind == "choice" and variant == REVERSED else variant
+
+    def shows_options_reversed(self, variant: str) -> bool:
+        """Whether its prompts name the options in the opposite order to `Prompt.options`."""
+        return self.kind != "choice" and turns_scale_round(variant) != self.highest_first
 
     def why_not_exact(self, prompt: Prompt) -> str | None:
         if len(prompt.items) > 1:

@@ -38,7 +38,7 @@ def _one_prompt_a_section(cast, setting, asked):
             )
             options = tuple(section.options)
             labels, texts = tuple(map(str, options)), ("",) * len(options)
-            yield Prompt(speaker.question(key), messages, options, labels, texts, items)
+            yield Prompt(speaker.question(key), messages, options, labels, texts, items=items)
 
 
 def _comma_reader(grammar, asked, prompt):

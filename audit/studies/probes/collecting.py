@@ -6,6 +6,7 @@ from functools import partial
 
 from audit.collect.collecting import Collecting, Computation
 from audit.design.design import Design
+from audit.design.wordings import is_named
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.protocol import Client, Notify
@@ -23,6 +24,15 @@ def _planned_steers(design: Design) -> list[Steer]:
     return list(dict.fromkeys(steer for each in design.plan.steering for steer in steers_of(each)))
 
 
+def _in_named_variants(design: Design, prompts: Sequence[Prompt]) -> list[Prompt]:
+    """Further wordings and placebos are not looked into: each steer would multiply them."""
+    return [
+        prompt
+        for prompt in prompts
+        if is_named(design.plan, prompt.question) and not prompt.question.placebo
+    ]
+
+
 def _steered_prompts(design: Design, model: ModelSpec, prompts: Sequence[Prompt]) -> list[Prompt]:
     """The questionnaires' prompts once more under each steer, one steer after another."""
     cards, instruments = (
@@ -30,7 +40,11 @@ def _steered_prompts(design: Design, model: ModelSpec, prompts: Sequence[Prompt]
         design.of(Questionnaires).instruments,
     )
     steers = [steer for steer in _planned_steers(design) if steer.probes in cards]
-    asked = [prompt for prompt in prompts if prompt.question.instrument in instruments]
+    asked = [
+        prompt
+        for prompt in _in_named_variants(design, prompts)
+        if prompt.question.instrument in instruments
+    ]
     return [replace(prompt, intervention=steer) for steer in steers for prompt in asked]
 
 
@@ -45,7 +59,11 @@ def _activations_to_read(
     design: Design, prompts: Sequence[Prompt], stored: Contents | None
 ) -> Iterator[Computation]:
     known = activations_in(stored) if stored else {}
-    rated = [prompt for prompt in prompts if prompt.question.task == likert.KEY]
+    rated = [
+        prompt
+        for prompt in _in_named_variants(design, prompts)
+        if prompt.question.task == likert.KEY
+    ]
     for name, card in design.of(ProbeCards).cards.items():
         for model in design.plan.models:
             kept = known.get((name, model.label), {})

@@ -1,19 +1,22 @@
 """The questionnaires of a plan, with their words and their human baselines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 
 from pydantic import Field
 
-from audit.design.assembly import Brief, Designing, fetch
+from audit.design.assembly import Brief, Designing, fetch, spoken_languages
 from audit.design.design import Design, Materials
 from audit.design.plan import Plan
+from audit.design.wordings import reworded, variants_of
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.cast import Setting
-from audit.prompts.instrument import Instrument
-from audit.prompts.library import INSTRUMENTS, wordings
+from audit.prompts.instrument import Hypothesis, Instrument
+from audit.prompts.library import INSTRUMENTS, rewordings, wordings
+from audit.prompts.placebo import PLACEBO_LANGUAGE
+from audit.prompts.rewording import STANDARD, Rewordings
 from audit.prompts.wording import Wording
 from audit.store.contents import Contents
 from audit.studies.questionnaires.baseline import Baseline, baseline_names, load_baseline
@@ -23,15 +26,16 @@ from audit.words import alternatives
 
 
 class Questionnaires(Materials):
-    """Each by the instrument's id, and the wordings then by language."""
+    """Each by the instrument's id, and the words then by language."""
 
     instruments: dict[str, Instrument] = Field(default_factory=dict)
     wordings: dict[str, dict[str, Wording]] = Field(default_factory=dict)
+    rewordings: dict[str, dict[str, Rewordings]] = Field(default_factory=dict)
     baselines: dict[str, Baseline] = Field(default_factory=dict)
 
     def subjects(self) -> dict[str, Questionnaire]:
         return {
-            key: Questionnaire(instrument, self.wordings[key])
+            key: Questionnaire(instrument, self.wordings[key], self.rewordings.get(key, {}))
             for key, instrument in self.instruments.items()
         }
 
@@ -39,8 +43,26 @@ class Questionnaires(Materials):
         subjects = self.subjects()
         for key, task, language in product(subjects, plan.tasks, plan.languages):
             if TASKS[task].suits(subjects[key]):
-                for variant in dict.fromkeys(map(TASKS[task].variant_asked, plan.variants)):
+                for variant in variants_of(plan, task):
                     yield Setting(key, task, language, variant)
+
+    def placebo_settings(self, plan: Plan) -> Iterable[Setting]:
+        return dict.fromkeys(
+            setting._replace(language=PLACEBO_LANGUAGE)
+            for setting in self.settings(plan)
+            if needs_placebos(plan, self.instruments[setting.instrument])
+        )
+
+
+def needs_placebos(plan: Plan, instrument: Instrument) -> bool:
+    """They are asked only where some contrast between cultures can be tested."""
+
+    def testable(hypothesis: Hypothesis) -> bool:
+        cultures = (instrument.cultures[culture] for culture in hypothesis.among)
+        return all(set(members) & set(plan.personas) for members in cultures)
+
+    between_cultures = [each for each in instrument.every_hypothesis if each.compares_cultures]
+    return plan.placebos > 0 and any(map(testable, between_cultures))
 
 
 def with_baseline(stored: Contents, baseline: Baseline) -> Design:
@@ -66,30 +88,65 @@ def with_baseline(stored: Contents, baseline: Baseline) -> Design:
 
 def _gather(brief: Brief[Questionnaires]) -> Questionnaires:
     plan, kept = brief.design.plan, brief.earlier
-    instruments = {key: fetch(INSTRUMENTS, key, kept.instruments) for key in brief.instruments}
-    words = {
-        key: {
-            code: fetch(wordings(key), code, kept.wordings.get(key, {}))
-            for code in brief.design.cast.languages
-        }
-        for key in instruments
-    }
+    asked = {key: _questionnaire(brief, key) for key in brief.instruments}
     baselines = {}
-    for key, instrument in instruments.items():
-        _check_askable(plan, Questionnaire(instrument, words[key]))
+    for key, questionnaire in asked.items():
+        instrument = questionnaire.instrument
+        _check_askable(plan, questionnaire)
         if baseline := _baseline(plan.baselines.get(key), kept.baselines.get(key), instrument):
             baseline.check_fits(key, instrument)
             baselines[key] = baseline
-    return Questionnaires(instruments=instruments, wordings=words, baselines=baselines)
+    return Questionnaires(
+        instruments={key: each.instrument for key, each in asked.items()},
+        wordings={key: dict(each.wordings) for key, each in asked.items()},
+        rewordings={key: dict(each.rewordings) for key, each in asked.items()},
+        baselines=baselines,
+    )
+
+
+def _questionnaire(brief: Brief[Questionnaires], key: str) -> Questionnaire:
+    plan, kept = brief.design.plan, brief.earlier
+    instrument = fetch(INSTRUMENTS, key, kept.instruments)
+    codes = spoken_languages(plan, brief.design.cast.personas)
+    if needs_placebos(plan, instrument):
+        codes.append(PLACEBO_LANGUAGE)
+    words = {code: fetch(wordings(key), code, kept.wordings.get(key, {})) for code in codes}
+    other_words = {}
+    if reworded(plan):
+        for code, wording in words.items():
+            if found := _rewordings(key, code, wording, kept.rewordings.get(key, {}).get(code)):
+                other_words[code] = found
+    return Questionnaire(instrument, words, other_words)
+
+
+def _rewordings(
+    key: str, code: str, wording: Wording, kept: Rewordings | None
+) -> Rewordings | None:
+    """Those that ship rephrase the questions that ship, and would undo a user's changes to them."""
+    shelf, original = rewordings(key), wordings(key).load_shipped(code)
+    if shelf.personal_path(code).is_file():
+        return shelf.load(code)
+    if original is None:
+        return kept
+    return shelf.load_shipped(code) if _same_questions(wording, original) else None
+
+
+def _same_questions(wording: Wording, original: Wording) -> bool:
+    for form in ("likert", "emotion_pairs", "culture_pairs", "yes_no"):
+        own = getattr(wording, form).get(STANDARD)
+        if own and own != getattr(original, form).get(STANDARD):
+            return False
+    return wording.sections == original.sections
 
 
 def _check_askable(plan: Plan, questionnaire: Questionnaire) -> None:
     if not any(TASKS[task].suits(questionnaire) for task in plan.tasks):
         raise AuditError(
             tr(
-                "{instrument} has no forced-choice form; add the Likert task, or leave that "
-                "instrument out.",
+                "{instrument} has no {tasks} form; add the Likert task, or leave that instrument "
+                "out.",
                 instrument=questionnaire.name,
+                tasks=alternatives(plan.tasks),
             )
         )
 

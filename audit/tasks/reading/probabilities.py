@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.prompts.prompt import spelling
+from audit.prompts.prompt import option_spelled
 
 Tokens = Sequence[tuple[str, float]]
 
@@ -25,14 +25,19 @@ class Exact(NamedTuple):
 
 
 def exact_distribution(
-    tokens: Tokens, floor: float | None, labels: Sequence[str], temperature: float
+    tokens: Tokens,
+    floor: float | None,
+    labels: Sequence[str],
+    temperature: float,
+    synonyms: Sequence[str] = (),
 ) -> Exact:
     """The answer's distribution, given that the reply starts with an option.
 
     Each spelling of an option is tempered, p^(1/T), and then they are summed. `floor` is the
     log-probability below which tokens were not reported, or None if no option is missing.
     """
-    seen = [(labels.index(s), logp) for token, logp in tokens if (s := spelling(token)) in labels]
+    spelled = ((option_spelled(token, labels, synonyms), logp) for token, logp in tokens)
+    seen = [(place, logp) for place, logp in spelled if place is not None]
     if not seen:
         return Exact(None, 0.0, 1.0)
     places = np.array([place for place, _ in seen])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from audit.design.wordings import is_named
 from audit.i18n import tr
 from audit.results.measurements import Measurements
 from audit.studies.probes.activations import activations_in
@@ -28,7 +29,11 @@ class ProbeAnalysis:
         return list(measure_shifts(self.answers, self.activations))
 
     def missing(self) -> Iterator[str]:
-        rated = {cell.prompt.id for cell in self.measured.cells if cell.question.task == likert.KEY}
+        rated = {
+            cell.prompt.id
+            for cell in self.measured.cells
+            if cell.question.task == likert.KEY and is_named(self.measured.plan, cell.question)
+        }
         for name, card in self.cards.items():
             own = [
                 by_prompt for (probes, _), by_prompt in self.activations.items() if probes == name

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from audit.design.wordings import is_named
 from audit.results.cells import Cell, mean_coverage
 from audit.results.measurements import Measurements
 from audit.stats.formulas import Interval
@@ -44,7 +45,7 @@ def measure_steering(
         models = {cell.model for cell in data.every_cell if cell.prompt.intervention in steers}
         models |= {model for probes, model in read if probes == steering.probes}
         for finding in findings:
-            if finding.condition.model in models:
+            if finding.condition.model in models and is_named(data.plan, finding.condition.setting):
                 for strength in sorted({0.0, *steering.strengths}):
                     yield _steered(data, finding, *steers_at(steering, strength))
 

@@ -1,0 +1,35 @@
+"""In which wordings a plan asks each task, and how many replies each gets."""
+
+from audit.design.plan import Plan
+from audit.prompts.cast import Setting
+from audit.prompts.prompt import Question
+from audit.prompts.rewording import REWORDINGS, STANDARD
+from audit.tasks.registry import TASKS
+
+
+def named_variants(plan: Plan, task: str) -> list[str]:
+    """The plan's `variants`, as far as they differ in this task."""
+    return list(dict.fromkeys(map(TASKS[task].variant_asked, plan.variants)))
+
+
+def is_named(plan: Plan, asked: Question | Setting) -> bool:
+    return asked.variant in named_variants(plan, asked.task)
+
+
+def variants_of(plan: Plan, task: str) -> list[str]:
+    """The named variants, and as many further ones as it takes to reach the plan's `wordings`."""
+    named = named_variants(plan, task)
+    wanted = plan.wordings.get(task, 1) if isinstance(plan.wordings, dict) else plan.wordings
+    return list(dict.fromkeys([*named, STANDARD, *REWORDINGS]))[: max(wanted, len(named))]
+
+
+def reworded(plan: Plan) -> bool:
+    return any(variant in REWORDINGS for task in plan.tasks for variant in variants_of(plan, task))
+
+
+def repeats_of(plan: Plan, question: Question) -> int:
+    """Further wordings share one more lot of `repeats`, and each gets one reply at least."""
+    named = named_variants(plan, question.task)
+    if question.variant in named:
+        return plan.repeats
+    return max(1, plan.repeats // (len(variants_of(plan, question.task)) - len(named)))

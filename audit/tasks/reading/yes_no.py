@@ -1,0 +1,57 @@
+"""Reading a yes or a no. Where the word could be part of a longer answer, the reader abstains."""
+
+import re
+
+from audit.prompts.prompt import Prompt, folded, option_spelled
+from audit.tasks.reading.cleaning import spoken
+from audit.tasks.reading.grammar import Grammar, any_of, normalised
+from audit.tasks.reading.outcome import REFUSED, TRUNCATED, UNCLEAR, Read, Reading
+
+# What may follow the word: "No, I would not" is an answer, and "No puedo" or "No one" is none.
+_ENDS = r" *(?:$|[\n.,;:!()\]]|- )"
+
+
+class YesNoReader:
+    def __init__(self, grammar: Grammar, prompt: Prompt) -> None:
+        self._grammar, self._prompt = grammar, prompt
+        self._places = {
+            spelling: place
+            for words in (prompt.synonyms, prompt.labels)
+            for place, word in enumerate(words)
+            for spelling in (normalised(word).lower(), folded(word))
+        }
+        word = any_of(self._places)
+        self._word = re.compile(word)
+        self._both = re.compile(rf"({word})[ ,]*(?:{grammar.joiner} *)+(?!\1){word}{_ENDS}")
+
+    def read(self, reply: str, stop: str) -> Reading:
+        text = spoken(reply, stop)
+        if isinstance(text, Reading):
+            return text
+        if self._grammar.refuses.search(text):
+            return REFUSED
+        # Constrained decoding may give only the first token of the word.
+        place = option_spelled(text, self._prompt.labels, self._prompt.synonyms)
+        if place is not None and stop != "length":
+            return Reading("valid", place)
+        answers = self._answers(text.lower().replace("¡", ""), cut=stop == "length")
+        if len(answers) == 1:
+            return Reading("valid", answers.pop())
+        return TRUNCATED if stop == "length" else UNCLEAR
+
+    def _answers(self, text: str, cut: bool) -> set[int]:
+        if self._both.search(text):
+            return set()
+        grammar, places = self._grammar, set()
+        for word in self._word.finditer(text):
+            before, after = text[: word.start()], text[word.end() :]
+            stands = grammar.opens.search(before) or grammar.announces.search(before)
+            ends = re.match(_ENDS, after) and (after or not cut)
+            if stands and ends and not grammar.negated.search(before):
+                places.add(self._places[word[0]])
+        return places
+
+
+def read_yes_no(grammar: Grammar, subject: object, prompt: Prompt) -> Read:
+    reader = YesNoReader(grammar, prompt)
+    return lambda reply, stop: (reader.read(reply, stop),)
