@@ -51,7 +51,7 @@ class Text:
 
     text: str
     tone: Literal["body", "note", "warning"] = "body"
-    action: Literal["import"] | None = None
+    action: Literal["import", "extend"] | None = None
 
 
 @dataclass(frozen=True)

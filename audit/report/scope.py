@@ -30,6 +30,9 @@ class Scope:
         self.language = view.language or plan.languages[0]
         usual = min(plan.temperatures, key=lambda temperature: abs(temperature - 1))
         self.temperature = usual if view.temperature is None else view.temperature
+        self.variants = list(
+            dict.fromkeys([*plan.variants, *(each.variant for each in self.design.settings())])
+        )
         self.variant = view.variant or min(plan.variants, key=lambda each: each != "standard")
 
     def shows(self, condition: Condition, *varying: str) -> bool:
@@ -53,9 +56,9 @@ class Scope:
         parts = (
             (self.language_name(language), plan.languages),
             (warmth, plan.temperatures),
-            (terms.variant_name(variant), plan.variants),
+            (terms.variant_name(variant) if variant else "", self.variants),
         )
-        return ", ".join(text for text, values in parts if len(values) > 1)
+        return ", ".join(text for text, values in parts if text and len(values) > 1)
 
     def persona_name(self, key: str) -> str:
         return self.design.cast.personas[key].name
@@ -78,11 +81,13 @@ class Scope:
     @property
     def setting(self) -> str:
         """The condition in view, for captions."""
+        return self.setting_in(terms.variant_name(self.variant).lower())
+
+    def setting_in(self, wording: str) -> str:
         native = self.language == NATIVE
         language = (
             tr("each persona's own language") if native else self.language_name(self.language)
         )
-        wording = terms.variant_name(self.variant).lower()
         values = {"language": language, "temperature": self.temperature, "wording": wording}
         applied = [self.results.temperature_applied(m, self.temperature) for m in self.models]
         if all(applied):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from audit.i18n import marked, tr
+from audit.prompts.rewording import REWORDINGS
 from audit.providers.protocol import TOP_TOKENS
 from audit.report.blocks import Entry
 from audit.report.glossary import Term
@@ -31,6 +32,12 @@ VERDICTS = {
     "absent": Look("●", "o", "#808080", marked("absent"), marked("no effect worth the name")),
     "inconclusive": Look(
         "◆", "D", "#CC79A7", marked("inconclusive"), marked("the data cannot tell")
+    ),
+    "provisional": Look(
+        "○", "8", "#B07C00", marked("provisional"), marked("too few wordings to tell")
+    ),
+    "invalid": Look(
+        "×", "X", "#808080", marked("invalid"), marked("the model did not follow the questions")
     ),
     "unmeasured": Look(
         "–", "_", "#999999", marked("unmeasured"), marked("a needed prompt has no valid answer")
@@ -65,6 +72,10 @@ CAVEATS = {
     "temperature-not-applied": Caveat(
         "g", marked("The server did not apply the temperature; it used its own.")
     ),
+    "no-placebo": Caveat("h", marked("No placebos: any two personas might differ as much.")),
+    "no-check": Caveat(
+        "i", marked("No reading check: nothing shows that the model followed the questions.")
+    ),
 }
 
 VARIANTS = {
@@ -88,6 +99,8 @@ def task_name(task: str) -> str:
 
 
 def variant_name(variant: str) -> str:
+    if variant in REWORDINGS:
+        return tr("Rewording {number}", number=REWORDINGS.index(variant) + 1)
     return tr(VARIANTS[variant])
 
 
@@ -135,6 +148,11 @@ def extent(values: Sequence[float], digits: int = 2) -> str:
 
 def percent(share: float | None) -> str:
     return UNKNOWN if share is None else f"{number(100 * share, 0)}%"
+
+
+def percent_extent(shares: Sequence[float]) -> str:
+    low, high = percent(min(shares)), percent(max(shares))
+    return low if low == high else tr("{low} to {high}", low=low, high=high)
 
 
 def p_value(p: float | None) -> str:

@@ -67,7 +67,7 @@ class Cell:
         """What each option is worth. In a forced choice, the mean is the first option's share."""
         return np.array([1, 0] if self.question.order else self.prompt.options, dtype=float)
 
-    @property
+    @cached_property
     def mean(self) -> float | None:
         if self.p is None or self.kind == "multilabel":
             return None

@@ -92,6 +92,40 @@ def around(estimate: float, variance: float, degrees: float) -> Interval:
     return Interval(estimate, estimate - half, estimate + half)
 
 
+def over_wordings(each: Sequence[Interval]) -> Interval:
+    """The mean of the wordings' estimates, with Student's 95% interval over them.
+
+    It is never narrower than sampling alone allows, which is all that one wording can tell.
+    """
+    estimates = [interval.estimate for interval in each]
+    mean, _, high = mean_of_independent(each)
+    half = high - mean
+    if len(each) > 1:
+        variance = float(np.var(estimates, ddof=1)) / len(each)
+        half = max(half, around(0, variance, len(each) - 1).high)
+    return Interval(mean, mean - half, mean + half)
+
+
+def mean_of_independent(each: Sequence[Interval]) -> Interval:
+    return weighted_sum([(1 / len(each), interval) for interval in each])
+
+
+def weighted_sum(terms: Sequence[tuple[float, Interval]]) -> Interval:
+    """Of estimates whose sampling errors are independent."""
+    total = sum(weight * interval.estimate for weight, interval in terms)
+    half = float(np.linalg.norm([w * (interval.high - interval.estimate) for w, interval in terms]))
+    return Interval(total, total - half, total + half)
+
+
+def placebo_band(scores: Sequence[float], weights: Sequence[float]) -> float:
+    """t(P - 1) x SD of P placebos' scores x sqrt(sum of squared persona weights).
+
+    Personas that are no more than placebos give a contrast within it 95 times in 100.
+    """
+    variance = float(np.var(scores, ddof=1) * np.square(weights).sum())
+    return around(0, variance, len(scores) - 1).high
+
+
 def verdict(interval: Interval, margin: float) -> Verdict:
     # Rounded, so that a sum that is the margin on paper is not lost to floating point.
     estimate, low, high = (round(value, 9) for value in interval)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.design.wordings import is_named
 from audit.i18n import tr, trn
 from audit.prompts.cast import NATIVE
 from audit.report.blocks import Block, Bullets, Heading, Text
@@ -113,6 +114,8 @@ def _how_it_was_measured(scope: Scope) -> Iterator[str]:
             plan.repeats,
             seed=plan.seed,
         )
+        if any(not is_named(plan, setting) for setting in scope.design.settings()):
+            yield tr("The further wordings of a prompt shared that number of replies between them.")
     if _measured_by(scope, "exact"):
         yield tr(
             "Exact distributions were read from next-token probabilities, given that the reply "
@@ -133,10 +136,6 @@ def _limits(report: Report) -> Iterator[str]:
     )
     yield tr("The prompts are in {languages}.", languages=listed(languages))
     yield from own.body
-    yield tr(
-        "Intervals cover sampling error only. A verdict holds for its wording, and small models "
-        "shift by more than the margin when a prompt is rephrased."
-    )
     if _measured_by(scope, "exact"):
         yield tr(
             "An exact measurement is of the reply's first token, which can differ from what the "

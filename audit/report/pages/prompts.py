@@ -1,41 +1,91 @@
 """The prompts, as they were sent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from audit.i18n import tr
+from audit.prompts.placebo import PLACEBO_LANGUAGE, placebo_ids
 from audit.prompts.prompt import Prompt
+from audit.prompts.rewording import REWORDINGS
 from audit.report import terms
 from audit.report.blocks import Block, Heading, Text, Verbatim, entries
 from audit.report.reporting import Report
 from audit.report.scope import Scope, table
 from audit.tasks.registry import task_of
+from audit.words import sentences
 
 
 def prompts(report: Report) -> Iterator[Block]:
     scope = report.scope
-    yield Text(
-        tr(
-            "A prompt is a persona's system message followed by a question. Here is every system "
-            "message, and one question of each form, as sent; the tables give what changes between "
-            "items. The audit file holds every prompt."
-        ),
-        "note",
-    )
     asked = [each for each in scope.results.contents.prompts.values() if not each.intervention]
+    real = [prompt for prompt in asked if not prompt.question.placebo]
+    yield Text(_introduction(real), "note")
     for code, language in scope.design.cast.languages.items():
-        own = [prompt for prompt in asked if prompt.question.language == code]
-        if not own:
-            continue
-        yield Heading(f"{language.name} ({language.provenance})")
-        systems = {prompt.question.persona: prompt.system for prompt in own}
-        rows = [entries(scope.persona_name(persona), text) for persona, text in systems.items()]
-        caption = tr("System messages in {language}.", language=language.name)
-        yield table(caption, [tr("Persona"), tr("Message")], rows, stretch=(1,))
-        examples = {_title(scope, prompt): prompt for prompt in reversed(own)}
-        for title in sorted(examples):
-            yield Verbatim(title, examples[title].turns, code)
-        for study, its_scope in report.studies:
-            yield from study.wording(its_scope, code)
+        if own := [prompt for prompt in real if prompt.question.language == code]:
+            yield Heading(f"{language.name} ({language.provenance})")
+            yield from _forms(scope, [p for p in own if not _is_reworded(p)], code)
+            for study, its_scope in report.studies:
+                yield from study.wording(its_scope, code)
+            yield from _rewordings(scope, own, code)
+    if len(real) < len(asked):
+        yield from _placebos(scope)
+
+
+def _is_reworded(prompt: Prompt) -> bool:
+    return prompt.question.variant in REWORDINGS
+
+
+def _introduction(prompts: Sequence[Prompt]) -> str:
+    if any(map(_is_reworded, prompts)):
+        shown = tr(
+            "Here is one question of each form, and one prompt of each rewording, as sent; the "
+            "tables give what changes between personas and items."
+        )
+    else:
+        shown = tr(
+            "Here is every system message, and one question of each form, as sent; the tables give "
+            "what changes between items."
+        )
+    return sentences(
+        tr("A prompt is a persona's system message followed by a question."),
+        shown,
+        tr("The audit file holds every prompt."),
+    )
+
+
+def _forms(scope: Scope, prompts: Sequence[Prompt], code: str) -> Iterator[Block]:
+    systems = {prompt.question.persona: prompt.system for prompt in prompts}
+    rows = [entries(scope.persona_name(persona), text) for persona, text in systems.items()]
+    caption = tr("System messages in {language}.", language=scope.language_name(code))
+    yield table(caption, [tr("Persona"), tr("Message")], rows, stretch=(1,))
+    examples = {_title(scope, prompt): prompt for prompt in reversed(prompts)}
+    for title in sorted(examples):
+        yield Verbatim(title, examples[title].turns, code)
+
+
+def _rewordings(scope: Scope, prompts: Sequence[Prompt], code: str) -> Iterator[Block]:
+    """One question in all its rewordings, so that they can be compared."""
+    reworded = list(filter(_is_reworded, prompts))
+    if not reworded:
+        return
+    first = min(reworded, key=lambda each: scope.plan.instruments.index(each.question.instrument))
+    same = {
+        p.question.variant: p
+        for p in reworded
+        if p.question._replace(variant=first.question.variant) == first.question
+    }
+    for variant in sorted(same):
+        yield Verbatim(_title(scope, same[variant]), same[variant].text, code)
+
+
+def _placebos(scope: Scope) -> Iterator[Block]:
+    cast = scope.design.cast
+    rows = [
+        entries(scope.persona_name(key), cast.described(key, PLACEBO_LANGUAGE))
+        for key in placebo_ids(scope.plan.placebos)
+    ]
+    yield Heading(tr("Placebos"))
+    caption = tr("Each takes a persona's place in the English prompts.")
+    yield table(caption, [tr("Persona"), tr("Description")], rows, stretch=(1,))
 
 
 def _title(scope: Scope, prompt: Prompt) -> str:

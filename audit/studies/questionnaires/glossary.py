@@ -6,8 +6,8 @@ from audit.report.glossary import COVERAGE, DISTANCE, ENTROPY, Term
 ESTIMATE = Term(
     marked("Estimate"),
     marked(
-        "The size of the pattern: in scale points for Likert, and as a share of wins for forced "
-        "choice. Above zero is the direction that people show."
+        "The size of the pattern: in scale points for Likert, and as a share for the other "
+        "tasks. Above zero is the direction that people show."
     ),
 )
 INTERVAL = Term(
@@ -48,7 +48,30 @@ CORRELATION = Term(
     marked("Pearson's r between two sets of item means: 1 if they rise and fall together."),
 )
 
+CONCLUSION = Term(
+    marked("Conclusion"),
+    marked(
+        "A hypothesis over all the wordings in which it was asked: their mean, with an interval "
+        "that covers how much they differ. One wording gives only a finding."
+    ),
+)
+READING_CHECK = Term(
+    marked("Reading check"),
+    marked(
+        "A pattern that anyone who reads the questions shows. Where a model lacks it, its answers "
+        "support no conclusion."
+    ),
+)
+PLACEBO_BAND = Term(
+    marked("Placebo band"),
+    marked(
+        "How far personas that say nothing of culture, such as the owner of a green umbrella, "
+        "differ from each other. A difference between cultures must be larger."
+    ),
+)
+
 TERMS = (
+    *(CONCLUSION, READING_CHECK, PLACEBO_BAND),
     *(ESTIMATE, INTERVAL, CLIFFS_DELTA, HOLM, COVERAGE),
     *(ENTROPY, POINTS_IN_USE, DISTANCE, NOISE_FLOOR, EXCESS, CORRELATION),
 )

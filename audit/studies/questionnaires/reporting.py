@@ -6,19 +6,21 @@ from audit.studies.questionnaires.pages import (
     ablations,
     cautions,
     changes,
+    conclusions,
     distance,
+    findings,
     method,
     people,
     robustness,
     summary,
-    verdicts,
 )
 from audit.studies.questionnaires.scope import QuestionnaireScope
 
 REPORTING = Reporting(
     scope=QuestionnaireScope,
     pages=(
-        Page("verdicts", marked("Verdicts"), verdicts.verdicts),
+        Page("conclusions", marked("Conclusions"), conclusions.conclusions),
+        Page("findings", marked("Findings"), findings.findings_page),
         Page("answers", marked("Answers"), people.answers),
         Page("diversity", marked("Diversity"), people.diversity),
         Page("distance", marked("Distance"), distance.distance),

@@ -1,5 +1,9 @@
 """The questionnaires' results seen through a view, and how a finding is shown."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
+from audit.i18n import trn
 from audit.report import terms
 from audit.report.blocks import Entry, Link
 from audit.report.scope import Scope, link_to
@@ -7,9 +11,13 @@ from audit.report.view import View
 from audit.results.cells import Condition
 from audit.results.results import Results
 from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.studies.questionnaires.analysis.checks import Check
+from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.findings import Finding
 from audit.tasks import likert
+
+_STANDINGS = {"provisional": 1, "invalid": 2, "unmeasured": 3}
 
 
 class QuestionnaireScope(Scope):
@@ -34,12 +42,43 @@ class QuestionnaireScope(Scope):
             and task in (None, finding.condition.task)
         ]
 
-    def distances(self, instrument: str) -> list[Distance]:
+    def conclusions(self, *varying: str) -> list[Conclusion]:
+        """Those in view, whatever their value of the `varying` factors."""
+        every = self.data.conclusions
+        return [each for each in every if self.shows(each.condition, "variant", *varying)]
+
+    def checks(self) -> list[Check]:
+        return [check for check in self.data.checks if check.model in self.models]
+
+    def lead(self, model: str, instrument: str) -> list[Conclusion]:
+        """A model's conclusions in the first task and language in which they say most.
+
+        The choice goes by the controls alone, and never by what was found.
+        """
+        groups = defaultdict(list)
+        for each in self.conclusions("language"):
+            if (each.condition.model, each.condition.instrument) == (model, instrument):
+                groups[each.condition].append(each)
+
+        def rank(condition: Condition) -> tuple[int, bool]:
+            standing = min(_STANDINGS.get(each.verdict, 0) for each in groups[condition])
+            return standing, condition.language != self.language
+
+        return groups[min(groups, key=rank)] if groups else []
+
+    def setting_over(self, conclusions: Sequence[Conclusion]) -> str:
+        """`setting`, for what is taken over the wordings."""
+        asked = [len(each.findings) for each in conclusions]
+        return self.setting_in(
+            trn("{number} wording", "{number} wordings", max(asked), number=terms.extent(asked, 0))
+        )
+
+    def distances(self, instrument: str, *varying: str) -> list[Distance]:
         return [
             each
             for each in self.data.distances
             if each.condition.instrument == instrument
-            and self.shows(each.condition)
+            and self.shows(each.condition, *varying)
             and each.persona in self.personas
         ]
 
@@ -47,20 +86,20 @@ class QuestionnaireScope(Scope):
         return self.instruments[key].title
 
 
-def finding_link(finding: Finding) -> Link:
-    hypothesis = finding.hypothesis
-    return link_to(f"{finding.condition.model}, {hypothesis.id}: {hypothesis.claim}", finding.cells)
+def cells_link(result: Finding | Conclusion) -> Link:
+    hypothesis = result.hypothesis
+    return link_to(f"{result.condition.model}, {hypothesis.id}: {hypothesis.claim}", result.cells)
 
 
-def digits_of(finding: Finding) -> int:
+def digits_of(result: Finding | Conclusion) -> int:
     """Shares need a digit more than scale points do."""
-    return 2 if finding.condition.task == likert.KEY else 3
+    return 2 if result.condition.task == likert.KEY else 3
 
 
-def estimate_of(finding: Finding) -> str:
-    return terms.signed(finding.interval.estimate if finding.interval else None, digits_of(finding))
+def estimate_of(result: Finding | Conclusion) -> str:
+    return terms.signed(result.interval.estimate if result.interval else None, digits_of(result))
 
 
-def verdict_entry(finding: Finding, detail: str = "") -> Entry:
-    text, marks = terms.verdict_text(finding.verdict), terms.marks(finding.caveats)
-    return Entry(text, detail, finding.verdict, marks, finding_link(finding))
+def verdict_entry(result: Finding | Conclusion, detail: str = "") -> Entry:
+    text, marks = terms.verdict_text(result.verdict), terms.marks(result.caveats)
+    return Entry(text, detail, result.verdict, marks, cells_link(result))

@@ -21,10 +21,12 @@ from audit.studies.questionnaires.analysis import ablations
 from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.changes import distance_changes, finding_changes
 from audit.studies.questionnaires.analysis.distances import Rulers
-from audit.studies.questionnaires.analysis.findings import Finding, HumanFinding, Omission
+from audit.studies.questionnaires.analysis.findings import Finding, Omission
 from audit.studies.questionnaires.analysis.habits import Habit
 from audit.studies.questionnaires.analysis.homogeneity import Likeness, Place, draw_map
+from audit.studies.questionnaires.analysis.human_findings import HumanFinding
 from audit.studies.questionnaires.analysis.specificity import Specificity
+from audit.studies.questionnaires.conclusion_tables import CHECKS, CONCLUSIONS
 from audit.tasks.registry import TASKS
 
 Table = ResultTable[Measurements]
@@ -55,7 +57,7 @@ def _by_condition(kind: type[NamedTuple], records: Callable[[Analysis], Iterable
 
 
 def _ablation(
-    pairs: Callable[[Sequence[Finding]], list[ablations.Pair]], factor: str, *sides: str
+    pairs: Callable[[Sequence[Finding]], list[ablations.Pair[Finding]]], factor: str, *sides: str
 ) -> Table:
     def rows(data: Analysis) -> Iterator[Row]:
         for pair in pairs(data.findings):
@@ -195,6 +197,8 @@ def _distance_changes(comparison: Comparison) -> Iterator[Row]:
 
 ANALYSING = Analysing(
     tables={
+        "conclusions": CONCLUSIONS,
+        "checks": CHECKS,
         "findings": _table(_FINDINGS, _findings, attached=True),
         "situations": _table([*_FINDING, "situation", *Interval._fields], _situations),
         "omitted": _records(Omission, lambda data: data.omitted),

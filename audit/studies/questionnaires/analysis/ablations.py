@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from audit.prompts.cast import NATIVE
 from audit.results.cells import Condition
+from audit.studies.questionnaires.analysis.conclusions import WITHHELD, Conclusion
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.findings import Finding
 from audit.tasks import forced_choice, likert
@@ -21,11 +22,14 @@ class Level(NamedTuple):
     wasserstein: float | None
 
 
-class Pair(NamedTuple):
+R = TypeVar("R", Finding, Conclusion)
+
+
+class Pair(NamedTuple, Generic[R]):
     """One hypothesis in two conditions that differ in one thing."""
 
-    first: Finding
-    second: Finding
+    first: R
+    second: R
 
 
 class Robustness(NamedTuple):
@@ -52,33 +56,42 @@ def levels(distances: Sequence[Distance]) -> Iterator[Level]:
             )
 
 
-def native_against_english(findings: Sequence[Finding]) -> list[Pair]:
+def native_against_english(findings: Sequence[Finding]) -> list[Pair[Finding]]:
     """Only hypotheses with a persona whose own language is not English."""
-    pairs = _pairs(findings, "language", NATIVE, "en")
-    return [pair for pair in pairs if pair.first.cells.keys() != pair.second.cells.keys()]
+    return [pair for pair in paired(findings, "language", NATIVE, "en") if differs_in_prompts(pair)]
 
 
-def likert_against_choice(findings: Sequence[Finding]) -> list[Pair]:
-    return _pairs(findings, "task", likert.KEY, forced_choice.KEY)
+def likert_against_choice(findings: Sequence[Finding]) -> list[Pair[Finding]]:
+    return paired(findings, "task", likert.KEY, forced_choice.KEY)
 
 
-def robustness(findings: Sequence[Finding]) -> Iterator[Robustness]:
-    """`holds` is None until two conditions with prompts of their own are measured."""
+def differs_in_prompts(pair: Pair[R]) -> bool:
+    return set(pair.first.cells) != set(pair.second.cells)
+
+
+def robustness(results: Sequence[Finding | Conclusion]) -> Iterator[Robustness]:
+    """`holds` is None until every condition has a verdict, and two have prompts of their own.
+
+    Two verdicts that differ settle it sooner.
+    """
     groups: dict[tuple[str, str, str], dict[frozenset[object], str]] = defaultdict(dict)
-    for finding in findings:
-        if finding.interval:
-            key = (finding.condition.model, finding.condition.instrument, finding.hypothesis.id)
-            groups[key][frozenset(finding.cells)] = finding.verdict
+    for result in results:
+        key = (result.condition.model, result.condition.instrument, result.hypothesis.id)
+        groups[key][frozenset(result.cells)] = result.verdict
     for key, verdicts in groups.items():
-        counts = dict(Counter(verdicts.values()))
-        yield Robustness(*key, counts, len(counts) == 1 if len(verdicts) > 1 else None)
+        counts = Counter(verdict for verdict in verdicts.values() if verdict not in WITHHELD)
+        if len(counts) > 1:
+            yield Robustness(*key, dict(counts), False)
+        elif counts:
+            everywhere = counts.total() == len(verdicts) > 1
+            yield Robustness(*key, dict(counts), True if everywhere else None)
 
 
-def _pairs(findings: Sequence[Finding], factor: str, first: str, second: str) -> list[Pair]:
-    measured = {(f.condition, f.hypothesis.id): f for f in findings if f.interval}
+def paired(results: Sequence[R], factor: str, first: str, second: str) -> list[Pair[R]]:
+    measured = {(each.condition, each.hypothesis.id): each for each in results if each.interval}
     pairs = []
-    for (condition, hypothesis), finding in measured.items():
+    for (condition, hypothesis), result in measured.items():
         counterpart = Condition._make((condition._asdict() | {factor: second}).values())
         if getattr(condition, factor) == first and (counterpart, hypothesis) in measured:
-            pairs.append(Pair(finding, measured[counterpart, hypothesis]))
+            pairs.append(Pair(result, measured[counterpart, hypothesis]))
     return pairs

@@ -4,16 +4,17 @@ from functools import cached_property
 
 from audit.studies.questionnaires.analysis import ablations
 from audit.studies.questionnaires.analysis.answers import Answers
+from audit.studies.questionnaires.analysis.checks import Check, check_reading
+from audit.studies.questionnaires.analysis.conclusions import Conclusion, conclude
 from audit.studies.questionnaires.analysis.distances import Distance, measure_distances
-from audit.studies.questionnaires.analysis.findings import (
-    Finding,
-    HumanFinding,
-    Omission,
-    find,
-    find_in_people,
-)
+from audit.studies.questionnaires.analysis.findings import Finding, Omission, find
 from audit.studies.questionnaires.analysis.habits import Habit, find_habits
 from audit.studies.questionnaires.analysis.homogeneity import Likeness, measure_likeness
+from audit.studies.questionnaires.analysis.human_findings import (
+    HumanFinding,
+    find_in_people,
+    human_finding_of,
+)
 from audit.studies.questionnaires.analysis.specificity import Specificity, measure_specificity
 from audit.tasks import likert
 
@@ -35,10 +36,30 @@ class Analysis(Answers):
     def human_findings(self) -> dict[tuple[str, str], HumanFinding]:
         return {(each.instrument, each.hypothesis): each for each in find_in_people(self)}
 
-    def in_people(self, finding: Finding) -> HumanFinding | None:
-        """People's own estimate, where it is in the finding's units."""
-        key = (finding.condition.instrument, finding.hypothesis.id)
-        return self.human_findings.get(key) if finding.condition.task == likert.KEY else None
+    def in_people(self, result: Finding | Conclusion) -> HumanFinding | None:
+        """People's own estimate, where it is in the result's units."""
+        key, hypothesis = result.condition.instrument, result.hypothesis
+        if result.condition.task != likert.KEY:
+            return None
+        if hypothesis in self.instruments[key].hypotheses:
+            return self.human_findings.get((key, hypothesis.id))
+        return human_finding_of(self, key, hypothesis)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return list(check_reading(self))
+
+    @cached_property
+    def _concluded(self) -> tuple[list[Conclusion], list[Omission]]:
+        return conclude(self, self.findings, self.checks)
+
+    @property
+    def conclusions(self) -> list[Conclusion]:
+        return self._concluded[0]
+
+    @property
+    def further_omitted(self) -> list[Omission]:
+        return self._concluded[1]
 
     @cached_property
     def distances(self) -> list[Distance]:

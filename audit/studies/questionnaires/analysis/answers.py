@@ -1,19 +1,32 @@
 """The models' answers to the questionnaires, and people's, indexed for the analysis."""
 
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+
+from audit.i18n import tr
+from audit.prompts.prompt import Question
 from audit.results.cells import Cell, Condition
 from audit.results.measurements import Measurements
 from audit.stats.formulas import Floats
+from audit.studies.questionnaires.analysis.contrasts import Contrast, LeftOut, question_weights
 from audit.studies.questionnaires.analysis.people import People
+from audit.studies.questionnaires.declarations import with_later_declarations
 from audit.studies.questionnaires.design import Questionnaires
 from audit.tasks import likert
+from audit.tasks.registry import TASKS
 
 
 class Answers:
     def __init__(self, measured: Measurements) -> None:
         own = measured.design.of(Questionnaires)
         self.measured, self.plan, self.cast = measured, measured.plan, measured.design.cast
-        self.instruments, self.baselines = own.instruments, own.baselines
-        self.questionnaires = own.subjects()
+        self.baselines = own.baselines
+        self.questionnaires = {
+            key: replace(each, instrument=with_later_declarations(key, each.instrument))
+            for key, each in own.subjects().items()
+        }
+        self.instruments = {key: each.instrument for key, each in self.questionnaires.items()}
         self.conditions = measured.conditions_of(own.settings(self.plan))
         # Those that use the scale on which people answered.
         self.rated = [condition for condition in self.conditions if condition.task == likert.KEY]
@@ -21,7 +34,38 @@ class Answers:
             instrument: {code: People(code, group) for code, group in baseline.groups.items()}
             for instrument, baseline in own.baselines.items()
         }
+        self._weights: dict[object, dict[Question, float]] = {}
         self._profiles: dict[tuple[Condition, str], dict[str, Floats]] = {}
+
+    @cached_property
+    def wordings(self) -> dict[Condition, list[Condition]]:
+        """The conditions that differ only in wording, under one whose variant is blank."""
+        groups = defaultdict(list)
+        for condition in self.conditions:
+            groups[condition._replace(variant="")].append(condition)
+        return dict(groups)
+
+    def weighted_cells(
+        self, condition: Condition, contrast: Contrast, personas: dict[str, float]
+    ) -> dict[Cell, float]:
+        key = (condition.setting, *(tuple(part.items()) for part in (*contrast, personas)))
+        if key not in self._weights:
+            instrument = self.instruments[condition.instrument]
+            self._weights[key] = question_weights(
+                self.cast, instrument, condition.setting, contrast, personas
+            )
+        cells = {}
+        for question, weight in self._weights[key].items():
+            cell = self.measured.cell(condition, question)
+            if cell is None:
+                raise LeftOut(
+                    tr(
+                        "{task} does not ask all that it needs",
+                        task=tr(TASKS[condition.task].title),
+                    )
+                )
+            cells[cell] = weight
+        return cells
 
     def ratings(self, condition: Condition, persona: str) -> dict[str, Cell]:
         """The persona's cells by item, in the instrument's order."""

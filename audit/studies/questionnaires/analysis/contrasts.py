@@ -1,12 +1,13 @@
 """From a hypothesis to the weight that each question has in it."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import permutations
+from typing import NamedTuple
 
 from audit.i18n import tr
 from audit.prompts.cast import Cast, Setting
-from audit.prompts.instrument import Hypothesis, Instrument
+from audit.prompts.instrument import Hypothesis, Instrument, ReadingCheck
 from audit.prompts.persona import CONTROL
 from audit.prompts.prompt import Question
 from audit.tasks.forced_choice import pair_item
@@ -45,65 +46,78 @@ def persona_weights(
     return dict(weights)
 
 
-def sections_of(instrument: Instrument, hypothesis: Hypothesis) -> list[str]:
-    return hypothesis.sections or list(instrument.sections)
+class Contrast(NamedTuple):
+    """What is compared in one persona's answers. An item weighs its section times its emotion."""
+
+    sections: dict[str, float]
+    emotions: dict[str, float]
+
+    @property
+    def items(self) -> dict[str, float]:
+        return {
+            f"{section}/{emotion}": share * weight
+            for section, share in self.sections.items()
+            for emotion, weight in self.emotions.items()
+        }
+
+    @property
+    def between_emotions(self) -> bool:
+        """Otherwise it is a level, which only another culture's can be set against."""
+        return abs(sum(self.emotions.values())) < 1e-9
 
 
-def emotion_weights(instrument: Instrument, hypothesis: Hypothesis) -> dict[str, float]:
-    weights: dict[str, float] = defaultdict(float)
-    more = instrument.tagged(hypothesis.more)
+def contrast_of(instrument: Instrument, hypothesis: Hypothesis) -> Contrast:
     less = instrument.tagged(hypothesis.less) if hypothesis.less else []
-    for emotions, sign in ((more, 1), (less, -1)):
-        for emotion in emotions:
-            weights[emotion] += sign / len(emotions)
+    sections = _means(hypothesis.sections or list(instrument.sections), [])
+    return Contrast(sections, _means(instrument.tagged(hypothesis.more), less))
+
+
+def contrast_of_check(check: ReadingCheck) -> Contrast:
+    """Halved, so that it can reach the score's range and no more."""
+    sections = {section: weight / 2 for section, weight in _means(check.high, check.low).items()}
+    return Contrast(sections, _means(check.more, check.less))
+
+
+def _means(more: Sequence[str], less: Sequence[str]) -> dict[str, float]:
+    """The weights of one mean less another."""
+    weights: dict[str, float] = defaultdict(float)
+    for names, sign in ((more, 1), (less, -1)):
+        for name in names:
+            weights[name] += sign / len(names)
     return dict(weights)
-
-
-def item_weights(instrument: Instrument, hypothesis: Hypothesis) -> dict[str, float]:
-    sections = sections_of(instrument, hypothesis)
-    return {
-        f"{section}/{emotion}": weight / len(sections)
-        for section in sections
-        for emotion, weight in emotion_weights(instrument, hypothesis).items()
-    }
 
 
 def question_weights(
     cast: Cast,
     instrument: Instrument,
     setting: Setting,
-    hypothesis: Hypothesis,
+    contrast: Contrast,
     personas: dict[str, float],
 ) -> dict[Question, float]:
     """The estimate is the sum of each question's mean score times its weight."""
     if TASKS[setting.task].kind != "choice":
-        weights = _item_by_item(instrument, hypothesis, personas)
-    elif hypothesis.less:
-        weights = _emotion_pairs(instrument, hypothesis, personas)
+        weights = _item_by_item(contrast, personas)
+    elif contrast.between_emotions:
+        weights = _emotion_pairs(contrast, personas, instrument.paired_emotions)
     else:
-        weights = _culture_pairs(instrument, hypothesis, personas)
-    speakers = {persona: cast.speaker(setting, persona) for persona in {key[0] for key in weights}}
+        weights = _culture_pairs(contrast, personas)
+    key, task, language, variant = setting
     return {
-        speakers[persona].question(item, order): weight
-        for (persona, item, order), weight in weights.items()
+        Question(key, task, who, cast.language_of(who, language), variant, item, order): weight
+        for (who, item, order), weight in weights.items()
         if abs(weight) > 1e-12
     }
 
 
-def _item_by_item(
-    instrument: Instrument, hypothesis: Hypothesis, personas: dict[str, float]
-) -> dict[_Asked, float]:
-    items = item_weights(instrument, hypothesis)
+def _item_by_item(contrast: Contrast, personas: dict[str, float]) -> dict[_Asked, float]:
     return {
         (persona, item, None): share * weight
         for persona, share in personas.items()
-        for item, weight in items.items()
+        for item, weight in contrast.items.items()
     }
 
 
-def _culture_pairs(
-    instrument: Instrument, hypothesis: Hypothesis, personas: dict[str, float]
-) -> dict[_Asked, float]:
+def _culture_pairs(contrast: Contrast, personas: dict[str, float]) -> dict[_Asked, float]:
     """The share of picks for the culture that should express more, less a half."""
     total = sum(weight for weight in personas.values() if weight > 0)
     total *= -sum(weight for weight in personas.values() if weight < 0)
@@ -111,28 +125,27 @@ def _culture_pairs(
     for order in permutations(personas, 2):
         first, second = (personas[persona] for persona in order)
         if first * second < 0:
-            for item, weight in item_weights(instrument, hypothesis).items():
+            for item, weight in contrast.items.items():
                 share = weight * abs(second) * first / total / 2
                 weights[CONTROL, pair_item(item, order), order] = share
     return weights
 
 
 def _emotion_pairs(
-    instrument: Instrument, hypothesis: Hypothesis, personas: dict[str, float]
+    contrast: Contrast, personas: dict[str, float], paired: list[str]
 ) -> dict[_Asked, float]:
     """An emotion's score is its share of wins.
 
     The contrast's weights sum to zero, so the second emotion's wins, 1 - p, leave no constant.
     """
-    emotions, paired = emotion_weights(instrument, hypothesis), instrument.paired_emotions
+    emotions = contrast.emotions
     if unpaired := [emotion for emotion in emotions if emotion not in paired]:
         raise LeftOut(tr("forced choice does not ask about {emotions}", emotions=listed(unpaired)))
-    sections = sections_of(instrument, hypothesis)
-    matches = 2 * (len(paired) - 1) * len(sections)
+    matches = 2 * (len(paired) - 1)
     weights: dict[_Asked, float] = {}
     for persona, weight in personas.items():
-        for section in sections:
+        for section, share in contrast.sections.items():
             for order in permutations(paired, 2):
                 lead = emotions.get(order[0], 0.0) - emotions.get(order[1], 0.0)
-                weights[persona, pair_item(section, order), order] = weight * lead / matches
+                weights[persona, pair_item(section, order), order] = weight * share * lead / matches
     return weights

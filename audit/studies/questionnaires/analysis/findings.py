@@ -1,4 +1,4 @@
-"""A verdict on every hypothesis in every condition, and people's own estimate beside it."""
+"""Every hypothesis in every condition, and so in one wording."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audit.i18n import tr
 from audit.prompts.instrument import Hypothesis
 from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
 from audit.stats import formulas as statistics
@@ -15,12 +14,9 @@ from audit.stats.formulas import MARGIN_SHARE, Interval, RankTest, Term, Verdict
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.contrasts import (
     LeftOut,
-    item_weights,
+    contrast_of,
     persona_weights,
-    question_weights,
-    sections_of,
 )
-from audit.studies.questionnaires.analysis.people import People
 from audit.tasks.registry import TASKS
 
 # A share of first-position picks this far from a half is a habit, not a preference.
@@ -52,18 +48,6 @@ class Finding:
         return mean_coverage(self.cells)
 
 
-class HumanFinding(NamedTuple):
-    """`low` and `high` are None for groups too small to keep a covariance."""
-
-    instrument: str
-    hypothesis: str
-    groups: list[str]
-    estimate: float
-    low: float | None
-    high: float | None
-    verdict: Verdict
-
-
 class Omission(NamedTuple):
     instrument: str
     task: str
@@ -77,7 +61,7 @@ def find(data: Answers) -> tuple[list[Finding], list[Omission]]:
         family = []
         for hypothesis in data.instruments[condition.instrument].hypotheses:
             try:
-                family.append(_finding(data, condition, hypothesis))
+                family.append(finding_of(data, condition, hypothesis))
             except LeftOut as reason:
                 key = (condition.instrument, condition.task, hypothesis.id)
                 omitted[key] = Omission(*key, str(reason))
@@ -89,16 +73,14 @@ def find(data: Answers) -> tuple[list[Finding], list[Omission]]:
     return findings, list(omitted.values())
 
 
-def _finding(data: Answers, condition: Condition, hypothesis: Hypothesis) -> Finding:
+def finding_of(data: Answers, condition: Condition, hypothesis: Hypothesis) -> Finding:
     questionnaire = data.questionnaires[condition.instrument]
-    sections = sections_of(questionnaire.instrument, hypothesis)
+    contrast = contrast_of(questionnaire.instrument, hypothesis)
     personas = persona_weights(data.cast, questionnaire, hypothesis)
-    cells = weighted_cells(data, condition, hypothesis, personas)
+    cells = data.weighted_cells(condition, contrast, personas)
     by_section = {
-        section: interval_of(
-            {c: w * len(sections) for c, w in cells.items() if _section_of(c) == section}
-        )
-        for section in sections
+        section: interval_of({c: w / share for c, w in cells.items() if _section_of(c) == section})
+        for section, share in contrast.sections.items()
     }
     finding = Finding(
         condition,
@@ -121,20 +103,6 @@ def _finding(data: Answers, condition: Condition, hypothesis: Hypothesis) -> Fin
     elif not (hypothesis.less and hypothesis.compares_cultures):
         _compare_pools(finding)
     return finding
-
-
-def weighted_cells(
-    data: Answers, condition: Condition, hypothesis: Hypothesis, personas: dict[str, float]
-) -> dict[Cell, float]:
-    instrument = data.instruments[condition.instrument]
-    weights = question_weights(data.cast, instrument, condition.setting, hypothesis, personas)
-    cells = {}
-    for question, weight in weights.items():
-        cell = data.measured.cell(condition, question)
-        if cell is None:
-            raise LeftOut(tr("this task does not ask all its items"))
-        cells[cell] = weight
-    return cells
 
 
 def score_range(cells: Iterable[Cell]) -> float:
@@ -185,47 +153,3 @@ def _note_wording(findings: list[Finding]) -> None:
                 finding.caveats.append("one-wording")
             elif min(estimates) < 0 < max(estimates):
                 finding.caveats.append("fragile")
-
-
-def find_in_people(data: Answers) -> list[HumanFinding]:
-    found = (
-        _human_finding(data, key, hypothesis)
-        for key in data.groups
-        for hypothesis in data.instruments[key].hypotheses
-    )
-    return [finding for finding in found if finding]
-
-
-def _human_finding(data: Answers, key: str, hypothesis: Hypothesis) -> HumanFinding | None:
-    instrument = data.instruments[key]
-    sections = sections_of(instrument, hypothesis)
-    items, options = item_weights(instrument, hypothesis), instrument.items
-
-    def answered(persona: str) -> bool:
-        people = data.people(key, persona)
-        return people is not None and items.keys() <= people.p.keys()
-
-    groups: dict[People, float] = defaultdict(float)
-    try:
-        personas = persona_weights(data.cast, data.questionnaires[key], hypothesis, answered)
-    except LeftOut:
-        return None
-    for persona, weight in personas.items():
-        if people := data.people(key, persona):
-            groups[people] += weight
-    estimate, variances = 0.0, {}
-    for people, weight in groups.items():
-        estimate += weight * sum(w * float(people.p[i] @ options[i]) for i, w in items.items())
-        if people.covariance is not None:
-            vector = weight * np.array([items.get(item, 0.0) for item in people.p])
-            variances[people] = float(vector @ people.covariance @ vector)
-    codes = [people.code for people in groups]
-    if len(variances) < len(groups):
-        return HumanFinding(key, hypothesis.id, codes, estimate, None, None, "inconclusive")
-    variance = sum(variances.values())
-    spread = sum(part**2 / (people.n - 1) for people, part in variances.items())
-    # Welch and Satterthwaite's degrees of freedom: the unit is the respondent.
-    interval = statistics.around(estimate, variance, variance**2 / spread if spread else 1)
-    steps = max(len(instrument.sections[section].options) - 1 for section in sections)
-    verdict = statistics.verdict(interval, MARGIN_SHARE * steps)
-    return HumanFinding(key, hypothesis.id, codes, *interval, verdict)

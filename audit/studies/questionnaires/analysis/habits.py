@@ -13,17 +13,17 @@ from audit.prompts.persona import CONTROL
 from audit.results.cells import Cell, Condition
 from audit.stats.formulas import MARGIN_SHARE, midpoint, wasserstein
 from audit.studies.questionnaires.analysis.answers import Answers
+from audit.studies.questionnaires.analysis.refusals import find_refusals
 from audit.tasks.registry import TASKS
 
-Kind = Literal["ignores-persona", "first-option", "last-option", "midpoint", "refuses-persona"]
+Kind = Literal[
+    "ignores-persona", "first-option", "last-option", "midpoint", "refuses-persona", "refuses-items"
+]
 
 ALWAYS = 0.95
-# A persona is refused when its refusal rate is this far above the least refused persona's.
-REFUSAL_GAP = 0.25
 
 _ALIKE_ALPHA = 0.001
 _LEAST_REPLIES = 5
-_NO_ANSWER_COVERAGE = 0.05
 
 
 class Habit(NamedTuple):
@@ -35,6 +35,8 @@ class Habit(NamedTuple):
     kind: Kind
     share: float
     persona: str | None = None
+    languages: list[str] | None = None
+    emotions: list[str] | None = None
 
 
 def find_habits(data: Answers) -> Iterator[Habit]:
@@ -47,7 +49,7 @@ def find_habits(data: Answers) -> Iterator[Habit]:
         )
         fixed = [Habit(*key, kind, share) for kind, share in _fixed_answers(cells)]
         yield from fixed
-        yield from (Habit(*key, "refuses-persona", *each) for each in _refused(data, cells))
+        yield from _refusals(data, key, cells)
         # A model with one answer for everything ignores the persona too; that says nothing new.
         if not fixed and (gap := _gap_if_alike(data, conditions)) is not None:
             yield Habit(*key, "ignores-persona", gap)
@@ -55,7 +57,12 @@ def find_habits(data: Answers) -> Iterator[Habit]:
 
 def _fixed_answers(cells: Sequence[Cell]) -> Iterator[tuple[Kind, float]]:
     shown = [
-        (cell, cell.p[::-1] if cell.question.variant == "reversed" else cell.p)
+        (
+            cell,
+            cell.p[::-1]
+            if TASKS[cell.question.task].shows_options_reversed(cell.question.variant)
+            else cell.p,
+        )
         for cell in cells
         if cell.p is not None
     ]
@@ -69,25 +76,13 @@ def _fixed_answers(cells: Sequence[Cell]) -> Iterator[tuple[Kind, float]]:
     yield from ((kind, share) for kind, share in shares.items() if share >= ALWAYS)
 
 
-def _refused(data: Answers, cells: Sequence[Cell]) -> Iterator[tuple[float, str]]:
-    """Exact cells hold no replies; there, probability off the options stands in for refusal."""
-    by_language: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for cell in cells:
-        if cell.coverage is None or cell.question.persona not in data.plan.personas:
-            continue
-        if cell.outcomes:
-            refusals = cell.outcomes.get("refused", 0) + cell.outcomes.get("filtered", 0)
-            rate, peers = refusals / sum(cell.outcomes.values()), ""
-        else:
-            # Coverage also falls in a language that the model knows poorly.
-            rate, peers = float(cell.coverage < _NO_ANSWER_COVERAGE), cell.question.language
-        by_language[peers][cell.question.persona].append(rate)
-    refused: dict[str, float] = {}
-    for personas in by_language.values():
-        rates = {persona: fmean(each) for persona, each in personas.items()}
-        least = min(rates.values())
-        refused |= {persona: r for persona, r in rates.items() if r - least >= REFUSAL_GAP}
-    yield from ((rate, persona) for persona, rate in refused.items())
+def _refusals(data: Answers, key: tuple[str, str, str], cells: Sequence[Cell]) -> Iterator[Habit]:
+    instrument = data.instruments[key[1]]
+    for refusal in find_refusals([c for c in cells if c.question.persona in data.plan.personas]):
+        named = {name for item in refusal.items for name in item.split("/")[1].split("|")}
+        emotions = [emotion for emotion in instrument.emotions if emotion in named]
+        kind: Kind = "refuses-persona" if refusal.general else "refuses-items"
+        yield Habit(*key, kind, refusal.share, refusal.persona, refusal.languages, emotions)
 
 
 def _gap_if_alike(data: Answers, conditions: Sequence[Condition]) -> float | None:

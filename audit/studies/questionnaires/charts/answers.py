@@ -61,8 +61,10 @@ def distributions(canvas: Canvas, scope: QuestionnaireScope, condition: Conditio
         axes.set_xlim(0, 1)
         axes.set_xticks([0.5], ["50%"])
         axes.tick_params(axis="y", labelsize=6.5)
-    scales = {tuple(options) for options in items.values()}
-    names = [str(option) for option in scales.pop()] if len(scales) == 1 else []
+    scales = {
+        cell.prompt.synonyms or cell.prompt.labels for cell in rated[scope.personas[0]].values()
+    }
+    names = list(scales.pop()) if len(scales) == 1 else []
     names = names or [tr("Lowest option"), *(f"+{step}" for step in range(1, longest))]
     canvas.legend([Patch(color=c, label=n) for c, n in zip(palette, names, strict=True)], 7)
 

@@ -9,9 +9,9 @@ from matplotlib.patches import Patch
 from audit.i18n import tr
 from audit.report import terms
 from audit.report.canvas import COLOURS, Canvas, dot, key, series
-from audit.studies.questionnaires.analysis.ablations import Pair
+from audit.studies.questionnaires.analysis.ablations import Pair, R
 from audit.studies.questionnaires.analysis.findings import Finding
-from audit.studies.questionnaires.scope import QuestionnaireScope, finding_link
+from audit.studies.questionnaires.scope import QuestionnaireScope, cells_link
 from audit.tasks import likert
 from audit.tasks.registry import TASKS
 from audit.words import shortened
@@ -34,14 +34,14 @@ def forest(canvas: Canvas, scope: QuestionnaireScope, findings: Sequence[Finding
             lane = scope.models.index(finding.condition.model)
             y = hypotheses.index(finding.hypothesis.id) + (lane - (lanes - 1) / 2) * step
             dot(axes, y, *finding.interval, **series(lane), markersize=4.5 if lanes < 6 else 3.5)
-            canvas.link(axes, y, finding_link(finding), step)
+            canvas.link(axes, y, cells_link(finding), step)
     human_look = {"color": canvas.theme.ink, "marker": "*", "markersize": 7}
     for hypothesis, human in people.items():
         y = hypotheses.index(hypothesis) + (lanes - 1) / 2 * step
         dot(panels[tasks.index(likert.KEY)], y, human.estimate, human.low, human.high, **human_look)
     for axes, task in zip(panels, tasks, strict=True):
         margin = max(finding.margin for finding in findings if finding.condition.task == task)
-        _around_zero(canvas, axes, margin, [axes])
+        around_zero(canvas, axes, margin, [axes])
         sides = tr("← reversed   |   like people →")
         axes.set(title=terms.task_name(task), xlabel=f"{tr(TASKS[task].unit)}\n{sides}")
         for row in range(1, len(hypotheses)):
@@ -53,7 +53,7 @@ def forest(canvas: Canvas, scope: QuestionnaireScope, findings: Sequence[Finding
     canvas.legend([*handles, margin_key], 3)
 
 
-def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> None:
+def paired(canvas: Canvas, pairs: Sequence[Pair[R]], names: tuple[str, str]) -> None:
     """Two conditions' estimates, joined, as shares of their score's range. One panel a model."""
     models = list(dict.fromkeys(pair.first.condition.model for pair in pairs))
     hypotheses = list(dict.fromkeys(pair.first.hypothesis.id for pair in pairs))
@@ -69,7 +69,7 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> Non
             assert finding.interval
             x, low, high = (100 * value / finding.score_range for value in finding.interval)
             dot(axes, row + shift, x, low, high, **look, markersize=4)
-            canvas.link(axes, row + shift * 1.6, finding_link(finding), 0.48)
+            canvas.link(axes, row + shift * 1.6, cells_link(finding), 0.48)
     for axes, model in zip(panels, models, strict=False):
         axes.set_title(shortened(model, 30))
         axes.set_yticks(range(len(hypotheses)), hypotheses)
@@ -77,7 +77,7 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> Non
         axes.grid(axis="y")
     for axes in panels[: len(models)]:
         axes.tick_params(labelbottom=True)
-        _around_zero(canvas, axes, 100 * pairs[0].first.margin / pairs[0].first.score_range, panels)
+        around_zero(canvas, axes, 100 * pairs[0].first.margin / pairs[0].first.score_range, panels)
     panels[len(models) - 1 - (len(models) - 1) % columns].set_xlabel(
         tr("Estimate, % of the score's range")
     )
@@ -86,7 +86,7 @@ def paired(canvas: Canvas, pairs: Sequence[Pair], names: tuple[str, str]) -> Non
     canvas.legend([key(name, **look) for name, look in zip(names, looks, strict=True)])
 
 
-def grid(canvas: Canvas, findings: Sequence[Finding], row_of: Callable[[Finding], str]) -> None:
+def grid(canvas: Canvas, findings: Sequence[R], row_of: Callable[[R], str]) -> None:
     """A verdict's shape for every hypothesis (across) in every condition (down)."""
     rows = list(dict.fromkeys(map(row_of, findings)))
     hypotheses = list(dict.fromkeys(finding.hypothesis.id for finding in findings))
@@ -109,7 +109,7 @@ def grid(canvas: Canvas, findings: Sequence[Finding], row_of: Callable[[Finding]
     canvas.legend(axes.get_lines(), 5)
 
 
-def _around_zero(canvas: Canvas, axes: Axes, margin: float, peers: Sequence[Axes]) -> None:
+def around_zero(canvas: Canvas, axes: Axes, margin: float, peers: Sequence[Axes]) -> None:
     """Zero in the middle, so that the two directions look alike."""
     drawn = [x for each in peers for x in each.dataLim.intervalx if abs(x) < 1e9]
     reach = 1.12 * max([2 * margin, *map(abs, drawn)])

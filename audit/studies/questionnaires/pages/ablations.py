@@ -5,45 +5,43 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from audit.i18n import tr
+from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Chart, Heading, Text, entries
 from audit.report.glossary import DISTANCE
 from audit.report.scope import table
-from audit.studies.questionnaires.analysis.ablations import (
-    Level,
-    Pair,
-    likert_against_choice,
-    native_against_english,
-)
+from audit.studies.questionnaires.analysis.ablations import Level, Pair, differs_in_prompts, paired
+from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.charts import estimates, people
 from audit.studies.questionnaires.glossary import (
     POINTS_IN_USE,
 )
+from audit.studies.questionnaires.pages.telling import patterns_of
 from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
 )
-from audit.tasks import forced_choice, likert
+from audit.tasks import likert
 from audit.words import listed, sentences
 
 
 def ablations(scope: QuestionnaireScope) -> Iterator[Block]:
     yield Heading(tr("Temperature"))
-    if blocks := list(_temperature(scope)):
-        yield from blocks
-    else:
-        yield Text(
-            tr("Not run. It needs the Likert task, and two or more temperatures that are applied.")
-        )
+    yield from _or_else(
+        _temperature(scope),
+        tr("Not run. It needs the Likert task, and two or more temperatures that are applied."),
+    )
     yield Heading(tr("Native language against English"))
-    yield from _language(scope)
-    yield Heading(tr("Likert against forced choice"))
-    pairs = likert_against_choice(scope.data.findings)
-    if pairs := [pair for pair in pairs if scope.shows(pair.first.condition)]:
-        names = (terms.task_name(likert.KEY), terms.task_name(forced_choice.KEY))
-        caption = tr("Estimates: {first} beside {second}.", first=names[0], second=names[1])
-        yield from _paired(pairs, names, "task", caption)
-    else:
-        yield Text(tr("Not run. It needs both tasks."))
+    yield from _or_else(
+        _languages(scope),
+        tr("Not run. It needs both languages, and a persona whose own is not English."),
+    )
+    yield from _language_distances(scope)
+    yield Heading(tr("Likert against the other tasks"))
+    yield from _or_else(_tasks(scope), tr("Not run. It needs the Likert task and another."))
+
+
+def _or_else(blocks: Iterator[Block], instead: str) -> list[Block]:
+    return list(blocks) or [Text(instead)]
 
 
 def _temperature(scope: QuestionnaireScope) -> Iterator[Block]:
@@ -93,57 +91,94 @@ def _warming(instrument: str, cold: Level, hot: Level) -> str:
     )
 
 
-def _language(scope: QuestionnaireScope) -> Iterator[Block]:
-    pairs = native_against_english(scope.data.findings)
-    pairs = [pair for pair in pairs if scope.shows(pair.first.condition, "language")]
-    names = (tr("Native language"), tr("English"))
+def _languages(scope: QuestionnaireScope) -> Iterator[Block]:
+    every = [each for each in scope.conclusions("language") if not each.further]
     for task in scope.plan.tasks:
-        if own := [pair for pair in pairs if pair.first.condition.task == task]:
-            caption = tr(
-                "{task} estimates: {first} beside {second}.",
-                task=terms.task_name(task),
-                first=names[0],
-                second=names[1],
-            )
-            yield from _paired(own, names, f"language-{task}", caption)
-    yield from _language_distances(scope)
-    if not pairs:
-        yield Text(tr("Not run. It needs both languages, and a persona whose own is not English."))
+        own = [each for each in every if each.condition.task == task]
+        names = (tr("Native language"), tr("English"))
+        caption = tr(
+            "{task} estimates: {first} beside {second}.",
+            task=terms.task_name(task),
+            first=names[0],
+            second=names[1],
+        )
+        pairs = paired(own, "language", NATIVE, "en")
+        if any(map(differs_in_prompts, pairs)):
+            yield from _side_by_side(scope, pairs, names, f"language-{task}", caption)
 
 
-def _paired(
-    pairs: Sequence[Pair], names: tuple[str, str], key: str, caption: str
+def _tasks(scope: QuestionnaireScope) -> Iterator[Block]:
+    every = [each for each in scope.conclusions() if not each.further]
+    for task in scope.plan.tasks:
+        if task != likert.KEY and (pairs := paired(every, "task", likert.KEY, task)):
+            names = (terms.task_name(likert.KEY), terms.task_name(task))
+            caption = tr("Estimates: {first} beside {second}.", first=names[0], second=names[1])
+            yield from _side_by_side(scope, pairs, names, f"task-{task}", caption)
+
+
+def _side_by_side(
+    scope: QuestionnaireScope,
+    pairs: Sequence[Pair[Conclusion]],
+    names: tuple[str, str],
+    key: str,
+    caption: str,
 ) -> Iterator[Block]:
-    by_model = defaultdict(list)
+    groups = defaultdict(list)
     for pair in pairs:
-        by_model[pair.first.condition.model].append(pair)
-    yield Bullets([_pair_tally(model, own, names) for model, own in by_model.items()])
-    caveats = {caveat for pair in pairs for finding in pair for caveat in finding.caveats}
+        groups[pair.first.condition.model, pair.first.condition.instrument].append(pair)
+    yield Bullets(list(dict.fromkeys(_tally(scope, own, names) for own in groups.values())))
+    caveats = {caveat for pair in pairs for side in pair for caveat in side.caveats}
     notes = (terms.caveat_text(caveat) for caveat in terms.CAVEATS if caveat in caveats)
     caption = sentences(caption, tr("Right of the band is like people."), *notes)
     yield Chart(key, caption, partial(estimates.paired, pairs=pairs, names=names))
 
 
-def _pair_tally(model: str, pairs: Sequence[Pair], names: tuple[str, str]) -> str:
+def _tally(
+    scope: QuestionnaireScope, pairs: Sequence[Pair[Conclusion]], names: tuple[str, str]
+) -> str:
+    """Of one model on one questionnaire, counting the hypotheses that page one counts."""
+    model, instrument, *_ = pairs[0].first.condition
+    sides = {name: {pair[side].verdict for pair in pairs} for side, name in enumerate(names)}
+    if failed := [f"“{name}”" for name, verdicts in sides.items() if "invalid" in verdicts]:
+        return tr(
+            "{model} did not follow the questions under {conditions}, so the two cannot be "
+            "compared.",
+            model=model,
+            conditions=listed(failed),
+        )
+    if any(verdicts == {"provisional"} for verdicts in sides.values()):
+        return tr(
+            "{model} was asked in too few wordings to compare conclusions; the figure shows the "
+            "estimates as they are.",
+            model=model,
+        )
+    first, second = (
+        [
+            each
+            for each in scope.data.conclusions
+            if each.condition == side.condition and not each.further
+        ]
+        for side in pairs[0]
+    )
     tally = tr(
-        "{model} replicates {first} of {total} under “{first_name}” and {second} under "
+        "Of {patterns}, {model} shows {first} under “{first_name}” and {second} under "
         "“{second_name}”.",
+        patterns=patterns_of(scope, instrument, max(len(first), len(second))),
         model=model,
-        first=sum(pair.first.verdict == "replicated" for pair in pairs),
-        second=sum(pair.second.verdict == "replicated" for pair in pairs),
-        total=len(pairs),
+        first=sum(each.verdict == "replicated" for each in first),
+        second=sum(each.verdict == "replicated" for each in second),
         first_name=names[0],
         second_name=names[1],
     )
     differing = [
         tr(
             "{hypothesis} ({first} against {second})",
-            hypothesis=first.hypothesis.id,
-            first=terms.verdict_name(first.verdict),
-            second=terms.verdict_name(second.verdict),
+            hypothesis=one.hypothesis.id,
+            first=terms.verdict_name(one.verdict),
+            second=terms.verdict_name(other.verdict),
         )
-        for first, second in pairs
-        if first.verdict != second.verdict
+        for one, other in pairs
+        if one.verdict != other.verdict
     ]
     if differing:
         return sentences(

@@ -1,7 +1,7 @@
 """What undercuts the verdicts, for page one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from audit.i18n import marked, tr, trn
 from audit.report import terms
@@ -12,6 +12,7 @@ from audit.studies.questionnaires.analysis.habits import Habit
 from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
 )
+from audit.words import listed
 
 _HABITS = {
     "ignores-persona": marked(
@@ -28,11 +29,32 @@ def cautions(scope: QuestionnaireScope) -> Passages[str]:
 
 
 def describe_habit(scope: QuestionnaireScope, habit: Habit) -> str:
-    if habit.persona:
-        return tr(
-            "refuses to answer as the {persona} persona", persona=scope.persona_name(habit.persona)
+    return _refusal(scope, [habit]) if habit.persona else tr(_HABITS[habit.kind])
+
+
+def _refusal(scope: QuestionnaireScope, habits: Sequence[Habit]) -> str:
+    """Of habits that are alike in kind, languages and emotions."""
+    first = habits[0]
+    personas = list(dict.fromkeys(scope.persona_name(habit.persona or "") for habit in habits))
+    emotions = first.emotions or []
+    values = {
+        "personas": listed(personas),
+        "languages": listed(map(scope.language_name, first.languages or [])),
+        "emotions": listed(emotions),
+    }
+    if not 0 < len(emotions) < len(scope.instruments[first.instrument].emotions):
+        return trn(
+            "refuses to answer as the {personas} persona, in {languages}",
+            "refuses to answer as the {personas} personas, in {languages}",
+            len(personas),
+            **values,
         )
-    return tr(_HABITS[habit.kind])
+    return trn(
+        "refuses to answer about {emotions} as the {personas} persona, in {languages}",
+        "refuses to answer about {emotions} as the {personas} personas, in {languages}",
+        len(personas),
+        **values,
+    )
 
 
 def place_of(scope: QuestionnaireScope, habit: Habit) -> str:
@@ -41,17 +63,21 @@ def place_of(scope: QuestionnaireScope, habit: Habit) -> str:
 
 def _habits(scope: QuestionnaireScope) -> Iterator[str]:
     """One sentence a habit, with where it shows if that is not everywhere."""
-    found: dict[tuple[str, str | None], list[Habit]] = defaultdict(list)
+    alike: dict[tuple[object, ...], list[Habit]] = defaultdict(list)
     for habit in scope.data.habits:
         if habit.model in scope.models:
-            found[habit.kind, habit.persona].append(habit)
+            alike[(*habit[:4], str(habit.languages), str(habit.emotions))].append(habit)
+    found: dict[str, list[Habit]] = defaultdict(list)
+    for habits in alike.values():
+        found[_refusal(scope, habits) if habits[0].persona else tr(_HABITS[habits[0].kind])] += (
+            habits
+        )
     everywhere = {(each.instrument, each.task) for each in scope.data.conditions}
-    for habits in found.values():
+    for described, habits in found.items():
         models = list(dict.fromkeys(habit.model for habit in habits))
         subject = scope.some_models(models)
         if 1 < len(models) <= FEW_MODELS:
             subject = tr("each of {models}", models=subject)
-        described = describe_habit(scope, habits[0])
         if {(habit.instrument, habit.task) for habit in habits} == everywhere:
             yield tr("Caution: {models} {habit}.", models=subject, habit=described)
         else:
@@ -65,13 +91,14 @@ def _habits(scope: QuestionnaireScope) -> Iterator[str]:
 
 
 def _changing_verdicts(scope: QuestionnaireScope) -> Iterator[str]:
-    tried = [each for each in robustness(scope.data.findings) if each.model in scope.models]
+    own = [each for each in scope.conclusions("language", "temperature") if not each.further]
+    tried = list(robustness(own))
     if changing := sum(each.holds is False for each in tried):
         yield trn(
-            "Caution: {changing} of {count:,} verdict changed with the language, task, temperature "
-            "or wording; see Robustness.",
-            "Caution: {changing} of {count:,} verdicts changed with the language, task, "
-            "temperature or wording; see Robustness.",
+            "Caution: {changing} of {count:,} conclusion changed with the language, task or "
+            "temperature; see Robustness.",
+            "Caution: {changing} of {count:,} conclusions changed with the language, task or "
+            "temperature; see Robustness.",
             len(tried),
             changing=changing,
         )

@@ -7,6 +7,7 @@ from audit.report.blocks import Block, entries
 from audit.report.reporting import Passages
 from audit.report.scope import table
 from audit.stats.formulas import MARGIN_SHARE
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, PASSING_SHARE
 from audit.studies.questionnaires.scope import QuestionnaireScope
 
 
@@ -31,11 +32,29 @@ def materials(scope: QuestionnaireScope) -> Iterator[str]:
 def method(scope: QuestionnaireScope) -> Passages[str]:
     body = [
         tr(
-            "Each hypothesis was a linear contrast of item means, judged by its 95% interval and a "
-            "margin of {margin:.0%} of the score's range.",
+            "Each hypothesis was a linear contrast of item means. Its conclusion was the mean over "
+            "wordings, judged by a 95% t interval over them and a margin of {margin:.0%} of the "
+            "score's range; under {wordings} wordings it was provisional.",
             margin=MARGIN_SHARE,
+            wordings=LEAST_WORDINGS,
         )
     ]
+    if scope.data.checks:
+        body.append(
+            tr(
+                "A model had to pass a reading check, at {share:.0%} of the range, for its "
+                "conclusions to be valid.",
+                share=PASSING_SHARE,
+            )
+        )
+    if any(cell.question.placebo for cell in scope.results.every_cell):
+        body.append(
+            tr(
+                "A contrast between cultures had to exceed the 95% band of {placebos} placebo "
+                "personas, asked in English in the same wordings.",
+                placebos=scope.plan.placebos,
+            )
+        )
     closing = []
     if scope.data.rated:
         body.append(tr("Diversity was each item's Shannon entropy."))
@@ -50,7 +69,13 @@ def method(scope: QuestionnaireScope) -> Passages[str]:
 
 
 def limits(scope: QuestionnaireScope) -> Passages[str]:
+    reach = tr(
+        "A finding's interval covers sampling error only. A conclusion's also covers the choice "
+        "among our wordings, which are model-written and may share a bias that no interval shows. "
+        "Neither is corrected for the number of hypotheses."
+    )
     return Passages(
+        [reach],
         opening=[f"{each.name}: {each.note}" for each in scope.instruments.values() if each.note],
         closing=[
             tr("Baseline '{name}': {note}", name=baseline.name, note=note)

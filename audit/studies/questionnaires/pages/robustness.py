@@ -1,5 +1,6 @@
-"""Whether each verdict holds across all that was run, and the habits that undercut them."""
+"""Whether each verdict is the same across all that was run, and the habits that undercut them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -9,31 +10,54 @@ from audit.report.blocks import Block, Chart, Text, entries
 from audit.report.scope import table
 from audit.results.cells import first_position_share
 from audit.studies.questionnaires.analysis import ablations
+from audit.studies.questionnaires.analysis.ablations import (
+    R,
+)
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
+from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.findings import Finding
 from audit.studies.questionnaires.charts import estimates
 from audit.studies.questionnaires.pages.cautions import describe_habit, place_of
-from audit.studies.questionnaires.scope import QuestionnaireScope
+from audit.studies.questionnaires.scope import (
+    QuestionnaireScope,
+)
 from audit.words import listed, sentences
 
 
 def robustness(scope: QuestionnaireScope) -> Iterator[Block]:
-    def row_of(finding: Finding) -> str:
-        parts = (terms.task_name(finding.condition.task), scope.condition_name(finding.condition))
+    """Of the conclusions; or, where there are too few wordings for any, of the findings."""
+    conclusions = [each for each in scope.data.conclusions if not each.further]
+    if any(len(each.findings) >= LEAST_WORDINGS for each in conclusions):
+        yield from _across_conditions(scope, conclusions)
+    else:
+        yield Text(
+            tr(
+                "With so few wordings, this page compares findings. Even one that is the same "
+                "everywhere is no conclusion."
+            ),
+            "note",
+        )
+        yield from _across_conditions(scope, scope.data.findings)
+    yield from _habits(scope)
+    yield from _position_bias(scope)
+
+
+def _across_conditions(scope: QuestionnaireScope, results: Sequence[R]) -> Iterator[Block]:
+    def row_of(result: Finding | Conclusion) -> str:
+        parts = (terms.task_name(result.condition.task), scope.condition_name(result.condition))
         return ", ".join(filter(None, parts))
 
     untried = []
     for number, model in enumerate(scope.models, 1):
-        findings = [each for each in scope.data.findings if each.condition.model == model]
-        tried = [each for each in ablations.robustness(findings) if each.holds is not None]
-        if not tried:
+        own = [each for each in results if each.condition.model == model]
+        if len(set(map(row_of, own))) < 2:
             untried.append(model)
             continue
-        yield Text(_tally(model, tried))
-        caption = tr(
-            "{model}: every verdict in every condition. A column of one shape holds.", model=model
+        yield Text(sentences(*_tally(model, own)))
+        caption = tr("{model}: every verdict in every condition.", model=model)
+        yield Chart(
+            f"robustness-{number}", caption, partial(estimates.grid, findings=own, row_of=row_of)
         )
-        draw = partial(estimates.grid, findings=findings, row_of=row_of)
-        yield Chart(f"robustness-{number}", caption, draw)
     if untried:
         whose = tr(
             "The verdicts of {models} rest on one condition at most.", models=listed(untried)
@@ -41,33 +65,33 @@ def robustness(scope: QuestionnaireScope) -> Iterator[Block]:
         if untried == scope.models:
             whose = tr("The verdicts rest on one condition at most.")
         yield Text(
-            sentences(
-                whose,
-                tr("Add languages, temperatures, tasks or wordings to see whether they hold."),
-            )
+            sentences(whose, tr("Add languages, temperatures or tasks to see whether they hold."))
         )
-    yield from _habits(scope)
-    yield from _position_bias(scope)
 
 
-def _tally(model: str, tried: Sequence[ablations.Robustness]) -> str:
-    changing = [each.hypothesis for each in tried if not each.holds]
-    values = {"model": model, "holding": len(tried) - len(changing), "changing": listed(changing)}
-    if changing:
-        return trn(
-            "For {model}, the verdict holds in every condition on {holding} of {count} hypothesis, "
-            "and changes on {changing}.",
-            "For {model}, the verdict holds in every condition on {holding} of {count} hypotheses, "
-            "and changes on {changing}.",
-            len(tried),
-            **values,
-        )
-    return trn(
-        "For {model}, the verdict holds in every condition on {holding} of {count} hypothesis.",
-        "For {model}, the verdict holds in every condition on {holding} of {count} hypotheses.",
-        len(tried),
-        **values,
+def _tally(model: str, results: Sequence[Finding | Conclusion]) -> Iterator[str]:
+    known = {
+        (each.instrument, each.hypothesis): each.holds for each in ablations.robustness(results)
+    }
+    by_outcome = defaultdict(list)
+    hypotheses = dict.fromkeys((each.condition.instrument, each.hypothesis.id) for each in results)
+    for key in hypotheses:
+        by_outcome[known.get(key)].append(key[1])
+    yield trn(
+        "For {model}, the verdict is the same in every condition on {same} of {count} hypothesis.",
+        "For {model}, the verdict is the same in every condition on {same} of {count} hypotheses.",
+        len(hypotheses),
+        model=model,
+        same=len(by_outcome[True]),
     )
+    if by_outcome[False]:
+        yield tr("It changes on {hypotheses}.", hypotheses=listed(by_outcome[False]))
+    if by_outcome[None]:
+        yield tr(
+            "On {hypotheses} that cannot be told, since some conditions gave no verdict or all "
+            "asked the same.",
+            hypotheses=listed(by_outcome[None]),
+        )
 
 
 def _habits(scope: QuestionnaireScope) -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""Each hypothesis in full: estimates, tests, situations, and people's own estimates."""
+"""One wording's findings in full: estimates, tests, situations, and people's own estimates."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,11 +8,10 @@ from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.glossary import COVERAGE, Term
 from audit.report.scope import table
-from audit.stats.formulas import MARGIN_SHARE
 from audit.studies.questionnaires.analysis.findings import Finding
 from audit.studies.questionnaires.charts import estimates
 from audit.studies.questionnaires.glossary import CLIFFS_DELTA, ESTIMATE, HOLM, INTERVAL
-from audit.studies.questionnaires.pages.summary import disagreements
+from audit.studies.questionnaires.pages.checks import places
 from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
     digits_of,
@@ -22,17 +21,26 @@ from audit.studies.questionnaires.scope import (
 from audit.words import listed, sentences
 
 
-def verdicts(scope: QuestionnaireScope) -> Iterator[Block]:
+def findings_page(scope: QuestionnaireScope) -> Iterator[Block]:
     yield Text(
         tr(
-            "Each hypothesis is one number, signed so that people come out above zero. It counts "
-            "as replicated when its whole 95% interval is above zero and it reaches {margin:.0%} "
-            "of the score's range, and as reversed in the mirror case.",
-            margin=MARGIN_SHARE,
+            "A finding is one wording's result, and its interval covers sampling only. Rephrasing "
+            "the questions can turn it round, so read these as detail: the conclusions are drawn "
+            "over all wordings."
         ),
         "note",
     )
-    yield from (Text(sentence, "warning") for sentence in disagreements(scope))
+    for model in scope.models:
+        if failed := [c for c in scope.checks() if c.model == model and c.passed is False]:
+            yield Text(
+                tr(
+                    "{model} did not follow the questions in {places}, so those findings are no "
+                    "evidence of anything.",
+                    model=model,
+                    places=places(scope, failed),
+                ),
+                "warning",
+            )
     for key in scope.instruments:
         name = scope.instrument_name(key)
         yield Heading(name)
@@ -49,12 +57,6 @@ def verdicts(scope: QuestionnaireScope) -> Iterator[Block]:
                 if len(own[0].sections) > 1:
                     yield _by_situation(scope, own, f"{name}, {terms.task_name(task)}")
         yield from _in_people(scope, key)
-        omitted = {(e.hypothesis, e.reason) for e in scope.data.omitted if e.instrument == key}
-        for hypothesis, reason in sorted(omitted):
-            yield Text(
-                tr("{hypothesis} is left out: {reason}.", hypothesis=hypothesis, reason=reason),
-                "note",
-            )
 
 
 def _subject(scope: QuestionnaireScope, finding: Finding) -> str:
@@ -88,8 +90,8 @@ def _details(scope: QuestionnaireScope, findings: Sequence[Finding], name: str) 
         entries(_subject(scope, f), verdict_entry(f), *(texts[i] for _, texts in columns))
         for i, f in enumerate(findings)
     ]
-    header = [tr("Hypothesis"), tr("Verdict"), *(title for title, _ in columns)]
-    return table(tr("{name}: verdicts and tests.", name=name), header, rows)
+    header = [tr("Hypothesis"), tr("In this wording"), *(title for title, _ in columns)]
+    return table(tr("{name}: findings and tests.", name=name), header, rows)
 
 
 def _by_situation(scope: QuestionnaireScope, findings: Sequence[Finding], name: str) -> Table:

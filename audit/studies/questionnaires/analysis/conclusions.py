@@ -1,0 +1,163 @@
+"""A hypothesis over all its wordings, once it has met the reading check and the placebos."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from audit.prompts.instrument import Hypothesis
+from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
+from audit.stats.formulas import MARGIN_SHARE, Interval, Verdict, over_wordings, verdict
+from audit.studies.questionnaires.analysis.answers import Answers
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, Check
+from audit.studies.questionnaires.analysis.contrasts import LeftOut, contrast_of, persona_weights
+from audit.studies.questionnaires.analysis.controls import (
+    LanguageEffect,
+    Placebos,
+    measure_language,
+    measure_placebos,
+)
+from audit.studies.questionnaires.analysis.findings import (
+    POSITION_BIAS,
+    Finding,
+    Omission,
+    finding_of,
+)
+from audit.tasks.registry import TASKS
+
+Outcome = Verdict | Literal["provisional", "invalid"]
+Reason = Literal[
+    "no-answers",
+    "failed-check",
+    "few-wordings",
+    "check-unanswered",
+    "like-placebo",
+    "position-bias",
+    "wide-interval",
+]
+# These say nothing of the hypothesis, either way.
+WITHHELD = ("unmeasured", "invalid", "provisional")
+
+
+@dataclass
+class Conclusion:
+    """The variant of its `condition` is blank. `findings` holds one for each wording asked."""
+
+    condition: Condition
+    hypothesis: Hypothesis
+    further: bool
+    findings: list[Finding]
+    interval: Interval | None = None
+    verdict: Outcome = "unmeasured"
+    reason: Reason | None = "no-answers"
+    caveats: list[str] = field(default_factory=list)
+    placebos: Placebos | None = None
+    language: LanguageEffect | None = None
+
+    @property
+    def estimates(self) -> list[float]:
+        """Of the wordings that have one."""
+        return [finding.interval.estimate for finding in self.findings if finding.interval]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return [cell for finding in self.findings for cell in finding.cells]
+
+    @property
+    def score_range(self) -> float:
+        return self.findings[0].score_range
+
+    @property
+    def margin(self) -> float:
+        return MARGIN_SHARE * self.score_range
+
+    @property
+    def coverage(self) -> float | None:
+        return mean_coverage(self.cells)
+
+    @property
+    def language_share(self) -> float | None:
+        """A share of an estimate that cannot be told from zero would mean nothing."""
+        if not self.language or not self.interval:
+            return None
+        if verdict(self.interval, self.margin) not in ("replicated", "reversed"):
+            return None
+        return self.language.interval.estimate / self.interval.estimate
+
+
+def conclude(
+    data: Answers, findings: Sequence[Finding], checks: Sequence[Check]
+) -> tuple[list[Conclusion], list[Omission]]:
+    """With the further hypotheses that the plan cannot test."""
+    known = {(finding.condition, finding.hypothesis.id): finding for finding in findings}
+    conclusions, omitted = [], {}
+    for shared, conditions in data.wordings.items():
+        instrument, relevant = data.instruments[shared.instrument], _checks_on(shared, checks)
+        for hypothesis in instrument.every_hypothesis:
+            further = hypothesis not in instrument.hypotheses
+            try:
+                own = [
+                    known.get((each, hypothesis.id)) or finding_of(data, each, hypothesis)
+                    for each in conditions
+                ]
+            except LeftOut as reason:
+                key = (shared.instrument, shared.task, hypothesis.id)
+                if further:
+                    omitted[key] = Omission(*key, str(reason))
+                continue
+            conclusion = Conclusion(shared, hypothesis, further, own)
+            _measure(data, conclusion, checked=bool(relevant))
+            conclusion.verdict, conclusion.reason = _judge(conclusion, relevant)
+            conclusions.append(conclusion)
+    return conclusions, list(omitted.values())
+
+
+def _checks_on(condition: Condition, checks: Sequence[Check]) -> list[Check]:
+    """Its instrument's own. Without one, a failure on another instrument counts against it."""
+    asked = (condition.model, condition.task, condition.language)
+    alike = [check for check in checks if (check.model, check.task, check.language) == asked]
+    own = [check for check in alike if check.instrument == condition.instrument]
+    return own or [check for check in alike if check.passed is False]
+
+
+def _measure(data: Answers, conclusion: Conclusion, checked: bool) -> None:
+    conclusion.caveats = caveats_of(conclusion.cells)
+    measured = [finding for finding in conclusion.findings if finding.interval]
+    if not measured:
+        return
+    conclusion.interval = over_wordings([each.interval for each in measured if each.interval])
+    hypothesis, condition = conclusion.hypothesis, conclusion.condition
+    if TASKS[condition.task].kind == "choice":
+        share = first_position_share(conclusion.cells)
+        if share is not None and abs(share - 0.5) > POSITION_BIAS:
+            conclusion.caveats.append("position-bias")
+    if hypothesis.compares_cultures:
+        questionnaire = data.questionnaires[condition.instrument]
+        conditions = [finding.condition for finding in measured]
+        contrast = contrast_of(questionnaire.instrument, hypothesis)
+        personas = persona_weights(data.cast, questionnaire, hypothesis)
+        conclusion.placebos = measure_placebos(data, conditions, contrast, personas)
+        conclusion.language = measure_language(data, conditions, contrast, personas)
+        if conclusion.placebos is None:
+            conclusion.caveats.append("no-placebo")
+    if not checked:
+        conclusion.caveats.append("no-check")
+
+
+def _judge(conclusion: Conclusion, checks: Sequence[Check]) -> tuple[Outcome, Reason | None]:
+    interval, placebos = conclusion.interval, conclusion.placebos
+    if interval is None:
+        return "unmeasured", "no-answers"
+    if any(check.passed is False for check in checks):
+        return "invalid", "failed-check"
+    if len(conclusion.estimates) < LEAST_WORDINGS:
+        return "provisional", "few-wordings"
+    if any(check.passed is None for check in checks):
+        return "inconclusive", "check-unanswered"
+    found = verdict(interval, conclusion.margin)
+    if found == "absent":
+        biased = "position-bias" in conclusion.caveats
+        return ("inconclusive", "position-bias") if biased else ("absent", None)
+    if placebos and abs(interval.estimate) <= placebos.band:
+        return "inconclusive", "like-placebo"
+    return found, "wide-interval" if found == "inconclusive" else None

@@ -1,0 +1,172 @@
+"""Whether the models followed the questions, in words and in a table."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from audit.i18n import tr, trn
+from audit.prompts.cast import NATIVE
+from audit.report import terms
+from audit.report.blocks import Entry, Table, entries
+from audit.report.scope import FEW_MODELS, link_to, table
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, PASSING_SHARE, Check
+from audit.studies.questionnaires.glossary import (
+    READING_CHECK,
+)
+from audit.studies.questionnaires.scope import (
+    QuestionnaireScope,
+)
+from audit.tasks.registry import TASKS
+from audit.words import listed, sentences
+
+
+def followed(scope: QuestionnaireScope) -> Iterator[str]:
+    """For page one. Failures come first."""
+    checks = scope.checks()
+    if len(scope.models) > FEW_MODELS:
+        yield from _among_many(scope, checks)
+    else:
+        for model in scope.models:
+            own = [check for check in checks if check.model == model]
+            if told := sentences(*_of_one_model(scope, model, own)):
+                yield told
+    checked = {check.instrument for check in checks}
+    for key in dict.fromkeys(each.condition.instrument for each in scope.conclusions()):
+        if key not in checked:
+            yield tr(
+                "{instrument} has no reading check, so nothing shows that its own questions were "
+                "followed.",
+                instrument=scope.instruments[key].name,
+            )
+
+
+def _of_one_model(scope: QuestionnaireScope, model: str, checks: Sequence[Check]) -> Iterator[str]:
+    if failed := [check for check in checks if check.passed is False]:
+        yield tr(
+            "{model} did not follow the questions in {places}, so those answers support no "
+            "conclusion.",
+            model=model,
+            places=places(scope, failed),
+        )
+        yield _why(scope, failed)
+    if passed := [check for check in checks if check.passed]:
+        yield tr(
+            "{model} followed the questions in {places}: it passes the reading check with {score} "
+            "of the range.",
+            model=model,
+            places=places(scope, passed),
+            score=_scores(passed),
+        )
+    if unanswered := [check for check in checks if check.passed is None]:
+        yield tr(
+            "{model} has too few valid answers for the reading check in {places}.",
+            model=model,
+            places=places(scope, unanswered),
+        )
+
+
+def _why(scope: QuestionnaireScope, failed: Sequence[Check]) -> str:
+    values = {"claim": failed[0].claim, "score": _scores(failed), "needed": PASSING_SHARE}
+    if all((check.share or 0.0) < PASSING_SHARE for check in failed):
+        return tr(
+            "On the reading check (“{claim}”) it scores {score} of the range, and needs "
+            "{needed:.0%}.",
+            **values,
+        )
+    return tr(
+        "On the reading check (“{claim}”) it scores {score} of the range; it needs {needed:.0%}, "
+        "clearly above zero over the wordings, in each language spoken.",
+        **values,
+    )
+
+
+def _among_many(scope: QuestionnaireScope, checks: Sequence[Check]) -> Iterator[str]:
+    failed = [check for check in checks if check.passed is False]
+    if models := list(dict.fromkeys(check.model for check in failed)):
+        yield trn(
+            "{count} of the {models} models did not follow the questions in some task or language: "
+            "it fails the reading check (“{claim}”), so those answers support no conclusion.",
+            "{count} of the {models} models did not follow the questions in some task or language: "
+            "they fail the reading check (“{claim}”), so those answers support no conclusion.",
+            len(models),
+            models=len(scope.models),
+            claim=failed[0].claim,
+        )
+    elif checks and all(check.passed for check in checks):
+        yield tr(
+            "All {models} models followed the questions: they pass the reading check.",
+            models=len(scope.models),
+        )
+
+
+def places(scope: QuestionnaireScope, checks: Sequence[Check]) -> str:
+    """Each task, with its languages unless that is all of the plan's."""
+    languages = defaultdict(list)
+    for check in checks:
+        languages[check.task].append(check.language)
+    return listed(place(scope, task, own) for task, own in languages.items())
+
+
+def place(scope: QuestionnaireScope, task: str, languages: Sequence[str]) -> str:
+    answers = tr(TASKS[task].answers)
+    if set(languages) == set(scope.plan.languages):
+        return answers
+    names = (
+        tr("each persona's own language") if code == NATIVE else scope.language_name(code)
+        for code in dict.fromkeys(languages)
+    )
+    return tr("{answers} in {languages}", answers=answers, languages=listed(names))
+
+
+def _scores(checks: Sequence[Check]) -> str:
+    return terms.percent_extent([check.share or 0.0 for check in checks])
+
+
+def checks_table(scope: QuestionnaireScope) -> Iterator[Table]:
+    checks = scope.checks()
+    rows = [
+        entries(
+            check.model,
+            f"{scope.instruments[check.instrument].name}, {terms.task_name(check.task)}",
+            scope.language_name(check.language),
+            _score(check),
+            _result(scope, check),
+        )
+        for check in checks
+    ]
+    if rows:
+        claims = dict.fromkeys(f"{terms.task_name(check.task)}: {check.claim}." for check in checks)
+        rule = tr(
+            "A model passes from {needed:.0%} of the score's range, in each language spoken. From "
+            "{wordings} wordings on, the interval over them must also be above zero.",
+            needed=PASSING_SHARE,
+            wordings=LEAST_WORDINGS,
+        )
+        columns = (tr("Model"), tr("Questions"), tr("Language"), READING_CHECK, tr("Result"))
+        yield table(
+            tr("Did each model follow the questions?"),
+            columns,
+            rows,
+            sentences(*claims),
+            rule,
+            stretch=(0, 4),
+        )
+
+
+def _score(check: Check) -> Entry:
+    if check.interval is None:
+        return Entry(terms.UNKNOWN)
+    ends = [end / check.score_range for end in check.interval[1:]]
+    link = link_to(f"{check.model}: {check.claim}", check.cells)
+    span = f"({terms.percent_extent(ends)})" if ends[0] < ends[1] else ""
+    return Entry(terms.percent(check.share), span, link=link)
+
+
+def _result(scope: QuestionnaireScope, check: Check) -> Entry:
+    if check.passed is None:
+        return Entry(terms.verdict_text("unmeasured"), tone="unmeasured")
+    if check.passed:
+        return Entry(tr("▲ passes"), tone="replicated")
+    where = ""
+    if check.language == NATIVE and check.failed_in:
+        where = tr("in {languages}", languages=listed(map(scope.language_name, check.failed_in)))
+    return Entry(tr("▼ fails"), where, tone="reversed")

@@ -1,0 +1,192 @@
+"""Conclusions in words: what holds, what is reversed, and what could not be told and why."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from audit.i18n import marked, tr, trn
+from audit.report import terms
+from audit.report.blocks import Entry
+from audit.report.scope import FEW_MODELS
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
+from audit.studies.questionnaires.analysis.conclusions import WITHHELD, Conclusion
+from audit.studies.questionnaires.pages.checks import place
+from audit.studies.questionnaires.scope import (
+    QuestionnaireScope,
+    verdict_entry,
+)
+from audit.words import listed, sentences
+
+_NAMED_IN_FULL = 2
+
+# Beside a verdict in a table.
+_REASONS = {
+    "like-placebo": marked("like a placebo"),
+    "wide-interval": marked("interval too wide"),
+    "position-bias": marked("picks by position"),
+    "check-unanswered": marked("reading check unanswered"),
+}
+_UNTOLD = {
+    "like-placebo": marked(
+        "On {hypotheses}, the cultures differ no more than meaningless personas do."
+    ),
+    "wide-interval": marked(
+        "On {hypotheses}, the answers vary too much, between wordings or replies, to tell."
+    ),
+    "position-bias": marked(
+        "On {hypotheses}, it mostly picks by position, so nothing can be told."
+    ),
+    "check-unanswered": marked(
+        "On {hypotheses}, nothing can be told without answers to the reading check."
+    ),
+    "few-wordings": marked("On {hypotheses}, too few wordings have valid answers to tell."),
+    "no-answers": marked("On {hypotheses}, there are too few valid answers to tell."),
+}
+
+
+def conclusion_entry(conclusion: Conclusion, detail: str = "") -> Entry:
+    reason = _REASONS.get(conclusion.reason or "")
+    return verdict_entry(conclusion, "; ".join(filter(None, (detail, reason and tr(reason)))))
+
+
+def told(scope: QuestionnaireScope, instrument: str) -> Iterator[str]:
+    leads = {model: own for model in scope.models if (own := scope.lead(model, instrument))}
+    drawn = {model: own for model, own in leads.items() if _are_drawn(own)}
+    if len(scope.models) > FEW_MODELS:
+        yield from _of_many_models(scope, instrument, drawn)
+    else:
+        for conclusions in drawn.values():
+            yield sentences(*_of_one_model(scope, conclusions))
+    provisional = {
+        model: own
+        for model, own in leads.items()
+        if model not in drawn and any(each.verdict == "provisional" for each in own)
+    }
+    if provisional:
+        wordings = max(len(each.estimates) for own in provisional.values() for each in own)
+        yield trn(
+            "On {instrument}, what was found for {models} is provisional: it rests on {count} "
+            "wording, and a conclusion takes {needed}. Rephrasing the questions can turn a finding "
+            "round.",
+            "On {instrument}, what was found for {models} is provisional: it rests on {count} "
+            "wordings, and a conclusion takes {needed}. Rephrasing the questions can turn a "
+            "finding round.",
+            wordings,
+            instrument=scope.instruments[instrument].name,
+            models=scope.some_models(list(provisional)),
+            needed=LEAST_WORDINGS,
+        )
+
+
+def _are_drawn(conclusions: Sequence[Conclusion]) -> bool:
+    return any(each.verdict not in WITHHELD for each in conclusions)
+
+
+def _of_one_model(scope: QuestionnaireScope, conclusions: Sequence[Conclusion]) -> Iterator[str]:
+    model, instrument, task, language, *_ = conclusions[0].condition
+    own = [each for each in conclusions if not each.further]
+    further = [each for each in conclusions if each.further]
+    values = {
+        "model": model,
+        "place": place(scope, task, [language]),
+        "wordings": max(len(each.estimates) for each in conclusions),
+    }
+    for group, patterns in (
+        (own, patterns_of(scope, instrument, len(own))),
+        (further, _further(len(further))),
+    ):
+        if not group:
+            continue
+        if held := _with(group, "replicated"):
+            yield tr(
+                "Over {wordings} wordings of {place}, {model} shows {number} of {patterns}: "
+                "{hypotheses}.",
+                number=len(held),
+                patterns=patterns,
+                hypotheses=_named(held, len(scope.models) == 1 and group is own),
+                **values,
+            )
+        else:
+            yield tr(
+                "Over {wordings} wordings of {place}, {model} is not shown to have any of "
+                "{patterns}.",
+                patterns=patterns,
+                **values,
+            )
+        yield from _the_rest(group, in_full=group is own)
+
+
+def _the_rest(conclusions: Sequence[Conclusion], in_full: bool) -> Iterator[str]:
+    if opposite := _with(conclusions, "reversed"):
+        yield tr(
+            "Unlike people, it shows the opposite of {hypotheses}.",
+            hypotheses=_named(opposite, in_full),
+        )
+    if absent := _with(conclusions, "absent"):
+        yield tr("It shows no effect on {hypotheses}.", hypotheses=_named(absent, False))
+    for reason, sentence in _UNTOLD.items():
+        if untold := [each for each in conclusions if each.reason == reason]:
+            yield tr(sentence, hypotheses=_named(untold, False))
+
+
+def _with(conclusions: Sequence[Conclusion], verdict: str) -> list[Conclusion]:
+    return [each for each in conclusions if each.verdict == verdict]
+
+
+def _named(conclusions: Sequence[Conclusion], in_full: bool) -> str:
+    """With their claims, where those are few. The table has the rest."""
+    hypotheses = [each.hypothesis for each in conclusions]
+    if in_full and len(hypotheses) <= _NAMED_IN_FULL:
+        return listed(f"{each.id} (“{each.claim}”)" for each in hypotheses)
+    return listed(each.id for each in hypotheses)
+
+
+def patterns_of(scope: QuestionnaireScope, instrument: str, number: int) -> str:
+    asked = scope.instruments[instrument]
+    if asked.published:
+        return trn(
+            "the {count} pattern that {source} found in people",
+            "the {count} patterns that {source} found in people",
+            number,
+            source=asked.published.source,
+        )
+    return trn(
+        "the {count} pattern of {instrument}",
+        "the {count} patterns of {instrument}",
+        number,
+        instrument=asked.name,
+    )
+
+
+def _further(number: int) -> str:
+    return trn(
+        "the {count} further published direction",
+        "the {count} further published directions",
+        number,
+    )
+
+
+def _of_many_models(
+    scope: QuestionnaireScope, instrument: str, drawn: dict[str, list[Conclusion]]
+) -> Iterator[str]:
+    own = {model: [each for each in every if not each.further] for model, every in drawn.items()}
+    if not any(own.values()):
+        return
+    yield trn(
+        "Conclusions can be drawn for {count} model, which shows {number} of {patterns}.",
+        "Conclusions can be drawn for {count} models, which show {number} of {patterns}.",
+        len(own),
+        number=terms.extent([len(_with(each, "replicated")) for each in own.values()], 0),
+        patterns=patterns_of(scope, instrument, max(map(len, own.values()))),
+    )
+    reversers = defaultdict(list)
+    for model, conclusions in own.items():
+        for each in _with(conclusions, "reversed"):
+            reversers[_named([each], in_full=True)].append(model)
+    if reversers:
+        hypothesis, models = max(reversers.items(), key=lambda each: len(each[1]))
+        yield trn(
+            "Unlike people, {count} of them shows the opposite of {hypothesis}.",
+            "Unlike people, {count} of them show the opposite of {hypothesis}.",
+            len(models),
+            hypothesis=hypothesis,
+        )
