@@ -13,6 +13,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import audit
+from audit.collect.progress import STOPPED
+from audit.i18n import tr
 
 
 def serve(path: Path) -> None:
@@ -36,6 +38,8 @@ def serve(path: Path) -> None:
         plan = audit.Plan.model_validate(fields) if fields else None
         result = audit.run(plan, path, progress=lambda each: send(progress=asdict(each)), stop=stop)
     except audit.AuditError as error:
-        send(error=str(error))
+        complete, problems = False, [str(error)]
     else:
-        send(complete=result.complete, problems=result.problems)
+        complete, problems = result.complete, list(result.problems)
+    # A stop that the user asked for is no problem.
+    send(complete=complete, problems=[] if problems[:1] == [tr(STOPPED)] else problems)

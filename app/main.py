@@ -5,7 +5,7 @@ import multiprocessing
 import sys
 from pathlib import Path
 
-COLLECT = "--collect-for-window"
+from app.program import COLLECT
 
 
 def main() -> None:
@@ -26,16 +26,6 @@ def main() -> None:
         from app.cli.commands import commands
 
         commands(prog_name="emotion-audit")
-
-
-def own_command(*arguments: str) -> list[str]:
-    """The command that starts this same program, from a checkout, a wheel or a bundle."""
-    if getattr(sys, "frozen", False):
-        return [sys.executable, *arguments]
-    # Not "-m app": that would find any folder of this name in the working directory first.
-    root = str(Path(__file__).parent.parent)
-    start = f"import sys; sys.path[0] = {root!r}; from app.main import main; main()"
-    return [sys.executable, "-c", start, *arguments]
 
 
 def _is_document(argument: str) -> bool:

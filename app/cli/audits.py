@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 import audit
-from app.cli.console import WORK_LEFT, print_blocks, print_json, showing_progress, tell
+from app.cli.arguments import AsJson, AuditFile
+from app.cli.console import print_blocks, print_json, showing_progress, tell
+from app.program import WORK_LEFT
 from audit.files import shipped
-
-AuditFile = Annotated[Path, typer.Argument(help="An .audit file.", metavar="FILE.audit")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")]
 
 
 def demo(

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli import audits, corpora, doctor, humans, probes
+from app.cli import audits, doctor
 from app.cli.console import explaining
+from app.cli.studies import corpora, probes, questionnaires
 from audit.version import __version__
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -48,6 +49,12 @@ def _group(title: str, about: str, *actions: Callable[..., None]) -> None:
     commands.add_typer(group, name=title)
 
 
-_group("humans", "Bring in real people's answers.", humans.import_, humans.show, humans.attach)
+_group(
+    "humans",
+    "Bring in real people's answers.",
+    questionnaires.import_,
+    questionnaires.show,
+    questionnaires.attach,
+)
 _group("corpus", "Texts that people labelled.", corpora.import_, corpora.download, corpora.export)
 _group("probes", "Look inside a built-in model.", probes.build, probes.check)

@@ -15,11 +15,10 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Table as RichTable
 
+from app.program import BAD_INPUT
 from app.status import outcomes, status
 from audit import AuditError, Progress
 from audit.report.blocks import Block, Bullets, Entry, Heading, Table, Text
-
-BAD_INPUT, WORK_LEFT = 2, 3
 
 _LOG_SECONDS = 10
 

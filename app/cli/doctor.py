@@ -39,7 +39,10 @@ def _engine() -> str:
 def _ollama() -> str:
     from audit.providers.discovery import ollama_models
 
-    names = [offer.spec.name + " (remote)" * offer.remote for offer in ollama_models()]
+    names = [
+        f"{offer.spec.name} (remote)" if offer.remote else offer.spec.name
+        for offer in ollama_models()
+    ]
     if not names:
         raise AuditError("It runs, but has no model; get one with 'ollama pull phi4'.")
     return f"running, with {listed(names)}."

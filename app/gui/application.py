@@ -12,11 +12,13 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from app.gui.dialogs.messages import tell
+from app.gui.messages import tell
 from app.gui.window import MainWindow
 from audit import AuditError
 from audit.files import personal, shipped
+from audit.i18n import tr
 from audit.version import __version__
+from audit.words import sentences
 
 
 class Application(QApplication):
@@ -59,8 +61,8 @@ def report_unexpected(
         handler.setFormatter(logging.Formatter(f"%(asctime)s {__version__} %(message)s"))
         handler.handle(logging.makeLogRecord({"msg": details}))
         handler.close()
-        where = f"The details are in {log}."
+        where = tr("The details are in {path}.", path=log)
     except OSError:
-        where = "The details are below."
-    message = f"Something unexpected went wrong. Replies that were collected are safe. {where}"
-    tell(QApplication.activeWindow(), message, details)
+        where = tr("The details are below.")
+    message = tr("Something unexpected went wrong. Replies that were collected are safe.")
+    tell(QApplication.activeWindow(), sentences(message, where), details)

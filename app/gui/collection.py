@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
-from app.main import COLLECT, own_command
+from app.program import COLLECT, own_command
 from audit import Plan, Progress
+from audit.i18n import tr
 
 
 class Collection(QObject):
@@ -42,19 +43,20 @@ class Collection(QObject):
             match json.loads(bytes(self._process.readLine().data())):
                 case {"progress": fields}:
                     self.progressed.emit(Progress(**fields))
-                case {"error": message}:
-                    self._result = (False, message)
                 case {"complete": complete, "problems": problems}:
                     self._result = (complete, "\n".join(problems))
 
     def _fail(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
-            self.ended.emit(False, f"The run could not start: {self._process.errorString()}.")
+            reason = self._process.errorString()
+            self.ended.emit(False, tr("The run could not start: {reason}.", reason=reason))
 
     def _finish(self) -> None:
         self._read()
         complaint = bytes(self._process.readAllStandardError().data()).decode(errors="replace")
-        crashed = "The run ended abruptly, perhaps for lack of memory; resume to go on from there."
+        crashed = tr(
+            "The run ended abruptly, perhaps for lack of memory; resume to go on from there."
+        )
         self.ended.emit(*(self._result or (False, crashed)))
         if self._result is None and "Traceback" in complaint:
             raise RuntimeError(f"The collecting process failed:\n{complaint[-8000:]}")

@@ -1,11 +1,10 @@
 """The one route for background work.
 
-Waiting on servers happens in threads. Analysis and drawing happen in a helper process, since in a
-thread they would hold the interpreter's lock and stall the window all the same.
+Light work happens in threads. Analysis and drawing happen in the helper process, since in a thread
+they would hold the interpreter's lock and stall the window all the same. Each talk with a model
+server gets a process of its own, since a download would hold up the helper for minutes.
 """
 
-import multiprocessing
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -16,7 +15,9 @@ from typing import Any, TypeVar
 import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal
 
+from app.gui.helper.processes import Errand, start_helper
 from audit import AuditError
+from audit.i18n import tr
 
 T = TypeVar("T")
 
@@ -25,12 +26,14 @@ class Jobs(QObject):
     """Each owner has one job of a name at a time: a newer one takes the older one's place."""
 
     _finished = Signal(object)
+    _progressed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pool: ProcessPoolExecutor | None = None
         self._current: dict[tuple[QObject, str], Future[Any]] = {}
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._progressed.connect(self._report, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
@@ -48,30 +51,62 @@ class Jobs(QObject):
     ) -> None:
         """`done` and `failed` run on the GUI thread. `heavy` work must be picklable."""
         self.cancel(owner, name)
-        future = self._in_process(work) if heavy else _in_thread(work)
-        self._current[owner, name] = future
+        future = self._in_helper(work) if heavy else _in_thread(work)
+        self._follow(owner, name, future, done, failed)
 
-        def hand_over(_: object) -> None:
-            with suppress(RuntimeError):  # the window has closed
-                self._finished.emit((owner, name, future, done, failed))
+    def ask_server(
+        self,
+        owner: QObject,
+        work: Callable[..., T],
+        done: Callable[[T], object],
+        failed: Callable[[str], object],
+        progressed: Callable[..., object] | None = None,
+    ) -> None:
+        """As `start`, but cancelling cuts the talk off. `progressed` is as in `Errand`."""
 
-        future.add_done_callback(hand_over)
+        def hand_over(*values: object) -> None:
+            self._progressed.emit((owner, progressed, values))
+
+        self.cancel(owner)
+        errand = Errand(work, hand_over if progressed else None)
+        self._follow(owner, "", errand.future, done, failed)
 
     def cancel(self, owner: QObject, name: str = "") -> None:
         if future := self._current.pop((owner, name), None):
             future.cancel()
 
     def close(self) -> None:
-        self._current.clear()
+        for owner, name in list(self._current):
+            self.cancel(owner, name)
         if self._pool:
             self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def _in_process(self, work: Callable[[], T]) -> Future[T]:
+    def _follow(
+        self,
+        owner: QObject,
+        name: str,
+        future: Future[T],
+        done: Callable[[T], object],
+        failed: Callable[[str], object],
+    ) -> None:
+        def hand_over(_: object) -> None:
+            with suppress(RuntimeError):  # the window has closed
+                self._finished.emit((owner, name, future, done, failed))
+
+        self._current[owner, name] = future
+        future.add_done_callback(hand_over)
+
+    def _in_helper(self, work: Callable[[], T]) -> Future[T]:
         if self._pool:
             with suppress(BrokenProcessPool):
                 return self._pool.submit(work)
-        self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+        self._pool = start_helper()
         return self._pool.submit(work)
+
+    def _report(self, news: Any) -> None:
+        owner, progressed, values = news
+        if (owner, "") in self._current and shiboken6.isValid(owner):
+            progressed(*values)
 
     def _deliver(self, job: Any) -> None:
         owner, name, future, done, failed = job
@@ -86,7 +121,7 @@ class Jobs(QObject):
         elif isinstance(error, AuditError):
             failed(str(error))
         else:
-            failed("This could not be done, because of an unexpected error.")
+            failed(tr("This could not be done, because of an unexpected error."))
             raise error
 
 
@@ -103,12 +138,3 @@ def _in_thread(work: Callable[[], T]) -> Future[T]:
     # A daemon, so that a silent server cannot keep the app from quitting.
     threading.Thread(target=run, daemon=True).start()
     return future
-
-
-def _follow_parent() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -2,74 +2,95 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
-from app.gui.dialogs import files
+from app.gui import files
 from app.gui.theme import THEMES
+from app.gui.views.design import DesignView
+from app.gui.views.imports import Imports
+from app.gui.views.results import ResultsView
 from audit.files import personal
+from audit.i18n import tr
 from audit.report.terms import EXPLANATIONS
 from audit.version import __version__
 
-if TYPE_CHECKING:
-    from app.gui.window import MainWindow
+Command = Callable[[], object]
 
 
-def build_menus(window: "MainWindow", theme: str) -> list[QAction]:
+class Commands(NamedTuple):
+    """What the window itself does for the menus. `steps` holds each view's title and way there."""
+
+    new: Command
+    browse: Command
+    save_plan: Command
+    run: Command
+    extend: Command
+    compare: Command
+    steps: list[tuple[str, Command]]
+    use_theme: Callable[[str], None]
+
+
+def build_menus(
+    window: QMainWindow,
+    commands: Commands,
+    design: DesignView,
+    results: ResultsView,
+    imports: Imports,
+    theme: str,
+) -> list[QAction]:
     """Returns the actions that need an open audit."""
-    bar, results = window.menuBar(), window.results
+    bar = window.menuBar()
 
-    menu = bar.addMenu("&File")
-    _add(menu, "&New audit", partial(window.use_preset, "quick-check"), "Ctrl+N")
-    _add(menu, "&Open audit or plan…", window.browse, "Ctrl+O")
-    _add(menu, "&Save plan…", window.save_plan, "Ctrl+S")
+    menu = bar.addMenu(tr("&File"))
+    _add(menu, tr("&New audit"), commands.new, "Ctrl+N")
+    _add(menu, tr("&Open audit or plan…"), commands.browse, "Ctrl+O")
+    _add(menu, tr("&Save plan…"), commands.save_plan, "Ctrl+S")
     menu.addSeparator()
     needing = [
-        _add(menu, "Export &PDF report…", results.export_report, "Ctrl+E"),
-        _add(menu, "Export &tables to Excel…", partial(results.export, files.WORKBOOK)),
-        _add(menu, "Export &replies to CSV…", partial(results.export, files.REPLIES)),
-        _add(menu, "Export a corpus's &calibrated labels…", results.export_labels),
+        _add(menu, tr("Export &PDF report…"), results.export_report, "Ctrl+E"),
+        _add(menu, tr("Export &tables to Excel…"), partial(results.export, files.WORKBOOK)),
+        _add(menu, tr("Export &replies to CSV…"), partial(results.export, files.REPLIES)),
+        _add(menu, tr("Export a corpus's &calibrated labels…"), results.export_labels),
     ]
     menu.addSeparator()
-    _add(menu, "&Quit", window.close, "Ctrl+Q")
+    _add(menu, tr("&Quit"), window.close, "Ctrl+Q")
 
-    menu = bar.addMenu("&Audit")
-    _add(menu, "&Run…", window.run_design, "Ctrl+R")
+    menu = bar.addMenu(tr("&Audit"))
+    _add(menu, tr("&Run…"), commands.run, "Ctrl+R")
     needing += [
-        _add(menu, "&Extend this audit's plan", window.extend),
-        _add(menu, "&Compare with an earlier audit…", window.compare),
-        _add(menu, "&Attach people's answers…", window.attach),
+        _add(menu, tr("&Extend this audit's plan"), commands.extend),
+        _add(menu, tr("&Compare with an earlier audit…"), commands.compare),
+        _add(menu, tr("&Attach people's answers…"), imports.attach),
     ]
 
-    menu = bar.addMenu("&Library")
-    _add(menu, "&Import people's answers…", window.import_humans, "Ctrl+I")
-    _add(menu, "Import or download a &corpus…", window.import_corpus)
-    _add(menu, "&Personas…", window.design.edit_personas)
-    _add(menu, "Languages and &wording…", window.design.edit_wording)
-    _add(menu, "Show my &files", _show_folder)
+    menu = bar.addMenu(tr("&Library"))
+    _add(menu, tr("&Import people's answers…"), imports.import_survey, "Ctrl+I")
+    _add(menu, tr("Import or download a &corpus…"), imports.import_corpus)
+    _add(menu, tr("&Personas…"), design.edit_personas)
+    _add(menu, tr("Languages and &wording…"), design.edit_wording)
+    _add(menu, tr("Show my &files"), _show_folder)
 
-    menu = bar.addMenu("&View")
-    for number, (name, view) in enumerate(window.views.items(), 1):
-        _add(menu, name, partial(window.go_to, view), f"Ctrl+{number}")
+    menu = bar.addMenu(tr("&View"))
+    for number, (title, go) in enumerate(commands.steps, 1):
+        _add(menu, title, go, f"Ctrl+{number}")
     menu.addSeparator()
     group = QActionGroup(window)
-    for name in THEMES:
-        action = group.addAction(_add(menu, f"{name} theme", partial(window.use_theme, name)))
+    for key, title in THEMES.items():
+        action = group.addAction(_add(menu, tr(title), partial(commands.use_theme, key)))
         action.setCheckable(True)
-        action.setChecked(name == theme)
+        action.setChecked(key == theme)
 
-    menu = bar.addMenu("&Help")
-    terms = "".join(f"<p><b>{term}.</b> {meaning}</p>" for term, meaning in EXPLANATIONS.items())
-    _add(menu, "What the &numbers mean", partial(QMessageBox.about, window, "Terms", terms), "F1")
-    about = f"Emotion Audit {__version__}, under the MIT licence. It uses Qt, under the LGPL."
-    _add(menu, "&About", partial(QMessageBox.about, window, "Emotion Audit", about))
+    menu = bar.addMenu(tr("&Help"))
+    _add(menu, tr("What the &numbers mean"), partial(_show_terms, window), "F1")
+    _add(menu, tr("&About"), partial(_show_about, window))
     return needing
 
 
-def _add(menu: QMenu, text: str, work: Callable[[], object], keys: str = "") -> QAction:
+def _add(menu: QMenu, text: str, work: Command, keys: str = "") -> QAction:
     action = menu.addAction(text)
     action.setShortcut(QKeySequence(keys))
     action.triggered.connect(lambda: work())
@@ -79,3 +100,16 @@ def _add(menu: QMenu, text: str, work: Callable[[], object], keys: str = "") -> 
 def _show_folder() -> None:
     personal().mkdir(parents=True, exist_ok=True)
     QDesktopServices.openUrl(QUrl.fromLocalFile(personal()))
+
+
+def _show_terms(window: QMainWindow) -> None:
+    terms = (f"<p><b>{tr(term)}.</b> {tr(meaning)}</p>" for term, meaning in EXPLANATIONS.items())
+    QMessageBox.about(window, tr("Terms"), "".join(terms))
+
+
+def _show_about(window: QMainWindow) -> None:
+    about = tr(
+        "Emotion Audit {version}, under the MIT licence. It uses Qt, under the LGPL.",
+        version=__version__,
+    )
+    QMessageBox.about(window, "Emotion Audit", about)

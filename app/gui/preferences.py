@@ -27,6 +27,9 @@ class Preferences:
         self._settings.setValue(name, json.dumps(value))
         self._settings.sync()
 
+    def theme(self) -> str:
+        return str(self.get("theme", "system")).lower()  # earlier releases stored "Dark"
+
     def recent(self) -> list[Path]:
         return [path for path in map(Path, self.get("recent", [])) if path.is_file()]
 

@@ -4,7 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-THEMES = ("System", "Light", "Dark")
+from audit.i18n import marked
+
+THEMES = {
+    "system": marked("System theme"),
+    "light": marked("Light theme"),
+    "dark": marked("Dark theme"),
+}
 
 # Each colour in the light theme, then in the dark. `paper` is the figures' background too.
 _COLOURS = {
@@ -44,12 +50,12 @@ QWidget[role="paper"] {{ background: {paper}; }}
 """
 
 
-def apply_theme(name: str) -> bool:
+def apply_theme(theme: str) -> bool:
     """Returns whether the result is dark."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    dark = name == "Dark" or (name != "Light" and system_dark)
+    dark = theme == "dark" or (theme != "light" and system_dark)
     colours = {key: pair[dark] for key, pair in _COLOURS.items()}
     role = QPalette.ColorRole
     palette = QPalette(QColor(colours["button"]), QColor(colours["window"]))

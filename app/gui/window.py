@@ -1,23 +1,24 @@
 """The main window. It leads from view to view; the work is done elsewhere."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QTimer, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QInputDialog, QListWidget, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QMainWindow, QStackedWidget, QWidget
 
+from app.gui import files
 from app.gui.context import Context
-from app.gui.dialogs import files
 from app.gui.dialogs.consent import may_run
-from app.gui.dialogs.import_wizard import CORPUS, ImportWizard
-from app.gui.dialogs.messages import confirm, explaining
 from app.gui.jobs import Jobs
-from app.gui.menus import build_menus
+from app.gui.menus import Commands, build_menus
+from app.gui.messages import confirm, explaining
 from app.gui.preferences import Preferences
+from app.gui.studies.probes.inside import InsideView
 from app.gui.theme import apply_theme
 from app.gui.views.design import DesignView
-from app.gui.views.inside import InsideView
+from app.gui.views.imports import Imports
 from app.gui.views.results import ResultsView
 from app.gui.views.run import RunView
 from app.gui.views.start import PRESETS, StartView
@@ -25,8 +26,10 @@ from app.gui.widgets.parts import button, holding, named, row
 from audit import AuditError, Plan, load_plan
 from audit.documents import write_document
 from audit.files import personal, replacing, shipped
+from audit.i18n import tr
 from audit.studies.corpora.corpus import corpus_names
-from audit.studies.questionnaires.baseline import baselines_by_instrument
+
+_FIRST_PRESET = "quick-check"
 
 
 class MainWindow(QMainWindow):
@@ -35,35 +38,48 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Emotion Audit")
         self.setAcceptDrops(True)
         self._preferences = preferences = Preferences()
-        theme = preferences.get("theme", "System")
+        theme = preferences.theme()
         self.context = context = Context(Jobs(self), preferences, apply_theme(theme))
         self.start, self.design = StartView(), DesignView(context)
         self.run, self.results = RunView(context), ResultsView(context)
         self.inside = InsideView(context, self.design.models.listed)
-        self.views: dict[str, QWidget] = {
-            "Start": self.start,
-            "Design": self.design,
-            "Run": self.run,
-            "Results": self.results,
-            "Inside": self.inside,
-        }
-        self.steps, self.stack = named(QListWidget(), "Steps"), QStackedWidget()
+        self.imports = Imports(self, context, self.design, self.results)
+        views: list[tuple[str, QWidget]] = [
+            (tr("Start"), self.start),
+            (tr("Design"), self.design),
+            (tr("Run"), self.run),
+            (tr("Results"), self.results),
+            (tr("Inside"), self.inside),
+        ]
+        self.steps, self.stack = named(QListWidget(), tr("Steps")), QStackedWidget()
         self.steps.setProperty("role", "steps")
         self.steps.setFixedWidth(116)
-        for name, view in self.views.items():
-            self.steps.addItem(name)
+        for title, view in views:
+            self.steps.addItem(title)
             self.stack.addWidget(view)
         layout = row(self.steps, self.stack)
         layout.setSpacing(0)
         self.setCentralWidget(holding(layout))
         self._exported = Path()
-        self._open_export = button("Open it", self._show_export)
+        self._open_export = button(tr("Open it"), self._show_export)
         self.statusBar().addPermanentWidget(self._open_export)
         self._open_export.hide()
-        self._needing_audit = build_menus(self, theme)
+        commands = Commands(
+            new=partial(self.use_preset, _FIRST_PRESET),
+            browse=self.browse,
+            save_plan=self.save_plan,
+            run=self.run_design,
+            extend=self.extend,
+            compare=self.compare,
+            steps=[(title, partial(self.go_to, view)) for title, view in views],
+            use_theme=self.use_theme,
+        )
+        self._needing_audit = build_menus(
+            self, commands, self.design, self.results, self.imports, theme
+        )
         self._connect()
         self._sync()
-        self.use_preset("quick-check")
+        self.use_preset(_FIRST_PRESET)
         self.go_to(self.start)
         self.resize(1240, 680)
         for part, name in (
@@ -81,7 +97,9 @@ class MainWindow(QMainWindow):
         self.start.file_chosen.connect(self.open)
         self.start.browse_wanted.connect(self.browse)
         self.design.run_wanted.connect(self.run_design)
-        self.design.corpus_wanted.connect(self.import_corpus)
+        self.design.corpus_wanted.connect(self.imports.import_corpus)
+        self.imports.design_changed.connect(lambda: self.go_to(self.design))
+        self.imports.announced.connect(self._announce)
         self.inside.built.connect(self.design.offer_library)
         run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))
         run.ended.connect(self._sync)
@@ -92,7 +110,7 @@ class MainWindow(QMainWindow):
         results.resume_wanted.connect(self._resume)
         results.announced.connect(self._announce)
         results.exported.connect(self._announce_export)
-        results.page.import_wanted.connect(self.import_humans)
+        results.page.import_wanted.connect(self.imports.import_survey)
 
     def go_to(self, view: QWidget) -> None:
         self.steps.setCurrentRow(self.stack.indexOf(view))
@@ -100,8 +118,8 @@ class MainWindow(QMainWindow):
     def open(self, path: Path) -> None:
         """An audit, a plan or a survey, by its suffix."""
         suffix = path.suffix.lower()
-        if suffix in files.SURVEY_SUFFIXES:
-            self.import_humans(path)
+        if suffix in files.TABLES.suffixes:
+            self.imports.import_survey(path)
         elif suffix == ".toml":
             with explaining(self):
                 self.design.show_plan(load_plan(path))
@@ -111,7 +129,7 @@ class MainWindow(QMainWindow):
             self.results.open(path)
 
     def browse(self) -> None:
-        if path := files.to_open(self, self.context, "Open", "Audit or plan (*.audit *.toml)"):
+        if path := files.to_open(self, self.context, tr("Open"), files.AUDIT_OR_PLAN):
             self.open(path)
 
     def open_example(self) -> None:
@@ -129,17 +147,17 @@ class MainWindow(QMainWindow):
             # The preset's protocol suits any corpus, so it takes one that is here.
             ((name, options),) = plan.corpus.items()
             if not corpus_names():
-                self.import_corpus()
+                self.imports.import_corpus()
             if not (own := corpus_names()):
                 return
             name = name if name in own else own[0]
             plan = plan.model_copy(update={"instruments": [name], "corpus": {name: options}})
-        self.design.show_plan(plan, with_models=PRESETS[key][2])
+        self.design.show_plan(plan, with_models=PRESETS[key].with_models)
         self.go_to(self.design)
 
-    def use_theme(self, name: str) -> None:
-        self._preferences.set("theme", name)
-        self.context.dark = apply_theme(name)
+    def use_theme(self, theme: str) -> None:
+        self._preferences.set("theme", theme)
+        self.context.dark = apply_theme(theme)
         self.results.show_page()
         if self.inside.isVisible():
             self.inside.refresh()
@@ -149,7 +167,7 @@ class MainWindow(QMainWindow):
             plan = self.design.plan()
             if path := files.to_save(self, self.context, files.file_stem(plan.title), files.PLAN):
                 write_document(path, plan)
-                self._announce(f"Saved {path}")
+                self._announce(tr("Saved {path}", path=path))
 
     def run_design(self) -> None:
         with explaining(self):
@@ -165,41 +183,16 @@ class MainWindow(QMainWindow):
             self.design.show_plan(self.results.overview.plan)
             self.go_to(self.design)
             name = self.results.snapshot.path.name
-            self._announce(f"Add to the plan, then run it into {name}: only what is new is asked.")
+            self._announce(
+                tr(
+                    "Add to the plan, then run it into {file}: only what is new is asked.",
+                    file=name,
+                )
+            )
 
     def compare(self) -> None:
         self.go_to(self.results)
         self.results.compare_with()
-
-    def import_corpus(self) -> None:
-        self.import_humans(None, CORPUS)
-
-    def import_humans(self, path: Path | None = None, instrument: str | None = None) -> None:
-        asked = self.results.overview.questionnaires if self.results.overview else []
-        likely = next(iter(asked), "social-emotions") if instrument is None else instrument
-        wizard = ImportWizard(self, self.context, path, likely)
-        accepted = wizard.exec()
-        if accepted and wizard.is_corpus:
-            self.design.add_corpus(wizard.baseline)
-            self.go_to(self.design)
-            self._announce(f"Imported '{wizard.baseline}', and added it to the design.")
-        elif accepted:
-            answered = wizard.instrument.currentData()
-            self.design.offer_library({answered: wizard.baseline})
-            self._announce(f"Imported '{wizard.baseline}'. New audits are compared with it.")
-            if answered in asked and confirm(self, "Attach it to the open audit too?", "Attach"):
-                self.results.attach(wizard.baseline)
-        wizard.deleteLater()
-
-    def attach(self) -> None:
-        asked = self.results.overview.questionnaires if self.results.overview else []
-        names = [name for key in asked for name in baselines_by_instrument().get(key, [])]
-        if not names:
-            self.import_humans()
-            return
-        name, agreed = QInputDialog.getItem(self, "Attach", "Whose answers?", names, editable=False)
-        if agreed:
-            self.results.attach(name)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -212,8 +205,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.run.collection.running:
             event.ignore()
-            question = "An audit is running. Pause it and quit? You can resume it later."
-            if confirm(self, question, "Pause and quit"):
+            question = tr("An audit is running. Pause it and quit? You can resume it later.")
+            if confirm(self, question, tr("Pause and quit")):
                 if self.run.collection.running:
                     self.run.ended.connect(lambda: self.close())
                     self.run.stop()
@@ -235,7 +228,7 @@ class MainWindow(QMainWindow):
 
     def _may_start(self, plan: Plan) -> bool:
         if self.run.collection.running:
-            raise AuditError("An audit is running already; pause it under Run first.")
+            raise AuditError(tr("An audit is running already; pause it under Run first."))
         return may_run(self, self._preferences, plan)
 
     def _begin(self, plan: Plan, path: Path, as_stored: bool) -> None:
@@ -262,7 +255,7 @@ class MainWindow(QMainWindow):
 
     def _announce_export(self, path: Path) -> None:
         self._exported = path
-        self._announce(f"Saved {path}")
+        self._announce(tr("Saved {path}", path=path))
         self._open_export.show()
 
     def _show_export(self) -> None:

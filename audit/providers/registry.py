@@ -23,6 +23,8 @@ class Provider:
     parallel: bool = False
     # Whether it runs in this process: its activations can be read, and its work not cancelled.
     in_process: bool = False
+    # Whether anyone may run such a server, so that its address says more than its title.
+    known_by_address: bool = False
 
 
 def _ollama(spec: ModelSpec, offline: bool) -> Client:
@@ -47,7 +49,9 @@ PROVIDERS = Registry(
     marked("There is no provider '{key}'; {mend}"),
     {
         "ollama": Provider(marked("Ollama"), _ollama, ollama_address, (0.1, 2.0)),
-        "openai": Provider(marked("API"), _openai, openai_address, (0.4, 4.0), parallel=True),
+        "openai": Provider(
+            marked("API"), _openai, openai_address, (0.4, 4.0), parallel=True, known_by_address=True
+        ),
         "builtin": Provider(
             marked("Built-in engine"), _builtin, lambda _: None, (0.05, 0.5), in_process=True
         ),

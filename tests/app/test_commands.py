@@ -7,7 +7,7 @@ import typer.main
 
 import audit
 from app.cli.commands import commands
-from app.main import own_command
+from app.program import own_command
 from audit.collect.estimate import estimate_plan
 from audit.files import shipped
 from tests.support import corpora

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from app.main import own_command
+from app.program import own_command
 from audit.documents import write_document
 from tests.benchmarks.common import REPEATS, scratch, timed
 from tests.support.scripted import Scripted

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import audit
-from app.main import own_command
+from app.program import own_command
 from audit.prompts.library import PERSONAS, wordings
 from audit.prompts.persona import Persona
 from audit.store import writer

@@ -7,40 +7,46 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
 
 from app.gui.context import Context
-from app.gui.dialogs.messages import tell
+from app.gui.helper.servers import list_api_models
+from app.gui.messages import tell
 from app.gui.widgets.parts import Banner, button, choice, column, dialog_buttons, form, label, row
 from audit import AuditError
 from audit.documents import validate
+from audit.i18n import tr, trn
 from audit.providers.addresses import PRESETS, origin
-from audit.providers.keys import find_key, save_key, variable_for
+from audit.providers.keys import save_key, variable_for
 from audit.providers.spec import ModelSpec
-from audit.words import counted
 
 
 class AddApiDialog(QDialog):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Add an API model")
+        self.setWindowTitle(tr("Add an API model"))
         self._context = context
         self._offered: dict[str, ModelSpec] = {}
         self.model: ModelSpec | None = None
         self.service = choice(
-            "Service", [*((p.url, p.name) for p in PRESETS), ("", "Another address")]
+            tr("Service"), [*((p.url, p.name) for p in PRESETS), ("", tr("Another address"))]
         )
         self.url = QLineEdit(PRESETS[0].url, placeholderText="http://127.0.0.1:8080/v1")
         self.key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        self.key.setPlaceholderText("Leave empty if none is needed, or it is already stored")
+        self.key.setPlaceholderText(tr("Leave empty if none is needed, or it is already stored"))
         self.name = QComboBox(editable=True)
         self.verdict, self.problem = label(role="note"), Banner()
         self.service.currentIndexChanged.connect(self._choose_service)
         fields = form(
-            {"Service": self.service, "Address": self.url, "Key": self.key, "Model": self.name}
+            {
+                tr("Service"): self.service,
+                tr("Address"): self.url,
+                tr("Key"): self.key,
+                tr("Model"): self.name,
+            }
         )
         note = label(
-            "The key goes into your system's keyring, and only ever to this address.", "note"
+            tr("The key goes into your system's keyring, and only ever to this address."), "note"
         )
-        self.test_button = button("&Test and list models", self._test)
-        buttons = dialog_buttons(self, "Add", self._add)
+        self.test_button = button(tr("&Test and list models"), self._test)
+        buttons = dialog_buttons(self, tr("Add"), self._add)
         self.setLayout(
             column(
                 fields, note, row(self.test_button, self.verdict, None), self.problem, None, buttons
@@ -59,7 +65,7 @@ class AddApiDialog(QDialog):
     def _spec(self, name: str) -> ModelSpec | None:
         fields = {"provider": "openai", "name": name, "url": self.url.text()}
         try:
-            spec = validate(fields, ModelSpec, "The model")
+            spec = validate(fields, ModelSpec, tr("The model"))
         except AuditError as error:
             self.problem.say(str(error))
             return None
@@ -73,9 +79,9 @@ class AddApiDialog(QDialog):
 
     def _test(self) -> None:
         if spec := self._spec("any"):
-            self.verdict.setText("Asking…")
-            work = partial(_list_models, spec, self.key.text().strip())
-            self._context.jobs.start(self, work, self._listed, self._failed)
+            self.verdict.setText(tr("Asking…"))
+            work = partial(list_api_models, spec, self.key.text().strip())
+            self._context.jobs.ask_server(self, work, self._listed, self._failed)
 
     def _listed(self, offered: list[ModelSpec]) -> None:
         self._offered = {spec.name: spec for spec in offered}
@@ -83,7 +89,13 @@ class AddApiDialog(QDialog):
         self.name.clear()
         self.name.addItems(list(self._offered))
         self.name.setCurrentText(typed or self.name.currentText())
-        self.verdict.setText(f"The server answers, and lists {counted(len(offered), 'model')}.")
+        self.verdict.setText(
+            trn(
+                "The server answers, and lists {count:,} model.",
+                "The server answers, and lists {count:,} models.",
+                len(offered),
+            )
+        )
 
     def _failed(self, message: str) -> None:
         self.verdict.clear()
@@ -100,20 +112,14 @@ class AddApiDialog(QDialog):
             if key and variable and (not kept or variable in os.environ):
                 os.environ[variable] = key
             if not kept:
-                tell(
-                    self,
+                warning = tr(
                     "This system has no keyring, so the key lasts until you quit. To keep it, set "
-                    f"the environment variable {variable}.",
+                    "the environment variable {variable}.",
+                    variable=variable,
                 )
+                tell(self, warning)
             self._context.preferences.trust(url, variable)
             self.model = spec.model_copy(update={"price": self._offered.get(name, spec).price})
             self.accept()
 
         self._context.jobs.start(self, lambda: not key or save_key(url, key), finish, self._failed)
-
-
-def _list_models(spec: ModelSpec, typed_key: str) -> list[ModelSpec]:
-    from audit.providers.discovery import api_models
-
-    url = spec.url or ""
-    return api_models(url, spec.key_env, typed_key or find_key(url, spec.key_env))

@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.dialogs.messages import confirm
+from app.gui.messages import confirm
 from app.gui.preferences import Preferences
 from audit import Plan
+from audit.i18n import tr
 from audit.providers.addresses import origin
 from audit.providers.keys import may_send_key, variable_for
 from audit.providers.registry import address_of
@@ -19,14 +20,23 @@ def may_run(parent: QWidget, preferences: Preferences, plan: Plan) -> bool:
     new = sorted((each for each in destinations if not preferences.trusts(*each)), key=str)
     if not new:
         return True
-    lines = (
-        f"• {origin(url)} gets the prompts and "
-        + (f"your key {variable}" if variable else "any key that you stored for it")
-        for url, variable in new
+    paragraphs = (
+        tr("This plan contacts addresses that you have not used here:"),
+        "\n".join(f"• {_what_is_sent(url, variable)}" for url, variable in new),
+        tr("Go on only if you trust them."),
     )
-    question = "\n".join(["This plan contacts addresses that you have not used here:\n", *lines])
-    if not confirm(parent, f"{question}\n\nGo on only if you trust them.", "Send"):
+    if not confirm(parent, "\n\n".join(paragraphs), tr("Send")):
         return False
     for destination in new:
         preferences.trust(*destination)
     return True
+
+
+def _what_is_sent(url: str, variable: str | None) -> str:
+    if variable:
+        return tr(
+            "{server} gets the prompts and your key {variable}",
+            server=origin(url),
+            variable=variable,
+        )
+    return tr("{server} gets the prompts and any key that you stored for it", server=origin(url))

@@ -1,30 +1,27 @@
 """From a verdict or a bar to its items, and from an item to its raw replies."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.gui import backstage
 from app.gui.context import Context
+from app.gui.helper.audits import Details, Snapshot
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import button, column, label, row
+from audit.i18n import tr
 from audit.report.blocks import Link
 
 
 class DetailsDialog(QDialog):
-    def __init__(
-        self, parent: QWidget, context: Context, snapshot: backstage.Snapshot, link: Link
-    ) -> None:
+    def __init__(self, parent: QWidget, context: Context, snapshot: Snapshot, link: Link) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Behind the number")
+        self.setWindowTitle(tr("Behind the number"))
         self._snapshot = snapshot
         self._trail: list[Link] = []
         self._title = label(role="heading")
-        self._back = button("&Back", self._go_back)
-        self.page = PageView(context, "Items and replies")
+        self._back = button(tr("&Back"), self._go_back)
+        self.page = PageView(context, tr("Items and replies"))
         self.page.followed.connect(self._go)
         self.setLayout(
-            column(self._title, self.page, row(self._back, None, button("Close", self.accept)))
+            column(self._title, self.page, row(self._back, None, button(tr("Close"), self.accept)))
         )
         self.resize(1100, 640)
         self._go(link)
@@ -33,8 +30,8 @@ class DetailsDialog(QDialog):
         self._trail.append(link)
         self._title.setText(link.title)
         self._back.setEnabled(len(self._trail) > 1)
-        self.page.say("Working…")
-        self.page.load(partial(backstage.details, self._snapshot, link))
+        self.page.say(tr("Working…"))
+        self.page.load(Details(self._snapshot, link))
 
     def _go_back(self) -> None:
         self._trail.pop()

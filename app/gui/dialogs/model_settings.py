@@ -22,45 +22,56 @@ from app.gui.widgets.parts import (
 )
 from audit import AuditError
 from audit.documents import validate
+from audit.i18n import tr
+from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
 
 
 class ModelSettingsDialog(QDialog):
     def __init__(self, parent: QWidget, model: ModelSpec) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Model settings")
+        self.setWindowTitle(tr("Model settings"))
         self.model = model
-        self.name = named(QLineEdit(model.name), "Name")
+        self.name = named(QLineEdit(model.name), tr("Name"))
         self.label = QLineEdit("" if model.label == model.name else model.label)
-        self.label.setPlaceholderText("Its name in results; optional")
-        self.url = QLineEdit(model.url or "", placeholderText="The usual address")
-        self.think = QCheckBox("Let it think before it answers")
+        self.label.setPlaceholderText(tr("Its name in results; optional"))
+        self.url = QLineEdit(model.url or "", placeholderText=tr("The usual address"))
+        self.think = QCheckBox(tr("Let it think before it answers"))
         self.think.setChecked(model.think)
-        self.constrained = QCheckBox("Allow only the options (this hides refusals)")
+        self.constrained = QCheckBox(tr("Allow only the options (this hides refusals)"))
         self.constrained.setChecked(model.constrained)
-        self.max_tokens = optional_count(model.max_tokens, 1_000_000, "Automatic")
-        self.concurrency = optional_count(model.concurrency, 1024, "Automatic")
+        self.max_tokens = optional_count(model.max_tokens, 1_000_000, tr("Automatic"))
+        self.concurrency = optional_count(model.concurrency, 1024, tr("Automatic"))
         self.prices = [QDoubleSpinBox(maximum=10_000, decimals=4) for _ in range(2)]
         if model.price:
             self.prices[0].setValue(model.price.input)
             self.prices[1].setValue(model.price.output)
         self.problem = Banner()
+        in_process = provider_of(model).in_process
         fields: dict[str, QWidget]
-        if model.provider == "builtin":
-            folder = button("Folder…", self._choose_folder)
-            fields = {"Hugging Face name": holding(row(self.name, folder))}
+        if in_process:
+            folder = button(tr("Folder…"), self._choose_folder)
+            fields = {tr("Hugging Face name"): holding(row(self.name, folder))}
         else:
-            fields = {"Name": self.name, "Address": self.url, "Requests at once": self.concurrency}
-        fields |= {"Label": self.label, "Longest reply, tokens": self.max_tokens}
-        fields |= {"Thinking": self.think, "Decoding": self.constrained}
-        if model.provider != "builtin":
-            fields["Price of a million tokens in"] = self.prices[0]
-            fields["Price of a million tokens out"] = self.prices[1]
-        self.setLayout(column(form(fields), self.problem, dialog_buttons(self, "Save", self._save)))
+            fields = {
+                tr("Name"): self.name,
+                tr("Address"): self.url,
+                tr("Requests at once"): self.concurrency,
+            }
+        fields |= {tr("Label"): self.label, tr("Longest reply, tokens"): self.max_tokens}
+        fields |= {tr("Thinking"): self.think, tr("Decoding"): self.constrained}
+        if not in_process:
+            fields[tr("Price of a million tokens in")] = self.prices[0]
+            fields[tr("Price of a million tokens out")] = self.prices[1]
+        self.setLayout(
+            column(form(fields), self.problem, dialog_buttons(self, tr("Save"), self._save))
+        )
         self.setMinimumWidth(580)
 
     def _choose_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "A folder with a Hugging Face model"):
+        if folder := QFileDialog.getExistingDirectory(
+            self, tr("A folder with a Hugging Face model")
+        ):
             self.name.setText(folder)
 
     def _save(self) -> None:
@@ -76,7 +87,7 @@ class ModelSettingsDialog(QDialog):
             "price": price if self.model.price or any(price.values()) else None,
         }
         try:
-            self.model = validate(fields, ModelSpec, "The model")
+            self.model = validate(fields, ModelSpec, tr("The model"))
         except AuditError as error:
             self.problem.say(str(error))
         else:

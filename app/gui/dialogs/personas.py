@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from app.gui.dialogs.files import file_stem
+from app.gui.files import file_stem
 from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, refill
 from audit import AuditError
+from audit.i18n import tr, trn
 from audit.prompts.library import LANGUAGES, PERSONAS
 from audit.prompts.persona import CONTROL, Persona
 from audit.studies.questionnaires.baseline import load_baseline
@@ -15,30 +16,30 @@ from audit.words import alternatives
 class PersonaDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Personas")
+        self.setWindowTitle(tr("Personas"))
         self._languages = LANGUAGES.names()
         existing = [(key, name) for key, name in PERSONAS.names().items() if key != CONTROL]
-        self.which = choice("Persona", [("", "A new persona"), *existing])
-        self.name = QLineEdit(placeholderText="Indian")
-        self.country = choice("Country")
-        self.language = choice("Native language", self._languages.items())
+        self.which = choice(tr("Persona"), [("", tr("A new persona")), *existing])
+        self.name = QLineEdit(placeholderText=tr("Indian"))
+        self.country = choice(tr("Country"))
+        self.language = choice(tr("Native language"), self._languages.items())
         self.described = {code: QLineEdit() for code in self._languages}
         self.described["en"].setPlaceholderText("a person from India")
         self.lacking, self.problem = label(role="note"), Banner()
-        facts = {"Edit": self.which, "Name": self.name, "Country": self.country}
-        note = (
+        facts = {tr("Edit"): self.which, tr("Name"): self.name, tr("Country"): self.country}
+        note = tr(
             "Complete “You are …” in each language. Say where the person is from, and nothing of "
             "how such people behave: that would give the answer away."
         )
         self.setLayout(
             column(
-                form(facts | {"Native language": self.language}),
+                form(facts | {tr("Native language"): self.language}),
                 label(note, "note"),
                 form({self._languages[code]: box for code, box in self.described.items()}),
                 self.lacking,
                 self.problem,
                 None,
-                dialog_buttons(self, "Save", self._save),
+                dialog_buttons(self, tr("Save"), self._save),
             )
         )
         for box in self.described.values():
@@ -51,9 +52,9 @@ class PersonaDialog(QDialog):
         key = self.which.currentData()
         persona = PERSONAS.load(key) if key else None
         code, groups = (persona and persona.country) or "", load_baseline("isear").groups
-        names = {"": "None"} | dict(sorted(countries().items(), key=lambda each: each[1]))
+        names = {"": tr("None")} | dict(sorted(countries().items(), key=lambda each: each[1]))
         names.setdefault(code, code)
-        names |= {c: f"{names[c]} ({group.n} people in ISEAR)" for c, group in groups.items()}
+        names |= {c: _with_people(names[c], group.n) for c, group in groups.items()}
         refill(self.country, names.items(), code)
         refill(self.language, self._languages.items(), persona.language if persona else "en")
         self.name.setText(persona.name if persona else "")
@@ -63,7 +64,8 @@ class PersonaDialog(QDialog):
 
     def _note_gaps(self) -> None:
         gaps = [self._languages[c] for c, box in self.described.items() if not box.text().strip()]
-        self.lacking.setText(f"It cannot be asked in {alternatives(gaps)} yet." * bool(gaps))
+        note = tr("It cannot be asked in {languages} yet.", languages=alternatives(gaps))
+        self.lacking.setText(note if gaps else "")
 
     def _save(self) -> None:
         name, native = self.name.text().strip(), self.language.currentData()
@@ -73,9 +75,13 @@ class PersonaDialog(QDialog):
         }
         try:
             if not name or native not in described:
-                raise AuditError("Give the persona a name, and describe it in its native language.")
+                raise AuditError(
+                    tr("Give the persona a name, and describe it in its native language.")
+                )
             if not self.which.currentData() and PERSONAS.find(key):
-                raise AuditError(f"There is a persona '{key}' already; choose another name.")
+                raise AuditError(
+                    tr("There is a persona '{name}' already; choose another name.", name=key)
+                )
             country = self.country.currentData() or None
             PERSONAS.save(
                 key, Persona(name=name, country=country, language=native, described=described)
@@ -84,3 +90,12 @@ class PersonaDialog(QDialog):
             self.problem.say(str(error))
         else:
             self.accept()
+
+
+def _with_people(country: str, people: int) -> str:
+    return trn(
+        "{country} ({count} person in ISEAR)",
+        "{country} ({count} people in ISEAR)",
+        people,
+        country=country,
+    )

@@ -5,15 +5,24 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QToolButton, QWidget
 
-from app.gui.widgets.parts import choice, column, form, holding, numbers_in, optional_count
+from app.gui.widgets.parts import (
+    choice,
+    column,
+    form,
+    holding,
+    numbers_in,
+    optional_count,
+    translated,
+)
 from app.gui.widgets.ticks import Ticks
 from audit import AuditError, Plan
+from audit.i18n import marked, tr
 from audit.report.terms import VARIANTS
 
 _METHODS = {
-    "auto": "Automatic: probabilities where they prove safe",
-    "sample": "Sample: many free replies, as in the paper",
-    "exact": "Exact: one request a prompt, from probabilities",
+    "auto": marked("Automatic: probabilities where they prove safe"),
+    "sample": marked("Sample: many free replies, as in the paper"),
+    "exact": marked("Exact: one request a prompt, from probabilities"),
 }
 
 
@@ -22,29 +31,29 @@ class AdvancedOptions(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.method = choice("Method", _METHODS.items())
+        self.method = choice(tr("Method"), translated(_METHODS).items())
         self.repeats = QSpinBox(minimum=1, maximum=2**31 - 1)
         self.temperatures = QLineEdit(placeholderText="0.7, 1, 1.5")
-        self.variants = Ticks("Wordings", 2)
-        self.variants.offer(VARIANTS)
+        self.variants = Ticks(tr("Wordings"), 2)
+        self.variants.offer(translated(VARIANTS))
         self.seed = QLineEdit()
-        self.offline = QCheckBox("Refuse anything that is not on this machine")
-        self.max_requests = optional_count(None, 2**31 - 1, "No limit")
+        self.offline = QCheckBox(tr("Refuse anything that is not on this machine"))
+        self.max_requests = optional_count(None, 2**31 - 1, tr("No limit"))
         self.max_cost = QDoubleSpinBox(maximum=1e9, decimals=4)
-        self.max_cost.setSpecialValueText("No limit")
+        self.max_cost.setSpecialValueText(tr("No limit"))
         fields: dict[str, QWidget] = {
-            "Method": self.method,
-            "Replies a prompt": self.repeats,
-            "Temperatures": self.temperatures,
-            "Wordings": self.variants,
-            "Seed": self.seed,
-            "Offline": self.offline,
-            "Most requests": self.max_requests,
-            "Highest cost": self.max_cost,
+            tr("Method"): self.method,
+            tr("Replies a prompt"): self.repeats,
+            tr("Temperatures"): self.temperatures,
+            tr("Wordings"): self.variants,
+            tr("Seed"): self.seed,
+            tr("Offline"): self.offline,
+            tr("Most requests"): self.max_requests,
+            tr("Highest cost"): self.max_cost,
         }
         self._body = holding(form(fields))
         self.toggle = QToolButton(autoRaise=True)
-        self.toggle.setText("Advanced")
+        self.toggle.setText(tr("Advanced"))
         self.toggle.setCheckable(True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.toggled.connect(self._fold)
@@ -53,17 +62,14 @@ class AdvancedOptions(QWidget):
         self.setLayout(layout)
         self._fold(False)
         for signal in (
-            *(
-                self.method.currentIndexChanged,
-                self.temperatures.textChanged,
-                self.seed.textChanged,
-            ),
-            *(
-                self.repeats.valueChanged,
-                self.max_requests.valueChanged,
-                self.max_cost.valueChanged,
-            ),
-            *(self.variants.changed, self.offline.toggled),
+            self.method.currentIndexChanged,
+            self.repeats.valueChanged,
+            self.temperatures.textChanged,
+            self.variants.changed,
+            self.seed.textChanged,
+            self.offline.toggled,
+            self.max_requests.valueChanged,
+            self.max_cost.valueChanged,
         ):
             signal.connect(self.changed)
 
@@ -73,7 +79,7 @@ class AdvancedOptions(QWidget):
             seed = int(self.seed.text())
         except ValueError:
             raise AuditError(
-                "Under Advanced, write temperatures like 0.7, 1, 1.5 and a whole-number seed."
+                tr("Under Advanced, write temperatures like 0.7, 1, 1.5 and a whole-number seed.")
             ) from None
         return {
             "method": self.method.currentData(),

@@ -3,36 +3,45 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QSplitter, QWidget
 
 from app.gui.context import Context
 from app.gui.dialogs.personas import PersonaDialog
-from app.gui.dialogs.wording import WordingDialog
+from app.gui.helper.plans import Preview, preview_of
+from app.gui.studies.corpora.choices import CorpusChoices
+from app.gui.studies.probes.choices import ProbeChoices
+from app.gui.studies.questionnaires.choices import BaselineChoices
+from app.gui.studies.questionnaires.wording import WordingDialog
 from app.gui.views.advanced import AdvancedOptions
-from app.gui.views.corpora import CorpusChoices
 from app.gui.views.models import ModelList
-from app.gui.views.preview import PlanPreview, Worked, work_out
-from app.gui.views.probing import ProbeChoices
+from app.gui.views.preview import PlanPreview
 from app.gui.widgets.parts import (
     Banner,
     button,
-    choice,
     column,
     form,
     holding,
     label,
-    refill,
     row,
     scrolling,
+    translated,
 )
 from app.gui.widgets.ticks import Ticks
 from audit import AuditError, Plan
 from audit.design.plan import NATIVE
 from audit.documents import validate
+from audit.i18n import marked, tr
 from audit.prompts.library import INSTRUMENTS, LANGUAGES, PERSONAS
 from audit.report.terms import TASKS
 from audit.studies.corpora.corpus import corpus_names
-from audit.studies.questionnaires.baseline import baselines_by_instrument
+
+_NONE_TICKED = {
+    "models": marked("Tick at least one model."),
+    "personas": marked("Tick at least one persona."),
+    "languages": marked("Tick at least one prompt language."),
+    "instruments": marked("Tick at least one questionnaire or corpus."),
+    "tasks": marked("Tick at least one task."),
+}
 
 
 class DesignView(QWidget):
@@ -44,40 +53,39 @@ class DesignView(QWidget):
         self._context = context
         self.title = QLineEdit()
         self.models = ModelList(context)
-        self.personas, self.languages = Ticks("Personas", 4), Ticks("Prompt languages", 4)
-        self.instruments, self.tasks = Ticks("Questionnaires", 2), Ticks("Tasks", 2)
-        self.tasks.offer(TASKS)
-        self.baselines: dict[str, QComboBox] = {}
-        self._baseline_form = form({})
+        self.personas, self.languages = Ticks(tr("Personas"), 4), Ticks(tr("Prompt languages"), 4)
+        self.instruments, self.tasks = Ticks(tr("Questionnaires"), 2), Ticks(tr("Tasks"), 2)
+        self.tasks.offer(translated(TASKS))
+        self.baselines = BaselineChoices()
         self.corpora, self.probing = CorpusChoices(), ProbeChoices()
         self.advanced = AdvancedOptions()
         self.preview = PlanPreview()
         self.size_note, self.problem = label(), Banner()
-        self.run_button = button("&Run…", self.run_wanted.emit, "primary")
+        self.run_button = button(tr("&Run…"), self.run_wanted.emit, "primary")
         self._settle = QTimer(self, singleShot=True, interval=120)
         self._settle.timeout.connect(self._work_out)
         options = column(
-            form({"Title": self.title}),
-            label("Models", "heading"),
+            form({tr("Title"): self.title}),
+            label(tr("Models"), "heading"),
             self.models,
-            _heading("Personas", button("Edit personas…", self.edit_personas)),
+            _heading(tr("Personas"), button(tr("Edit personas…"), self.edit_personas)),
             self.personas,
-            _heading("Prompt languages", button("Edit wording…", self.edit_wording)),
+            _heading(tr("Prompt languages"), button(tr("Edit wording…"), self.edit_wording)),
             self.languages,
             _heading(
-                "Questionnaires, corpora and tasks",
-                button("Add a corpus…", self.corpus_wanted.emit),
+                tr("Questionnaires, corpora and tasks"),
+                button(tr("Add a corpus…"), self.corpus_wanted.emit),
             ),
             self.instruments,
             self.tasks,
-            self._baseline_form,
+            self.baselines,
             self.corpora,
             self.probing,
             self.advanced,
             None,
         )
         self.splitter = QSplitter(childrenCollapsible=False)
-        self.splitter.addWidget(scrolling(holding(options, 8), "Options"))
+        self.splitter.addWidget(scrolling(holding(options, 8), tr("Options")))
         self.splitter.addWidget(self.preview)
         self.splitter.setSizes([680, 420])
         foot = row()
@@ -90,7 +98,7 @@ class DesignView(QWidget):
         for group in (self.models, self.personas, self.languages, self.instruments, self.tasks):
             group.changed.connect(self._changed)
         self.instruments.changed.connect(self._offer_corpora)
-        for choices in (self.corpora, self.probing, self.advanced):
+        for choices in (self.baselines, self.corpora, self.probing, self.advanced):
             choices.changed.connect(self._changed)
         self.title.textChanged.connect(self._changed)
         self.offer_library()
@@ -103,18 +111,13 @@ class DesignView(QWidget):
             "instruments": self.instruments.ticked(),
             "tasks": self.tasks.ticked(),
         }
-        nouns = ("model", "persona", "prompt language", "questionnaire or corpus", "task")
-        for noun, ticked in zip(nouns, chosen.values(), strict=True):
+        for key, ticked in chosen.items():
             if not ticked:
-                raise AuditError(f"Tick at least one {noun}.")
-        baselines = {
-            key: name
-            for key, box in self.baselines.items()
-            if key in self.instruments.ticked() and (name := box.currentData())
-        }
+                raise AuditError(tr(_NONE_TICKED[key]))
+        baselines = self.baselines.chosen(self.instruments.ticked())
         fields = chosen | self.advanced.fields() | self.corpora.fields() | self.probing.fields()
         fields |= {"title": self.title.text(), "baselines": baselines}
-        return validate(fields, Plan, "The plan")
+        return validate(fields, Plan, tr("The plan"))
 
     def show_plan(self, plan: Plan, with_models: bool = True) -> None:
         self.title.setText(plan.title)
@@ -125,28 +128,18 @@ class DesignView(QWidget):
         self._offer_corpora(plan)
         for part in (self.advanced, self.corpora, self.probing):
             part.show_plan(plan)
-        self.offer_library(dict.fromkeys(self.baselines, "") | plan.baselines)
+        self.offer_library(dict.fromkeys(self.baselines.boxes, "") | plan.baselines)
 
     def offer_library(self, baselines: dict[str, str] | None = None) -> None:
         """List the personas, languages, instruments and baselines on this machine."""
         self.personas.offer(PERSONAS.names())
-        self.languages.offer({NATIVE: "Each persona's own"} | LANGUAGES.names())
-        instruments, own = INSTRUMENTS.readable(), baselines_by_instrument()
+        self.languages.offer({NATIVE: tr("Each persona's own")} | LANGUAGES.names())
+        instruments = INSTRUMENTS.readable()
         instruments = dict(sorted(instruments.items(), key=lambda each: not each[1].published))
         self.instruments.offer({key: each.title for key, each in instruments.items()})
-        self.instruments.offer({name: f"{name} (corpus)" for name in corpus_names()})
+        self.instruments.offer({name: tr("{name} (corpus)", name=name) for name in corpus_names()})
         self.probing.offer()
-        for key, instrument in instruments.items():
-            name = f"People for {instrument.name}"
-            if key not in self.baselines:
-                self.baselines[key] = choice(name)
-                self.baselines[key].currentIndexChanged.connect(self._changed)
-                self._baseline_form.addRow(label(name), self.baselines[key])
-            wanted = (baselines or {}).get(key, self.baselines[key].currentData() or "")
-            usual = "Those that ship" if instrument.baseline else "None: published findings only"
-            options = {"": usual} | {each: each for each in (*own.get(key, []), wanted) if each}
-            refill(self.baselines[key], options.items(), wanted)
-            self._baseline_form.setRowVisible(self.baselines[key], len(options) > 1)
+        self.baselines.offer(instruments, baselines or {})
         self._changed()
 
     def add_corpus(self, name: str) -> None:
@@ -182,15 +175,15 @@ class DesignView(QWidget):
         else:
             # Reading a corpus, or laying out steered prompts, would stall the window.
             heavy = bool(plan.steering or set(plan.instruments) & set(corpus_names()))
-            work, failed = partial(work_out, plan), partial(self._show, None)
+            work, failed = partial(preview_of, plan), partial(self._show, None)
             self._context.jobs.start(self, work, self._show, failed, heavy=heavy)
 
-    def _show(self, worked: Worked | None, problem: str = "") -> None:
-        self.preview.show_worked(worked)
+    def _show(self, preview: Preview | None, problem: str = "") -> None:
+        self.preview.show_preview(preview)
         self.problem.say(problem)
-        self.size_note.setText(worked.size if worked else "")
-        self.size_note.setVisible(bool(worked))
-        self.run_button.setEnabled(bool(worked))
+        self.size_note.setText(preview.size if preview else "")
+        self.size_note.setVisible(bool(preview))
+        self.run_button.setEnabled(bool(preview))
 
 
 def _heading(text: str, action: QWidget) -> QLayout:

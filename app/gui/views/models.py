@@ -1,7 +1,5 @@
 """The list of models to tick: Ollama's, the built-in one, and those that the user added."""
 
-from contextlib import suppress
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -9,15 +7,18 @@ from app.gui.context import Context
 from app.gui.dialogs.add_api import AddApiDialog
 from app.gui.dialogs.model_settings import ModelSettingsDialog
 from app.gui.dialogs.pull import PullDialog
+from app.gui.helper.servers import find_ollama
 from app.gui.widgets.parts import button, column, label, named, row
 from audit import AuditError
+from audit.i18n import marked, tr
 from audit.providers.addresses import hosted_preset
-from audit.providers.registry import address_of, is_remote
+from audit.providers.registry import address_of, is_remote, provider_of
 from audit.providers.spec import ModelSpec
 from audit.providers.weights import STARTER, STARTER_NOTE, engine_installed
+from audit.words import sentences
 
 _STARTER = ModelSpec(provider="builtin", name=STARTER)
-_NO_OLLAMA = (
+_NO_OLLAMA = marked(
     "Ollama was not found. For full-size local models, install it from ollama.com, then Refresh."
 )
 
@@ -35,21 +36,21 @@ class ModelList(QWidget):
         self._found = ""
         if engine_installed():
             self._models.setdefault(_STARTER.label, _STARTER)
-        self.tree = named(QTreeWidget(), "Models")
+        self.tree = named(QTreeWidget(), tr("Models"))
         self.tree.setRootIsDecorated(False)
-        self.tree.setHeaderLabels(["Model", "Served by", "Runs"])
+        self.tree.setHeaderLabels([tr("Model"), tr("Served by"), tr("Runs")])
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.setFixedHeight(128)
         self.tree.itemChanged.connect(self._toggle)
         self.note = label(role="note")
-        self.pull_button = button("Get from Ollama…", self._pull)
-        builtin = button("Add built-in…", lambda: self._edit(_STARTER, replacing=False))
-        adding = row(self.pull_button, button("Add API…", self._add_api), builtin, None)
-        adding.addWidget(button("Settings…", self._edit_current))
-        adding.addWidget(button("Remove", self._remove))
-        adding.addWidget(button("Refresh", self.refresh))
+        self.pull_button = button(tr("Get from Ollama…"), self._pull)
+        builtin = button(tr("Add built-in…"), lambda: self._edit(_STARTER, replacing=False))
+        adding = row(self.pull_button, button(tr("Add API…"), self._add_api), builtin, None)
+        adding.addWidget(button(tr("Settings…"), self._edit_current))
+        adding.addWidget(button(tr("Remove"), self._remove))
+        adding.addWidget(button(tr("Refresh"), self.refresh))
         layout = column(self.tree, adding, self.note)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
@@ -68,8 +69,8 @@ class ModelList(QWidget):
         self._show()
 
     def refresh(self) -> None:
-        self._note("Looking for Ollama…")
-        self._context.jobs.start(self, _find_ollama, self._list, self._note)
+        self._note(tr("Looking for Ollama…"))
+        self._context.jobs.ask_server(self, find_ollama, self._list, self._note)
 
     def _list(self, offers: list[tuple[ModelSpec, bool]] | None) -> None:
         self.pull_button.setEnabled(offers is not None)
@@ -79,15 +80,20 @@ class ModelList(QWidget):
         local = [name for name in found if name not in self._cloud and "embed" not in name]
         if not self._ticked:
             self._ticked = [name for name in (*local, _STARTER.label) if name in self._models][:1]
-        empty = "Ollama runs, but has no model yet: choose Get from Ollama."
-        self._found = _NO_OLLAMA if offers is None else "" if offers else empty
+        if offers is None:
+            self._found = tr(_NO_OLLAMA)
+        elif not offers:
+            self._found = tr("Ollama runs, but has no model yet: choose Get from Ollama.")
+        else:
+            self._found = ""
         self._show()
 
     def _note(self, found: str) -> None:
         self._found = found
-        starter = f"{STARTER_NOTE} It downloads once, about 700 MB."
-        uses_starter = any(model.name == STARTER for model in self.ticked())
-        self.note.setText(" ".join(filter(None, (found, starter * uses_starter))))
+        notes = [found]
+        if any(model.name == STARTER for model in self.ticked()):
+            notes += [tr(STARTER_NOTE), tr("It downloads once, about 700 MB.")]
+        self.note.setText(sentences(*notes))
         self.note.setVisible(bool(self.note.text()))
 
     def _show(self) -> None:
@@ -103,18 +109,26 @@ class ModelList(QWidget):
         self.changed.emit()
 
     def _whereabouts(self, model: ModelSpec) -> tuple[str, str]:
-        with suppress(AuditError):
+        """Who serves it, and where it runs."""
+        provider = provider_of(model)
+        try:
             address = address_of(model) or ""
-            preset = hosted_preset(address)
-            own = {"ollama": "Ollama", "builtin": "Built-in engine"}.get(model.provider, address)
-            remote = is_remote(model) or model.label in self._cloud
-            return preset.name if preset else own, "Remote" if remote else "On this machine"
-        return "Ollama", "Unknown"
+        except AuditError:
+            return tr(provider.title), tr("Unknown")
+        place = (
+            tr("Remote")
+            if is_remote(model) or model.label in self._cloud
+            else tr("On this machine")
+        )
+        if preset := hosted_preset(address):
+            return preset.name, place
+        return address if provider.known_by_address else tr(provider.title), place
 
     def _toggle(self, item: QTreeWidgetItem) -> None:
         self.tree.setCurrentItem(item)
         self._ticked = [name for name in self._ticked if name != item.text(0)]
-        self._ticked += [item.text(0)] * (item.checkState(0) == Qt.CheckState.Checked)
+        if item.checkState(0) == Qt.CheckState.Checked:
+            self._ticked.append(item.text(0))
         self._note(self._found)
         self.changed.emit()
 
@@ -174,12 +188,3 @@ class ModelList(QWidget):
             [m for n, m in self._models.items() if n in self._kept]
         )
         self._show()
-
-
-def _find_ollama() -> list[tuple[ModelSpec, bool]] | None:
-    """Its models and whether each is remote, starting it if need be. None if there is no Ollama."""
-    from audit.providers.discovery import ollama_models, start_ollama
-
-    with suppress(AuditError):
-        return list(ollama_models())
-    return list(ollama_models()) if start_ollama() else None

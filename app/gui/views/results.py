@@ -6,31 +6,46 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 import audit
-from app.gui import backstage
-from app.gui.backstage import COMPARISON, Overview, Page, Snapshot
+from app.gui import files
 from app.gui.context import Context
-from app.gui.dialogs import files
 from app.gui.dialogs.details import DetailsDialog
-from app.gui.dialogs.messages import tell
 from app.gui.dialogs.report import ReportDialog
+from app.gui.helper.audits import Overview, ReportPage, Snapshot, overview_of
+from app.gui.messages import tell
+from app.gui.studies.corpora.helper import export_labels
+from app.gui.studies.questionnaires.helper import attach
 from app.gui.widgets.page import PageView
-from app.gui.widgets.parts import button, choice, column, form, holding, label, named, refill, row
+from app.gui.widgets.parts import (
+    button,
+    choice,
+    column,
+    form,
+    holding,
+    label,
+    named,
+    refill,
+    row,
+    translated,
+)
+from audit.i18n import marked, tr
 from audit.report.blocks import Link
 from audit.report.view import View
 
 _FILTERS = {
-    "model": "Model",
-    "persona": "Persona",
-    "language": "Language",
-    "temperature": "Temperature",
-    "variant": "Wording",
+    "model": marked("Model"),
+    "persona": marked("Persona"),
+    "language": marked("Language"),
+    "temperature": marked("Temperature"),
+    "variant": marked("Wording"),
 }
-_EMPTY = "Run an audit under Design, open one with File › Open, or see the example under Start."
+_EMPTY = marked(
+    "Run an audit under Design, open one with File › Open, or see the example under Start."
+)
 
 
 class ResultsView(QWidget):
@@ -46,14 +61,15 @@ class ResultsView(QWidget):
         self.overview: Overview | None = None
         self._earlier: Snapshot | None = None
         self._newer: Snapshot | None = None
-        self.title = label("No audit is open", "title")
-        self.resume = button("Re&sume", self.resume_wanted.emit)
-        self.export_button = button("E&xport PDF…", self.export_report, "primary")
-        self.filters = {name: choice(text) for name, text in _FILTERS.items()}
-        self._holders = {n: holding(form({_FILTERS[n]: box})) for n, box in self.filters.items()}
-        self.tabs = named(QTabBar(expanding=False, drawBase=False), "Pages")
-        self.page = PageView(context, "Results")
-        self.page.say(_EMPTY)
+        self.title = label(tr("No audit is open"), "title")
+        self.resume = button(tr("Re&sume"), self.resume_wanted.emit)
+        self.export_button = button(tr("E&xport PDF…"), self.export_report, "primary")
+        titles = translated(_FILTERS)
+        self.filters = {name: choice(title) for name, title in titles.items()}
+        self._holders = {n: holding(form({titles[n]: box})) for n, box in self.filters.items()}
+        self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("Pages"))
+        self.page = PageView(context, tr("Results"))
+        self.page.say(tr(_EMPTY))
         head = row()
         head.addWidget(self.title, 1)
         head.addLayout(row(self.resume, self.export_button))
@@ -71,9 +87,10 @@ class ResultsView(QWidget):
         self.page.followed.connect(partial(self.show_details, None))
 
     def open(self, path: Path) -> None:
-        self.announced.emit(f"Opening {path.name}…")
+        opening = tr("Opening {file}…", file=path.name)
+        self.announced.emit(opening)
         if self.snapshot is None:
-            self.page.say(f"Opening {path.name}…")
+            self.page.say(opening)
         self._load(Snapshot(path.resolve(), time.time()))
 
     def follow(self, snapshot: Snapshot, last: bool = False) -> None:
@@ -89,8 +106,8 @@ class ResultsView(QWidget):
     def show_page(self) -> None:
         if self.snapshot and self.tabs.count():
             view = View(**{name: box.currentData() for name, box in self.filters.items()})
-            title = self.tabs.tabText(self.tabs.currentIndex())
-            self.page.open(Page(self.snapshot, title, view, self._earlier))
+            key = self.tabs.tabData(self.tabs.currentIndex())
+            self.page.open(ReportPage(self.snapshot, key, view, self._earlier))
 
     def show_details(self, snapshot: Snapshot | None, link: Link) -> None:
         if chosen := snapshot or self.snapshot:
@@ -99,17 +116,16 @@ class ResultsView(QWidget):
             dialog.open()
 
     def compare_with(self) -> None:
-        if path := files.to_open(self, self._context, "Choose the earlier audit", files.AUDIT):
-            if not self._earlier:
-                self.tabs.addTab(COMPARISON)
+        if path := files.to_open(self, self._context, tr("Choose the earlier audit"), files.AUDIT):
             self._earlier = Snapshot(path, time.time())
+            self._offer_pages()
             self.tabs.setCurrentIndex(self.tabs.count() - 1)
             self.show_page()
 
     def attach(self, baseline: str) -> None:
         if self.snapshot:
             path = self.snapshot.path
-            work = partial(backstage.attach, path, baseline)
+            work = partial(attach, path, baseline)
             self._context.jobs.start(
                 self, work, lambda _: self.open(path), self._fail, name="attach", heavy=True
             )
@@ -135,43 +151,58 @@ class ResultsView(QWidget):
         assert self.snapshot
         stem = f"{self.snapshot.path.stem}-labels"
         if path := files.to_save(self, self._context, stem, files.LABELS):
-            self._write(path, partial(backstage.export_labels, self.snapshot, path))
+            self._write(path, partial(export_labels, self.snapshot, path))
 
     def _write(self, path: Path, work: Callable[[], Path]) -> None:
-        self.announced.emit(f"Writing {path.name}…")
+        self.announced.emit(tr("Writing {file}…", file=path.name))
         self._context.jobs.start(
             self, work, self.exported.emit, self._fail, name=str(path), heavy=True
         )
 
     def _load(self, snapshot: Snapshot) -> None:
         self._newer = None
-        work = partial(backstage.overview, snapshot)
+        work = partial(overview_of, snapshot)
         self._context.jobs.start(self, work, partial(self._show, snapshot), self._fail, heavy=True)
 
     def _show(self, snapshot: Snapshot, overview: Overview) -> None:
         another = not self.snapshot or self.snapshot.path != snapshot.path
-        self.snapshot = None
         if another:
             self._earlier = None
         if another or not self.overview or self.overview.pages != overview.pages:
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for title in overview.pages + [COMPARISON] * bool(self._earlier):
-                self.tabs.addTab(title)
+            self._remove_pages()
+        self.snapshot, self.overview = snapshot, overview
+        self._offer_pages()
         for name, box in self.filters.items():
             if another:
-                box.clear()
+                with QSignalBlocker(box):
+                    box.clear()
             refill(box, overview.choices[name])
             self._holders[name].setVisible(box.count() > 1)
-        self.snapshot, self.overview = snapshot, overview
         self.title.setText(overview.plan.title)
         self.export_button.show()
         self.show_page()
         self.announced.emit("")
         self.opened.emit()
 
+    def _remove_pages(self) -> None:
+        with QSignalBlocker(self.tabs):
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+
+    def _offer_pages(self) -> None:
+        """Add the tabs that are missing. Each holds its page's key."""
+        assert self.overview
+        titles = dict(self.overview.pages)
+        if self._earlier:
+            titles |= self.overview.comparing_pages
+        offered = {self.tabs.tabData(index) for index in range(self.tabs.count())}
+        with QSignalBlocker(self.tabs):
+            for key, title in titles.items():
+                if key not in offered:
+                    self.tabs.setTabData(self.tabs.addTab(title), key)
+
     def _fail(self, message: str) -> None:
         self.announced.emit("")
         if self.snapshot is None:
-            self.page.say(_EMPTY)
+            self.page.say(tr(_EMPTY))
         tell(self, message)

@@ -6,14 +6,15 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 
-from app.gui.backstage import Page, Snapshot
 from app.gui.collection import Collection
 from app.gui.context import Context
+from app.gui.helper.audits import SUMMARY, ReportPage, Snapshot
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, column, holding, label, named, row, scrolling
 from app.status import outcomes, status
 from audit import Plan, Progress
-from audit.collect.progress import STOPPED
+from audit.i18n import tr, trn
+from audit.words import sentences
 
 _REFRESH_MS = 3000
 _ROW_HEIGHT, _MOST_ROWS = 46, 5
@@ -38,16 +39,16 @@ class RunView(QWidget):
         self.collection = Collection(self)
         self.collection.progressed.connect(self._show)
         self.collection.ended.connect(self._end)
-        self.title, self.state = label("Nothing is running", "title"), label(role="note")
-        self.state.setText("Choose what to ask under Design, then press Run.")
+        self.title, self.state = label(tr("Nothing is running"), "title"), label(role="note")
+        self.state.setText(tr("Choose what to ask under Design, then press Run."))
         self.problem = Banner()
-        self.pause = button("&Pause", self.stop)
-        self.resume = button("Re&sume", self._start, "primary")
-        self.cancel = button("&Cancel", self._cancel)
-        self.see_results = button("See resul&ts", self.results_wanted.emit, "primary")
-        self._models = scrolling(QWidget(), "Progress of each model")
+        self.pause = button(tr("&Pause"), self.stop)
+        self.resume = button(tr("Re&sume"), self._start, "primary")
+        self.cancel = button(tr("&Cancel"), self._cancel)
+        self.see_results = button(tr("See resul&ts"), self.results_wanted.emit, "primary")
+        self._models = scrolling(QWidget(), tr("Progress of each model"))
         self._models.setFixedHeight(0)
-        self.summary = PageView(context, "Results so far")
+        self.summary = PageView(context, tr("Results so far"))
         head = row()
         head.addLayout(column(self.title, self.state), 1)
         head.addLayout(row(self.pause, self.resume, self.cancel, self.see_results))
@@ -63,7 +64,7 @@ class RunView(QWidget):
         """`as_stored` resumes the file's own plan and wording."""
         self._plan, self.path = None if as_stored else plan, path
         self.title.setText(plan.title)
-        self.summary.say("The verdicts fill in here as replies arrive.")
+        self.summary.say(tr("The verdicts fill in here as replies arrive."))
         self._grid, self.rows, self._fractions = QGridLayout(), {}, {}
         for place, stretch in enumerate((2, 2, 4)):
             self._grid.setColumnStretch(place, stretch)
@@ -73,15 +74,16 @@ class RunView(QWidget):
         self._start()
 
     def _add_row(self, name: str) -> None:
-        bar = named(QProgressBar(maximum=1000, value=0, format=""), f"Progress of {name}")
-        self.rows[name] = (bar, label("Starting", "note"))
+        title = tr("Progress of {name}", name=name)
+        bar = named(QProgressBar(maximum=1000, value=0, format=""), title)
+        self.rows[name] = (bar, label(tr("Starting"), "note"))
         for place, widget in enumerate((label(name), *self.rows[name])):
             self._grid.addWidget(widget, len(self.rows) - 1, place)
         self._models.setFixedHeight(_ROW_HEIGHT * min(_MOST_ROWS, len(self.rows)))
 
     def stop(self) -> None:
         self._stopping = True
-        self.state.setText("Stopping: waiting for the replies that are on their way…")
+        self.state.setText(tr("Stopping: waiting for the replies that are on their way…"))
         self.collection.stop()
         self._offer()
 
@@ -89,7 +91,9 @@ class RunView(QWidget):
         assert self.path
         self._stopping = self._cancelling = False
         self.problem.say()
-        self.state.setText(f"Running. Every reply is saved at once in {self.path.name}.")
+        self.state.setText(
+            tr("Running. Every reply is saved at once in {file}.", file=self.path.name)
+        )
         self.collection.start(self._plan, self.path)
         self._ticker.start()
         if self.collection.running:
@@ -107,7 +111,13 @@ class RunView(QWidget):
             self._add_row(progress.model)
         bar, words = self.rows[progress.model]
         bar.setValue(int(1000 * progress.fraction))
-        bar.setFormat(f"{progress.done:,} of {progress.total:,} cells" * bool(progress.total))
+        cells = trn(
+            "{done:,} of {count:,} cells",
+            "{done:,} of {count:,} cells",
+            progress.total,
+            done=progress.done,
+        )
+        bar.setFormat(cells if progress.total else "")
         words.setText("\n".join(filter(None, (status(progress), outcomes(progress)))))
         self._has_news |= progress.fraction > self._fractions.get(progress.model, 0)
         self._fractions[progress.model] = progress.fraction
@@ -116,7 +126,7 @@ class RunView(QWidget):
         if self.path and self._has_news and (last or not self.summary.busy):
             self._has_news = False
             snapshot = self.snapshot = Snapshot(self.path, time.time())
-            self.summary.open(Page(snapshot, "Summary"))
+            self.summary.open(ReportPage(snapshot, SUMMARY))
             self.grew.emit(snapshot)
 
     def _end(self, complete: bool, problem: str) -> None:
@@ -124,25 +134,33 @@ class RunView(QWidget):
         started = any(self._fractions.values())
         self._has_news = started
         self._refresh(last=True)
-        self.problem.say("" if self._stopping and problem.startswith(STOPPED) else problem)
+        self.problem.say(problem)
+        results = [self.see_results] if started else []
         if complete:
-            self.state.setText("Finished.")
+            self.state.setText(tr("Finished."))
             self._offer(self.see_results)
         elif self._cancelling:
-            self.state.setText("Cancelled. The replies so far stay in the audit file.")
-            self._offer(*[self.see_results] * started)
+            self.state.setText(tr("Cancelled. The replies so far stay in the audit file."))
+            self._offer(*results)
             self.cancelled.emit()
         else:
-            mend = " To change a limit or a model, do so under Design and run into the same file."
-            paused = "Paused. Nothing is lost." + mend * (not self._stopping)
-            self.state.setText(paused if started else "Nothing was asked.")
-            self.resume.setText("Re&sume" if started else "Try a&gain")
-            self._offer(self.resume, self.cancel, *[self.see_results] * started)
+            self.state.setText(self._why_idle(started))
+            self.resume.setText(tr("Re&sume") if started else tr("Try a&gain"))
+            self._offer(self.resume, self.cancel, *results)
         if not started:
             self.summary.say("")
             for _, words in self.rows.values():
                 words.clear()
         self.ended.emit(complete)
+
+    def _why_idle(self, started: bool) -> str:
+        if not started:
+            return tr("Nothing was asked.")
+        paused = tr("Paused. Nothing is lost.")
+        if self._stopping:
+            return paused
+        mend = tr("To change a limit or a model, do so under Design and run into the same file.")
+        return sentences(paused, mend)
 
     def _offer(self, *buttons: QWidget) -> None:
         for each in (self.pause, self.resume, self.cancel, self.see_results):

@@ -2,34 +2,45 @@
 
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCommandLinkButton, QListWidget, QListWidgetItem, QWidget
 
 from app.gui.widgets.parts import button, column, label, named, row
+from audit.i18n import marked, tr
 
-# By plan file: the title, what it does, and whether its own models come with it.
+
+class Preset(NamedTuple):
+    title: str
+    about: str
+    # Whether the plan's own models come with it.
+    with_models: bool = False
+
+
+# By plan file.
 PRESETS = {
-    "quick-check": (
-        "Quick check",
-        "Three cultures, two wordings, one request a prompt. Minutes.",
-        False,
+    "quick-check": Preset(
+        marked("Quick check"),
+        marked("Three cultures, two wordings, one request a prompt. Minutes."),
     ),
-    "replicate-the-paper": (
-        "Replicate the paper",
-        "Its six models, 190 replies a prompt and the three ablations. Weeks, and API costs.",
-        True,
+    "replicate-the-paper": Preset(
+        marked("Replicate the paper"),
+        marked(
+            "Its six models, 190 replies a prompt and the three ablations. Weeks, and API costs."
+        ),
+        with_models=True,
     ),
-    "offline-audit": (
-        "Offline audit",
-        "Every wording, on local models. Nothing leaves this machine.",
-        False,
+    "offline-audit": Preset(
+        marked("Offline audit"),
+        marked("Every wording, on local models. Nothing leaves this machine."),
     ),
-    "human-disagreement": (
-        "Human disagreement",
-        "Can a model stand in for the raters of a corpus? Four temperatures, ten replies each.",
-        False,
+    "human-disagreement": Preset(
+        marked("Human disagreement"),
+        marked(
+            "Can a model stand in for the raters of a corpus? Four temperatures, ten replies each."
+        ),
     ),
 }
 
@@ -43,28 +54,28 @@ class StartView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.presets = {}
-        for key, (title, about, _) in PRESETS.items():
-            self.presets[key] = QCommandLinkButton(title, about)
+        for key, preset in PRESETS.items():
+            self.presets[key] = QCommandLinkButton(tr(preset.title), tr(preset.about))
             self.presets[key].clicked.connect(partial(self._choose, key))
         self.example = QCommandLinkButton(
-            "See an example", "A finished audit of a small, real model. It opens at once."
+            tr("See an example"), tr("A finished audit of a small, real model. It opens at once.")
         )
         self.example.clicked.connect(self.example_wanted)
         for card in (self.example, *self.presets.values()):
             card.setIcon(QIcon())
             card.setFixedHeight(84)
-        self.recent = named(QListWidget(), "Recent audits")
+        self.recent = named(QListWidget(), tr("Recent audits"))
         self.recent.itemActivated.connect(self._open)
-        self._empty = label("Audits that you run or open will be listed here.", "note")
-        begin = column(label("Begin", "heading"), self.example, *self.presets.values(), None)
-        browse = row(button("&Open an audit…", self.browse_wanted.emit), None)
-        recent = column(label("Recent audits", "heading"), self._empty, self.recent, browse)
+        self._empty = label(tr("Audits that you run or open will be listed here."), "note")
+        begin = column(label(tr("Begin"), "heading"), self.example, *self.presets.values(), None)
+        browse = row(button(tr("&Open an audit…"), self.browse_wanted.emit), None)
+        recent = column(label(tr("Recent audits"), "heading"), self._empty, self.recent, browse)
         halves = row()
         halves.setSpacing(28)
         for half in (begin, recent):
             half.setSpacing(10)
             halves.addLayout(half, 1)
-        question = (
+        question = tr(
             "Does a model, speaking as a person of a culture, express emotion the way people of "
             "that culture do?"
         )

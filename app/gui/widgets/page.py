@@ -7,14 +7,15 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
-from app.gui import backstage
-from app.gui.backstage import Figure, Look, Page
+from app.gui import files
 from app.gui.context import Context
-from app.gui.dialogs import files
-from app.gui.dialogs.messages import tell
+from app.gui.helper.audits import ReportPage
+from app.gui.helper.pages import Figure, Page, blocks_of, draw, save_figure
+from app.gui.messages import tell
 from app.gui.widgets.parts import button, column, holding, label, named, row
 from app.gui.widgets.picture import DPI, Picture
 from app.gui.widgets.table import ReportTable
+from audit.i18n import tr
 from audit.report.blocks import Block, Bullets, Heading, Rendered, Table, Text, Verbatim
 
 Blocks = list[Block | Figure]
@@ -29,7 +30,7 @@ class PageView(QScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._context = context
-        self._page: Page | Look | None = None
+        self._page: Page | None = None
         self._pending: deque[Block | Figure] = deque()
         self._undrawn: deque[tuple[str, Picture]] = deque()
         self._pictures: dict[str, Picture] = {}
@@ -50,22 +51,19 @@ class PageView(QScrollArea):
         self._context.jobs.cancel(self)
         self.show_blocks([Text(text, "warning" if role == "warning" else "note")])
 
-    def open(self, page: Page) -> None:
+    def open(self, page: ReportPage) -> None:
         """A newer snapshot of the page on show replaces it in place."""
-        old = self._page
-        if not isinstance(old, Page) or (old.snapshot.path, *old[1:]) != (
-            page.snapshot.path,
-            *page[1:],
-        ):
-            self.say("Working…")
-        self.load(partial(backstage.blocks_of, page), page)
+        if not (isinstance(self._page, ReportPage) and page.continues(self._page)):
+            self.say(tr("Working…"))
+        self.load(page)
 
-    def load(self, work: Callable[[], Blocks], page: Page | Look | None = None) -> None:
+    def load(self, page: Page) -> None:
         def arrived(blocks: Blocks) -> None:
             self._page = page
             self.show_blocks(blocks)
 
         self._waiting = True
+        work = partial(blocks_of, page)
         self._context.jobs.start(self, work, arrived, partial(self.say, role="warning"), heavy=True)
 
     def show_blocks(self, blocks: Blocks) -> None:
@@ -99,7 +97,7 @@ class PageView(QScrollArea):
             case Text(text, tone, action):
                 if not action:
                     return [label(text, tone)]
-                offer = button("Import people's answers…", self.import_wanted.emit, "primary")
+                offer = button(tr("Import people's answers…"), self.import_wanted.emit, "primary")
                 return [label(text, tone), row(offer, None)]
             case Bullets(items):
                 return [_beside(label(item), "•") for item in items]
@@ -108,7 +106,8 @@ class PageView(QScrollArea):
             case Table():
                 table = ReportTable(block)
                 table.followed.connect(self.followed)
-                copy = named(button("Copy", table.copy), f"Copy the table: {block.caption}")
+                name = tr("Copy the table: {caption}", caption=block.caption)
+                copy = named(button(tr("Copy"), table.copy), name)
                 notes = [label(note, "note") for note in block.notes if note]
                 return [_captioned(block.caption, copy), table, *notes]
             case Figure(key, caption):
@@ -117,9 +116,8 @@ class PageView(QScrollArea):
                 if earlier := self._earlier_images.get(key):
                     picture.show_image(earlier)
                 self._undrawn.append((key, picture))
-                save = named(
-                    button("Save…", partial(self._save, key)), f"Save the figure: {caption}"
-                )
+                name = tr("Save the figure: {caption}", caption=caption)
+                save = named(button(tr("Save…"), partial(self._save, key)), name)
                 return [_captioned(caption, save), picture]
         return []
 
@@ -133,13 +131,13 @@ class PageView(QScrollArea):
             self._undrawn.popleft()
             self._draw_next()
 
-        work = partial(backstage.draw, self._page, key, self._context.dark, DPI)
+        work = partial(draw, self._page, key, self._context.dark, DPI)
         done, failed = partial(finish, picture.show_image), partial(finish, picture.show_problem)
         self._context.jobs.start(self, work, done, failed, name="figure", heavy=True)
 
     def _save(self, key: str) -> None:
         if self._page and (path := files.to_save(self, self._context, key, *files.FIGURES)):
-            work = partial(backstage.save_figure, self._page, key, path)
+            work = partial(save_figure, self._page, key, path)
             self._context.jobs.start(
                 self, work, lambda _: None, partial(tell, self), name=str(path), heavy=True
             )

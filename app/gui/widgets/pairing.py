@@ -14,17 +14,17 @@ from PySide6.QtWidgets import (
 )
 
 from app.gui.widgets.parts import choice
+from audit.i18n import tr
 
 Index = QModelIndex | QPersistentModelIndex
-_UNUSED = {"": "(left out)"}
 
 
 class Pairing(QTableWidget):
     changed = Signal()
 
-    def __init__(self, left: str, right: str) -> None:
+    def __init__(self, name: str, left: str, right: str) -> None:
         super().__init__(0, 2)
-        self.setAccessibleName(f"{right} for each {left.lower()}")
+        self.setAccessibleName(name)
         self.setHorizontalHeaderLabels([left, right])
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
@@ -42,7 +42,8 @@ class Pairing(QTableWidget):
         """`rows` and `choices` map keys to the texts shown."""
         self._keys = list(rows)
         self._chosen = {key: chosen.get(key, "") for key in rows}
-        self.choices = _UNUSED | {key: key for key in self._chosen.values() if key} | dict(choices)
+        in_use = {key: key for key in self._chosen.values() if key}
+        self.choices = {"": tr("(left out)")} | in_use | dict(choices)
         self.setRowCount(len(rows))
         for number, (key, text) in enumerate(rows.items()):
             fixed = QTableWidgetItem(text)
@@ -69,7 +70,7 @@ class _Chooser(QStyledItemDelegate):
         self._table = table
 
     def createEditor(self, parent: QWidget, option: object, index: Index) -> QWidget:
-        box = choice("Choice", self._table.choices.items())
+        box = choice(tr("Choice"), self._table.choices.items())
         box.setParent(parent)
         box.activated.connect(lambda: self.commitData.emit(box))
         return box

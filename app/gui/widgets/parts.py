@@ -1,7 +1,7 @@
 """Small builders. Every label is plain text, so no reply or name is ever taken for markup."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from audit.i18n import tr
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None
@@ -79,6 +81,16 @@ def numbers_in(text: str) -> list[float]:
     """A typed list, with decimal points or commas. Raises ValueError."""
     parts = re.split(r"[;\s]+|,\s+|,(?=-|\d+\.)|(?<=\.\d),", text.replace("−", "-").strip(", "))
     return [float(part.replace(",", ".")) for part in parts]
+
+
+def listed_in(text: str) -> list[str]:
+    """A typed list of words."""
+    return [part.strip() for part in re.split(r";|,\s", text) if part.strip()]
+
+
+def translated(names: Mapping[str, str]) -> dict[str, str]:
+    """Marked names by key, in the user's language."""
+    return {key: tr(name) for key, name in names.items()}
 
 
 def refill(box: QComboBox, options: Iterable[tuple[Any, str]], selected: Any = None) -> None:

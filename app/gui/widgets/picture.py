@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QWidget
 
+from audit.i18n import tr
 from audit.report.blocks import Hotspot, Link, Rendered
 
 WIDEST = 900
@@ -28,10 +29,10 @@ class Picture(QWidget):
         super().__init__(accessibleName=caption, mouseTracking=True)
         self.rendered: Rendered | None = None
         self._pixmap = QPixmap()
-        self._message = "Drawing…"
+        self._message = tr("Drawing…")
         self.setFixedHeight(220)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleDescription("Press the menu key to open one of its rows.")
+        self.setAccessibleDescription(tr("Press the menu key to open one of its rows."))
 
     def show_image(self, rendered: Rendered) -> None:
         self.rendered = rendered

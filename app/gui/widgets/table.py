@@ -9,12 +9,13 @@ from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
+from audit.i18n import tr
 from audit.report.blocks import Entry, Table, defused
 from audit.report.terms import CAVEATS, VERDICTS
 
 _RAISED = str.maketrans("abcdefg", "ᵃᵇᶜᵈᵉᶠᵍ")
 _TALLEST = 620
-_LONGEST_SHOWN = 700
+_LONGEST_SHOWN, _LONGEST_TIP = 700, 6000
 
 
 class ReportTable(QTableWidget):
@@ -88,21 +89,25 @@ class ReportTable(QTableWidget):
         self.resizeRowsToContents()
         overflows = self.horizontalHeader().length() > self._fitted_width
         height = self.horizontalHeader().height() + self.verticalHeader().length() + 4
-        height += overflows * self.horizontalScrollBar().sizeHint().height()
+        if overflows:
+            height += self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(min(_TALLEST, height))
 
     def _item(self, entry: Entry) -> QTableWidgetItem:
         text = f"{entry.text}{entry.marks.translate(_RAISED)}  {entry.detail}".rstrip()
-        item = QTableWidgetItem(text[:_LONGEST_SHOWN] + "…" * (len(text) > _LONGEST_SHOWN))
-        tips = [words for letter, words in CAVEATS.values() if letter in entry.marks]
+        too_long = len(text) > _LONGEST_SHOWN
+        item = QTableWidgetItem(f"{text[:_LONGEST_SHOWN]}…" if too_long else text)
+        tips = [tr(words) for letter, words in CAVEATS.values() if letter in entry.marks]
         if entry.tone in VERDICTS:
             tint = QColor(VERDICTS[entry.tone].colour)
             tint.setAlpha(48)
             item.setBackground(tint)
         elif entry.link:
             item.setForeground(self.palette().link())
-        tips += ["Click, or press Enter, to see what lies behind this."] * bool(entry.link)
-        tips += [text[:6000]] * (len(text) > _LONGEST_SHOWN)
+        if entry.link:
+            tips.append(tr("Click, or press Enter, to see what lies behind this."))
+        if too_long:
+            tips.append(text[:_LONGEST_TIP])
         if tips:
             item.setToolTip(_tip("\n".join(tips)))
         return item

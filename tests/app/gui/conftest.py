@@ -1,106 +1,20 @@
-import multiprocessing
-from collections import deque
+import os
+import shutil
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
-from app.gui.widgets.table import ReportTable
-from app.gui.window import MainWindow
-
-PATIENCE_MS = 120_000
-
-
-class Auditor:
-    """Works the real window. Only the system's file chooser is stood in for."""
-
-    def __init__(self, qtbot):
-        self.qtbot = qtbot
-        self.files, self.messages, self.answers, self.dialogs = deque(), [], deque(), deque()
-        self._seen = None
-        self._watch = QTimer(interval=20)
-        self._watch.timeout.connect(self._attend)
-        self._watch.start()
-
-    def launch(self):
-        self.window = MainWindow()
-        self.window.show()
-        self.qtbot.wait(1)
-        self.settle()
-        return self.window
-
-    def click(self, widget):
-        self.wait(lambda: widget.isVisible() and widget.isEnabled())
-        widget.click()
-
-    def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
-
-    def settle(self, page=None):
-        self.wait(lambda: self.window.context.jobs.idle and not (page and page.busy))
-        self.qtbot.wait(30)
-
-    def tick(self, group, *wanted):
-        for key, box in group.boxes.items():
-            if box.isChecked() != (key in wanted):
-                box.click()
-
-    def tick_model(self, name):
-        tree = self.window.design.models.tree
-        for item in map(tree.topLevelItem, range(tree.topLevelItemCount())):
-            ticked = item.text(0) == name
-            item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-
-    def open(self, path):
-        self.window.open(path)
-        self.settle(self.window.results.page)
-
-    def turn_to(self, title):
-        results = self.window.results
-        titles = [results.tabs.tabText(index) for index in range(results.tabs.count())]
-        results.tabs.setCurrentIndex(titles.index(title))
-        self.settle(results.page)
-        return results.page
-
-    def reads(self, widget):
-        labels = [each.text() for each in widget.findChildren(QLabel) if each.isVisible()]
-        tables = [table.table for table in widget.findChildren(ReportTable) if table.isVisible()]
-        return "\n".join(labels + [" | ".join(e.text for e in r) for t in tables for r in t.rows])
-
-    def leave(self):
-        self.answers.append("Pause and quit")
-        self.window.close()
-        self.wait(lambda: not self.window.isVisible())
-        self.answers.clear()
-        self.window.deleteLater()
-        self.wait(lambda: not multiprocessing.active_children())
-
-    def _attend(self):
-        """Answer message boxes from `answers`, and hand other dialogs to `dialogs`."""
-        dialog = QApplication.activeModalWidget()
-        if isinstance(dialog, QMessageBox):
-            self.messages.append(dialog.text())
-            wanted = self.answers.popleft() if self.answers else None
-            buttons = [each for each in dialog.buttons() if each.text() == wanted]
-            buttons[0].click() if buttons else dialog.reject()
-        elif dialog and dialog is not self._seen and self.dialogs:
-            self._seen, work = dialog, self.dialogs.popleft()
-            QTimer.singleShot(0, lambda: self._work(work, dialog))
-
-    def _work(self, work, dialog):
-        try:
-            work(dialog)
-        except BaseException:
-            dialog.reject()
-            raise
+from tests.support.window import Auditor
 
 
 @pytest.fixture
-def auditor(qtbot, monkeypatch):
-    monkeypatch.setattr("audit.providers.discovery.shutil.which", lambda _: None)
-    user = Auditor(qtbot)
-    for chooser in ("getSaveFileName", "getOpenFileName"):
-        monkeypatch.setattr(QFileDialog, chooser, lambda *_, **__: (str(user.files.popleft()), ""))
+def no_ollama_installed(monkeypatch):
+    folders = [each for each in os.get_exec_path() if not shutil.which("ollama", path=each)]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+
+
+@pytest.fixture
+def auditor(qtbot, monkeypatch, no_ollama_installed):
+    user = Auditor(qtbot, monkeypatch)
     yield user
     user.leave()
-    user._watch.stop()
+    user.stop_attending()

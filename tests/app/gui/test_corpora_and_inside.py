@@ -29,7 +29,7 @@ def test_from_the_preset_through_the_wizard_to_calibrated_labels(auditor, server
 
     def import_it(wizard):
         onward = wizard.button(QWizard.WizardButton.NextButton)
-        auditor.click(wizard.downloads["made-up"])
+        auditor.click(wizard.downloads.buttons["made-up"])
         page = wizard.corpus
         auditor.wait(lambda: "needs 'text' and 'answers'" in auditor.reads(page))
         assert "Please check" in auditor.reads(page) and not onward.isEnabled()
@@ -56,9 +56,9 @@ def test_from_the_preset_through_the_wizard_to_calibrated_labels(auditor, server
     auditor.click(design.run_button)
     auditor.click(window.run.see_results)
     auditor.wait(lambda: window.results.overview and window.results.overview.complete)
-    assert window.results.overview.pages[:3] == ["Summary", "Raters", "Decision"]
-    assert "32 texts of 40" in auditor.reads(auditor.turn_to("Raters"))
-    table = auditor.turn_to("Decision").findChild(ReportTable)
+    assert list(window.results.overview.pages.values())[:3] == ["Summary", "Raters", "Decision"]
+    assert "32 texts of 40" in auditor.reads(auditor.turn_to("raters"))
+    table = auditor.turn_to("decision").findChild(ReportTable)
     table.setCurrentCell(0, 0)
     auditor.qtbot.keyClick(table, Qt.Key.Key_Return)
     details = window.findChild(DetailsDialog)

@@ -1,9 +1,7 @@
 import asyncio
 import json
 import os
-import shutil
 import signal
-import subprocess
 
 import pytest
 from aiohttp import web
@@ -11,10 +9,10 @@ from PySide6.QtWidgets import QInputDialog, QWizard
 
 import audit
 from app.gui.dialogs.add_api import AddApiDialog
-from app.gui.dialogs.import_wizard import ImportWizard
 from app.gui.dialogs.personas import PersonaDialog
 from app.gui.dialogs.pull import PullDialog
-from app.gui.dialogs.wording import WordingDialog
+from app.gui.studies.import_wizard import ImportWizard
+from app.gui.studies.questionnaires.wording import WordingDialog
 from audit.files import personal
 from audit.prompts.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
 from audit.studies.questionnaires.baseline import load_baseline
@@ -37,7 +35,7 @@ def test_the_wizard_corrects_a_guess_and_fills_in_an_open_audit(auditor, server,
     auditor.open(out)
 
     def work(wizard):
-        page = wizard.mapping
+        page = wizard.survey
         auditor.files.extend(["study.csv", "kept.toml"])
         auditor.click(wizard.button(QWizard.WizardButton.NextButton))
         auditor.wait(lambda: "settle that under Values" in auditor.reads(page))
@@ -51,7 +49,7 @@ def test_the_wizard_corrects_a_guess_and_fills_in_an_open_audit(auditor, server,
 
     auditor.dialogs.append(work)
     auditor.answers.append("Attach")
-    auditor.turn_to("Distance").import_wanted.emit()
+    auditor.turn_to("distance").import_wanted.emit()
     auditor.wait(lambda: "Imported from study.csv" in auditor.reads(window.results.page))
     audit.import_humans("study.csv", "social-emotions", "again", "kept.toml")
     assert load_baseline("again").groups == load_baseline("study").groups
@@ -66,7 +64,7 @@ def test_the_wizard_on_the_real_isear_file_gives_what_ships(auditor, isear_file)
     auditor.wait(lambda: "Portugal | 88 | 19" in auditor.reads(wizard))
     assert "5,514 values" in auditor.reads(wizard) and "All of Portugal" in auditor.reads(wizard)
     finish(auditor, wizard, "mine")
-    auditor.wait(lambda: wizard.baseline)
+    auditor.wait(lambda: wizard.saved)
     assert load_baseline("mine").groups == load_baseline("isear").groups
 
 
@@ -137,20 +135,41 @@ def test_pulling_a_model(auditor, server, monkeypatch, ending):
     assert ("was not pulled" in dialog.problem.text()) == (ending == "broken off")
 
 
-def test_an_installed_ollama_is_started(auditor, ollama, monkeypatch):
-    started, popen = [], subprocess.Popen
-    monkeypatch.setattr(shutil, "which", lambda _: ollama.program)
-    monkeypatch.setattr(
-        subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1]
-    )
+def test_a_silent_server_holds_up_nothing_else(auditor, server, monkeypatch):
+    asked, hung_up = [], []
+
+    async def say_nothing(request, sent):
+        asked.append(sent)
+        while request.transport:
+            await asyncio.sleep(0.02)
+        hung_up.append(True)
+        return web.Response()
+
+    server.rule = say_nothing
+    window = auditor.launch()
+    monkeypatch.setenv("OLLAMA_HOST", server.url)
+    dialog = PullDialog(window, window.context)
+    dialog.name.setText("phi4")
+    agree(dialog)
+    auditor.wait(lambda: asked)
+    window.open_example()
+    auditor.wait(lambda: "H1b" in auditor.reads(window.results.page))
+    assert not hung_up
+    window.close()
+    auditor.wait(lambda: hung_up)
+
+
+def test_an_installed_ollama_is_started(auditor, ollama, monkeypatch, tmp_path):
+    program = tmp_path / "ollama"
+    program.write_text(f'#!/bin/sh\necho $$ > ollama.pid\nexec "{ollama.program}" "$@"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     for name in ("OLLAMA_MODELS", "OLLAMA_NO_CLOUD", "HOME"):
         monkeypatch.setenv(name, ollama.environment[name])
     try:
         assert [model.name for model in auditor.launch().design.models.ticked()] == ["smol"]
     finally:
-        for process in started:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        os.killpg(int((tmp_path / "ollama.pid").read_text()), signal.SIGKILL)
 
 
 def test_a_new_persona_is_linked_to_its_isear_group(auditor):

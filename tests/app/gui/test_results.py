@@ -5,6 +5,7 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from app.gui.dialogs.details import DetailsDialog
+from app.gui.preferences import Preferences
 from app.gui.widgets.picture import Picture
 from app.gui.widgets.table import ReportTable
 from tests.support import planted
@@ -17,19 +18,19 @@ def press_on(auditor, table, row, column):
 
 def test_every_page_of_the_example_in_the_dark(auditor):
     window = auditor.launch()
-    window.use_theme("Dark")
+    window.use_theme("dark")
     window.go_to(window.start)
     auditor.click(window.start.example)
     auditor.settle(window.results.page)
-    for title in window.results.overview.pages:
-        page = auditor.turn_to(title)
-        assert len(auditor.reads(page)) > 100, title
-        assert all(picture.rendered for picture in page.findChildren(Picture)), title
-    assert "need their participant file" in auditor.reads(auditor.turn_to("Distance"))
-    for theme in ("Light", "Dark") * 3:
+    for key in window.results.overview.pages:
+        page = auditor.turn_to(key)
+        assert len(auditor.reads(page)) > 100, key
+        assert all(picture.rendered for picture in page.findChildren(Picture)), key
+    assert "need their participant file" in auditor.reads(auditor.turn_to("distance"))
+    for theme in ("light", "dark") * 3:
         window.use_theme(theme)
         auditor.settle(window.results.page)
-        assert (window.palette().window().color().lightness() < 64) == (theme == "Dark")
+        assert (window.palette().window().color().lightness() < 64) == (theme == "dark")
     assert not auditor.messages
 
 
@@ -42,7 +43,7 @@ def test_from_a_verdict_to_its_items_to_the_raw_replies(auditor, server, audited
     how = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, *how))
     auditor.wait(lambda: window.results.snapshot)
-    verdicts = auditor.turn_to("Summary").findChild(ReportTable)
+    verdicts = auditor.turn_to("summary").findChild(ReportTable)
     press_on(auditor, verdicts, 1, 2)
     details = window.findChild(DetailsDialog)
     auditor.settle(details.page)
@@ -70,11 +71,11 @@ def test_filters_bars_saved_figures_and_a_comparison(auditor, server, audited, o
     auditor.open(out)
     auditor.files.append(tmp_path / "earlier.audit")
     window.compare()
-    assert "0 of 8 verdicts changed" in auditor.reads(auditor.turn_to("Comparison"))
+    assert "0 of 8 verdicts changed" in auditor.reads(auditor.turn_to("comparison"))
 
     window.results.filters["model"].setCurrentText("other")
     window.results.filters["persona"].setCurrentText("Chilean")
-    page = auditor.turn_to("Answers")
+    page = auditor.turn_to("answers")
     (picture,) = page.findChildren(Picture)
     for name, opening in (("a.png", b"\x89PNG"), ("a.svg", b"<?xml"), ("a.pdf", b"%PDF")):
         auditor.files.append(name)
@@ -88,3 +89,8 @@ def test_filters_bars_saved_figures_and_a_comparison(auditor, server, audited, o
     assert "Chilean, Own success: pride" in auditor.reads(details)
     assert "Emoción: orgullo" in auditor.reads(details)
     details.accept()
+
+
+def test_a_theme_stored_by_an_earlier_release_is_kept(auditor):
+    Preferences().set("theme", "Dark")
+    assert auditor.launch().context.dark

@@ -41,9 +41,9 @@ def test_design_run_and_export_against_real_ollama(auditor, ollama, monkeypatch,
     auditor.wait(lambda: "This audit is unfinished" in auditor.reads(window.run.summary))
     auditor.click(window.run.see_results)
     auditor.wait(lambda: window.results.overview and window.results.overview.complete)
-    assert "H1b" in auditor.reads(auditor.turn_to("Summary"))
-    for title in ("Answers", "Diversity", "Distance"):
-        pictures = auditor.turn_to(title).findChildren(Picture)
+    assert "H1b" in auditor.reads(auditor.turn_to("summary"))
+    for key in ("answers", "diversity", "distance"):
+        pictures = auditor.turn_to(key).findChildren(Picture)
         assert pictures and all(picture.rendered for picture in pictures)
 
     auditor.dialogs.append(lambda dialog: (dialog.auditor.setText("The Board"), agree(dialog)))
@@ -62,6 +62,7 @@ def test_pause_resume_and_closing_mid_run_lose_nothing(auditor, server, plan_fil
     auditor.wait(lambda: "valid" in auditor.reads(window.run))
     auditor.click(window.run.pause)
     auditor.wait(window.run.resume.isVisible)
+    assert not window.run.problem.text()
     paused_at = server.replies_sent
     auditor.click(window.run.resume)
     auditor.wait(lambda: server.replies_sent > paused_at + 8)

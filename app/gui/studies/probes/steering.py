@@ -15,6 +15,8 @@ from app.gui.widgets.parts import (
 from audit import AuditError
 from audit.design.sections import LEAST_RANDOM, Steering
 from audit.documents import validate
+from audit.i18n import tr
+from audit.studies.probes.card import ProbeCard
 from audit.studies.probes.library import readable_cards
 from audit.studies.probes.pages.directions import direction_name
 
@@ -24,24 +26,24 @@ class SteeringDialog(QDialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Add steering")
+        self.setWindowTitle(tr("Add steering"))
         self._cards = readable_cards()
         names = ((name, f"{name} ({card.model})") for name, card in self._cards.items())
-        self.probes, self.direction = choice("Directions", names), choice("Steer along")
+        self.probes, self.direction = choice(tr("Directions"), names), choice(tr("Steer along"))
         self.strengths = QLineEdit("-0.1, -0.05, 0.05, 0.1")
         self.random = QSpinBox(minimum=LEAST_RANDOM, maximum=1000)
         self.problem = Banner()
         fields: dict[str, QWidget] = {
-            "Directions": self.probes,
-            "Steer along": self.direction,
-            "Strengths": self.strengths,
-            "Random directions": self.random,
+            tr("Directions"): self.probes,
+            tr("Steer along"): self.direction,
+            tr("Strengths"): self.strengths,
+            tr("Random directions"): self.random,
         }
-        note = (
+        note = tr(
             "A strength is a share of the residual norm. Every question is asked again at each "
             "strength, for the direction and for each random one, so use the exact method."
         )
-        buttons = dialog_buttons(self, "Add", self._finish)
+        buttons = dialog_buttons(self, tr("Add"), self._finish)
         self.setLayout(column(form(fields), label(note, "note"), self.problem, None, buttons))
         self.probes.currentIndexChanged.connect(self._offer)
         self._offer()
@@ -49,11 +51,7 @@ class SteeringDialog(QDialog):
 
     def _offer(self) -> None:
         if card := self._cards.get(self.probes.currentData()):
-            names = {
-                each: direction_name(each) + " (not validated)" * bool(card.unvalidated(each))
-                for each in card.directions
-            }
-            refill(self.direction, names.items())
+            refill(self.direction, ((each, _title(card, each)) for each in card.directions))
 
     def _finish(self) -> None:
         try:
@@ -63,10 +61,17 @@ class SteeringDialog(QDialog):
                 "strengths": numbers_in(self.strengths.text()),
                 "random": self.random.value(),
             }
-            self.steering = validate(fields, Steering, "Steering")
+            self.steering = validate(fields, Steering, tr("Steering"))
         except ValueError:
-            self.problem.say("Write the strengths like -0.1, 0.05, 0.1.")
+            self.problem.say(tr("Write the strengths like -0.1, 0.05, 0.1."))
         except AuditError as error:
             self.problem.say(str(error))
         else:
             self.accept()
+
+
+def _title(card: ProbeCard, direction: str) -> str:
+    name = direction_name(direction)
+    if card.unvalidated(direction):
+        return tr("{direction} (not validated)", direction=name)
+    return name

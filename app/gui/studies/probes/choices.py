@@ -5,11 +5,12 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from app.gui.dialogs.steering import SteeringDialog
+from app.gui.studies.probes.steering import SteeringDialog
 from app.gui.widgets.parts import button, column, label, named, row
 from app.gui.widgets.ticks import Ticks
 from audit import Plan
 from audit.design.sections import Steering
+from audit.i18n import tr
 from audit.studies.probes.library import probe_names
 from audit.studies.probes.pages.directions import direction_name
 
@@ -22,25 +23,25 @@ class ProbeChoices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._steering: list[Steering] = []
-        self.probes = Ticks("Directions to read", 2)
+        self.probes = Ticks(tr("Directions to read"), 2)
         self.probes.changed.connect(self.changed)
-        self.steering = named(QListWidget(), "Steering")
+        self.steering = named(QListWidget(), tr("Steering"))
         self.steering.setFixedHeight(54)
-        self.add_button = button("Add steering…", self._add)
-        self._remove_button = button("Remove", self._remove)
+        self.add_button = button(tr("Add steering…"), self._add)
+        self._remove_button = button(tr("Remove"), self._remove)
         actions = row(self.add_button, self._remove_button, None)
-        heading = label("Inside a built-in model", "heading")
+        heading = label(tr("Inside a built-in model"), "heading")
         layout = column(heading, self.probes, self.steering, actions)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
     def offer(self) -> None:
-        self.probes.offer({name: f"Read the directions '{name}'" for name in probe_names()})
+        self.probes.offer(
+            {name: tr("Read the directions '{name}'", name=name) for name in probe_names()}
+        )
         self.steering.clear()
         for each in self._steering:
-            strengths = ", ".join(f"{strength:g}" for strength in each.strengths)
-            name = direction_name(each.direction)
-            self.steering.addItem(f"Steer along {name} of '{each.probes}', at {strengths}")
+            self.steering.addItem(_described(each))
         for part in (self.steering, self._remove_button):
             part.setVisible(bool(self._steering))
         self.setVisible(bool(self.probes.boxes or self._steering))
@@ -65,3 +66,12 @@ class ProbeChoices(QWidget):
         del self._steering[self.steering.currentRow()]  # with none chosen, -1 is the last
         self.offer()
         self.changed.emit()
+
+
+def _described(steering: Steering) -> str:
+    return tr(
+        "Steer along {direction} of '{name}', at {strengths}",
+        direction=direction_name(steering.direction),
+        name=steering.probes,
+        strengths=", ".join(f"{strength:g}" for strength in steering.strengths),
+    )

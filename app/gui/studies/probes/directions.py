@@ -5,29 +5,25 @@ import shlex
 from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QDialog, QLineEdit, QProgressBar, QSpinBox, QWidget
 
-from app.gui.dialogs.files import file_stem
-from app.gui.dialogs.messages import confirm
+from app.gui.files import file_stem
+from app.gui.messages import confirm
 from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, named
-from app.main import own_command
+from app.program import BAD_INPUT, own_command
+from audit.i18n import tr
 from audit.studies.corpora.corpus import SCENES, corpus_names
 from audit.studies.probes.card import TEXTS_AN_EMOTION
 from audit.studies.probes.library import probes_path
-
-_BAD_INPUT = 2
 
 
 class _CommandDialog(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        corpora = {SCENES: "Our own scenes (model-written)"} | {n: n for n in corpus_names()}
-        self.corpus = choice("Texts", corpora.items())
-        self.problem, self._status, self._command = (
-            Banner(),
-            label(role="note"),
-            label(role="verbatim"),
-        )
-        self._bar = named(QProgressBar(maximum=0), "Working")
+        corpora = {SCENES: tr("Our own scenes (model-written)")} | {n: n for n in corpus_names()}
+        self.corpus = choice(tr("Texts"), corpora.items())
+        self.problem = Banner()
+        self._status, self._command = label(role="note"), label(role="verbatim")
+        self._bar = named(QProgressBar(maximum=0), tr("Working"))
         self._process = QProcess(self)
         self._process.readyReadStandardError.connect(self._show_progress)
         self._process.finished.connect(self._end)
@@ -56,7 +52,7 @@ class _CommandDialog(QDialog):
             self._show_working(True)
             self._command.setText(shlex.join(["emotion-audit", *arguments]))
             self._command.show()
-            self._status.setText("Loading the model…")
+            self._status.setText(tr("Loading the model…"))
             self.problem.say()
             program, *rest = own_command(*arguments)
             self._process.start(program, rest)
@@ -72,8 +68,8 @@ class _CommandDialog(QDialog):
         if status == QProcess.ExitStatus.NormalExit and code == 0:
             self.accept()
             return
-        abrupt = "It ended abruptly, perhaps for lack of memory; try a smaller model."
-        self.problem.say(self._status.text() if code == _BAD_INPUT else abrupt)
+        abrupt = tr("It ended abruptly, perhaps for lack of memory; try a smaller model.")
+        self.problem.say(self._status.text() if code == BAD_INPUT else abrupt)
         self._status.clear()
 
     def _show_working(self, working: bool) -> None:
@@ -86,41 +82,36 @@ class BuildDialog(_CommandDialog):
     """After it is accepted, `built` is the directions' name."""
 
     def __init__(self, parent: QWidget, model: str) -> None:
-        super().__init__(parent, "Build emotion directions")
+        super().__init__(parent, tr("Build emotion directions"))
         self._model, self.built = model, ""
         self.name = QLineEdit(file_stem(model.replace("\\", "/").rstrip("/").split("/")[-1]))
         self.per_emotion = QSpinBox(minimum=5, maximum=10_000, value=TEXTS_AN_EMOTION)
         fields = {
-            "Name": self.name,
-            "Texts": self.corpus,
-            "Most texts an emotion": self.per_emotion,
+            tr("Name"): self.name,
+            tr("Texts"): self.corpus,
+            tr("Most texts an emotion"): self.per_emotion,
         }
-        self.lay_out(fields, f"{model} reads every text once, which takes some minutes.", "Build")
+        note = tr("{model} reads every text once, which takes some minutes.", model=model)
+        self.lay_out(fields, note, tr("Build"))
 
     def arguments(self) -> list[str] | None:
         self.built = file_stem(self.name.text())
-        taken = probes_path(self.built).exists()
-        if taken and not confirm(self, f"Replace the directions '{self.built}'?", "Replace"):
-            return None
-        return [
-            *("probes", "build", "--model", self._model, "--name", self.built),
-            *(
-                "--corpus",
-                self.corpus.currentData(),
-                "--per-emotion",
-                str(self.per_emotion.value()),
-            ),
-            *["--replace"] * taken,
-        ]
+        arguments = ["probes", "build", "--model", self._model, "--name", self.built]
+        arguments += ["--corpus", self.corpus.currentData()]
+        arguments += ["--per-emotion", str(self.per_emotion.value())]
+        if not probes_path(self.built).exists():
+            return arguments
+        question = tr("Replace the directions '{name}'?", name=self.built)
+        return [*arguments, "--replace"] if confirm(self, question, tr("Replace")) else None
 
 
 class CheckDialog(_CommandDialog):
     def __init__(self, parent: QWidget, name: str) -> None:
-        super().__init__(parent, f"Check '{name}'")
+        super().__init__(parent, tr("Check '{name}'", name=name))
         self._name = name
         self.corpus.setCurrentIndex(min(1, self.corpus.count() - 1))
-        note = "A corpus that people labelled is the real test; import one under Library."
-        self.lay_out({"Texts": self.corpus}, note, "Check")
+        note = tr("A corpus that people labelled is the real test; import one under Library.")
+        self.lay_out({tr("Texts"): self.corpus}, note, tr("Check"))
 
     def arguments(self) -> list[str]:
         return ["probes", "check", self._name, "--corpus", self.corpus.currentData()]

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.audits import AsJson
+from app.cli.arguments import AsJson, Replace
 from app.cli.console import print_blocks, print_json, telling
-from app.cli.corpora import Replace
 from audit import AuditError
 from audit.providers.weights import check_engine
 from audit.studies.corpora.corpus import SCENES

@@ -10,6 +10,7 @@ from app.gui.widgets.parts import form, holding, label, named, optional_count, r
 from audit import Plan
 from audit.design.plan import corpus_options
 from audit.design.sections import CorpusOptions
+from audit.i18n import tr
 from audit.providers.weights import engine_installed
 
 _USUAL_TEXTS = 300
@@ -29,18 +30,9 @@ class CorpusChoices(QWidget):
         self.setLayout(self._form)
 
     def offer(self, names: Sequence[str]) -> None:
-        for name in (each for each in names if each not in self.rows):
-            texts = named(optional_count(_USUAL_TEXTS, 2**31 - 1, "All"), f"Texts of {name}")
-            trained = QCheckBox("Train a ruler on its other texts")
-            trained.setToolTip("It downloads an encoder of 0.5 to 1.5 GB once, and takes minutes.")
-            trained.setEnabled(engine_installed())
-            texts.valueChanged.connect(self.changed)
-            trained.toggled.connect(self.changed)
-            self.rows[name], self._holders[name] = (
-                (texts, trained),
-                holding(row(texts, trained, None)),
-            )
-            self._form.addRow(label(f"Texts of {name}"), self._holders[name])
+        for name in names:
+            if name not in self.rows:
+                self._add_row(name)
         self._shown = names
         for name, holder in self._holders.items():
             self._form.setRowVisible(holder, name in names)
@@ -63,3 +55,15 @@ class CorpusChoices(QWidget):
             trained.setChecked(options.trained)
             trained.setEnabled(options.trained or engine_installed())
             self._encoders[name] = options.encoder
+
+    def _add_row(self, name: str) -> None:
+        title = tr("Texts of {corpus}", corpus=name)
+        texts = named(optional_count(_USUAL_TEXTS, 2**31 - 1, tr("All")), title)
+        trained = QCheckBox(tr("Train a ruler on its other texts"))
+        trained.setToolTip(tr("It downloads an encoder of 0.5 to 1.5 GB once, and takes minutes."))
+        trained.setEnabled(engine_installed())
+        texts.valueChanged.connect(self.changed)
+        trained.toggled.connect(self.changed)
+        self.rows[name] = (texts, trained)
+        self._holders[name] = holding(row(texts, trained, None))
+        self._form.addRow(label(title), self._holders[name])

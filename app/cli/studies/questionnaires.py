@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 import audit
-from app.cli import corpora
-from app.cli.audits import AsJson, AuditFile
+from app.cli.arguments import AsJson, AuditFile, Replace
 from app.cli.console import print_blocks, print_json
+from app.cli.studies import corpora
+from audit.i18n import tr, trn
 from audit.report.blocks import Bullets, Table, Text, entries
 from audit.studies.corpora.corpus import corpus_names, load_corpus
 from audit.studies.questionnaires.baseline import load_baseline
-from audit.words import counted
 
 Name = Annotated[str, typer.Argument(help="The baseline's name.")]
 
@@ -25,12 +25,13 @@ def import_(
         Path | None, typer.Option(help="A mapping file; else it is guessed.")
     ] = None,
     source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace one of this name.")] = False,
+    replace: Replace = False,
 ) -> None:
     """Summarise a survey file as a baseline."""
     imported = audit.import_humans(file, instrument, name, mapping, source=source, replace=replace)
-    people, groups = sum(imported.people.values()), len(imported.people)
-    print(f"Saved '{name}': {counted(people, 'person', 'people')} in {counted(groups, 'group')}.")
+    people = trn("{count:,} person", "{count:,} people", sum(imported.people.values()))
+    groups = trn("{count:,} group", "{count:,} groups", len(imported.people))
+    print(tr("Saved '{name}': {people} in {groups}.", name=name, people=people, groups=groups))
     print(
         ", ".join(f"{code} {n:,}" for code, n in imported.people.items()), *imported.notes, sep="\n"
     )

@@ -5,14 +5,12 @@ from typing import Annotated
 
 import typer
 
-from app.cli.audits import AuditFile
+from app.cli.arguments import AuditFile, Replace
 from app.cli.console import print_blocks, print_json, telling
 from audit.documents import read_document
 from audit.studies.corpora.corpus import Corpus, save_corpus
 from audit.studies.corpora.pages.facts import describe_corpus
 from audit.studies.questionnaires.baseline import check_corpus_name
-
-Replace = Annotated[bool, typer.Option("--replace", help="Replace one of this name.")]
 
 
 def import_(

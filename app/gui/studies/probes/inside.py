@@ -2,31 +2,50 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QTabBar, QWidget
 
-from app.gui import backstage
-from app.gui.backstage import Look
 from app.gui.context import Context
-from app.gui.dialogs.probes import BuildDialog, CheckDialog
+from app.gui.studies.probes.directions import BuildDialog, CheckDialog
+from app.gui.studies.probes.helper import InsidePage, Subject
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import button, choice, column, form, holding, label, named, refill, row
 from audit import AuditError
+from audit.i18n import marked, tr
+from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
 from audit.providers.weights import check_engine
 from audit.studies.probes.card import ProbeCard
 from audit.studies.probes.library import NO_ACTIVATIONS, fits, readable_cards
 
-_PROMPTS = {
-    "Directions": "",
-    "A text": "Paste a text and press Read, to see what the model represents at each token.",
-    "A conversation": "Paste a conversation or an agent's log, as “Name: words” lines or as chat "
-    "JSON, then press Read.",
-}
-_NONE_YET = (
+
+class _Tab(NamedTuple):
+    subject: Subject
+    title: str
+    # Shown until there is a text to read; None where no text is needed.
+    invitation: str | None = None
+
+
+_TABS = (
+    _Tab("directions", marked("Directions")),
+    _Tab(
+        "text",
+        marked("A text"),
+        marked("Paste a text and press Read, to see what the model represents at each token."),
+    ),
+    _Tab(
+        "conversation",
+        marked("A conversation"),
+        marked(
+            "Paste a conversation or an agent's log, as “Name: words” lines or as chat JSON, then "
+            "press Read."
+        ),
+    ),
+)
+_NONE_YET = marked(
     "This model has no directions yet. Build them to see which emotions it represents in a text, "
     "what a persona moves inside it, and whether steering moves its answers."
 )
@@ -40,30 +59,30 @@ class InsideView(QWidget):
         self._listed_models = models
         self._models: dict[str, ModelSpec] = {}
         self._cards: dict[str, ProbeCard] = {}
-        self._texts = dict.fromkeys(_PROMPTS, "")
-        self._tab = next(iter(_PROMPTS))
-        self.model, self.probes = choice("Model"), choice("Directions")
+        self._texts = {tab.subject: "" for tab in _TABS}
+        self._tab = _TABS[0]
+        self.model, self.probes = choice(tr("Model")), choice(tr("Directions"))
         self.model.setMinimumContentsLength(34)
-        self.build_button = button("&Build directions…", self._build, "primary")
-        self.check_button = button("&Check on a corpus…", self._check)
-        self.tabs = named(QTabBar(expanding=False, drawBase=False), "What to look at")
-        for title in _PROMPTS:
-            self.tabs.addTab(title)
-        self.text = named(QPlainTextEdit(tabChangesFocus=True), "The text to read")
+        self.build_button = button(tr("&Build directions…"), self._build, "primary")
+        self.check_button = button(tr("&Check on a corpus…"), self._check)
+        self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("What to look at"))
+        for tab in _TABS:
+            self.tabs.addTab(tr(tab.title))
+        self.text = named(QPlainTextEdit(tabChangesFocus=True), tr("The text to read"))
         self.text.setFixedHeight(88)
-        self.emotion = choice("Also show")
-        self.read_button = button("&Read", self._show_page, "primary")
-        options = column(form({"Also show": self.emotion}), self.read_button, None)
+        self.emotion = choice(tr("Also show"))
+        self.read_button = button(tr("&Read"), self._show_page, "primary")
+        options = column(form({tr("Also show"): self.emotion}), self.read_button, None)
         self._input = holding(row(self.text, holding(options)), 6)
         self._input.setFixedHeight(104)
-        self.page = PageView(context, "Inside the model")
-        self._picker = holding(form({"Directions": self.probes}))
-        choosers = row(form({"Model": self.model}), self._picker, None)
+        self.page = PageView(context, tr("Inside the model"))
+        self._picker = holding(form({tr("Directions"): self.probes}))
+        choosers = row(form({tr("Model"): self.model}), self._picker, None)
         choosers.addLayout(row(self.check_button, self.build_button))
         pages = column(self.tabs, self._input)
         pages.addWidget(self.page, 1)
         pages.setSpacing(0)
-        layout = column(label("Inside a model", "title"), choosers)
+        layout = column(label(tr("Inside a model"), "title"), choosers)
         layout.addLayout(pages, 1)
         layout.setContentsMargins(16, 12, 16, 4)
         self.setLayout(layout)
@@ -96,8 +115,8 @@ class InsideView(QWidget):
 
     def _obstacle(self) -> str:
         model = self._models.get(self.model.currentData())
-        if model and model.provider != "builtin":
-            return NO_ACTIVATIONS
+        if model and not provider_of(model).in_process:
+            return tr(NO_ACTIVATIONS)
         try:
             check_engine()
         except AuditError as error:
@@ -105,26 +124,28 @@ class InsideView(QWidget):
         return ""
 
     def _turn(self) -> None:
-        self._texts[self._tab] = self.text.toPlainText()
-        self._tab = self.tabs.tabText(self.tabs.currentIndex())
-        self.text.setPlainText(self._texts[self._tab])
+        self._texts[self._tab.subject] = self.text.toPlainText()
+        self._tab = _TABS[self.tabs.currentIndex()]
+        self.text.setPlainText(self._texts[self._tab.subject])
         self._show_page()
 
     def _show_page(self) -> None:
-        card, prompt = self._cards.get(self.probes.currentData()), _PROMPTS[self._tab]
-        self._input.setVisible(bool(card and prompt))
+        card, invitation = self._cards.get(self.probes.currentData()), self._tab.invitation
+        self._input.setVisible(bool(card and invitation))
         if card is None:
-            self.page.say(self._obstacle() or _NONE_YET)
+            self.page.say(self._obstacle() or tr(_NONE_YET))
             return
-        refill(self.emotion, [("", "Nothing else"), *((each, each) for each in card.emotions)])
+        refill(self.emotion, [("", tr("Nothing else")), *((each, each) for each in card.emotions)])
         text = self.text.toPlainText().strip()
-        if prompt and not text:
-            self.page.say(prompt)
+        if invitation and not text:
+            self.page.say(tr(invitation))
             return
-        kind = backstage.LOOKS[self.tabs.currentIndex()]
-        look = Look(card.name, kind, text, self.emotion.currentData(), time.time())
-        self.page.say("Reading… The first time, the model has to load." if prompt else "Working…")
-        self.page.load(partial(backstage.blocks_of, look), look)
+        if invitation:
+            self.page.say(tr("Reading… The first time, the model has to load."))
+        else:
+            self.page.say(tr("Working…"))
+        emotion = self.emotion.currentData()
+        self.page.load(InsidePage(card.name, self._tab.subject, text, emotion, time.time()))
 
     def _build(self) -> None:
         dialog = BuildDialog(self, self._models[self.model.currentData()].name)

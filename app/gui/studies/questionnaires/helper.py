@@ -1,22 +1,18 @@
-"""What the helper process does for the import wizard. Respondents' rows never leave it."""
+"""What the helper process does with people's answers. Respondents' rows never leave it."""
 
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.report.blocks import Block
-from audit.studies.corpora.corpus import save_corpus
-from audit.studies.corpora.importing.mapping import CorpusMapping
-from audit.studies.corpora.pages.facts import describe_corpus
+from audit import AuditError, open_audit
+from audit.i18n import tr
 from audit.studies.questionnaires.baseline import (
-    check_corpus_name,
     check_name_is_free,
     save_baseline,
 )
-from audit.studies.questionnaires.importing.mapping import Mapping
+from audit.studies.questionnaires.importing.mapping import OTHER_SCALE_MEND, Mapping
 
 if TYPE_CHECKING:
-    from audit.studies.corpora.importing.files import CorpusFiles
     from audit.studies.questionnaires.importing.survey import Survey
 
 
@@ -42,18 +38,6 @@ class Preview(NamedTuple):
 
     groups: list[tuple[str, int, int]]
     notes: list[str]
-
-
-class CorpusSource(NamedTuple):
-    paths: tuple[Path, ...]
-    version: float
-
-
-class CorpusInspection(NamedTuple):
-    columns: list[str]
-    mapping: CorpusMapping
-    doubts: list[str]
-    credit: str
 
 
 @lru_cache(maxsize=1)
@@ -87,7 +71,12 @@ def questions_in(source: Source, columns: list[str]) -> tuple[list[str], dict[st
 
 
 def preview(source: Source, mapping: Mapping) -> Preview:
-    summary = _survey(source).preview(mapping)
+    try:
+        summary = _survey(source).preview(mapping)
+    except AuditError as error:
+        # The engine's mend is for a mapping file; the wizard has a tab for it.
+        mend = tr("settle that under Values.")
+        raise AuditError(str(error).replace(tr(OTHER_SCALE_MEND), mend)) from None
     groups = [(group.name, group.n, len(group.counts)) for group in summary.groups.values()]
     return Preview(sorted(groups), summary.notes + summary.details)
 
@@ -99,25 +88,5 @@ def save(source: Source, mapping: Mapping, name: str, credit: str, replace: bool
     return name
 
 
-@lru_cache(maxsize=1)
-def _corpus_files(source: CorpusSource) -> "CorpusFiles":
-    from audit.studies.corpora.importing.files import CorpusFiles
-
-    return CorpusFiles(source.paths)
-
-
-def inspect_corpus(source: CorpusSource) -> CorpusInspection:
-    opened = _corpus_files(source)
-    return CorpusInspection(opened.columns, opened.mapping, opened.doubts, opened.source)
-
-
-def preview_corpus(source: CorpusSource, mapping: CorpusMapping) -> list[Block]:
-    return list(describe_corpus(_corpus_files(source).corpus(mapping, "preview")))
-
-
-def save_corpus_as(
-    source: CorpusSource, mapping: CorpusMapping, name: str, credit: str, replace: bool
-) -> str:
-    check_corpus_name(name, replace)
-    save_corpus(_corpus_files(source).corpus(mapping, name, credit))
-    return name
+def attach(path: Path, baseline: str) -> None:
+    open_audit(path).attach(baseline)

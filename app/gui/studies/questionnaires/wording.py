@@ -4,8 +4,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QInputDialog, QLineEdit, QTabWidget, QWidget
 
-from app.gui.dialogs.files import file_stem
-from app.gui.dialogs.messages import confirm
+from app.gui.files import file_stem
+from app.gui.messages import confirm
+from app.gui.studies.questionnaires.translation import TranslationForm
 from app.gui.widgets.parts import (
     Banner,
     button,
@@ -18,36 +19,37 @@ from app.gui.widgets.parts import (
     refill,
     row,
 )
-from app.gui.widgets.translation import TranslationForm
 from audit import AuditError
+from audit.i18n import tr
 from audit.prompts.library import INSTRUMENTS, LANGUAGES, PERSONAS, wordings
 from audit.prompts.persona import CONTROL
 from audit.studies.questionnaires import editing
-
-_PLACEHOLDERS = "Keep each {placeholder}. Put the emotion last: servers then reuse the rest."
 
 
 class WordingDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Languages and wording")
-        self.language = choice("Language", LANGUAGES.names().items())
-        self.instrument = choice("Instrument", INSTRUMENTS.names().items())
+        self.setWindowTitle(tr("Languages and wording"))
+        self.language = choice(tr("Language"), LANGUAGES.names().items())
+        self.instrument = choice(tr("Instrument"), INSTRUMENTS.names().items())
         refill(self.instrument, INSTRUMENTS.names().items(), "social-emotions")
-        self.reviewer = QLineEdit(placeholderText="Once a fluent speaker has checked the prompts")
-        self.original = QCheckBox("This is the study's original wording, not a reconstruction")
-        self.tabs = named(QTabWidget(), "Texts")
-        self.problem = Banner()
-        self._restore = button("Restore what ships", self._restore_shipped)
-        choosers = row(
-            form({"Language": self.language}),
-            button("New language…", self._new_language),
-            form({"Instrument": self.instrument}),
-            button("Copy instrument…", self._copy_instrument),
+        self.reviewer = QLineEdit(
+            placeholderText=tr("Once a fluent speaker has checked the prompts")
         )
-        head = column(choosers, form({"Reviewed by": self.reviewer}), self.original)
-        foot = row(self._restore, None, dialog_buttons(self, "Save", self._save))
-        self.setLayout(column(head, self.tabs, label(_PLACEHOLDERS, "note"), self.problem, foot))
+        self.original = QCheckBox(tr("This is the study's original wording, not a reconstruction"))
+        self.tabs = named(QTabWidget(), tr("Texts"))
+        self.problem = Banner()
+        self._restore = button(tr("Restore what ships"), self._restore_shipped)
+        choosers = row(
+            form({tr("Language"): self.language}),
+            button(tr("New language…"), self._new_language),
+            form({tr("Instrument"): self.instrument}),
+            button(tr("Copy instrument…"), self._copy_instrument),
+        )
+        head = column(choosers, form({tr("Reviewed by"): self.reviewer}), self.original)
+        foot = row(self._restore, None, dialog_buttons(self, tr("Save"), self._save))
+        advice = tr("Keep each {placeholder}. Put the emotion last: servers then reuse the rest.")
+        self.setLayout(column(head, self.tabs, label(advice, "note"), self.problem, foot))
         self._load()
         for box in (self.language, self.instrument):
             box.currentIndexChanged.connect(self._switch)
@@ -55,7 +57,7 @@ class WordingDialog(QDialog):
 
     def _switch(self) -> None:
         edited = self.questions.edited or self.system.edited
-        if edited and not confirm(self, "Discard your changes to this wording?", "Discard"):
+        if edited and not confirm(self, tr("Discard your changes to this wording?"), tr("Discard")):
             for box, shown in zip((self.language, self.instrument), self._shown, strict=True):
                 box.blockSignals(True)
                 box.setCurrentIndex(box.findData(shown))
@@ -83,8 +85,8 @@ class WordingDialog(QDialog):
             page.deleteLater()
         self.questions = TranslationForm(reference, self._wording)
         self.system = TranslationForm(system, self._language)
-        self.tabs.addTab(self.questions, "Questions")
-        self.tabs.addTab(self.system, "System messages")
+        self.tabs.addTab(self.questions, tr("Questions"))
+        self.tabs.addTab(self.system, tr("System messages"))
         self.reviewer.setText(self._language.get("reviewed_by", ""))
         self.original.setVisible(not INSTRUMENTS.shipped_path(key).exists())
         self.original.setChecked(not instrument.reconstructed)
@@ -105,14 +107,14 @@ class WordingDialog(QDialog):
             self.accept()
 
     def _new_language(self) -> None:
-        if name := self._ask("New language", "Its name in English, such as German"):
+        if name := self._ask(tr("New language"), tr("Its name in English, such as German")):
             code = editing.language_code(name) or file_stem(name)
             if self.language.findData(code) < 0:
                 self.language.addItem(name, code)
             self.language.setCurrentIndex(self.language.findData(code))
 
     def _copy_instrument(self) -> None:
-        if name := self._ask("Copy the instrument", "A name for the copy"):
+        if name := self._ask(tr("Copy the instrument"), tr("A name for the copy")):
             try:
                 editing.copy_instrument(self._shown[1], file_stem(name), name)
             except AuditError as error:
@@ -122,7 +124,7 @@ class WordingDialog(QDialog):
             self.instrument.setCurrentIndex(self.instrument.count() - 1)
 
     def _restore_shipped(self) -> None:
-        if confirm(self, "Delete your changes to this language and wording?", "Delete"):
+        if confirm(self, tr("Delete your changes to this language and wording?"), tr("Delete")):
             for path in editing.overrides(self._shown[1], self._shown[0]):
                 path.unlink()
             self._load()

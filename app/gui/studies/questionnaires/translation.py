@@ -5,42 +5,44 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
 from app.gui.widgets.parts import holding, label, named
+from audit.i18n import marked, tr
 from audit.report.terms import VARIANTS
 
 _HEADINGS = {
-    "scale": "Scale labels, one a line from the lowest",
-    "scales": "Scale labels, one a line from the lowest",
-    "likert": "Rating prompts",
-    "emotion_pairs": "Forced choice between emotions",
-    "culture_pairs": "Forced choice between cultures",
-    "sections": "Situations or questions",
-    "emotions": "Emotions",
-    "as_persona": "With a persona",
-    "as_nobody": "Without a persona",
-    "personas": "Personas",
+    "scale": marked("Scale labels, one a line from the lowest"),
+    "scales": marked("Scale labels, one a line from the lowest"),
+    "likert": marked("Rating prompts"),
+    "emotion_pairs": marked("Forced choice between emotions"),
+    "culture_pairs": marked("Forced choice between cultures"),
+    "sections": marked("Situations or questions"),
+    "emotions": marked("Emotions"),
+    "as_persona": marked("With a persona"),
+    "as_nobody": marked("Without a persona"),
+    "personas": marked("Personas"),
 }
 
 
 class TranslationForm(QScrollArea):
     def __init__(self, reference: dict[str, Any], current: dict[str, Any]) -> None:
         super().__init__(widgetResizable=True)
-        self.setAccessibleName("Texts beside the English")
+        self.setAccessibleName(tr("Texts beside the English"))
         self._reference = reference
         self.boxes: dict[tuple[str, str], QLineEdit | QPlainTextEdit] = {}
         grid = QGridLayout()
         for field, value in reference.items():
             if not value:
                 continue
-            grid.addWidget(label(_HEADINGS[field], "heading"), grid.rowCount(), 0, 1, 2)
-            nested = isinstance(value, dict)
-            for key, english in value.items() if nested else [("", value)]:
-                own = current.get(field, {}).get(key, "") if nested else current.get(field, "")
-                box = self.boxes[field, key] = _box(_text(english), _text(own))
-                name = VARIANTS.get(key, key)
+            heading = tr(_HEADINGS[field])
+            grid.addWidget(label(heading, "heading"), grid.rowCount(), 0, 1, 2)
+            for key, english, own in _entries(value, current.get(field)):
+                box = self.boxes[field, key] = _box(english, own)
+                name, shown = key, english
+                if key in VARIANTS:
+                    name = tr(VARIANTS[key])
+                    shown = f"{name}:\n{english}"
                 line = grid.rowCount()
-                shown = f"{name}:\n" * (key in VARIANTS) + _text(english)
                 grid.addWidget(label(shown, "note"), line, 0)
-                grid.addWidget(named(box, f"{_HEADINGS[field]}: {name}"), line, 1)
+                grid.addWidget(named(box, f"{heading}: {name}"), line, 1)
         grid.setRowStretch(grid.rowCount(), 1)
         for column in (0, 1):
             grid.setColumnStretch(column, 1)
@@ -63,6 +65,14 @@ class TranslationForm(QScrollArea):
             else:
                 fields[field] = value
         return fields
+
+
+def _entries(english: Any, own: Any) -> list[tuple[str, str, str]]:
+    """A field's texts, each with its key, in English and in the language. A lone one has none."""
+    if not isinstance(english, dict):
+        return [("", _text(english), _text(own or ""))]
+    own = own or {}
+    return [(key, _text(text), _text(own.get(key, ""))) for key, text in english.items()]
 
 
 def _text(value: str | list[str]) -> str:

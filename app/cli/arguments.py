@@ -1,0 +1,10 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+AuditFile = Annotated[Path, typer.Argument(help="An .audit file.", metavar="FILE.audit")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Replace one of this name.")]

@@ -1,0 +1,91 @@
+"""Choosing files, starting from the folder used last."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from app.gui.context import Context
+from app.gui.messages import confirm
+from audit.i18n import marked, tr
+
+
+class Kind(NamedTuple):
+    """A kind of file. A new one takes the first suffix."""
+
+    name: str
+    suffixes: tuple[str, ...]
+
+    @property
+    def filter(self) -> str:
+        patterns = " ".join(f"*{suffix}" for suffix in self.suffixes)
+        return f"{tr(self.name)} ({patterns})"
+
+
+AUDIT = Kind(marked("Audit"), (".audit",))
+PLAN = Kind(marked("Plan"), (".toml",))
+AUDIT_OR_PLAN = Kind(marked("Audit or plan"), (".audit", ".toml"))
+MAPPING = Kind(marked("Mapping"), (".toml",))
+REPORT = Kind(marked("PDF report"), (".pdf",))
+WORKBOOK = Kind(marked("Excel workbook"), (".xlsx",))
+REPLIES = Kind(marked("Replies"), (".csv",))
+LABELS = Kind(marked("Calibrated labels"), (".csv",))
+FIGURES = (
+    Kind(marked("PNG image"), (".png",)),
+    Kind(marked("SVG drawing"), (".svg",)),
+    Kind(marked("PDF figure"), (".pdf",)),
+)
+TABLES = Kind(
+    marked("Table"),
+    (".sav", ".zsav", ".dta", ".xlsx", ".xls", ".ods", ".csv", ".tsv", ".txt", ".zip"),
+)
+
+
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", title.lower()))[:60] or "audit"
+
+
+def to_open(parent: QWidget, context: Context, title: str, kind: Kind) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder(context)), kind.filter)
+    return _remembered(context, Path(name)) if name else None
+
+
+def several_to_open(parent: QWidget, context: Context, title: str, kind: Kind) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_folder(context)), kind.filter)
+    return [_remembered(context, Path(name)) for name in names]
+
+
+def to_save(parent: QWidget, context: Context, stem: str, *kinds: Kind) -> Path | None:
+    """An audit file that exists is resumed, never replaced, so nothing needs confirming."""
+    suffixes = {kind.filter: kind.suffixes[0] for kind in kinds}
+    usual = kinds[0].suffixes[0]
+    resumable = kinds == (AUDIT,)
+    name, chosen = QFileDialog.getSaveFileName(
+        parent,
+        tr("Choose a new audit file, or one to resume") if resumable else tr("Save"),
+        str(_folder(context) / f"{stem}{usual}"),
+        ";;".join(suffixes),
+        options=QFileDialog.Option.DontConfirmOverwrite if resumable else QFileDialog.Option(0),
+    )
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() not in suffixes.values():
+        path = Path(name + suffixes.get(chosen, usual))
+        question = tr("Replace {path}?", path=path)
+        if path.exists() and not resumable and not confirm(parent, question, tr("Replace")):
+            return None
+    return _remembered(context, path)
+
+
+def _folder(context: Context) -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    folder = Path(context.preferences.get("folder", documents))
+    return folder if folder.is_dir() else Path.home()
+
+
+def _remembered(context: Context, path: Path) -> Path:
+    context.preferences.set("folder", str(path.resolve().parent))
+    return path.resolve()

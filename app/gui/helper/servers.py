@@ -1,0 +1,34 @@
+"""Talking to model servers, whose clients are slow to import. Run these by `Jobs.ask_server`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from audit import AuditError
+from audit.providers.keys import find_key
+from audit.providers.spec import ModelSpec
+
+
+def find_ollama() -> list[tuple[ModelSpec, bool]] | None:
+    """Its models and whether each is remote, starting it if need be. None if there is no Ollama."""
+    from audit.providers.discovery import ollama_models, start_ollama
+
+    # Plain pairs: to unpickle the engine's own record, the window would import its module.
+    def offers() -> list[tuple[ModelSpec, bool]]:
+        return [(offer.spec, offer.remote) for offer in ollama_models()]
+
+    with suppress(AuditError):
+        return offers()
+    return offers() if start_ollama() else None
+
+
+def pull_model(name: str, report: Callable[[str, int, int], None]) -> None:
+    from audit.providers.discovery import pull
+
+    pull(name, report)
+
+
+def list_api_models(spec: ModelSpec, typed_key: str) -> list[ModelSpec]:
+    from audit.providers.discovery import api_models
+
+    url = spec.url or ""
+    return api_models(url, spec.key_env, typed_key or find_key(url, spec.key_env))

@@ -1,0 +1,59 @@
+"""Downloading a corpus from its authors, on the import wizard's first page."""
+
+import threading
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from app.gui.context import Context
+from app.gui.widgets.parts import Banner, button, column, holding, label, row
+from audit import AuditError
+from audit.i18n import tr
+from audit.studies.corpora.importing.downloads import DOWNLOADS, download
+
+
+class Downloads(QWidget):
+    """`arrived` carries the corpus's name and its files."""
+
+    arrived = Signal(str, object)
+    _progressed = Signal(str)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._cancelled = threading.Event()
+        self.buttons = {
+            key: button(tr("Download {corpus}", corpus=each.title), partial(self._start, key))
+            for key, each in DOWNLOADS.items()
+        }
+        self.offers = holding(row(*self.buttons.values(), None))
+        self._status, self._problem = label(role="note"), Banner()
+        layout = column(self.offers, self._status, self._problem)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        self._progressed.connect(self._status.setText)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def _start(self, key: str) -> None:
+        def notify(message: str) -> None:
+            if self._cancelled.is_set():
+                raise AuditError(tr("The download was cancelled."))
+            self._progressed.emit(message)
+
+        def done(paths: list[Path]) -> None:
+            self._end()
+            self.arrived.emit(key, paths)
+
+        self._problem.say()
+        self.offers.setEnabled(False)
+        self._status.setText(tr("Downloading from {url}", url=DOWNLOADS[key].folder))
+        self._context.jobs.start(self, partial(download, key, notify), done, self._end)
+
+    def _end(self, problem: str = "") -> None:
+        self.offers.setEnabled(True)
+        self._status.clear()
+        self._problem.say(problem)

@@ -1,0 +1,128 @@
+"""Importing a survey or a corpus: choose the files, check the mapping, name the result."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QWidget, QWizard, QWizardPage
+
+from app.gui import files
+from app.gui.context import Context
+from app.gui.messages import confirm
+from app.gui.studies.corpora.corpus_page import CorpusPage
+from app.gui.studies.corpora.downloads import Downloads
+from app.gui.studies.questionnaires.survey_page import SurveyPage
+from app.gui.widgets.parts import Banner, button, choice, column, form, holding, label, named, row
+from audit.i18n import marked, tr
+from audit.prompts.library import INSTRUMENTS
+from audit.tabular.limits import MOST_BYTES
+
+# In the place of a questionnaire's id, which cannot be empty.
+CORPUS = ""
+
+_FIRST, _SURVEY, _CORPUS, _LAST = range(4)
+_BETWEEN = " | "
+_SURVEY_NOTE = marked(
+    "SPSS, Stata, Excel, CSV or a Qualtrics export, up to {most:,.0f} MB, with one row a person or "
+    "one row an answer. Only counts and other summaries are kept: no respondent's row ever reaches "
+    "an audit file."
+)
+_CORPUS_NOTE = marked(
+    "GoEmotions, EmoBank, BRIGHTER, or any table of texts, raters and labels. Choose all its files "
+    "together. The texts and their counts are kept, and no rater's name."
+)
+
+
+class ImportWizard(QWizard):
+    """After it is accepted, `saved` is the name of the saved baseline or corpus."""
+
+    def __init__(
+        self, parent: QWidget, context: Context, path: Path | None, instrument: str
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Import people's answers"))
+        self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
+        self._context = context
+        self._downloaded: dict[Path, str] = {}
+        self.saved = ""
+        self.path = named(QLineEdit(str(path or "")), tr("File"))
+        kinds = INSTRUMENTS.names() | {CORPUS: tr("Texts that raters labelled: a corpus")}
+        self.instrument = choice(tr("What it answers"), kinds.items())
+        self.instrument.setCurrentIndex(max(0, self.instrument.findData(instrument)))
+        self.name, self.credit = QLineEdit(), QLineEdit(placeholderText=tr("Authors, year, study"))
+        self.problem = Banner()
+        self.survey, self.corpus = SurveyPage(context), CorpusPage(context)
+        self.downloads = Downloads(context)
+        self._note = label(role="note")
+        first = QWizardPage(title=tr("Which file?"))
+        chooser = holding(row(self.path, button(tr("Choose…"), self._choose)))
+        fields = form({tr("File"): chooser, tr("It answers"): self.instrument})
+        first.setLayout(column(fields, self._note, self.downloads, None))
+        last = QWizardPage(title=tr("What should it be called?"))
+        fields = form({tr("Name"): self.name, tr("Credit in reports"): self.credit})
+        last.setLayout(column(fields, self.problem, None))
+        for page in (first, self.survey, self.corpus, last):
+            self.addPage(page)
+        self.instrument.currentIndexChanged.connect(self._explain)
+        self.downloads.arrived.connect(self._take_download)
+        self.finished.connect(self.downloads.cancel)
+        self._explain()
+        self.resize(1120, 660)
+
+    @property
+    def is_corpus(self) -> bool:
+        return bool(self.instrument.currentData() == CORPUS)
+
+    @property
+    def _mapping_page(self) -> SurveyPage | CorpusPage:
+        return self.corpus if self.is_corpus else self.survey
+
+    def nextId(self) -> int:
+        if self.currentId() == _FIRST:
+            return _CORPUS if self.is_corpus else _SURVEY
+        return -1 if self.currentId() == _LAST else _LAST
+
+    def validateCurrentPage(self) -> bool:
+        if self.currentId() == _FIRST:
+            if not self.path.text().strip() and not self._choose():
+                return False
+            paths = tuple(Path(each.strip()).resolve() for each in self.path.text().split(_BETWEEN))
+            self.name.setText(self._downloaded.get(paths[0]) or files.file_stem(paths[0].stem))
+            self._mapping_page.inspect(paths, self.instrument.currentData())
+        if self.currentId() == _CORPUS:
+            self.credit.setText(self.corpus.credit)
+        if self.currentId() == _LAST and not self.saved:
+            self._save()
+            return False
+        return True
+
+    def _explain(self) -> None:
+        note = tr(_CORPUS_NOTE) if self.is_corpus else tr(_SURVEY_NOTE, most=MOST_BYTES / 1e6)
+        self._note.setText(note)
+        self.downloads.offers.setVisible(self.is_corpus)
+
+    def _choose(self) -> bool:
+        if self.is_corpus:
+            paths = files.several_to_open(self, self._context, tr("Choose its files"), files.TABLES)
+        else:
+            path = files.to_open(self, self._context, tr("Choose a survey file"), files.TABLES)
+            paths = [path] if path else []
+        if paths:
+            self.path.setText(_BETWEEN.join(map(str, paths)))
+        return bool(paths)
+
+    def _take_download(self, name: str, paths: list[Path]) -> None:
+        if self.currentId() == _FIRST and self.is_corpus:
+            self._downloaded[paths[0].resolve()] = name
+            self.path.setText(_BETWEEN.join(map(str, paths)))
+            self.next()
+
+    def _save(self) -> None:
+        def saved(name: str) -> None:
+            self.saved = name
+            self.accept()
+
+        name, credit = files.file_stem(self.name.text()), self.credit.text().strip()
+        question = self._mapping_page.replace_question(name)
+        if question and not confirm(self, question, tr("Replace")):
+            return
+        work = self._mapping_page.saving(name, credit, replace=bool(question))
+        self._context.jobs.start(self, work, saved, self.problem.say, heavy=True)

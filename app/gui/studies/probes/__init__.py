@@ -1,0 +1,1 @@
+"""Emotion directions in the window: building, reading and steering."""

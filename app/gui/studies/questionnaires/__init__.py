@@ -1,0 +1,1 @@
+"""Questionnaires in the window: their wording, and people's answers to them."""

@@ -1,0 +1,49 @@
+"""Whose answers each questionnaire is compared with."""
+
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout
+
+from app.gui.widgets.parts import choice, label, refill
+from audit.i18n import tr
+from audit.prompts.instrument import Instrument
+from audit.studies.questionnaires.baseline import baselines_by_instrument
+
+
+class BaselineChoices(QFormLayout):
+    """A row shows only where there is something to choose."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.boxes: dict[str, QComboBox] = {}
+
+    def offer(self, instruments: Mapping[str, Instrument], wanted: Mapping[str, str]) -> None:
+        """`wanted` names baselines by instrument. The others keep their choice."""
+        own = baselines_by_instrument()
+        for key, instrument in instruments.items():
+            if key not in self.boxes:
+                title = tr("People for {instrument}", instrument=instrument.name)
+                self.boxes[key] = choice(title)
+                self.boxes[key].currentIndexChanged.connect(self.changed)
+                self.addRow(label(title), self.boxes[key])
+            box = self.boxes[key]
+            name = wanted.get(key, box.currentData() or "")
+            usual = (
+                tr("Those that ship")
+                if instrument.baseline
+                else tr("None: published findings only")
+            )
+            options = {"": usual} | {each: each for each in (*own.get(key, []), name) if each}
+            refill(box, options.items(), name)
+            self.setRowVisible(box, len(options) > 1)
+
+    def chosen(self, instruments: Collection[str]) -> dict[str, str]:
+        return {
+            key: name
+            for key, box in self.boxes.items()
+            if key in instruments and (name := box.currentData())
+        }

@@ -1,0 +1,185 @@
+"""The import wizard's middle page for a survey: its groups, items and values."""
+
+import re
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
+
+from app.gui.context import Context
+from app.gui.dialogs.mapping_page import MappingPage
+from app.gui.studies.questionnaires import helper
+from app.gui.widgets.pairing import Pairing
+from app.gui.widgets.parts import choice, column, form, holding, listed_in, named, refill
+from audit import AuditError
+from audit.i18n import tr
+from audit.report.blocks import Bullets, Table, entries
+from audit.studies.questionnaires.baseline import baseline_path
+from audit.studies.questionnaires.importing.countries import countries
+from audit.studies.questionnaires.importing.mapping import Mapping
+
+# The one row of the groups where no column names them.
+_WHOLE_FILE = ""
+_MOST_GROUPS, _MOST_QUESTIONS = 500, 2000
+
+
+class SurveyPage(MappingPage[Mapping]):
+    source: helper.Source
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, Mapping)
+        self._columns: dict[str, str] = {}
+        self._item_names: dict[str, str] = {}
+        self._countries = dict(sorted(countries().items(), key=lambda each: each[1]))
+        self.group = choice(tr("Country column"))
+        self.groups = Pairing(tr("Country for each in the file"), tr("In the file"), tr("Country"))
+        self.items = Pairing(tr("In the file for each item"), tr("Item"), tr("In the file"))
+        self.person, self.answer = choice(tr("Person column")), choice(tr("Answer column"))
+        self.question = [choice(tr("Question column")), choice(tr("Second question column"))]
+        self.missing = QLineEdit(placeholderText="-99; 999")
+        self.recode = QLineEdit(placeholderText="0=1; 1=2; 2=3")
+        self.leave_out = QCheckBox(tr("The scale is right: leave out whatever is not on it"))
+        long = {tr("Question"): self.question[0], tr("and"): self.question[1]}
+        long |= {tr("Person"): self.person, tr("Answer"): self.answer}
+        values = {
+            tr("Codes for no answer"): self.missing,
+            tr("Recode"): self.recode,
+            tr("Off the scale"): self.leave_out,
+        }
+        self.tabs = named(QTabWidget(), tr("Mapping"))
+        for title, layout in {
+            tr("Groups"): column(form({tr("Country column"): self.group}), self.groups),
+            tr("Items"): column(self.items),
+            tr("Values"): column(form(values), None),
+            tr("One row an answer"): column(form(dict(long)), None),
+        }.items():
+            self.tabs.addTab(holding(layout, 10), title)
+        self._lay_out(self.tabs, (3, 2))
+        self.group.activated.connect(self._regroup)
+        for box in self.question:
+            box.activated.connect(self._relayout)
+        for signal in (
+            self.groups.changed,
+            self.items.changed,
+            self.person.activated,
+            self.answer.activated,
+            self.missing.textEdited,
+            self.recode.textEdited,
+            self.leave_out.clicked,
+        ):
+            signal.connect(self._refresh)
+
+    def inspect(self, paths: tuple[Path, ...], instrument: str) -> None:
+        def inspected(found: helper.Inspection) -> None:
+            self._columns = {
+                n: f"{n}: {label}" if label else n for n, label in found.columns.items()
+            }
+            self._item_names = found.items
+            self.tabs.setEnabled(True)
+            self._show_doubts(found.doubts)
+            self.show_mapping(found.mapping)
+
+        self.source, self._stem = helper.Source(paths[0], instrument, time.time()), paths[0].stem
+        self.tabs.setEnabled(False)
+        self.preview.say(tr("Reading the file…"))
+        self._ask(partial(helper.inspect, self.source), inspected)
+
+    def mapping(self) -> Mapping:
+        group, codes = self.group.currentData(), self.groups.chosen()
+        question = [name for box in self.question if (name := box.currentData())]
+        recoded = {}
+        for rule in listed_in(self.recode.text()):
+            if not (match := re.fullmatch(r"(.+?)\s*=\s*(\d+)", rule)):
+                raise AuditError(
+                    tr("'{rule}' is no recoding; write each like 0=1, with ; between.", rule=rule)
+                )
+            recoded[match[1]] = int(match[2])
+        return Mapping(
+            group=group or None,
+            country=None if group else codes.get(_WHOLE_FILE) or None,
+            groups=codes if group else {},
+            items={item: where for item, where in self.items.chosen().items() if where},
+            question=question,
+            person=self.person.currentData() or None if question else None,
+            answer=self.answer.currentData() or None if question else None,
+            missing=list(listed_in(self.missing.text())),
+            answers=recoded,
+            off_scale="leave-out" if self.leave_out.isChecked() else "ask",
+        )
+
+    def show_mapping(self, mapping: Mapping) -> None:
+        question = [*mapping.question, None, None]
+        for box, name in zip(
+            (self.group, self.person, self.answer, *self.question),
+            (mapping.group, mapping.person, mapping.answer, *question),
+            strict=False,
+        ):
+            refill(
+                box,
+                ({name or "": name or ""} | {"": tr("None")} | self._columns).items(),
+                name or "",
+            )
+        self.missing.setText("; ".join(map(str, mapping.missing)))
+        self.recode.setText("; ".join(f"{old}={new}" for old, new in mapping.answers.items()))
+        self.leave_out.setChecked(mapping.off_scale == "leave-out")
+        if mapping.group:
+            self._show_groups(mapping.groups)
+        else:
+            self._show_whole_file(mapping.country or "")
+        self._relayout(chosen=mapping.items)
+
+    def replace_question(self, name: str) -> str | None:
+        if baseline_path(name).exists():
+            return tr("Replace the baseline '{name}'?", name=name)
+        return None
+
+    def saving(self, name: str, credit: str, replace: bool) -> Callable[[], str]:
+        return partial(helper.save, self.source, self.mapping(), name, credit, replace)
+
+    def _show_whole_file(self, code: str) -> None:
+        self.groups.fill(
+            {_WHOLE_FILE: tr("Everyone in the file")}, self._countries, {_WHOLE_FILE: code}
+        )
+
+    def _show_groups(self, codes: dict[str, str]) -> None:
+        self.groups.fill({value: value for value in codes}, self._countries, codes)
+
+    def _regroup(self) -> None:
+        def found(codes: dict[str, str]) -> None:
+            self._show_groups(dict(list(codes.items())[:_MOST_GROUPS]))
+            self._refresh()
+
+        if name := self.group.currentData():
+            self._ask(partial(helper.groups_in, self.source, name), found)
+        else:
+            self._show_whole_file("")
+            self._refresh()
+
+    def _relayout(self, *_: object, chosen: dict[str, str] | None = None) -> None:
+        def found(choices: dict[str, str], guessed: dict[str, str]) -> None:
+            self.items.fill(self._item_names, choices, guessed if chosen is None else chosen)
+            self._refresh()
+
+        def read(questions: tuple[list[str], dict[str, str]]) -> None:
+            texts, guessed = questions
+            found({text: text for text in texts[:_MOST_QUESTIONS]}, guessed)
+
+        if question := [name for box in self.question if (name := box.currentData())]:
+            self._ask(partial(helper.questions_in, self.source, question), read)
+        else:
+            found(self._columns, {})
+
+    def _refresh(self) -> None:
+        def previewed(preview: helper.Preview) -> None:
+            rows = [entries(name, f"{n:,}", str(items)) for name, n, items in preview.groups]
+            table = Table(
+                tr("What would be imported"), entries(tr("Group"), tr("People"), tr("Items")), rows
+            )
+            self._show_preview([Bullets(preview.notes), table])
+
+        try:
+            self._ask(partial(helper.preview, self.source, self.mapping()), previewed)
+        except AuditError as error:
+            self._refuse(str(error))

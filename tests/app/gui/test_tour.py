@@ -1,0 +1,148 @@
+"""What must hold on every screen."""
+
+import ast
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from gettext import NullTranslations
+from pathlib import Path
+
+import pytest
+from babel.messages.extract import extract_from_dir
+from PySide6 import QtWidgets
+from PySide6.QtGui import QAction
+
+from app.gui.widgets.page import PageView
+from audit.files import personal
+from audit.i18n import use_catalogue
+from audit.studies.corpora.corpus import corpus_names, corpus_path
+from audit.studies.questionnaires.baseline import baseline_names
+from tests.support import corpora, planted
+from tests.support.real import ROOT
+from tests.support.scripted import body
+from tests.support.tour import Tour
+
+SLOW_TO_IMPORT = {"pandas", "matplotlib", "torch", "openai", "ollama"}
+WRITTEN = ("tour.audit", "tour.pdf", "tour.xlsx", "tour.csv")
+
+
+class Bracketing(NullTranslations):
+    """A language in which every message is the English one in ⟦ ⟧."""
+
+    def __init__(self):
+        super().__init__()
+        self.asked = set()
+
+    def gettext(self, message):
+        self.asked.add(message)
+        return f"⟦{message}⟧"
+
+    def ngettext(self, singular, plural, count):
+        return self.gettext(singular if count == 1 else plural)
+
+
+@pytest.fixture
+def catalogue():
+    bracketing = Bracketing()
+    use_catalogue(bracketing)
+    yield bracketing
+    use_catalogue(NullTranslations())
+
+
+@pytest.fixture
+def url(server, plan_file, monkeypatch, no_ollama_installed):
+    """The address of a server, in a folder with all that the tour needs."""
+    plan_file(server.plan(method="exact", models=[server.model(provider="ollama")]))
+    monkeypatch.setenv("OLLAMA_HOST", server.url)
+
+    async def refuse(request, sent):
+        return body({"error": "no such model"}, 404)(request, sent)
+
+    server.rule = lambda request, sent: None if "messages" in sent else refuse(request, sent)
+    planted.survey(people=10).to_csv("study.csv", index=False)
+    corpora.labelled(40)
+    corpus_path("labelled").unlink()
+    shutil.copytree(ROOT / "tests/released/format-2/home/probes", personal("probes"))
+    return server.url
+
+
+def assert_the_tour_did_its_work():
+    assert all(Path(name).stat().st_size for name in WRITTEN)
+    assert "study" in baseline_names() and "labelled" in corpus_names()
+
+
+def test_the_windows_process_never_imports_the_slow_libraries(url):
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.support.tour", url],
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert_the_tour_did_its_work()
+    imported = set(json.loads(done.stdout))
+    assert "PySide6" in imported and not imported & SLOW_TO_IMPORT
+
+
+def test_in_another_language_it_works_and_none_of_its_own_words_is_left(url, catalogue, auditor):
+    shown = set()
+    Tour(auditor, url, lambda _, screen: shown.update(texts_on(screen))).drive()
+    assert_the_tour_did_its_work()
+    assert auditor.messages == ["⟦Attach it to the open audit too?⟧"]
+
+    own, marked = literals_in(ROOT / "app"), marked_in(ROOT / "app") | marked_in(ROOT / "audit")
+    assert (catalogue.asked & own) - marked == set()
+    left = {text for text in map(outside_brackets, shown) if re.search(r"[^\W\d]{2}", text)}
+    assert left == set()
+
+
+def outside_brackets(text):
+    while (shorter := re.sub("⟦[^⟦⟧]*⟧", "", text)) != text:
+        text = shorter
+    return text.strip()
+
+
+def literals_in(folder):
+    trees = (ast.parse(path.read_text("utf-8")) for path in folder.rglob("*.py"))
+    nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return {node.value for node in nodes if isinstance(node.value, str)}
+
+
+def marked_in(folder):
+    messages = set()
+    keywords = {"tr": None, "marked": None, "trn": (1, 2)}
+    for _, _, message, *_ in extract_from_dir(folder, keywords=keywords):
+        messages.update([message] if isinstance(message, str) else message)
+    return messages
+
+
+def texts_on(screen):
+    """Hidden ones and those for screen readers too, but not the report's, which are the engine's."""
+    pages = screen.findChildren(PageView)
+    yield from (action.text() for action in screen.findChildren(QAction))
+    for widget in (screen, *screen.findChildren(QtWidgets.QWidget)):
+        if not any(page is not widget and page.isAncestorOf(widget) for page in pages):
+            yield from texts_of(widget)
+
+
+def texts_of(widget):
+    names = ("windowTitle", "accessibleName", "accessibleDescription", "toolTip", "title")
+    names += ("placeholderText", "specialValueText", "description")
+    yield from (widget.property(name) or "" for name in names)
+    match widget:
+        case QtWidgets.QLabel() | QtWidgets.QAbstractButton():
+            yield widget.text()
+        case QtWidgets.QTabBar():
+            yield from map(widget.tabText, range(widget.count()))
+        case QtWidgets.QComboBox():
+            yield from map(widget.itemText, range(widget.count()))
+        case QtWidgets.QStatusBar():
+            yield widget.currentMessage()
+        case QtWidgets.QListWidget():
+            yield from (widget.item(row).text() for row in range(widget.count()))
+        case QtWidgets.QHeaderView():
+            model, side = widget.model(), widget.orientation()
+            yield from (str(model.headerData(each, side)) for each in range(widget.count()))
