@@ -142,7 +142,7 @@ class ResultsView(QWidget):
                 compare_with=self._earlier.path if self._earlier else None,
             )
 
-    def export(self, kind: str, **options: Any) -> None:
+    def export(self, kind: files.Kind, **options: Any) -> None:
         assert self.snapshot
         if path := files.to_save(self, self._context, self.snapshot.path.stem, kind):
             self._write(path, partial(audit.export, self.snapshot.path, path, **options))

@@ -16,36 +16,33 @@ from PySide6 import QtWidgets
 from PySide6.QtGui import QAction
 
 from app.gui.widgets.page import PageView
+from app.gui.widgets.table import ReportTable
 from audit.files import personal
 from audit.i18n import use_catalogue
 from audit.studies.corpora.corpus import corpus_names, corpus_path
 from audit.studies.questionnaires.baseline import baseline_names
 from tests.support import corpora, planted
+from tests.support.bracketing import Bracketing, start_bracketing_helper
 from tests.support.real import ROOT
 from tests.support.scripted import body
 from tests.support.tour import Tour
 
 SLOW_TO_IMPORT = {"pandas", "matplotlib", "torch", "openai", "ollama"}
+# The app's name, commands, and examples of what is typed.
+NEVER_TRANSLATED = (
+    "Emotion Audit",
+    "emotion-audit run ",
+    " --out ",
+    "a person from India",
+    "-99; skip",
+    "V=valence; 3=anger",
+)
 WRITTEN = ("tour.audit", "tour.pdf", "tour.xlsx", "tour.csv")
 
 
-class Bracketing(NullTranslations):
-    """A language in which every message is the English one in ⟦ ⟧."""
-
-    def __init__(self):
-        super().__init__()
-        self.asked = set()
-
-    def gettext(self, message):
-        self.asked.add(message)
-        return f"⟦{message}⟧"
-
-    def ngettext(self, singular, plural, count):
-        return self.gettext(singular if count == 1 else plural)
-
-
 @pytest.fixture
-def catalogue():
+def catalogue(monkeypatch):
+    monkeypatch.setattr("app.gui.helper.processes.follow_parent", start_bracketing_helper)
     bracketing = Bracketing()
     use_catalogue(bracketing)
     yield bracketing
@@ -55,14 +52,14 @@ def catalogue():
 @pytest.fixture
 def url(server, plan_file, monkeypatch, no_ollama_installed):
     """The address of a server, in a folder with all that the tour needs."""
-    plan_file(server.plan(method="exact", models=[server.model(provider="ollama")]))
+    plan_file(server.plan(repeats=2, languages=["en"], models=[server.model(provider="ollama")]))
     monkeypatch.setenv("OLLAMA_HOST", server.url)
 
     async def refuse(request, sent):
         return body({"error": "no such model"}, 404)(request, sent)
 
     server.rule = lambda request, sent: None if "messages" in sent else refuse(request, sent)
-    planted.survey(people=10).to_csv("study.csv", index=False)
+    planted.survey(people=10).rename(columns=str.lower).to_csv("study.csv", index=False)
     corpora.labelled(40)
     corpus_path("labelled").unlink()
     shutil.copytree(ROOT / "tests/released/format-2/home/probes", personal("probes"))
@@ -93,22 +90,28 @@ def test_in_another_language_it_works_and_none_of_its_own_words_is_left(url, cat
     assert_the_tour_did_its_work()
     assert auditor.messages == ["⟦Attach it to the open audit too?⟧"]
 
-    own, marked = literals_in(ROOT / "app"), marked_in(ROOT / "app") | marked_in(ROOT / "audit")
+    own = phrases_in(ROOT / "app/gui")
+    marked = marked_in(ROOT / "app") | marked_in(ROOT / "audit")
     assert (catalogue.asked & own) - marked == set()
-    left = {text for text in map(outside_brackets, shown) if re.search(r"[^\W\d]{2}", text)}
-    assert left == set()
+    left = {outside_brackets(text) for text in shown}
+    assert left & own == set()
+    assert {phrase for phrase in own if " " in phrase and any(phrase in t for t in left)} == set()
 
 
 def outside_brackets(text):
     while (shorter := re.sub("⟦[^⟦⟧]*⟧", "", text)) != text:
         text = shorter
-    return text.strip()
+    for fixed in NEVER_TRANSLATED:
+        text = text.replace(fixed, "")
+    return text
 
 
-def literals_in(folder):
+def phrases_in(folder):
+    """The string literals that read like English, the pieces of f-strings among them."""
     trees = (ast.parse(path.read_text("utf-8")) for path in folder.rglob("*.py"))
     nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return {node.value for node in nodes if isinstance(node.value, str)}
+    texts = {node.value for node in nodes if isinstance(node.value, str)}
+    return {text for text in texts if re.search(r"[A-Z][a-z]|[a-z]{3} | [a-z]{3}", text)}
 
 
 def marked_in(folder):
@@ -120,11 +123,13 @@ def marked_in(folder):
 
 
 def texts_on(screen):
-    """Hidden ones and those for screen readers too, but not the report's, which are the engine's."""
+    """Hidden ones and those for screen readers too, but not the engine's reports."""
     pages = screen.findChildren(PageView)
+    reports = [page for page in pages if page._page or page.findChild(ReportTable)]
     yield from (action.text() for action in screen.findChildren(QAction))
     for widget in (screen, *screen.findChildren(QtWidgets.QWidget)):
-        if not any(page is not widget and page.isAncestorOf(widget) for page in pages):
+        in_report = any(page is not widget and page.isAncestorOf(widget) for page in reports)
+        if not in_report or isinstance(widget, QtWidgets.QPushButton):
             yield from texts_of(widget)
 
 

@@ -28,7 +28,7 @@ from audit.studies.corpora.importing.mapping import CorpusMapping
 
 _HOLDS = {
     "labels": marked("Names of labels"),
-    "ticks": "0 or 1, one column a label",
+    "ticks": marked("0 or 1, one column a label"),
     "ratings": marked("Ratings"),
 }
 _ROLES = {
