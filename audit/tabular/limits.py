@@ -4,4 +4,3 @@ MOST_BYTES = 500_000_000
 
 LABELLED = (".sav", ".zsav", ".dta")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-READABLE_SUFFIXES = (*LABELLED, *WORKBOOKS, ".csv", ".tsv", ".txt", ".zip")

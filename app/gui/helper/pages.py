@@ -45,7 +45,6 @@ def save_figure(page: Page, key: str, path: Path) -> Path:
     return path
 
 
-# Room for the results, the run's summary, and a trail of details above them.
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _blocks(page: Page) -> list[Block]:
     return list(page.blocks())
