@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QTimer, QUrl
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QMainWindow, QStackedWidget, QWidget
 
 from app.gui import files
@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
             (self.design.splitter.restoreState, "split"),
         ):
             part(QByteArray.fromHex(preferences.get(name, "").encode()))
-        QTimer.singleShot(0, self, self.design.models.refresh)
+        self.painted = False
 
     def _connect(self) -> None:
         run, results = self.run, self.results
@@ -193,6 +193,13 @@ class MainWindow(QMainWindow):
     def compare(self) -> None:
         self.go_to(self.results)
         self.results.compare_with()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.painted:
+            self.painted = True
+            # Only now: looking for Ollama starts a process, which would delay the first paint.
+            QTimer.singleShot(0, self, self.design.models.refresh)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -26,6 +26,7 @@ class Auditor:
     def launch(self):
         self.window = MainWindow()
         self.window.show()
+        self.wait(lambda: self.window.painted)
         self.qtbot.wait(1)
         self.settle()
         return self.window
