@@ -33,10 +33,10 @@ def design_for(plan: Plan, earlier: Design | None = None) -> Design:
     return assemble(plan, {key: study.designing for key, study in STUDIES.items()}, earlier)
 
 
-def estimate_plan(plan: Plan, earlier: Design | None = None) -> "Estimate":
+def estimate_of(design: Design) -> "Estimate":
     from audit.collect.estimate import estimate
 
-    return estimate(design_for(plan, earlier), _collecting())
+    return estimate(design, _collecting())
 
 
 def run_into(

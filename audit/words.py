@@ -22,10 +22,6 @@ def sentences(*parts: str | None) -> str:
     return " ".join(filter(None, parts))
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 90:
         return trn("{count:,} second", "{count:,} seconds", max(1, round(seconds)))

@@ -1,16 +1,20 @@
 """Commands that run, read and export audits."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import audit
-from app.cli.console import WORK_LEFT, print_blocks, print_json, showing_progress, tell
+from app.cli.arguments import AsJson, AuditFile
+from app.cli.console import print_blocks, print_json, showing_progress, tell
+from app.program import WORK_LEFT
+from audit import engine
+from audit.design import Design
 from audit.files import shipped
+from audit.prompts import Prompt
 
-AuditFile = Annotated[Path, typer.Argument(help="An .audit file.", metavar="FILE.audit")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")]
+_IDENTITY = ("instrument", "task", "persona", "language", "variant", "item")
 
 
 def demo(
@@ -20,7 +24,9 @@ def demo(
 ) -> None:
     """Audit the built-in starter model, and write its PDF."""
     path = out / "demo.audit"
-    _collect(audit.load_plan(shipped("resources", "plans", "demo.toml")), path)
+    # A demo that an earlier release began goes on with its own plan.
+    plan = None if path.exists() else audit.load_plan(shipped("resources", "plans", "demo.toml"))
+    _collect(plan, path)
     report = audit.export(path, out / "demo.pdf")
     results(path)
     print(f"\nWrote {path} and {report}")
@@ -36,18 +42,47 @@ def run(
     ] = False,
 ) -> None:
     """Start an audit, or resume it when the file exists."""
-    from audit.collect.estimate import estimate_plan
-    from audit.store.contents import read_contents
-
     chosen = audit.load_plan(plan) if plan else None
     if dry_run:
-        earlier = read_contents(out).study if out.exists() or not chosen else None
-        print(estimate_plan(chosen or read_contents(out).study.plan, earlier))
+        print(engine.estimate_of(_design_to_run(chosen, out)))
         return
     if chosen and not out.exists():
-        tell(str(estimate_plan(chosen)))
+        tell(str(engine.estimate_of(engine.design_for(chosen))))
     _collect(chosen, out)
     print(f"Complete: {out}")
+
+
+def _design_to_run(plan: audit.Plan | None, out: Path) -> Design:
+    if plan and not out.exists():
+        return engine.design_for(plan)
+    earlier = engine.contents_of(out).design
+    return engine.design_for(plan, earlier) if plan else earlier
+
+
+def prompts(
+    plan: Annotated[Path, typer.Argument(help="A plan file.", metavar="PLAN.toml")],
+    as_json: AsJson = False,
+) -> None:
+    """Print every prompt of a plan, asking nothing."""
+    design = engine.design_for(audit.load_plan(plan))
+    rows = [_prompt_row(prompt) for prompt in design.prompts_as_planned()]
+    if as_json:
+        print_json(rows)
+        return
+    for row in rows:
+        print("#", ", ".join(row[name] for name in _IDENTITY))
+        print(*(f"[{each['role']}]\n{each['content']}" for each in row["messages"]), "", sep="\n")
+
+
+def _prompt_row(prompt: Prompt) -> dict[str, Any]:
+    question = prompt.question
+    return {
+        **{name: getattr(question, name) for name in _IDENTITY},
+        "order": question.order,
+        "arm": None,
+        "placebo": question.placebo,
+        "messages": prompt.messages,
+    }
 
 
 def _collect(plan: audit.Plan | None, out: Path) -> None:
@@ -64,11 +99,9 @@ def results(file: AuditFile, as_json: AsJson = False) -> None:
     if as_json:
         print_json(audit.open_audit(file).to_json())
         return
-    from audit.report.scope import Scope
-    from audit.studies.questionnaires.analysis.analysis import Analysis
-    from audit.studies.questionnaires.pages.summary import summary
+    from audit.report import summary
 
-    print_blocks(summary(Scope(Analysis.of(file))))
+    print_blocks(summary(engine.report_of(engine.results_of(file))))
 
 
 def export(
@@ -95,14 +128,11 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Print what changed between two audits."""
-    from audit.report.scope import Scope
-    from audit.studies.questionnaires import tables as records
-    from audit.studies.questionnaires.analysis import comparison
-    from audit.studies.questionnaires.analysis.analysis import Analysis
-    from audit.studies.questionnaires.pages import comparison as page
+    from audit.report import changes_since
+    from audit.results import changes_as_json
 
-    compared = comparison.compare(Analysis.of(before), Analysis.of(after))
+    earlier, later = engine.results_of(before), engine.results_of(after)
     if as_json:
-        print_json(records.comparison_as_json(compared))
+        print_json(changes_as_json(earlier, later))
     else:
-        print_blocks(page.comparison(Scope(compared.after), compared))
+        print_blocks(changes_since(engine.report_of(later), earlier))

@@ -13,7 +13,7 @@ from audit.words import listed
 
 def doctor() -> None:
     """Check servers, models, keys and fonts. Nothing leaves this machine but to your Ollama."""
-    from audit.providers.addresses import PRESETS
+    from audit.providers import PRESETS
 
     print(
         f"Emotion Audit {__version__} on Python {sys.version.split()[0]}; your files: {personal()}"
@@ -29,44 +29,49 @@ def doctor() -> None:
 
 
 def _engine() -> str:
-    from audit.providers import weights
+    from audit.providers import STARTER, cached, check_engine
 
-    weights.check_engine()
-    state = "is downloaded" if weights.cached(weights.STARTER) else "downloads at first use"
-    return f"installed; the starter model, {weights.STARTER}, {state}."
+    check_engine()
+    state = "is downloaded" if cached(STARTER) else "downloads at first use"
+    return f"installed; the starter model, {STARTER}, {state}."
 
 
 def _ollama() -> str:
-    from audit.providers.discovery import ollama_models
+    from audit.providers import ollama_models
 
-    names = [offer.spec.name + " (remote)" * offer.remote for offer in ollama_models()]
+    names = [
+        f"{offer.spec.name} (remote)" if offer.remote else offer.spec.name
+        for offer in ollama_models()
+    ]
     if not names:
         raise AuditError("It runs, but has no model; get one with 'ollama pull phi4'.")
     return f"running, with {listed(names)}."
 
 
 def _key(url: str) -> str:
-    from audit.providers.keys import find_key
+    from audit.providers import find_key
 
     find_key(url, None)
     return "found."
 
 
 def _library() -> str:
-    from audit.prompts.library import (
+    from audit.prompts import (
         CORPUS_WORDINGS,
+        FRAMES,
         INSTRUMENTS,
         LANGUAGES,
         PERSONAS,
         Shelf,
+        rewordings,
         wordings,
     )
-    from audit.studies.corpora.corpus import corpus_names, load_corpus
-    from audit.studies.probes.library import load_card, probe_names
-    from audit.studies.questionnaires.baseline import baseline_names, load_baseline
+    from audit.studies.corpora import corpus_names, load_corpus
+    from audit.studies.probes import load_card, probe_names
+    from audit.studies.questionnaires import baseline_names, load_baseline
 
-    shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS, CORPUS_WORDINGS]
-    for shelf in shelves + [wordings(key) for key in INSTRUMENTS.ids()]:
+    shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS, CORPUS_WORDINGS, FRAMES]
+    for shelf in shelves + [of(key) for key in INSTRUMENTS.ids() for of in (wordings, rewordings)]:
         for key in shelf.ids():
             shelf.load(key)
     found = {
@@ -78,7 +83,7 @@ def _library() -> str:
 
 
 def _font() -> str:
-    from audit.report.typesetting import check_font_for
+    from audit.report import check_font_for
 
     check_font_for("感情")
     return "Japanese prompts will print in the PDF."

@@ -7,8 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSettings
 
 from audit.files import personal
-from audit.providers.addresses import origin
-from audit.providers.spec import ModelSpec
+from audit.providers import ModelSpec, origin
 
 _MOST_RECENT = 8
 
@@ -26,6 +25,9 @@ class Preferences:
     def set(self, name: str, value: object) -> None:
         self._settings.setValue(name, json.dumps(value))
         self._settings.sync()
+
+    def theme(self) -> str:
+        return str(self.get("theme", "system")).lower()  # earlier releases stored "Dark"
 
     def recent(self) -> list[Path]:
         return [path for path in map(Path, self.get("recent", [])) if path.is_file()]

@@ -65,11 +65,14 @@ class Design:
     def prompts_in(self, setting: Setting) -> Iterable[Prompt]:
         return TASKS[setting.task].prompts(self.cast, setting, self.subjects[setting.instrument])
 
-    def prompts(self) -> list[Prompt]:
-        """Every distinct prompt, sorted so that neighbours share the longest prefixes."""
+    def prompts_as_planned(self) -> list[Prompt]:
+        """Every distinct prompt, setting by setting, and then the placebos'."""
         every = [prompt for setting in self.settings() for prompt in self.prompts_in(setting)]
-        distinct = {prompt.question: prompt for prompt in (*every, *self._placebo_prompts())}
-        return sorted(distinct.values(), key=lambda prompt: prompt.contents)
+        return list({each.question: each for each in (*every, *self._placebo_prompts())}.values())
+
+    def prompts(self) -> list[Prompt]:
+        """Sorted, so that neighbours share the longest prefixes."""
+        return sorted(self.prompts_as_planned(), key=lambda prompt: prompt.contents)
 
     def _placebo_prompts(self) -> Iterator[Prompt]:
         placebos = replace(self.cast, planned=placebo_ids(self.plan.placebos))

@@ -28,8 +28,12 @@ def reworded(plan: Plan) -> bool:
 
 
 def repeats_of(plan: Plan, question: Question) -> int:
-    """Further wordings share one more lot of `repeats`, and each gets one reply at least."""
+    """Further wordings share one more lot of `repeats`, and each gets one reply at least.
+
+    A placebo counts only by its mean over wordings, so it gets that share in all of them.
+    """
     named = named_variants(plan, question.task)
-    if question.variant in named:
+    further = len(variants_of(plan, question.task)) - len(named)
+    if not further or (question.variant in named and not question.placebo):
         return plan.repeats
-    return max(1, plan.repeats // (len(variants_of(plan, question.task)) - len(named)))
+    return max(1, plan.repeats // further)

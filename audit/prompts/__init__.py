@@ -1,1 +1,6 @@
 """What prompts are made of: personas, instruments and wording, which are all data."""
+
+import lazy_loader
+
+# The names in __init__.pyi, each imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -43,6 +43,12 @@ def _holding(*required: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _yes_and_no(words: list[str]) -> list[str]:
+    if words and (len(words) != 2 or len({word.strip().casefold() for word in words} - {""}) != 2):
+        raise ValueError(tr("give the word for yes, and then the word for no"))
+    return words
+
+
 PersonaFrame = Annotated[str, _holding("persona")]
 Likert = Annotated[str, _holding("scale", "section", "emotion")]
 EmotionPairs = Annotated[str, _holding("section", "choices")]
@@ -86,7 +92,7 @@ class Wording(Document):
     """Templates put shared text first and the emotion last, so that servers reuse the prefix."""
 
     scale: list[str] = Field(default_factory=list)
-    yes_no_words: tuple[str, str] = ("Yes", "No")
+    yes_no_words: Annotated[list[str], AfterValidator(_yes_and_no)] = Field(default_factory=list)
     likert: dict[Phrasing, Likert]
     emotion_pairs: dict[Phrasing, EmotionPairs] = Field(default_factory=dict)
     culture_pairs: dict[Phrasing, CulturePairs] = Field(default_factory=dict)
@@ -109,6 +115,8 @@ class Wording(Document):
         gaps = [
             f"{form}.{key}" for form, key in sorted(templates) if key not in getattr(self, form)
         ]
+        if not self.yes_no_words and any(form == YES_NO for form, _ in templates):
+            gaps.append("yes_no_words")
         gaps += [f"emotions.{key}" for key in instrument.emotions if not self.emotions.get(key)]
         for key, section in instrument.sections.items():
             if not self.sections.get(key):

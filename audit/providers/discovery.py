@@ -13,7 +13,7 @@ from audit.i18n import tr
 from audit.providers import ollama, openai
 from audit.providers.addresses import default_ollama, is_loopback
 from audit.providers.lookups import PlainLookups
-from audit.providers.ollama_models import installed, is_cloud
+from audit.providers.ollama_catalogue import installed, is_cloud
 from audit.providers.protocol import Transient
 from audit.providers.server import Json, Refusal, Server
 from audit.providers.spec import ModelSpec, Price

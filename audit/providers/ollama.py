@@ -11,7 +11,7 @@ from audit.prompts.prompt import Prompt
 from audit.providers.addresses import is_loopback
 from audit.providers.keys import find_key
 from audit.providers.lookups import PlainLookups
-from audit.providers.ollama_models import entry_for, installed, is_cloud
+from audit.providers.ollama_catalogue import entry_for, installed, is_cloud
 from audit.providers.protocol import (
     ANSWER_TOKENS,
     THINKING_TOKENS,

@@ -10,7 +10,7 @@ from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.addresses import Preset, hosted_preset, is_loopback
 from audit.providers.keys import find_key
-from audit.providers.ollama_models import entry_for, installed, is_cloud
+from audit.providers.ollama_catalogue import entry_for, installed, is_cloud
 from audit.providers.protocol import (
     THINKING_TOKENS,
     TOP_TOKENS,

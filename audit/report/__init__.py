@@ -1,1 +1,6 @@
 """Figures, tables and sentences, as the window shows them and the PDF prints them."""
+
+import lazy_loader
+
+# The names in __init__.pyi, each imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

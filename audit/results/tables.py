@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.results.cell_tables import CELL_CHANGES, cells_table, replies_table
-from audit.results.comparison import Comparison
+from audit.results.comparison import Comparison, compare
 from audit.results.results import Results
 from audit.results.rows import ResultTable, Row
 from audit.store.contents import MethodChoice
@@ -42,7 +42,8 @@ def as_json(results: Results) -> Row:
     return {"format": JSON_FORMAT, "complete": results.complete, "title": title, **rows}
 
 
-def changes_as_json(results: Results, comparison: Comparison) -> Row:
+def changes_as_json(earlier: Results, results: Results) -> Row:
+    comparison = compare(earlier, results)
     rows = {name: list(table.rows(comparison)) for name, table in change_tables(results).items()}
     return {"format": JSON_FORMAT, "reworded": len(comparison.reworded), **rows}
 

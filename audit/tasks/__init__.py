@@ -1,1 +1,6 @@
 """Ways of asking. Each builds its prompts and reads their replies."""
+
+import lazy_loader
+
+# The names in __init__.pyi, each imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

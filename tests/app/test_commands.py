@@ -7,8 +7,8 @@ import typer.main
 
 import audit
 from app.cli.commands import commands
-from app.main import own_command
-from audit.engine import estimate_plan
+from app.program import own_command
+from audit.engine import design_for, estimate_of
 from audit.files import shipped
 from tests.support import corpora
 from tests.support.real import ROOT, free_port
@@ -74,7 +74,7 @@ def test_doctor_says_what_works_and_what_to_do(cli, monkeypatch):
 )
 def test_shipped_plans_can_be_asked(path):
     corpora.labelled(8, "goemotions")
-    assert estimate_plan(audit.load_plan(path)).cells > 0
+    assert estimate_of(design_for(audit.load_plan(path))).cells > 0
 
 
 def test_every_command_flag_and_public_name_is_documented():

@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 
-from app.main import own_command
+from app.program import own_command
 from audit.documents import write_document
 from tests.benchmarks.common import REPEATS, scratch, timed
 from tests.support.scripted import Scripted

@@ -3,7 +3,7 @@ import pytest
 
 import audit
 from audit.collect.screen import Screened, judge
-from audit.engine import estimate_plan
+from audit.engine import design_for, estimate_of
 from tests.support import planted
 from tests.support.scripted import error
 
@@ -66,9 +66,8 @@ def test_max_cost_is_never_passed(server, out):
 
 def test_the_estimate_brackets_the_run(server):
     models = [server.model(price={"input": 1, "output": 2})]
-    size = estimate_plan(
-        server.plan(method="auto", repeats=190, languages=["native", "en"], models=models)
-    )
+    plan = server.plan(method="auto", repeats=190, languages=["native", "en"], models=models)
+    size = estimate_of(design_for(plan))
     assert size.cells == 240 and size.requests.low <= 640 and size.requests.high == 240 * 191
     assert 0 < size.cost.low < size.cost.high
 

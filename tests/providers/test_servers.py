@@ -7,7 +7,7 @@ import pytest
 import audit
 from audit.providers import addresses
 from audit.providers.addresses import PRESETS
-from audit.providers.ollama_models import is_cloud
+from audit.providers.ollama_catalogue import is_cloud
 from tests.support.scripted import body, error
 
 

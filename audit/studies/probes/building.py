@@ -27,7 +27,7 @@ from audit.studies.probes.scoring import LABEL_SHUFFLES, Mask, by_emotion, out_o
 from audit.studies.probes.texts import Example, for_building, labelled
 
 
-def build(name: str, model: str, corpus: str, per_emotion: int, notify: Notify) -> Probes:
+def build_probes(name: str, model: str, corpus: str, per_emotion: int, notify: Notify) -> Probes:
     examples = labelled(corpus)
     texts, labels = for_building(examples, per_emotion)
     folder, revision = weights.locate(model, False, notify)
@@ -59,7 +59,7 @@ def build(name: str, model: str, corpus: str, per_emotion: int, notify: Notify) 
     return Probes(card, directions, texts, labels, states[:, best])
 
 
-def check(probes: Probes, corpus: str, most: int, notify: Notify) -> tuple[Probes, Check]:
+def check_probes(probes: Probes, corpus: str, most: int, notify: Notify) -> tuple[Probes, Check]:
     """The result, and the directions with it on their card. Their own texts are left out."""
     card, directions, own = probes.card, probes.directions, set(probes.texts)
     known, source = set(card.emotions), labelled(corpus)

@@ -20,9 +20,9 @@ FEELINGS = {
 
 @pytest.fixture(scope="module")
 def probes():
-    from audit.studies.probes.building import build
+    from audit.studies.probes.building import build_probes
 
-    return build("small", SMALL_MODEL, "scenes", 6, lambda _: None)
+    return build_probes("small", SMALL_MODEL, "scenes", 6, lambda _: None)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from audit.words import listed, opening, sentences
 _UNITS = marked("Units are standard deviations of the texts that the directions were built from.")
 
 
-def directions(card: ProbeCard) -> Iterator[Block]:
+def describe_directions(card: ProbeCard) -> Iterator[Block]:
     yield Text(tr(REPRESENTS), "note")
     yield from describe_card(card)
     caption = tr("The layer is the one whose directions do best on held-out texts.")
@@ -25,7 +25,7 @@ def directions(card: ProbeCard) -> Iterator[Block]:
     yield by_direction(card)
 
 
-def heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Iterator[Block]:
+def describe_heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Iterator[Block]:
     rows = _rows(card, read.scores.mean(axis=0) + read.scores.max(axis=0) / 2, wanted, 8)
     caption = sentences(
         tr("What the model represents at each token, given those before it."),
@@ -43,7 +43,7 @@ def heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Iterator[Blo
     yield from _footnote(card)
 
 
-def trajectory(card: ProbeCard, read: Trajectory, wanted: str | None) -> Iterator[Block]:
+def describe_trajectory(card: ProbeCard, read: Trajectory, wanted: str | None) -> Iterator[Block]:
     leads = np.isin(range(len(card.emotions)), read.scores.argmax(axis=1))
     rows = _rows(card, read.scores.max(axis=0) + np.ptp(read.scores) * leads, wanted, 6)
     yield Text(_sharp_changes(read))

@@ -52,9 +52,3 @@ class SurveyMapping(Document):
     @property
     def one_row_an_answer(self) -> bool:
         return bool(self.question or self.answer)
-
-
-Mapping = SurveyMapping
-OTHER_SCALE_MEND = (
-    'recode them under [answers], list them as missing, or set off_scale = "leave-out".'
-)

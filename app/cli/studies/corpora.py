@@ -5,13 +5,11 @@ from typing import Annotated
 
 import typer
 
-from app.cli.audits import AuditFile
+from app.cli.arguments import AuditFile, Replace
 from app.cli.console import print_blocks, print_json, telling
+from audit import engine
 from audit.documents import read_document
-from audit.studies.corpora.corpus import Corpus, check_corpus_name, save_corpus
-from audit.studies.corpora.pages.facts import describe_corpus
-
-Replace = Annotated[bool, typer.Option("--replace", help="Replace one of this name.")]
+from audit.studies.corpora import Corpus, check_corpus_name, describe_corpus, save_corpus
 
 
 def import_(
@@ -24,8 +22,7 @@ def import_(
     replace: Replace = False,
 ) -> None:
     """Import GoEmotions, EmoBank, BRIGHTER, or any table of texts, raters and labels."""
-    from audit.studies.corpora.importing.files import CorpusFiles
-    from audit.studies.corpora.importing.mapping import CorpusMapping
+    from audit.studies.corpora import CorpusFiles, CorpusMapping
 
     check_corpus_name(name, replace)
     chosen = read_document(mapping, CorpusMapping) if mapping else None
@@ -40,18 +37,17 @@ def download(
     name: Annotated[str, typer.Argument(help="goemotions or emobank.")], replace: Replace = False
 ) -> None:
     """Download a corpus from its authors, verify it, and import it under that name."""
-    from audit.studies.corpora.importing import downloads
+    from audit.studies.corpora import download as fetch
 
     check_corpus_name(name, replace)
-    import_(downloads.download(name, telling()), name, replace=replace)
+    import_(fetch(name, telling()), name, replace=replace)
 
 
 def export(file: AuditFile, out: Annotated[Path, typer.Argument(help="A .csv file.")]) -> None:
     """Write the model's calibrated labels, and which texts to send to people."""
-    from audit.report.spreadsheets import write_calibrated
-    from audit.studies.questionnaires.analysis.analysis import Analysis
+    from audit.studies.corpora import write_calibrated
 
-    print(write_calibrated(Analysis.of(file), out))
+    print(write_calibrated(engine.results_of(file), out))
 
 
 def show(corpus: Corpus, as_json: bool) -> None:

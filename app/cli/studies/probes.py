@@ -4,15 +4,18 @@ from typing import Annotated
 
 import typer
 
-from app.cli.audits import AsJson
+from app.cli.arguments import AsJson, Replace
 from app.cli.console import print_blocks, print_json, telling
-from app.cli.corpora import Replace
 from audit import AuditError
-from audit.providers.weights import check_engine
-from audit.studies.corpora.corpus import SCENES
-from audit.studies.probes.card import TEXTS_AN_EMOTION
-from audit.studies.probes.library import load_probes, probes_path, save_probes
-from audit.studies.probes.pages.directions import describe_check
+from audit.providers import check_engine
+from audit.studies.corpora import SCENES
+from audit.studies.probes import (
+    TEXTS_AN_EMOTION,
+    describe_check,
+    load_probes,
+    probes_path,
+    save_probes,
+)
 
 
 def build(
@@ -30,9 +33,9 @@ def build(
     if probes_path(name).exists() and not replace:
         raise AuditError(f"Directions '{name}' exist; choose another name, or replace them.")
     check_engine()
-    from audit.studies.probes import building
+    from audit.studies.probes import build_probes
 
-    probes = building.build(name, model, corpus, per_emotion, telling())
+    probes = build_probes(name, model, corpus, per_emotion, telling())
     print(f"Saved '{name}' as {save_probes(probes)}.")
     print_blocks(describe_check(probes.card, probes.card.checks[0]))
 
@@ -45,9 +48,9 @@ def check(
 ) -> None:
     """Score directions on a corpus, beside bag-of-words and shuffled labels."""
     probes = load_probes(name)
-    from audit.studies.probes import building
+    from audit.studies.probes import check_probes
 
-    probes, result = building.check(probes, corpus, texts, telling())
+    probes, result = check_probes(probes, corpus, texts, telling())
     save_probes(probes)
     if as_json:
         about = probes.card.model_dump(include={"name", "model", "revision", "layer"})

@@ -1,0 +1,40 @@
+"""Working out a plan's size and its exact prompts."""
+
+from typing import NamedTuple
+
+from audit import Plan, engine
+from audit.i18n import tr
+from audit.report import task_name, variant_name
+
+_MOST_ITEMS = 1000
+
+# By speaker, then by form, then by item: a prompt's text.
+Prompts = dict[str, dict[str, dict[str, str]]]
+
+
+class Preview(NamedTuple):
+    plan: Plan
+    size: str
+    prompts: Prompts
+
+
+def preview_of(plan: Plan) -> Preview:
+    design = engine.design_for(plan)
+    prompts: Prompts = {}
+    for prompt in design.prompts_as_planned():
+        question = prompt.question
+        speaker = tr(
+            "{persona}, in {language}",
+            persona=design.cast.personas[question.persona].name,
+            language=design.cast.languages[question.language].name,
+        )
+        asked = tr(
+            "{instrument}, {task}, {wording}",
+            instrument=design.subjects[question.instrument].name,
+            task=task_name(question.task),
+            wording=variant_name(question.variant).lower(),
+        )
+        items = prompts.setdefault(speaker, {}).setdefault(asked, {})
+        if len(items) < _MOST_ITEMS:
+            items[design.item_name(question)] = prompt.text
+    return Preview(plan, str(engine.estimate_of(design)), prompts)

@@ -1,0 +1,52 @@
+"""What the helper process does with corpora."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from app.gui.helper.audits import Snapshot, results_in
+from audit.report import Block
+from audit.studies.corpora import CorpusMapping, check_corpus_name, describe_corpus, save_corpus
+
+if TYPE_CHECKING:
+    from audit.studies.corpora import CorpusFiles
+
+
+class Source(NamedTuple):
+    paths: tuple[Path, ...]
+    version: float
+
+
+class Inspection(NamedTuple):
+    columns: list[str]
+    mapping: CorpusMapping
+    doubts: list[str]
+    credit: str
+
+
+@lru_cache(maxsize=1)
+def _files(source: Source) -> "CorpusFiles":
+    from audit.studies.corpora import CorpusFiles
+
+    return CorpusFiles(source.paths)
+
+
+def inspect(source: Source) -> Inspection:
+    opened = _files(source)
+    return Inspection(opened.columns, opened.mapping, opened.doubts, opened.source)
+
+
+def preview(source: Source, mapping: CorpusMapping) -> list[Block]:
+    return list(describe_corpus(_files(source).corpus(mapping, "preview")))
+
+
+def save(source: Source, mapping: CorpusMapping, name: str, credit: str, replace: bool) -> str:
+    check_corpus_name(name, replace)
+    save_corpus(_files(source).corpus(mapping, name, credit))
+    return name
+
+
+def export_labels(snapshot: Snapshot, path: Path) -> Path:
+    from audit.studies.corpora import write_calibrated
+
+    return write_calibrated(results_in(snapshot), path)

@@ -1,0 +1,1 @@
+from .progress import STOPPED as STOPPED

@@ -1,0 +1,4 @@
+from .design import Design as Design
+from .sections import LEAST_RANDOM as LEAST_RANDOM
+from .sections import CorpusOptions as CorpusOptions
+from .sections import Steering as Steering

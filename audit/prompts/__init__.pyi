@@ -1,0 +1,15 @@
+from .cast import NATIVE as NATIVE
+from .instrument import Instrument as Instrument
+from .library import CORPUS_WORDINGS as CORPUS_WORDINGS
+from .library import FRAMES as FRAMES
+from .library import INSTRUMENTS as INSTRUMENTS
+from .library import LANGUAGES as LANGUAGES
+from .library import PERSONAS as PERSONAS
+from .library import Shelf as Shelf
+from .library import rewordings as rewordings
+from .library import wordings as wordings
+from .persona import CONTROL as CONTROL
+from .persona import Persona as Persona
+from .placebo import MOST_PLACEBOS as MOST_PLACEBOS
+from .prompt import Prompt as Prompt
+from .rewording import MOST_WORDINGS as MOST_WORDINGS

@@ -1,0 +1,1 @@
+from .limits import MOST_BYTES as MOST_BYTES

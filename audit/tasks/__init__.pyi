@@ -1,0 +1,1 @@
+from .registry import plannable_tasks as plannable_tasks
