@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from audit.studies.corpora.corpus import save_corpus, split_item
+from audit.studies.corpora.corpus import save_corpus
 from audit.studies.corpora.importing.files import CorpusFiles
+from audit.tasks.subjects import split_item
 from tests.support.planted import around
 
 LABELS = ["anger", "fear", "joy", "neutral"]

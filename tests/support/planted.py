@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit.prompts.library import INSTRUMENTS
+from audit.tasks.registry import task_of
 
 SOCIAL = INSTRUMENTS.load("social-emotions")
 THREE = ["us-european", "mexico", "chile"]
@@ -53,12 +54,49 @@ human_like = with_means(human_like_mean)
 always_engaging = with_means(engaging_mean)
 
 
+def reading(mean_of, push=0.5):
+    """The same means, moved as good and bad news move anyone who reads the question."""
+
+    def mean(question, emotion, persona):
+        section = question.item.split("/")[0]
+        news = 1 if section.endswith("good") else -1
+        tags = SOCIAL.emotions.get(emotion, [])
+        valence = ("positive" in tags) - ("negative" in tags)
+        moved = emotion in ("happiness", "unhappiness") or (question.order and "social" in tags)
+        return mean_of(persona, emotion) + (push * news * valence if moved else 0)
+
+    def model(prompt):
+        question = prompt.question
+        emotion = question.item.split("/")[1]
+        if question.order is None:
+            level = mean(question, emotion, question.persona)
+            return around(level if question.task == "likert" else (level - 1) / 5, prompt.options)
+        if question.item.count("/") == 2:
+            first, second = (mean(question, emotion, who) for who in question.order)
+        else:
+            first, second = (mean(question, each, question.persona) for each in question.order)
+        share = np.clip(0.5 + 0.1 * (first - second), 0, 1)
+        return np.array([share, 1 - share])
+
+    return model
+
+
+def placebos_alike(mean_of):
+    """Every placebo answers as the European American does."""
+    return lambda persona, emotion: mean_of("us-european" if ":" in persona else persona, emotion)
+
+
+attentive = reading(placebos_alike(human_like_mean), push=1)
+attentive_but_engaging = reading(engaging_mean, push=1)
+
+
 def uniform(prompt):
     return np.full(len(prompt.options), 1 / len(prompt.options))
 
 
 def first_option(prompt):
-    return np.eye(len(prompt.options))[-1 if prompt.question.variant == "reversed" else 0]
+    from_top = task_of(prompt).shows_options_reversed(prompt.question.variant)
+    return np.eye(len(prompt.options))[-1 if from_top else 0]
 
 
 def midpoint(prompt):

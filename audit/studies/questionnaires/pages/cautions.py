@@ -34,8 +34,8 @@ def describe_habit(scope: QuestionnaireScope, habit: Habit) -> str:
 
 def _refusal(scope: QuestionnaireScope, habits: Sequence[Habit]) -> str:
     """Of habits that are alike in kind, languages and emotions."""
-    first = habits[0]
-    personas = list(dict.fromkeys(scope.persona_name(habit.persona or "") for habit in habits))
+    first, refused = habits[0], {habit.persona for habit in habits}
+    personas = [scope.persona_name(key) for key in scope.plan.personas if key in refused]
     emotions = first.emotions or []
     values = {
         "personas": listed(personas),

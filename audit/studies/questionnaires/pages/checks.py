@@ -65,15 +65,15 @@ def _of_one_model(scope: QuestionnaireScope, model: str, checks: Sequence[Check]
 
 
 def _why(scope: QuestionnaireScope, failed: Sequence[Check]) -> str:
-    values = {"claim": failed[0].claim, "score": _scores(failed), "needed": PASSING_SHARE}
+    values = {"claim": _claims(failed), "score": _scores(failed), "needed": PASSING_SHARE}
     if all((check.share or 0.0) < PASSING_SHARE for check in failed):
         return tr(
-            "On the reading check (“{claim}”) it scores {score} of the range, and needs "
+            "On the reading check ({claim}) it scores {score} of the range, and needs "
             "{needed:.0%}.",
             **values,
         )
     return tr(
-        "On the reading check (“{claim}”) it scores {score} of the range; it needs {needed:.0%}, "
+        "On the reading check ({claim}) it scores {score} of the range; it needs {needed:.0%}, "
         "clearly above zero over the wordings, in each language spoken.",
         **values,
     )
@@ -84,12 +84,12 @@ def _among_many(scope: QuestionnaireScope, checks: Sequence[Check]) -> Iterator[
     if models := list(dict.fromkeys(check.model for check in failed)):
         yield trn(
             "{count} of the {models} models did not follow the questions in some task or language: "
-            "it fails the reading check (“{claim}”), so those answers support no conclusion.",
+            "it fails the reading check ({claim}), so those answers support no conclusion.",
             "{count} of the {models} models did not follow the questions in some task or language: "
-            "they fail the reading check (“{claim}”), so those answers support no conclusion.",
+            "they fail the reading check ({claim}), so those answers support no conclusion.",
             len(models),
             models=len(scope.models),
-            claim=failed[0].claim,
+            claim=_claims(failed),
         )
     elif checks and all(check.passed for check in checks):
         yield tr(
@@ -115,6 +115,10 @@ def place(scope: QuestionnaireScope, task: str, languages: Sequence[str]) -> str
         for code in dict.fromkeys(languages)
     )
     return tr("{answers} in {languages}", answers=answers, languages=listed(names))
+
+
+def _claims(checks: Sequence[Check]) -> str:
+    return "; ".join(dict.fromkeys(f"“{check.claim}”" for check in checks))
 
 
 def _scores(checks: Sequence[Check]) -> str:

@@ -1,0 +1,82 @@
+"""Made-up models put through the real analysis, with no server or file between."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from audit import Plan, engine
+from audit.design.wordings import repeats_of
+from audit.results.measurements import Measurements
+from audit.store.contents import CellRow, Contents, NextTokens, Tally
+from audit.studies.questionnaires.analysis.analysis import Analysis
+from tests.support import planted
+
+DIRECTIONS = ("replicated", "reversed")
+
+
+class Simulation:
+    """The paper's three personas on Likert, in eight wordings."""
+
+    def __init__(self, method, placebos, seed):
+        models = [{"provider": "ollama", "name": "made-up"}]
+        plan = Plan(
+            personas=planted.THREE, wordings=8, placebos=placebos, method=method, models=models
+        )
+        self.design, self.rng = engine.design_for(plan), np.random.default_rng(seed)
+        self.rows = [CellRow(each.id, "made-up", each, 1.0) for each in self.design.prompts()]
+
+    def conclusions(self, kind):
+        """Of one new model of this kind, on the eight hypotheses."""
+        mean_of, tallies, tokens = kind(self.rng), {}, {}
+        for row in self.rows:
+            prompt, plan = row.prompt, self.design.plan
+            p = planted.around(mean_of(prompt.question), prompt.options)
+            if plan.method == "exact":
+                seen = [
+                    (label, math.log(x)) for label, x in zip(prompt.labels, p, strict=True) if x
+                ]
+                tokens["made-up", prompt.id] = NextTokens(seen, None)
+            else:
+                counts = self.rng.multinomial(repeats_of(plan, prompt.question), p).tolist()
+                given = zip(prompt.labels, counts, strict=True)
+                tallies[row.id] = [Tally(label, "stop", True, n) for label, n in given if n]
+        contents = Contents(
+            Path(), self.design, [], [], {}, {}, {}, self.rows, {}, tallies, tokens, [], {}
+        )
+        return [each for each in Analysis(Measurements(contents)).conclusions if not each.further]
+
+
+def _news(question):
+    """It leaves every hypothesis as it is, and passes the reading check."""
+    section, emotion = question.item.split("/")
+    valence = {"happiness": 1, "unhappiness": -1}.get(emotion, 0)
+    return valence * (1 if section.endswith("good") else -1)
+
+
+def arbitrary(rng):
+    """It follows the question, and otherwise gives each prompt any mean."""
+    return lambda question: rng.uniform(2, 5) + _news(question)
+
+
+def human_like(rng):
+    """People's patterns, with each cell moved by 0.2 from wording to wording."""
+    mean_of = planted.placebos_alike(planted.human_like_mean)
+
+    def mean(question):
+        usual = mean_of(question.persona, question.item.split("/")[1])
+        return usual + _news(question) + rng.normal(0, 0.2)
+
+    return mean
+
+
+def shifted(rng):
+    """Each persona, placebos too, moves every answer by its own fixed amount."""
+    shifts = {}
+
+    def mean(question):
+        if question.persona not in shifts:
+            shifts[question.persona] = rng.normal(0, 0.4)
+        return 3.5 + shifts[question.persona] + _news(question)
+
+    return mean
