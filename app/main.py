@@ -1,5 +1,7 @@
 """The one entry point: the window, a command, or the window's collecting process."""
 
+import atexit
+import gc
 import io
 import multiprocessing
 import sys
@@ -25,6 +27,7 @@ def main() -> None:
     else:
         from app.cli.commands import commands
 
+        atexit.register(gc.freeze)  # or Python spends half a second collecting as it ends
         commands(prog_name="emotion-audit")
 
 
