@@ -34,7 +34,7 @@ def test_a_toy_study_reaches_the_json_the_workbook_and_the_pdf(toys, server, aud
     assert "It minds the weather." in pdf.pages[0].extract_text()
     for told in ("The sun cheers it by 5.", "and two forecasts.", "Cheer was the mean valence."):
         assert told in text
-    assert "All at once: verdicts and tests" in text and "were rated in one reply." in text
+    assert "All at once: findings and tests" in text and "were rated in one reply." in text
     assert "cheer.csv" in pdf.attachments
 
 

@@ -19,7 +19,7 @@ def test_run_results_compare_and_export(server, cli, plan_file, out):
     assert "144 cells" in cli("run", plan, "--out", out, "--dry-run").stdout
     assert not server.headers and not out.exists()
     assert cli("run", plan, "--out", out).exit_code == 0
-    assert "reproduces 8 of the 8" in cli("results", out).stdout
+    assert "planted did not follow the questions" in cli("results", out).stdout
     results = json.loads(cli("results", out, "--json").stdout)
     assert (results["format"], results["complete"]) == (1, True)
     shared = "model instrument task language temperature variant "

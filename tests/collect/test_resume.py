@@ -106,7 +106,7 @@ def test_an_extension_asks_only_what_is_new_and_is_recorded(server, audited, out
     first = audited(server.small_plan()).cells
     grown = audited(server.small_plan(personas=["mexico", "chile"], repeats=3, title="More"))
     assert server.replies_sent == 2 * 21 * 3 and set(first.id) < set(grown.cells.id)
-    assert sqlite3.connect(out).execute("SELECT count(*) FROM studies").fetchone() == (2,)
+    assert sqlite3.connect(out).execute("SELECT count(*) FROM designs").fetchone() == (2,)
 
 
 def test_a_new_temperature_costs_nothing_under_exact(server, audited):

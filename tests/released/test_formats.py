@@ -15,9 +15,10 @@ from tests.released.samples import AUDITS, HERE, copy_of
 
 
 def assert_holds(found, expected, where):
-    """Later releases may add keys after the released ones, and nothing else."""
+    """Later releases may add tables, and columns after the released ones, and nothing else."""
     if isinstance(expected, dict):
-        assert list(found)[: len(expected)] == list(expected), where
+        is_row = len(where) > 1
+        assert not is_row or list(found)[: len(expected)] == list(expected), where
         for key, value in expected.items():
             assert_holds(found[key], value, (*where, key))
     elif isinstance(expected, list):

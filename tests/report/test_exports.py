@@ -23,7 +23,7 @@ def text_of(page):
 
 def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out, tmp_path):
     earlier = audited(server.plan(method="exact"), tmp_path / "earlier.audit")
-    server.models[HOSTILE] = planted.always_engaging
+    server.models = {"planted": planted.attentive, HOSTILE: planted.attentive_but_engaging}
     plan = server.plan(
         title=HOSTILE,
         instruments=["social-emotions", "isear"],
@@ -32,6 +32,7 @@ def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out,
         languages=["native", "en"],
         temperatures=[0.5, 1],
         variants=["standard", "reversed"],
+        wordings={"likert": 4},
         method="exact",
         baselines={"social-emotions": lab_baseline},
         models=[server.model(), server.model(HOSTILE, concurrency=32)],
@@ -42,7 +43,7 @@ def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out,
     document = PdfReader(path)
     first, whole = text_of(document.pages[0]), " ".join(map(text_of, document.pages))
     checksum = hashlib.sha256(out.read_bytes()).hexdigest()
-    for words in ("The Board", "reproduces 8 of the 8", "the opposite of H1b", checksum, HOSTILE):
+    for words in ("The Board", "shows 8 of the 8", "the opposite of H1b", checksum, HOSTILE):
         assert words in first
     assert "ignores the persona" in first
     assert text_of(document.pages[1]).startswith("Contents")
@@ -57,16 +58,24 @@ def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out,
 
 
 def test_page_one_holds_twelve_models_on_the_shorter_paper(server, audited):
-    kinds = [planted.human_like, planted.always_engaging, planted.midpoint, planted.first_option]
+    kinds = [
+        planted.attentive,
+        planted.attentive_but_engaging,
+        planted.midpoint,
+        planted.first_option,
+    ]
     server.models = {f"some-lab/long-model-name-{n}b-instruct": kinds[n % 4] for n in range(12)}
     plan = server.plan(
         instruments=["social-emotions", "isear"],
+        personas=["us-european", "mexico"],
+        wordings=4,
         method="exact",
         models=[server.model(name, concurrency=16) for name in server.models],
     )
     document = PdfReader(audit.export(audited(plan), "report.pdf", paper="letter"))
     assert round(document.pages[0].mediabox.width) == 612
-    assert "the 12 models reproduce 0 to 8" in text_of(document.pages[0])
+    assert "6 of the 12 models did not follow the questions" in text_of(document.pages[0])
+    assert "drawn for 6 models, which show 2 to 8 of the 8" in text_of(document.pages[0])
     assert text_of(document.pages[1]).startswith("Contents")
 
 

@@ -1,4 +1,8 @@
+import ast
+import re
 from gettext import NullTranslations
+
+from babel.messages.extract import extract_from_dir
 
 from app.gui.helper.processes import follow_parent
 from audit.i18n import use_catalogue
@@ -22,3 +26,25 @@ class Bracketing(NullTranslations):
 def start_bracketing_helper():
     use_catalogue(Bracketing())
     follow_parent()
+
+
+def outside_brackets(text):
+    while (shorter := re.sub("⟦[^⟦⟧]*⟧", "", text)) != text:
+        text = shorter
+    return text
+
+
+def phrases_in(folder):
+    """The string literals that read like English, the pieces of f-strings among them."""
+    trees = (ast.parse(path.read_text("utf-8")) for path in folder.rglob("*.py"))
+    nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    texts = {node.value for node in nodes if isinstance(node.value, str)}
+    return {text for text in texts if re.search(r"[A-Z][a-z]|[a-z]{3} | [a-z]{3}", text)}
+
+
+def marked_in(folder):
+    messages = set()
+    keywords = {"tr": None, "marked": None, "trn": (1, 2)}
+    for _, _, message, *_ in extract_from_dir(folder, keywords=keywords):
+        messages.update([message] if isinstance(message, str) else message)
+    return messages

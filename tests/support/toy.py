@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
+from app.gui.helper.processes import follow_parent
 from audit.collect.collecting import Collecting, Computation
 from audit.design.assembly import Designing, fetch
 from audit.design.design import Materials
@@ -128,6 +129,12 @@ STUDY = Study(
 def register(put=dict.__setitem__):
     put(STUDIES, "weather", STUDY)
     put(TASKS, "at-once", TASK)
+
+
+def start_helper():
+    """The window's helper is another process, with registries of its own."""
+    register()
+    follow_parent()
 
 
 def model(prompt):

@@ -1,4 +1,4 @@
-"""Watching a run: each model's progress, and the verdicts as they fill in."""
+"""Watching a run: each model's progress, and the conclusions as they fill in."""
 
 import time
 from pathlib import Path
@@ -64,7 +64,7 @@ class RunView(QWidget):
         """`as_stored` resumes the file's own plan and wording."""
         self._plan, self.path = None if as_stored else plan, path
         self.title.setText(plan.title)
-        self.summary.say(tr("The verdicts fill in here as replies arrive."))
+        self.summary.say(tr("The conclusions fill in here as replies arrive."))
         self._grid, self.rows, self._fractions = QGridLayout(), {}, {}
         for place, stretch in enumerate((2, 2, 4)):
             self._grid.setColumnStretch(place, stretch)

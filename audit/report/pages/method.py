@@ -74,6 +74,10 @@ def _what_was_asked(report: Report) -> str:
 def _who_answered(scope: Scope) -> Iterator[str]:
     plan = scope.plan
     variants = {setting.variant for setting in scope.design.settings()}
+    languages = (
+        tr("each persona's native language") if code == NATIVE else scope.language_name(code)
+        for code in plan.languages
+    )
     yield trn(
         "Models answered under {count} persona condition ({personas}), in {languages}, with "
         "{variants}, at temperature {temperatures}.",
@@ -81,10 +85,7 @@ def _who_answered(scope: Scope) -> Iterator[str]:
         "{variants}, at temperature {temperatures}.",
         len(plan.personas),
         personas=listed(map(scope.persona_name, plan.personas)),
-        languages=listed(
-            tr("each persona's native language") if code == NATIVE else scope.language_name(code)
-            for code in plan.languages
-        ),
+        languages=listed(languages),
         variants=trn("{count} prompt variant", "{count} prompt variants", len(variants)),
         temperatures=listed(f"{each:g}" for each in plan.temperatures),
     )

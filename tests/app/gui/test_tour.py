@@ -1,9 +1,7 @@
 """What must hold on every screen."""
 
-import ast
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +9,6 @@ from gettext import NullTranslations
 from pathlib import Path
 
 import pytest
-from babel.messages.extract import extract_from_dir
 from PySide6 import QtWidgets
 from PySide6.QtGui import QAction
 
@@ -22,7 +19,13 @@ from audit.i18n import use_catalogue
 from audit.studies.corpora.corpus import corpus_names, corpus_path
 from audit.studies.questionnaires.baseline import baseline_names
 from tests.support import corpora, planted
-from tests.support.bracketing import Bracketing, start_bracketing_helper
+from tests.support.bracketing import (
+    Bracketing,
+    marked_in,
+    outside_brackets,
+    phrases_in,
+    start_bracketing_helper,
+)
 from tests.support.real import ROOT
 from tests.support.scripted import body
 from tests.support.tour import Tour
@@ -93,33 +96,16 @@ def test_in_another_language_it_works_and_none_of_its_own_words_is_left(url, cat
     own = phrases_in(ROOT / "app/gui")
     marked = marked_in(ROOT / "app") | marked_in(ROOT / "audit")
     assert (catalogue.asked & own) - marked == set()
-    left = {outside_brackets(text) for text in shown}
+    left = {untranslated(text) for text in shown}
     assert left & own == set()
     assert {phrase for phrase in own if " " in phrase and any(phrase in t for t in left)} == set()
 
 
-def outside_brackets(text):
-    while (shorter := re.sub("⟦[^⟦⟧]*⟧", "", text)) != text:
-        text = shorter
+def untranslated(text):
+    text = outside_brackets(text)
     for fixed in NEVER_TRANSLATED:
         text = text.replace(fixed, "")
     return text
-
-
-def phrases_in(folder):
-    """The string literals that read like English, the pieces of f-strings among them."""
-    trees = (ast.parse(path.read_text("utf-8")) for path in folder.rglob("*.py"))
-    nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    texts = {node.value for node in nodes if isinstance(node.value, str)}
-    return {text for text in texts if re.search(r"[A-Z][a-z]|[a-z]{3} | [a-z]{3}", text)}
-
-
-def marked_in(folder):
-    messages = set()
-    keywords = {"tr": None, "marked": None, "trn": (1, 2)}
-    for _, _, message, *_ in extract_from_dir(folder, keywords=keywords):
-        messages.update([message] if isinstance(message, str) else message)
-    return messages
 
 
 def texts_on(screen):

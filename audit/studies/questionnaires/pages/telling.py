@@ -85,41 +85,46 @@ def _of_one_model(scope: QuestionnaireScope, conclusions: Sequence[Conclusion]) 
     model, instrument, task, language, *_ = conclusions[0].condition
     own = [each for each in conclusions if not each.further]
     further = [each for each in conclusions if each.further]
+    first = own or further
     values = {
         "model": model,
         "place": place(scope, task, [language]),
         "wordings": max(len(each.estimates) for each in conclusions),
+        "patterns": patterns_of(scope, instrument, len(own)) if own else _further(len(further)),
     }
-    for group, patterns in (
-        (own, patterns_of(scope, instrument, len(own))),
-        (further, _further(len(further))),
-    ):
-        if not group:
-            continue
-        if held := _with(group, "replicated"):
-            yield tr(
-                "Over {wordings} wordings of {place}, {model} shows {number} of {patterns}: "
-                "{hypotheses}.",
-                number=len(held),
-                patterns=patterns,
-                hypotheses=_named(held, len(scope.models) == 1 and group is own),
-                **values,
-            )
-        else:
-            yield tr(
-                "Over {wordings} wordings of {place}, {model} is not shown to have any of "
-                "{patterns}.",
-                patterns=patterns,
-                **values,
-            )
-        yield from _the_rest(group, in_full=group is own)
+    if held := _with(first, "replicated"):
+        yield tr(
+            "Over {wordings} wordings of {place}, {model} shows {number} of {patterns}: "
+            "{hypotheses}.",
+            number=len(held),
+            hypotheses=_named(held, in_full=len(scope.models) == 1),
+            **values,
+        )
+    else:
+        yield tr(
+            "Over {wordings} wordings of {place}, {model} is not shown to have any of {patterns}.",
+            **values,
+        )
+    yield from _the_rest(first)
+    if own and further:
+        yield _of_further(further)
 
 
-def _the_rest(conclusions: Sequence[Conclusion], in_full: bool) -> Iterator[str]:
+def _of_further(further: Sequence[Conclusion]) -> str:
+    """Only counted: page one's table does not say what they claim."""
+    return tr(
+        "Of {directions}, under Conclusions, it shows {held} and reverses {opposite}.",
+        directions=_further(len(further)),
+        held=len(_with(further, "replicated")),
+        opposite=len(_with(further, "reversed")),
+    )
+
+
+def _the_rest(conclusions: Sequence[Conclusion]) -> Iterator[str]:
     if opposite := _with(conclusions, "reversed"):
         yield tr(
             "Unlike people, it shows the opposite of {hypotheses}.",
-            hypotheses=_named(opposite, in_full),
+            hypotheses=_named(opposite, in_full=True),
         )
     if absent := _with(conclusions, "absent"):
         yield tr("It shows no effect on {hypotheses}.", hypotheses=_named(absent, False))
