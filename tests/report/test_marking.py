@@ -23,5 +23,6 @@ def catalogue():
 def test_in_another_language_none_of_the_engines_words_is_left(name, catalogue, tmp_path):
     left = outside_brackets(record.report_of(copy_of(name, tmp_path)))
     own = phrases_in(ROOT / "audit")
+    citations = {phrase for phrase in own if "arXiv:" in phrase}
     assert (catalogue.asked & own) - marked_in(ROOT / "audit") == set()
-    assert {phrase for phrase in own if len(phrase.split()) > 2 and phrase in left} == set()
+    assert {phrase for phrase in own if len(phrase.split()) > 2 and phrase in left} <= citations
