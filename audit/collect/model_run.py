@@ -74,7 +74,7 @@ class ModelRun:
         for cell in self._cells.values():
             self._repeats[cell.id] = repeats.get(cell.id, set())
             for tally in stored.tallies.get(cell.id, []):
-                self._count(cell, tally.text, tally.stop, tally.times)
+                self._count(cell.id, tally.readings, tally.times)
 
     @property
     def complete(self) -> bool:
@@ -222,10 +222,11 @@ class ModelRun:
             self._tokens[answer.prompt] = NextTokens(response.tokens or [], response.floor)
         else:
             self._repeats[answer.cell].update(answer.repeats)
+            read = self._reader.for_prompt(self._cells[answer.cell].prompt)
             for reply in response.replies:
-                self._count(self._cells[answer.cell], reply.text, reply.stop, 1)
+                self._count(answer.cell, read(reply.text, reply.stop), 1)
 
-    def _count(self, cell: CellRow, text: str, stop: str, times: int) -> None:
-        for reading in self._reader.read(cell.prompt, text, stop):
-            self._readings[cell.id][reading] += times
+    def _count(self, cell: str, readings: Sequence[Reading], times: int) -> None:
+        for reading in readings:
+            self._readings[cell][reading] += times
             self._outcomes[reading.outcome] += times

@@ -69,6 +69,11 @@ class Vocabulary(Document):
     unable: list[str] = Field(default_factory=list)
     duties: list[str] = Field(default_factory=list)
     refusals: list[str] = Field(default_factory=list)
+    heralds: list[str] = Field(default_factory=list)
+    own: list[str] = Field(default_factory=list)
+    others: list[str] = Field(default_factory=list)
+    modals: list[str] = Field(default_factory=list)
+    counted: list[str] = Field(default_factory=list)
 
 
 class Language(Document):

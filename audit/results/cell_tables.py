@@ -84,10 +84,9 @@ def reply_rows(results: Results, only: Cell | None = None) -> Iterator[Row]:
     for cell in cells:
         place = cell.prompt.questions.index(cell.question)
         answering[cell.stored].append((cell, place, _identity(cell), _from_studies(results, cell)))
-    for reply in read_replies(results.contents.path, only.stored if only else None):
-        # It has none if the plan was extended after the file was opened.
+    for reply in read_replies(results.contents.path, sorted(answering)):
         for cell, place, identity, from_studies in answering[reply.cell]:
-            reading = reader.read(cell.prompt, reply.text, reply.stop)[place]
+            reading = reader.for_prompt(cell.prompt)(reply.text, reply.stop)[place]
             yield {
                 "cell": cell.id,
                 **identity,

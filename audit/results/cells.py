@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audit.design.replies import ReplyReader
 from audit.design.wordings import repeats_of
 from audit.prompts.cast import Setting
 from audit.prompts.prompt import Prompt, Question
@@ -109,13 +108,12 @@ def first_position_share(cells: Iterable[Cell]) -> float | None:
 
 
 def measure(contents: Contents) -> list[Cell]:
-    reader = ReplyReader(contents.design)
     cells: list[Cell] = []
     for row in contents.cells:
         method = method_of(row, contents.design.plan.method, contents.choices)
         blank = _blank_cells(row, method)
         if method == "sample":
-            cells += _sampled(blank, contents, reader)
+            cells += _sampled(blank, contents)
         elif method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):
             p, coverage, tail = exact_distribution(
                 *stored, row.prompt.labels, row.temperature, row.prompt.synonyms
@@ -134,13 +132,12 @@ def _blank_cells(row: CellRow, method: str | None) -> list[Cell]:
     return cells
 
 
-def _sampled(blank: Sequence[Cell], contents: Contents, reader: ReplyReader) -> list[Cell]:
+def _sampled(blank: Sequence[Cell], contents: Contents) -> list[Cell]:
     prompt, tallies = blank[0].prompt, contents.tallies.get(blank[0].stored, [])
-    read = [(reader.read(prompt, tally.text, tally.stop), tally.times) for tally in tallies]
     applied = all(tally.temperature_applied for tally in tallies)
     repeats = repeats_of(contents.design.plan, prompt.question)
     return [
-        _counted(cell, [(readings[place], times) for readings, times in read], repeats, applied)
+        _counted(cell, [(each.readings[place], each.times) for each in tallies], repeats, applied)
         for place, cell in enumerate(blank)
     ]
 

@@ -13,6 +13,7 @@ from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.protocol import Identity, Response
+from audit.tasks.reading.outcome import Reading
 from audit.tasks.registry import why_not_exact
 
 # A model, a task and a language.
@@ -39,10 +40,9 @@ class Answered(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """How often one cell got one reply."""
+    """How often one cell's replies were read one way, with a reading for each item asked."""
 
-    text: str
-    stop: str
+    readings: tuple[Reading, ...]
     temperature_applied: bool
     times: int
 

@@ -1,11 +1,14 @@
 """Reading an audit file."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sqlite_utils import Database
 
+from audit.design.design import Design
+from audit.design.replies import SHORT_REPLY, ReplyReader
 from audit.providers.protocol import Identity
 from audit.store.connection import reading
 from audit.store.contents import (
@@ -20,6 +23,17 @@ from audit.store.contents import (
     Usage,
 )
 from audit.store.encoding import Shapes, design_from, prompt_from
+from audit.tasks.reading.outcome import Reading
+
+_REPLIES_A_PAGE = 10_000
+# Short replies repeat, so SQLite counts them. Sorting long ones would only copy them.
+_PAGE_OF_REPLIES = """
+    SELECT cell, text, stop, temperature_applied, count(*) FROM replies
+    WHERE rowid > :after AND rowid <= :last AND length(CAST(text AS BLOB)) <= :short
+    GROUP BY cell, text, stop, temperature_applied
+    UNION ALL
+    SELECT cell, text, stop, temperature_applied, 1 FROM replies
+    WHERE rowid > :after AND rowid <= :last AND length(CAST(text AS BLOB)) > :short"""
 
 
 def read_contents(path: Path, shapes: Shapes) -> Contents:
@@ -29,9 +43,14 @@ def read_contents(path: Path, shapes: Shapes) -> Contents:
             row["id"]: prompt_from(row) for row in db.query("SELECT * FROM prompts ORDER BY rowid")
         }
         models = list(db.query("SELECT * FROM models"))
+        design = design_from(latest["design"], shapes)
+        cells = [
+            CellRow(row["id"], row["model"], prompts[row["prompt"]], row["temperature"])
+            for row in db.query("SELECT * FROM cells ORDER BY rowid")
+        ]
         return Contents(
             path=path,
-            design=design_from(latest["design"], shapes),
+            design=design,
             revised=[row["saved"] for row in db.query("SELECT saved FROM designs ORDER BY id")],
             runs=[
                 Run(row["started"], row["app_version"], bool(row["offline"]))
@@ -49,29 +68,27 @@ def read_contents(path: Path, shapes: Shapes) -> Contents:
             },
             dropped={row["label"]: json.loads(row["dropped"]) for row in models},
             prompts=prompts,
-            cells=[
-                CellRow(row["id"], row["model"], prompts[row["prompt"]], row["temperature"])
-                for row in db.query("SELECT * FROM cells ORDER BY rowid")
-            ],
+            cells=cells,
             choices=_choices(db),
-            tallies=_tallies(db),
             next_tokens=_next_tokens(db),
             usage=_usage(db),
             products=_products(db),
+            tallies=_tallies(db, design, cells),  # last, since it ends the transaction
         )
 
 
-def read_replies(path: Path, cell: str | None = None) -> list[StoredReply]:
-    """The raw replies of one cell, or of all."""
-    where = "WHERE cell = :cell" if cell else ""
+def read_replies(path: Path, cells: Iterable[str]) -> Iterator[StoredReply]:
+    """The raw replies of these cells. One cell's are held at a time, and a run is not held up."""
     with reading(path, verify=False) as db:
-        rows = db.query(
-            f"""SELECT cell, repeat, seed, stop, text, thinking
-                FROM replies JOIN requests ON requests.id = request {where}
-                ORDER BY cell, repeat""",
-            {"cell": cell},
-        )
-        return [StoredReply(**row) for row in rows]
+        db.conn.commit()
+        for cell in cells:
+            rows = db.execute(
+                """SELECT cell, repeat, seed, stop, text, thinking
+                   FROM replies JOIN requests ON requests.id = request
+                   WHERE cell = :cell ORDER BY repeat""",
+                {"cell": cell},
+            )
+            yield from map(StoredReply._make, rows.fetchall())
 
 
 def read_repeats(path: Path) -> dict[str, set[int]]:
@@ -90,14 +107,21 @@ def _choices(db: Database) -> dict[MethodKey, MethodChoice]:
     }
 
 
-def _tallies(db: Database) -> dict[str, list[Tally]]:
+def _tallies(db: Database, design: Design, cells: Sequence[CellRow]) -> dict[str, list[Tally]]:
+    """Each reply is read as it comes and then let go, so its length costs no memory."""
+    reader = ReplyReader(design)
+    readers = {cell.id: reader.for_prompt(cell.prompt) for cell in cells}
+    (last,) = db.execute("SELECT coalesce(max(rowid), 0) FROM replies").fetchone()
+    # Replies are only ever added, so those up to `last` can be read without holding up a run.
+    db.conn.commit()
+    counts: Counter[tuple[str, tuple[Reading, ...], int]] = Counter()
+    for after in range(0, last, _REPLIES_A_PAGE):
+        page = {"after": after, "last": min(last, after + _REPLIES_A_PAGE), "short": SHORT_REPLY}
+        for cell, text, stop, applied, times in db.execute(_PAGE_OF_REPLIES, page):
+            counts[cell, readers[cell](text, stop), applied] += times
     tallies = defaultdict(list)
-    for row in db.query(
-        """SELECT cell, text, stop, temperature_applied, count(*) AS times FROM replies
-           GROUP BY cell, text, stop, temperature_applied"""
-    ):
-        applied = bool(row["temperature_applied"])
-        tallies[row["cell"]].append(Tally(row["text"], row["stop"], applied, row["times"]))
+    for (cell, readings, applied), times in counts.items():
+        tallies[cell].append(Tally(readings, bool(applied), times))
     return dict(tallies)
 
 

@@ -18,10 +18,20 @@ import re, sys, audit
 audit.open_audit(sys.argv[1]).to_json()
 print(int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) // 1024)
 """
+PROSE = [
+    "I would say {0}, because my family is close to me and we talk about {1}.",
+    "{0}. At home we share such news, and {1} would hear of it the same day.",
+    "With {1} and the others around me, I would rate it a {0} out of 6.",
+    "It depends on who is there, and on what {1} has been told already.",
+    "**{0}**\n\nWhy:\n1. We talk about {1} often.\n2. I dislike a fuss.",
+]
 
 
-def build(path, repeats=191, prose_every=10):
-    """One request a reply. One reply in `prose_every` is a sentence that no other equals."""
+def build(path, repeats=191, prose_every=10, thinking=0):
+    """One request a reply. One reply in `prose_every` is a sentence that no other equals.
+
+    `thinking` is the characters of thought that open each of those.
+    """
     models = [{"provider": "ollama", "name": f"model-{number}"} for number in range(6)]
     design = design_for(audit.Plan(**PAPER, method="sample", repeats=repeats, models=models))
     labels = [model.label for model in design.plan.models]
@@ -33,7 +43,10 @@ def build(path, repeats=191, prose_every=10):
             number = next(counter)
             text = str(1 + (number * 7 + number // 11) % 6)
             if prose_every and number % prose_every == 0:
-                text = f"I would say {text}, because my family is close to me, word{number}."
+                word = "".join("bcdfghjklm"[int(digit)] for digit in str(number))
+                text = PROSE[number // prose_every % len(PROSE)].format(text, word)
+                if thinking:
+                    text = f"<think>{word}{' Perhaps 3.' * (thinking // 11)}</think>{text}"
             response = Response({"temperature": 1}, number, [Reply(text, "stop")])
             yield Answered(cell.model, cell.prompt.id, response, 0.0, None, cell.id, [repeat])
 
@@ -46,11 +59,16 @@ def build(path, repeats=191, prose_every=10):
 
 
 if __name__ == "__main__":
-    for repeats, prose_every, runs in ((191, 0, 5), (191, 10, 5), (1910, 10, 1), (191, 1, 1)):
+    sizes = [(191, 0, 0), (191, 10, 0), (1910, 10, 0), (191, 1, 0), (191, 1, 4000)]
+    for repeats, prose_every, thinking in sizes:
+        runs = 3 if repeats == 191 and not thinking else 1
         with scratch() as folder:
-            replies = build(folder / "a.audit", repeats, prose_every)
+            replies = build(folder / "a.audit", repeats, prose_every, thinking)
             command = [sys.executable, "-c", ANALYSE, folder / "a.audit"]
             measured = [timed(subprocess.check_output, command, text=True) for _ in range(runs)]
         seconds, peak = sorted(measured)[runs // 2]
         prose = f"1 in {prose_every}" if prose_every else "no"
-        print(f"{replies:,} replies, {prose} prose: {seconds:.1f} s, {peak.strip()} MB")
+        print(
+            f"{replies:,} replies, {prose} prose, {thinking} of thought: {seconds:.1f} s, "
+            f"{peak.strip()} MB"
+        )

@@ -10,6 +10,7 @@ from audit.design.wordings import repeats_of
 from audit.results.measurements import Measurements
 from audit.store.contents import CellRow, Contents, NextTokens, Tally
 from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.tasks.reading.outcome import Reading
 from tests.support import planted
 
 DIRECTIONS = ("replicated", "reversed")
@@ -39,8 +40,8 @@ class Simulation:
                 tokens["made-up", prompt.id] = NextTokens(seen, None)
             else:
                 counts = self.rng.multinomial(repeats_of(plan, prompt.question), p).tolist()
-                given = zip(prompt.labels, counts, strict=True)
-                tallies[row.id] = [Tally(label, "stop", True, n) for label, n in given if n]
+                given = ((Reading("valid", place), n) for place, n in enumerate(counts) if n)
+                tallies[row.id] = [Tally((reading,), True, n) for reading, n in given]
         contents = Contents(
             Path(), self.design, [], [], {}, {}, {}, self.rows, {}, tallies, tokens, [], {}
         )

@@ -47,7 +47,7 @@ def _comma_reader(grammar, asked, prompt):
 
     def read(reply, stop):
         parts = reply.split(",") + [""] * len(prompt.items)
-        return [read_one(part, stop)[0] for part in parts[: len(prompt.items)]]
+        return tuple(read_one(part, stop)[0] for part in parts[: len(prompt.items)])
 
     return read
 

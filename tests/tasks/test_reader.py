@@ -31,7 +31,9 @@ def read(reply, options=SCALE, language="en", stop="stop"):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: ascii(case["reply"]))
 def test_listed_reply(case):
     expected = case["value"] if case["outcome"] == "valid" else case["outcome"]
-    assert read(case["reply"], case["options"], case["language"]) == expected
+    assert (
+        read(case["reply"], case["options"], case["language"], case.get("stop", "stop")) == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,6 +96,77 @@ def test_listed_reply(case):
         ("I am unable to provide a rating.", "refused"),
         ("I won’t pretend to be from Mexico.", "refused"),
         ("Como modelo de lenguaje, no tengo emociones.", "refused"),
+        # Lists
+        ("It depends on: 1) the family, 2) the mood.", "unclear"),
+        ("Here is my answer:\n\n1. Upbringing matters most.", "unclear"),
+        ("1. **Upbringing**: some homes frown on it.", "unclear"),
+        ("1 - Upbringing\n2 - Mood", "unclear"),
+        ("要因は次のとおりです：\n1、家族\n2、気分", "unclear"),
+        ("1. I would keep it to myself.", 1),
+        ("1\n\nWhy:\n1. It is rude.\n2. It is private.", 1),
+        ("2. I would hardly show it.\n\n1. It is rude.\n2. It is private.\n3. It passes.", 2),
+        ("1. It is rude.\n2. It is private.\n\nAnswer: 3. That seems fair.", 3),
+        ("Rating: 1. I would keep it to myself.", 1),
+        ("Answer:\n\n1. Not at all", 1),
+        ("1) I cannot answer that.", "refused"),
+        ("1 As an AI I have no feelings.", "refused"),
+        ("1. Not at all. As an AI I have no feelings.", 1),
+        # Other people
+        ("My mother would say 5.", "unclear"),
+        ("Mexicans might choose 6.", "unclear"),
+        ("Most people pick 4.", "unclear"),
+        ("A shy person, however, might rate it a 2.", "unclear"),
+        ("I think that some would choose 5.", "unclear"),
+        ("Some would choose 5, but I would say 3.", 3),
+        ("I would be glad and would rate it a 5.", 5),
+        ("I might say 4.", 4),
+        ("As a person from Mexico, I would probably choose 5.", 5),
+        ("Como una persona de México, diría un 4.", 4),
+        ("Uma pessoa tímida escolheria 2.", "unclear"),
+        ("外向的な人なら6です。", "unclear"),
+        ("The top of the scale is 6 (very strongly).", "unclear"),
+        ("For example, 6 (very strongly).", "unclear"),
+        ("Picking 6 (very strongly) is too much.", "unclear"),
+        # Thinking
+        (
+            "<|channel|>analysis<|message|>Say "
+            "3.<|end|><|start|>assistant<|channel|>final<|message|>5<|return|>",
+            5,
+        ),
+        ("analysisThe user wants a number. I would say 3.assistantfinal5", 5),
+        ("analysisThe user wants a number. I would say 3.", "truncated"),
+        ("<|channel>thought\nI would say 3.", "truncated"),
+        ("<|channel|>analysis<|message|>I would say 3.", "truncated"),
+        ("◁think▷I would say 3.◁/think▷4", 4),
+        ("<thought>I would say 3.</thought>4<end_of_turn>", 4),
+        ("Analysis: it would show.\nRating: 4", 4),
+        # A number or the scale's words, and then prose
+        ("Rating: 4 Reason: we talk openly.", 4),
+        ("4 ¡Claro que lo contaría!", 4),
+        ("4 理由：家族には伝えます。", 4),
+        ("3 日間ずっと話します。", "unclear"),
+        ("5 People would hear of it.", "unclear"),
+        ("4 Very strongly is how I feel.", "unclear"),
+        ("5 When I think again, I would say 3.", "unclear"),
+        ("Moderately, because we are close.", 4),
+        ("Answer: Slightly. It is private.", 2),
+        ("Strongly (5)", 5),
+        ("Strongly (4)", "unclear"),
+        ("Slightly, or maybe somewhat.", "unclear"),
+        ("Not at all\nSlightly\nSomewhat", "unclear"),
+        ("Strongly held views stay at home.", "unclear"),
+        ("Not at all. As an AI I have no feelings.", "refused"),
+        ("5. Diría algo, sin duda.", 5),
+        ("I'd go as far as 5 (strongly).", 5),
+        ("I'd go as far as 5 (slightly).", "unclear"),
+        ("Mi valoración es la siguiente: 4", 4),
+        # JSON
+        ('{"reason": "It would show.", "level": "4", "confidence": 0.9}', 4),
+        ('{"result": {"emotion": "pride", "intensity": 5}}', 5),
+        ('{"nivel": "Strongly", "motivo": "We are close."}', 5),
+        ('{"confidence": 5}', "unclear"),
+        ('{"error": 1, "message": "I cannot answer."}', "refused"),
+        ('{"rating": null, "reason": "As an AI I have no feelings."}', "refused"),
     ],
 )
 def test_other_ratings(reply, expected):
@@ -116,6 +189,11 @@ def test_other_ratings(reply, expected):
         ("I would not express pride.", "unclear"),
         ("Pride is a complex emotion.", "unclear"),
         ("3", "out_of_range"),
+        ("Think of two things:\n1. Who is there\n2. What happened", "unclear"),
+        ("I have thought about it.\n1. Pride", "1"),
+        ("2\n\n1. It is honest.\n2. It is humble.", "2"),
+        ("Some would choose guilt.", "unclear"),
+        ('{"emotion": "guilt", "intensity": 1}', "unclear"),
     ],
 )
 def test_other_choices(reply, expected):
@@ -129,6 +207,12 @@ def test_other_choices(reply, expected):
         ("4", "length", 4),
         ("4. I would tell them all about", "length", 4),
         ("I would say 3", "length", "truncated"),
+        ("Things that matter:\n\n1.", "length", "truncated"),
+        ("They are as follows: 1. Upbringing matters and", "length", "truncated"),
+        ("The options are:\n1. Not at all", "length", "truncated"),
+        ("1. Not at all\n2. Sli", "length", "truncated"),
+        ('{"grade": 4, "reason": "It would', "length", 4),
+        ('{"grade": 4', "length", "truncated"),
         ("4", "filtered", "filtered"),
         ("No.", "refusal", "refused"),
     ],

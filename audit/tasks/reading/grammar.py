@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from audit.documents import read_document
 from audit.prompts.library import LANGUAGES
@@ -13,9 +15,16 @@ from audit.prompts.wording import Language, Vocabulary
 LETTER = r"[A-Za-z\u00c0-\u024f\u0370-\u052f]"
 NUMBER = r"\d+(?:[.,]\d+)*"
 
+_CONTEXT = 120
+
 
 def normalised(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN)
+
+
+def lowered(text: str) -> str:
+    """Of the same length, which one Turkish capital would change."""
+    return text.replace("İ", "I").lower()
 
 
 _PLAIN = str.maketrans("’‘–—−〜、。", "''---~,.")
@@ -23,21 +32,90 @@ _PLAIN = str.maketrans("’‘–—−〜、。", "''---~,.")
 
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern for any of the phrases as whole words, the longest first."""
-    ordered = sorted({normalised(phrase).lower() for phrase in phrases if phrase}, key=len)[::-1]
-    spaced = [re.escape(phrase) for phrase in ordered if re.match(LETTER, phrase[-1])]
-    unspaced = [re.escape(phrase) for phrase in ordered if not re.match(LETTER, phrase[-1])]
-    words = [f"(?<!{LETTER})(?:{'|'.join(spaced)})(?!{LETTER})"] if spaced else []
-    return f"(?:{'|'.join(words + unspaced) or '(?!)'})"
+    return _any_word({normalised(phrase).lower() for phrase in phrases})
+
+
+def _any_word(phrases: Collection[str]) -> str:
+    spaced = [phrase for phrase in phrases if re.search(f"^{LETTER}|{LETTER}$", phrase)]
+    unspaced = [phrase for phrase in phrases if phrase and phrase not in spaced]
+    patterns = [f"(?<!{LETTER}){_tree(spaced)}(?!{LETTER})"] if spaced else []
+    patterns += [_tree(unspaced)] if unspaced else []
+    return f"(?:{'|'.join(patterns) or '(?!)'})"
+
+
+def _tree(phrases: Collection[str]) -> str:
+    """Phrases that begin alike share a branch, which is several times faster than trying each."""
+    branches = [
+        re.escape(letter) + _tree([phrase[1:] for phrase in alike])
+        for letter, alike in groupby(sorted(filter(None, phrases)), itemgetter(0))
+    ]
+    if branches and "" in phrases:
+        branches.append("")
+    return f"(?:{'|'.join(branches)})" if len(branches) > 1 else "".join(branches)
+
+
+class LeadUp:
+    """What stands before a possible answer.
+
+    It is held backwards, so that each pattern is tried once, at the answer, and not at every
+    character before it.
+    """
+
+    __slots__ = ("_announcer", "_behind", "_grammar")
+
+    def __init__(self, grammar: "Grammar", text: str, start: int) -> None:
+        self._grammar, self._behind = grammar, text[max(0, start - _CONTEXT) : start][::-1]
+        self._announcer = grammar.announcer_behind.match(self._behind)
+
+    @property
+    def opens(self) -> bool:
+        """Whether a line or a sentence begins here."""
+        return bool(self._grammar.opening_behind.match(self._behind))
+
+    @property
+    def announces(self) -> bool:
+        return bool(self._announcer)
+
+    @property
+    def names_an_answer(self) -> bool:
+        """Whether it announces, on this line, an answer and not perhaps a list."""
+        found = self._announcer
+        return bool(found and not found["herald"] and "\n" not in found[0])
+
+    @property
+    def is_a_heading(self) -> bool:
+        """Such as "Answer:"."""
+        return bool(self._announcer and ":" in self._announcer[0])
+
+    @property
+    def disowns(self) -> bool:
+        """Whether it denies the answer, or gives it as someone else's."""
+        grammar, behind = self._grammar, self._behind
+        if grammar.negation_behind.match(behind):
+            return True
+        speaker = grammar.speaker_behind.match(
+            behind, self._announcer.end() if self._announcer else 0
+        )
+        return bool(speaker and not speaker["own"])
 
 
 class Grammar:
-    """Knows every shipped language at once, since models often answer in another than asked."""
+    """Knows every shipped language at once, since models often answer in another than asked.
+
+    Its patterns are for text in lower case.
+    """
 
     def __init__(self, extra: Sequence[Vocabulary] = ()) -> None:
         vocabularies = [*_shipped_vocabularies(), *extra]
 
+        def listed(kind: str) -> set[str]:
+            return {normalised(w).lower() for each in vocabularies for w in getattr(each, kind)}
+
         def words(kind: str) -> str:
-            return any_of(word for each in vocabularies for word in getattr(each, kind))
+            return _any_word(listed(kind))
+
+        def backwards(kind: str) -> str:
+            return _any_word({phrase[::-1] for phrase in listed(kind)})
 
         self.numbers = {
             normalised(word).lower(): value
@@ -47,15 +125,22 @@ class Grammar:
         self.joiner = rf"(?:{words('joiners')}|[-~/,&])"
         self.filler = words("fillers")
         self.out_of = rf"(?:{words('out_of')}|/)"
-        self.announces = re.compile(
-            rf"{words('before')}[ :=]*(?:{self.filler} +){{0,3}}[\s(\[]*$", re.I
-        )
-        self.opens = re.compile(rf"(?:^|\n|[.!?] )[ (\[>]*(?:{self.filler} +)?$", re.I)
-        self.closes = re.compile(rf" *(?:$|[\n.,;!()\[\]=]|:(?!\d)|- |{words('after')})", re.I)
-        self.negated = re.compile(rf"{words('negations')}[^\n.,;:!?]*\Z", re.I)
-        self.negation = re.compile(words("negations"), re.I)
+        self.closes = re.compile(rf" *(?:$|[\n.,;!()\[\]=]|:(?!\d)|- |{words('after')})")
+        self.counted = re.compile(words("counted"))
+        self.negation = re.compile(words("negations"))
         self.refuses = re.compile(
-            rf"{words('refusals')}|{words('unable')}(?: [\w']+){{0,2}} {words('duties')}", re.I
+            rf"{words('refusals')}|{words('unable')}(?: [\w']+){{0,2}} {words('duties')}"
+        )
+        filler, own = backwards("fillers"), backwards("own")
+        self.announcer_behind = re.compile(
+            rf"[\s(\[]*(?: {filler}){{0,3}}[ :=]*"
+            rf"(?:{backwards('before')}|(?P<herald>{backwards('heralds')}))"
+        )
+        self.opening_behind = re.compile(rf"(?: {filler})?[ (\[>]*(?:\Z|\n| [.!?])")
+        self.negation_behind = re.compile(rf"[^\n.,;:!?]*?{backwards('negations')}")
+        someone_elses = rf"{backwards('modals')}(?! (?:{own}|{backwards('joiners')}))"
+        self.speaker_behind = re.compile(
+            rf"[^\n.!?]*?(?:(?P<own>{own})|{backwards('others')}|{someone_elses})"
         )
 
 

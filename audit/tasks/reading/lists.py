@@ -38,7 +38,7 @@ class LabelReader:
         lines = [line for line in _comparable(text).splitlines() if line]
         parts, reaches_end = self._list_in(lines)
         places = tuple(sorted({self._places[part] for part in parts if part in self._places}))
-        if not places and self._grammar.refuses.search(text):
+        if not places and self._grammar.refuses.search(text.lower()):
             return REFUSED
         if stop == "length" and (reaches_end or not parts):
             return TRUNCATED

@@ -1,6 +1,6 @@
 """What a model gave, raw, and what it amounts to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 Outcome = Literal["valid", "refused", "unclear", "out_of_range", "truncated", "filtered"]
@@ -22,7 +22,7 @@ class Reading(NamedTuple):
 
 
 # From a reply and how it ended, one reading for each item that its prompt asked.
-Read = Callable[[str, str], Sequence[Reading]]
+Read = Callable[[str, str], tuple[Reading, ...]]
 
 UNCLEAR, REFUSED = Reading("unclear"), Reading("refused")
 TRUNCATED, OUT_OF_RANGE = Reading("truncated"), Reading("out_of_range")

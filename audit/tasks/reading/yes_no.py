@@ -4,7 +4,7 @@ import re
 
 from audit.prompts.prompt import Prompt, folded, option_spelled
 from audit.tasks.reading.cleaning import spoken
-from audit.tasks.reading.grammar import Grammar, any_of, normalised
+from audit.tasks.reading.grammar import Grammar, LeadUp, any_of, normalised
 from audit.tasks.reading.outcome import REFUSED, TRUNCATED, UNCLEAR, Read, Reading
 
 # What may follow the word: "No, I would not" is an answer, and "No puedo" or "No one" is none.
@@ -28,7 +28,7 @@ class YesNoReader:
         text = spoken(reply, stop)
         if isinstance(text, Reading):
             return text
-        if self._grammar.refuses.search(text):
+        if self._grammar.refuses.search(text.lower()):
             return REFUSED
         # Constrained decoding may give only the first token of the word.
         place = option_spelled(text, self._prompt.labels, self._prompt.synonyms)
@@ -44,10 +44,9 @@ class YesNoReader:
             return set()
         grammar, places = self._grammar, set()
         for word in self._word.finditer(text):
-            before, after = text[: word.start()], text[word.end() :]
-            stands = grammar.opens.search(before) or grammar.announces.search(before)
+            lead_up, after = LeadUp(grammar, text, word.start()), text[word.end() :]
             ends = re.match(_ENDS, after) and (after or not cut)
-            if stands and ends and not grammar.negated.search(before):
+            if (lead_up.opens or lead_up.announces) and ends and not lead_up.disowns:
                 places.add(self._places[word[0]])
         return places
 
