@@ -33,6 +33,10 @@ def serve(path: Path) -> None:
 
     fields = json.loads(sys.stdin.buffer.readline())
     stop = threading.Event()
+    # On Windows, importing numpy deadlocks while another thread waits on a pipe.
+    import numpy  # noqa: F401
+    import scipy.special  # noqa: F401
+
     threading.Thread(target=stop_when_input_closes, daemon=True).start()
     try:
         plan = audit.Plan.model_validate(fields) if fields else None

@@ -1,5 +1,6 @@
 import os
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -9,6 +10,7 @@ import audit
 from app.cli.commands import commands
 from audit.collect import pacing
 from audit.documents import write_document
+from audit.providers import addresses
 from audit.providers.addresses import PRESETS
 from tests.support import planted, real
 from tests.support.scripted import Scripted
@@ -44,6 +46,19 @@ def server():
 
 
 @pytest.fixture
+def vendor(server, monkeypatch):
+    """Take the scripted server for a vendor's own address."""
+
+    def pose_as(name):
+        (preset,) = (each for each in PRESETS if each.name == name)
+        posing = replace(preset, url=f"{server.url}/v1", key_env="SOME_KEY")
+        monkeypatch.setattr(addresses, "PRESETS", (posing,))
+        monkeypatch.setenv("SOME_KEY", "sk-vendor-key")
+
+    return pose_as
+
+
+@pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr(pacing, "FIRST_WAIT", 0.001)
 
@@ -75,6 +90,12 @@ def cli():
         return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture
+def page_one(cli, out):
+    """What `results` prints, on one line."""
+    return lambda: " ".join(cli("results", out).stdout.split())
 
 
 @pytest.fixture

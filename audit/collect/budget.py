@@ -19,9 +19,12 @@ class Budget:
         self._spent = sum(_cost_of(usage, plan) for usage in earlier)
         self._reserved: list[float] = []
 
+    def has_a_request(self) -> bool:
+        return self._plan.max_requests is None or self._requests < self._plan.max_requests
+
     def requests_left(self) -> float:
         limit = self._plan.max_requests
-        if limit is not None and self._requests >= limit:
+        if not self.has_a_request():
             raise AuditError(
                 tr(
                     "The audit has reached max_requests = {limit:,}; raise it, then resume.",

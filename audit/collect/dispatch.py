@@ -1,18 +1,19 @@
 """Sending one model's requests: many at once, within the budget, retried when they fail."""
 
 import asyncio
+import random
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from audit.collect.budget import Budget, most_tokens_in
+from audit.collect.budget import Budget
 from audit.collect.pacing import Pacer
 from audit.collect.progress import STOPPED
+from audit.collect.sending import Job, Sender
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.prompt import Prompt, seed_for
-from audit.providers.protocol import Adapted, Client, Response, Transient
+from audit.providers.protocol import Adapted, Client, NoProbabilities, Transient
 from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
 from audit.store.contents import Answered, CellRow
@@ -27,37 +28,21 @@ class Stopped(AuditError):
         super().__init__(tr(STOPPED))
 
 
-@dataclass(frozen=True)
-class Job:
-    """Some repeats of a cell, or else the next tokens of some prompts."""
-
-    prompts: Sequence[Prompt]
-    cell: CellRow | None = None
-    repeats: Sequence[int] = ()
-    attempts: int = 0
-    successes_seen: int = 0
-
-    def __len__(self) -> int:
-        return len(self.repeats if self.cell else self.prompts)
-
-    def split(self, size: int) -> tuple["Job", "Job"]:
-        if self.cell:
-            rest = Job(self.prompts, self.cell, self.repeats[size:])
-            return replace(self, repeats=self.repeats[:size]), rest
-        return replace(self, prompts=self.prompts[:size]), Job(self.prompts[size:])
-
-
 class Dispatcher:
     def __init__(
         self,
         spec: ModelSpec,
         client: Client,
+        cells: Sequence[CellRow],
         seed: int,
         budget: Budget,
         stopping: Callable[[], bool],
         keep: Callable[[Answered], None],
     ) -> None:
-        self._spec, self._client, self._seed = spec, client, seed
+        self._spec, self._client, self._cells = spec, client, cells
+        self._sender = Sender(spec, client, seed)
+        # Cells whose last request was given up. Their next gets one try.
+        self._failing: set[str] = set()
         self._budget, self._stopping, self._keep = budget, stopping, keep
         self._pacer = Pacer(client.concurrency)
         self._queue: deque[Job] = deque()
@@ -91,6 +76,23 @@ class Dispatcher:
             await self._land()
             self._retries = []
 
+    async def try_once(self, job: Job) -> Answered | None:
+        """A request that only tests the server. None if it fails, or the budget has no room."""
+        reserved, cost = self._sender.worst_cost(job), 0.0
+        if not (self._budget.has_a_request() and self._budget.affords(reserved)):
+            return None
+        self._budget.reserve(1, reserved)
+        try:
+            (answer,) = await self._sender.send(job)
+            cost = answer.cost or 0.0
+        except (Adapted, Transient, NoProbabilities):
+            return None
+        finally:
+            self._budget.settle(reserved, cost)
+        self._pacer.succeeded()
+        self._keep(answer.as_trial())
+        return answer
+
     def _launch(self) -> None:
         now = time.monotonic()
         if now < self._pacer.closed_until:
@@ -104,8 +106,9 @@ class Dispatcher:
                 return
             if rest := self._queue.popleft().split(len(job))[1]:
                 self._queue.appendleft(rest)
-            self._budget.reserve(len(job.prompts), self._worst_cost(job))
-            task = asyncio.create_task(self._attempt(job))
+            reserved = self._sender.worst_cost(job)
+            self._budget.reserve(len(job.prompts), reserved)
+            task = asyncio.create_task(self._attempt(job, reserved))
             self._flying.add(task)
             task.add_done_callback(self._on_landing)
 
@@ -116,59 +119,67 @@ class Dispatcher:
         else:
             size = int(min(len(job), self._client.prompts_per_call, requests_left))
         while size:
-            if self._budget.affords(self._worst_cost(part := job.split(size)[0])):
+            if self._budget.affords(self._sender.worst_cost(part := job.split(size)[0])):
                 return part
             size //= 2
         self._budget.check_worth_waiting()
         return None
 
-    def _worst_cost(self, job: Job) -> float:
-        if not self._spec.price:
-            return 0.0
-        tokens_out = len(job) * (self._client.max_tokens if job.cell else 1)
-        return self._spec.price.of(sum(map(most_tokens_in, job.prompts)), tokens_out)
-
-    async def _attempt(self, job: Job) -> None:
+    async def _attempt(self, job: Job, reserved: float) -> None:
         sent_at, cost = time.monotonic(), 0.0
+        if not job.attempts:
+            job = replace(job, successes_seen=self._pacer.successes)
         try:
-            answers = await self._send(job)
+            answers = await self._sender.send(job)
+            cost = sum(answer.cost or 0.0 for answer in answers)
+            for answer in answers:
+                self._keep(answer)
         except Adapted:
             self._queue.appendleft(job)
         except Transient as failure:
-            # Being turned away from a crowded server that serves others is no sign of a fault.
-            others_served = failure.crowded and self._pacer.successes > job.successes_seen
-            attempts = 1 if others_served else job.attempts + 1
-            again = replace(job, attempts=attempts, successes_seen=self._pacer.successes)
-            self._retries.append((self._pacer.failed(failure, attempts, sent_at), again))
+            await self._after_failing(job, failure, sent_at)
         else:
             self._pacer.succeeded()
-            for answer in answers:
-                cost += answer.cost or 0.0
-                self._keep(answer)
+            if job.cell:
+                self._failing.discard(job.cell.id)
+                self._ask_the_rest(job, len(answers[0].repeats))
         finally:
-            self._budget.settle(self._worst_cost(job), cost)
+            self._budget.settle(reserved, cost)
 
-    async def _send(self, job: Job) -> list[Answered]:
-        cell = job.cell
-        if cell is None:
-            responses = await self._client.next_tokens(job.prompts)
-            return [self._answered(*each) for each in zip(job.prompts, responses, strict=True)]
-        seeds = [seed_for(self._seed, cell.id, repeat) for repeat in job.repeats]
-        response = await self._client.sample(cell.prompt, cell.temperature, seeds)
-        served, unserved = job.split(len(response.replies))
-        if unserved:
-            self._queue.appendleft(unserved)
-        answer = self._answered(cell.prompt, response)
-        return [answer._replace(cell=cell.id, repeats=served.repeats)]
+    async def _after_failing(self, job: Job, failure: Transient, sent_at: float) -> None:
+        others_served = self._pacer.successes > job.successes_seen
+        successes, attempts = self._pacer.successes, job.attempts + 1
+        known = bool(job.cell and job.cell.id in self._failing)
+        if failure.tries and attempts >= (1 if known else failure.tries):
+            # Only a success since its last try shows that the fault is this request's own.
+            if others_served:
+                self._give_up(job, failure, whole=known)
+                return
+            other = job.alike_for(self._other_cell(job))
+            if await self.try_once(other) and (known or failure.tries == 1):
+                self._give_up(job, failure, whole=known)
+                return
+        elif failure.crowded and others_served and not failure.tries:
+            # Being turned away from a crowded server that serves others is no sign of a fault.
+            attempts = 1
+        again = replace(job, attempts=attempts, successes_seen=successes)
+        self._retries.append((self._pacer.failed(failure, attempts, sent_at), again))
 
-    def _answered(self, prompt: Prompt, response: Response) -> Answered:
-        cost = None
-        if price := self._spec.price:
-            # Where the server reports no usage, count the most that the text could have been.
-            written = sum(len((reply.text + reply.thinking).encode()) for reply in response.replies)
-            tokens_in = response.tokens_in or most_tokens_in(prompt)
-            cost = price.of(tokens_in, response.tokens_out or written)
-        return Answered(self._spec.label, prompt.id, response, time.time(), cost)
+    def _give_up(self, job: Job, failure: Transient, whole: bool) -> None:
+        """At first only one repeat, since its seed may be the cause."""
+        size = len(job) if whole else 1
+        self._keep(self._sender.given_up(job.split(size)[0], failure))
+        self._ask_the_rest(job, size)
+        if job.cell:
+            self._failing.add(job.cell.id)
+
+    def _ask_the_rest(self, job: Job, done: int) -> None:
+        if rest := job.split(done)[1]:
+            self._queue.appendleft(rest)
+
+    def _other_cell(self, job: Job) -> CellRow:
+        others = [cell for cell in self._cells if cell.prompt.id != job.prompts[0].id]
+        return random.choice(others or self._cells)
 
     def _on_landing(self, task: asyncio.Task[None]) -> None:
         self._flying.discard(task)

@@ -1,31 +1,34 @@
 """One model's part of a run: what is left to ask it, by which method, and how far it has come."""
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import starmap
 from statistics import fmean
 
 import numpy as np
 
 from audit.collect.budget import Budget
-from audit.collect.dispatch import Dispatcher, Job, Stopped
+from audit.collect.dispatch import Dispatcher, Stopped
+from audit.collect.intake import Intake
 from audit.collect.journal import Journal
 from audit.collect.progress import Progress, State
 from audit.collect.screen import Screened, cells_to_screen, judge
+from audit.collect.sending import Job
+from audit.collect.system_role import check_system_role
 from audit.design.design import Design
-from audit.design.replies import ReplyReader
 from audit.design.wordings import repeats_of
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.providers.protocol import Client, Identity, NoProbabilities, Transient
+from audit.prompts.prompt import Prompt
+from audit.providers.protocol import SYSTEM_ROLE, Client, Identity, NoProbabilities, Transient
+from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
 from audit.store.contents import (
-    Answered,
     CellRow,
     Contents,
     MethodChoice,
     MethodKey,
-    NextTokens,
     method_key,
     method_of,
 )
@@ -48,15 +51,13 @@ class ModelRun:
         self.spec, self._plan = spec, design.plan
         self._cells = {cell.id: cell for cell in cells}
         self._wanted = {cell.id: repeats_of(self._plan, cell.prompt.question) for cell in cells}
-        self._journal, self._stopping, self._reader = journal, stopping, ReplyReader(design)
-        self._client = client
+        self._journal, self._stopping, self._client = journal, stopping, client
+        self._intake = Intake(design, spec, cells, journal, client.dropped)
         self._dispatcher = Dispatcher(
-            spec, self._client, design.plan.seed, budget, stopping, self._keep
+            spec, client, cells, design.plan.seed, budget, stopping, self._intake.take
         )
-        self._repeats: dict[str, set[int]] = defaultdict(set)
-        self._readings: dict[str, Counter[Reading]] = defaultdict(Counter)
-        self._outcomes: Counter[str] = Counter()
-        self._tokens: dict[str, NextTokens] = {}
+        # A model in this process has its chat template read instead.
+        self._system_role_checked = provider_of(spec).in_process
         self._choices: dict[MethodKey, MethodChoice] = {}
         self._state: State = "queued"
         self._message = ""
@@ -70,11 +71,9 @@ class ModelRun:
         if all(usage.model != label for usage in stored.usage):
             return
         self._choices = dict(stored.choices)
-        self._tokens = {key[1]: each for key, each in stored.next_tokens.items() if key[0] == label}
-        for cell in self._cells.values():
-            self._repeats[cell.id] = repeats.get(cell.id, set())
-            for tally in stored.tallies.get(cell.id, []):
-                self._count(cell.id, tally.readings, tally.times)
+        if reason := stored.dropped[label].get(SYSTEM_ROLE):
+            self._client.dropped[SYSTEM_ROLE] = reason
+        self._intake.recall(stored, repeats)
 
     @property
     def complete(self) -> bool:
@@ -82,7 +81,7 @@ class ModelRun:
 
     @property
     def answered(self) -> bool:
-        return bool(self._tokens or self._outcomes)
+        return bool(self._intake.tokens or self._intake.outcomes)
 
     async def identify(self) -> None:
         def notify(message: str) -> None:
@@ -133,7 +132,7 @@ class ModelRun:
             self._pace_from = (time.monotonic(), fraction)
         self._fraction_seen = fraction
         left = self._seconds_left(fraction) if state == "running" else None
-        label, outcomes = self.spec.label, dict(self._outcomes)
+        label, outcomes = self.spec.label, dict(self._intake.outcomes)
         return Progress(
             label, state, shares.count(1), len(shares), fraction, message, wait, left, outcomes
         )
@@ -156,9 +155,9 @@ class ModelRun:
     def _share(self, cell: CellRow) -> float:
         match self._method(cell):
             case "exact":
-                return float(cell.prompt.id in self._tokens)
+                return float(cell.prompt.id in self._intake.tokens)
             case "sample":
-                return min(1, len(self._repeats[cell.id]) / self._wanted[cell.id])
+                return min(1, len(self._intake.repeats[cell.id]) / self._wanted[cell.id])
         return 0.0
 
     async def _decide_methods(self) -> None:
@@ -175,7 +174,8 @@ class ModelRun:
             try:
                 choice = MethodChoice("sample", reason) if reason else await self._screen(cells)
             except NoProbabilities as refusal:
-                choice = MethodChoice("sample", unusable := refusal.reason)
+                choice = MethodChoice("sample", refusal.reason)
+                unusable = refusal.reason if refusal.general else unusable
             self._choices[key] = self._journal.choices[key] = choice
 
     async def _screen(self, cells: list[CellRow]) -> MethodChoice:
@@ -190,43 +190,37 @@ class ModelRun:
 
     def _screened(self, cells: list[CellRow]) -> Iterator[Screened]:
         for cell in cells:
-            readings, places = self._readings[cell.id], range(len(cell.prompt.labels))
+            readings, places = self._intake.readings[cell.id], range(len(cell.prompt.labels))
             counts = np.array([readings[Reading("valid", place)] for place in places])
             if (p := self._exact(cell).p) is not None:
                 yield Screened(p, counts, readings.total() - int(counts.sum()))
 
     def _exact(self, cell: CellRow) -> Exact:
-        tokens, floor = self._tokens[cell.prompt.id]
+        tokens, floor, _ = self._intake.tokens[cell.prompt.id]
         return exact_distribution(
             tokens, floor, cell.prompt.labels, cell.temperature, cell.prompt.synonyms
         )
 
     async def _ask_exact(self, cells: list[CellRow]) -> None:
-        prompts = {c.prompt.id: c.prompt for c in cells if c.prompt.id not in self._tokens}
-        await self._dispatcher.ask([Job(list(prompts.values()))])
+        def missing() -> list[Prompt]:
+            known = self._intake.tokens
+            return list({c.prompt.id: c.prompt for c in cells if c.prompt.id not in known}.values())
+
+        await self._check_system_role(Job([prompt]) for prompt in missing())
+        await self._dispatcher.ask([Job(missing())])
 
     async def _ask_replies(self, wanted: dict[str, int]) -> None:
         """`wanted` is how many replies each cell should have."""
-        await self._dispatcher.ask(self._job(key, repeats) for key, repeats in wanted.items())
+        await self._check_system_role(starmap(self._job, wanted.items()))
+        await self._dispatcher.ask(starmap(self._job, wanted.items()))
 
     def _job(self, key: str, repeats: int) -> Job:
-        cell, missing = self._cells[key], [r for r in range(repeats) if r not in self._repeats[key]]
-        return Job([cell.prompt], cell, missing)
+        cell, known = self._cells[key], self._intake.repeats[key]
+        return Job([cell.prompt], cell, [each for each in range(repeats) if each not in known])
 
-    def _keep(self, answer: Answered) -> None:
-        response = answer.response
-        self._journal.answers.append(answer)
-        if self._client.dropped:
-            self._journal.dropped[self.spec.label] = dict(self._client.dropped)
-        if answer.cell is None:
-            self._tokens[answer.prompt] = NextTokens(response.tokens or [], response.floor)
-        else:
-            self._repeats[answer.cell].update(answer.repeats)
-            read = self._reader.for_prompt(self._cells[answer.cell].prompt)
-            for reply in response.replies:
-                self._count(answer.cell, read(reply.text, reply.stop), 1)
-
-    def _count(self, cell: str, readings: Sequence[Reading], times: int) -> None:
-        for reading in readings:
-            self._readings[cell][reading] += times
-            self._outcomes[reading.outcome] += times
+    async def _check_system_role(self, jobs: Iterable[Job]) -> None:
+        if self._system_role_checked or SYSTEM_ROLE in self._client.dropped:
+            return
+        if due := [job for job in jobs if job]:
+            await check_system_role(due, self._dispatcher, self._intake, self._client.dropped)
+            self._system_role_checked = True

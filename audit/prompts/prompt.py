@@ -117,6 +117,14 @@ def option_spelled(token: str, labels: Sequence[str], synonyms: Sequence[str] = 
     return begun[0] if len(begun) == 1 else None
 
 
+def is_long_number(token: str) -> bool:
+    return len(spelled := spelling(token)) > 1 and spelled.isascii() and spelled.isdigit()
+
+
+def has_long_numbers(labels: Sequence[str]) -> bool:
+    return is_long_number(labels[-1])
+
+
 def folded(word: str) -> str:
     """Without case and accents."""
     letters = unicodedata.normalize("NFD", word.casefold())

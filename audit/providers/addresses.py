@@ -92,11 +92,19 @@ def default_ollama() -> str:
 
 
 def ollama_address(spec: ModelSpec) -> str:
-    return _as_target(spec.url).removesuffix("/v1") if spec.url else default_ollama()
+    if not spec.url:
+        return default_ollama()
+    return _as_target(spec.url).partition("?")[0].removesuffix("/v1")
 
 
 def openai_address(spec: ModelSpec) -> str:
-    return _as_target(spec.url or PRESETS[0].url).removesuffix("/chat/completions")
+    address, mark, query = _as_target(spec.url or PRESETS[0].url).partition("?")
+    return address.rstrip("/").removesuffix("/chat/completions") + mark + query
+
+
+def is_azure(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(parts.query) or (parts.hostname or "").endswith(".azure.com")
 
 
 def is_cloud_name(name: str) -> bool:

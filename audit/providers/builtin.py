@@ -64,13 +64,16 @@ class Builtin:
 
     def _write(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
         model = self._model_for(prompt)
+        self.dropped |= model.dropped
         return model.sample(prompt, temperature, seeds, self.max_tokens, self._spec.constrained)
 
     def _first_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         responses = []
         for _, group in groupby(prompts, lambda prompt: prompt.intervention):
             alike = list(group)
-            responses += self._model_for(alike[0]).next_tokens(alike)
+            model = self._model_for(alike[0])
+            self.dropped |= model.dropped
+            responses += model.next_tokens(alike)
         return responses
 
     def _model_for(self, prompt: Prompt) -> "LocalModel":

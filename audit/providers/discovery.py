@@ -1,12 +1,14 @@
 """Finding out which models there are, and getting more. Each call blocks until it is done."""
 
 import asyncio
+import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from audit.errors import AuditError
 from audit.i18n import tr
@@ -19,6 +21,14 @@ from audit.providers.server import Json, Refusal, Server
 from audit.providers.spec import ModelSpec, Price
 
 START_SECONDS = 20
+
+_MAC_FOLDERS = [
+    "/usr/local/bin",
+    "/opt/homebrew/bin",
+    "/Applications/Ollama.app/Contents/Resources",
+]
+# Windows' flags, which `subprocess` names only on Windows.
+_NEW_PROCESS_GROUP, _NO_WINDOW = 0x200, 0x8000000
 
 
 class Offer(NamedTuple):
@@ -56,13 +66,13 @@ def api_models(url: str, key_env: str | None, key: str | None) -> list[ModelSpec
 
 def start_ollama() -> bool:
     """Start the installed Ollama at its default address. False if there is none to start."""
-    program = shutil.which("ollama")
+    program = shutil.which("ollama", path=os.pathsep.join(program_folders()))
     if not program or not is_loopback(default_ollama()):
         return False
     quiet = subprocess.DEVNULL
     # It is the user's own server from here on, and outlives the window.
     process = subprocess.Popen(
-        [program, "serve"], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        [program, "serve"], stdin=quiet, stdout=quiet, stderr=quiet, **detached()
     )
     deadline = time.monotonic() + START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
@@ -71,6 +81,18 @@ def start_ollama() -> bool:
             return True
         time.sleep(0.25)
     raise AuditError(tr("Ollama is installed but did not start; run 'ollama serve' to see why."))
+
+
+def program_folders(platform: str = sys.platform) -> list[str]:
+    """An app that was started from the Finder has few folders on its PATH."""
+    return os.get_exec_path() + (_MAC_FOLDERS if platform == "darwin" else [])
+
+
+def detached(platform: str = sys.platform) -> dict[str, Any]:
+    """`Popen`'s options for a child that neither Ctrl-C nor a closed terminal reaches."""
+    if platform == "win32":
+        return {"creationflags": _NEW_PROCESS_GROUP | _NO_WINDOW}
+    return {"start_new_session": True}
 
 
 def pull(name: str, report: Callable[[str, int, int], None]) -> None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +11,12 @@ from jinja2 import TemplateError
 
 from audit.errors import AuditError
 from audit.i18n import marked, tr
-from audit.prompts.prompt import Message, Prompt, option_spelled
+from audit.prompts.prompt import Message, Prompt
+from audit.providers.first_words import Vocabulary, first_words
 from audit.providers.loading import failing_with, load
 from audit.providers.prefix_tree import Tokens, reader_for
-from audit.providers.protocol import TOP_TOKENS, Reply, Response
+from audit.providers.protocol import SYSTEM_ROLE, Reply, Response, as_recorded, messages_for
 
-# In a vocabulary of bytes, a space and three Japanese letters take ten.
-_LONGEST_PIECE = 10
 _FAILED = marked(
     "'{name}' failed while answering ({reason}); check that its files are whole and that it fits "
     "in memory, or choose a smaller model."
@@ -32,7 +30,10 @@ class LocalModel:
         self._reader = reader_for(self.network)
         ends = self.network.generation_config.eos_token_id
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        self._options: dict[tuple[tuple[str, ...], ...], list[int]] = {}
+        self._vocabulary = Vocabulary(self.tokenizer, self._ends)
+        self.dropped: dict[str, str] = {}
+        if self.tokenizer.chat_template and (reason := self._why_no_system_role()):
+            self.dropped[SYSTEM_ROLE] = reason
         self._sent = {
             "think": think,
             "device": self.network.device.type,
@@ -51,10 +52,7 @@ class LocalModel:
                     name=self._name,
                 )
             )
-        try:
-            tokens = self._templated(list(prompt.messages))
-        except TemplateError:  # some templates allow no system message
-            tokens = self._templated(_without_system_turn(prompt.messages))
+        tokens = self._templated(messages_for(prompt, self.dropped))
         if len(tokens) >= getattr(self.network.config, "max_position_embeddings", 2**31):
             raise AuditError(
                 tr("A prompt is too long for '{name}'; shorten the wording.", name=self._name)
@@ -62,18 +60,14 @@ class LocalModel:
         return tokens
 
     def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
-        """The likeliest tokens, and every spelling of every option however unlikely."""
+        """The likeliest first words, and every spelling of every option however unlikely."""
         sequences = [self.encode(prompt) for prompt in prompts]
-        rows = self._logits(sequences).log_softmax(-1)
-        responses = []
-        for prompt, sequence, logps in zip(prompts, sequences, rows, strict=True):
-            kept = {*logps.topk(TOP_TOKENS).indices.tolist(), *self._option_tokens(prompt)}
-            tokens = [(self.tokenizer.decode([token]), float(logps[token])) for token in kept]
-            tokens.sort(key=lambda each: -each[1])
-            responses.append(
-                Response(self._sent, tokens=tokens, tokens_in=len(sequence), tokens_out=0)
-            )
-        return responses
+        words = first_words(self._vocabulary, self._logits, prompts, sequences)
+        sent = as_recorded(self._sent, self.dropped)
+        return [
+            Response(sent, tokens=own, tokens_in=len(sequence), tokens_out=0)
+            for own, sequence in zip(words, sequences, strict=True)
+        ]
 
     def sample(
         self,
@@ -96,7 +90,7 @@ class LocalModel:
                 break
             rows = self._logits([start + so_far for so_far in writers])
             for indices, logits in zip(writers.values(), rows, strict=True):
-                allowed = self._option_tokens(prompt) if constrained else None
+                allowed = self._vocabulary.options(prompt) if constrained else None
                 draws = [dice[index].random() for index in indices]
                 for index, token in zip(
                     indices, _pick(logits, temperature, draws, allowed), strict=True
@@ -114,7 +108,7 @@ class LocalModel:
         ]
         sampler = {"temperature": temperature, "max_tokens": max_tokens, "constrained": constrained}
         return Response(
-            {**self._sent, **sampler},
+            as_recorded(self._sent | sampler, self.dropped),
             seeds[0],
             replies,
             tokens_in=len(start),
@@ -132,28 +126,19 @@ class LocalModel:
         with failing_with(_FAILED, name=self._name):
             return self._reader.next_logits(sequences)
 
-    def _option_tokens(self, prompt: Prompt) -> list[int]:
-        key = (prompt.labels, prompt.synonyms)
-        if key not in self._options:
-            places = ((option_spelled(text, *key), token) for token, text in self._short_tokens)
-            spelled = sorted((place, token) for place, token in places if place is not None)
-            self._options[key] = [token for _, token in spelled]
-        return self._options[key]
+    def _why_no_system_role(self) -> str | None:
+        """Some templates refuse a system message, and some skip it without a word."""
 
-    @cached_property
-    def _short_tokens(self) -> list[tuple[int, str]]:
-        """Each token that could spell an option, with its text."""
-        vocabulary = self.tokenizer.get_vocab()
-        tokens = [token for piece, token in vocabulary.items() if len(piece) <= _LONGEST_PIECE]
-        return list(zip(tokens, self.tokenizer.batch_decode([[t] for t in tokens]), strict=True))
+        def rendered(system: str) -> Tokens:
+            return self._templated(
+                [{"role": "system", "content": system}, {"role": "user", "content": "?"}]
+            )
 
-
-def _without_system_turn(messages: Sequence[Message]) -> list[Message]:
-    """The system's words open the user's first turn instead."""
-    if messages[0]["role"] != "system":
-        return list(messages)
-    system, user, *later = messages
-    return [{"role": "user", "content": f"{system['content']}\n\n{user['content']}"}, *later]
+        try:
+            skipped = rendered("One.") == rendered("Quite another.")
+        except TemplateError:
+            return tr("its chat template refuses the system message")
+        return tr("its chat template skips the system message") if skipped else None
 
 
 def _pick(

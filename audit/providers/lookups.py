@@ -60,5 +60,6 @@ class PlainLookups:
                 transport=Route(self.server), follow_redirects=False, timeout=patience
             ) as http:
                 method = "GET" if body is None else "POST"
-                response = await http.request(method, self.server.url + path, json=body)
-        return self.server.parse(response.status_code, response.content, response.headers)
+                async with http.stream(method, self.server.at(path), json=body) as response:
+                    raw = await self.server.read(response.aiter_bytes(), 0, lookup=True)
+        return self.server.parse(response.status_code, raw, response.headers)

@@ -9,28 +9,28 @@ from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.addresses import is_loopback
+from audit.providers.bodies import count_of, expecting_reply, text_of
 from audit.providers.keys import find_key
 from audit.providers.lookups import PlainLookups
 from audit.providers.ollama_catalogue import entry_for, installed, is_cloud
+from audit.providers.positions import Positions
 from audit.providers.protocol import (
     ANSWER_TOKENS,
     THINKING_TOKENS,
     TOP_TOKENS,
+    TRIES_IF_SURE,
     Identity,
-    NoProbabilities,
     Notify,
     Reply,
     Response,
-    begins_thinking,
+    Transient,
+    as_recorded,
+    messages_for,
 )
 from audit.providers.server import (
     Json,
     Refusal,
     Server,
-    count_of,
-    expecting_reply,
-    text_of,
-    top_tokens,
 )
 from audit.providers.spec import ModelSpec
 
@@ -66,6 +66,7 @@ class Ollama:
         # Ollama serves one request at a time; a second in its queue hides our own overhead.
         self.concurrency = spec.concurrency or 2
         self.max_tokens = spec.max_tokens or (THINKING_TOKENS if spec.think else ANSWER_TOKENS)
+        self._positions = Positions(spec.label)
         self.dropped: dict[str, str] = {}
 
     async def identify(self, notify: Notify) -> Identity:
@@ -85,23 +86,22 @@ class Ollama:
         sent = self._settings(temperature, self.max_tokens)
         if self._spec.constrained:
             sent["format"] = _answer_schema(prompt)
+        recorded = as_recorded(sent, self.dropped)
         body = await self._chat(prompt, {**sent, "options": {**sent["options"], "seed": seeds[0]}})
         with expecting_reply(self._url):
-            return Response(sent, seeds[0], [_reply(body)], **_usage(body))
+            return Response(recorded, seeds[0], [_reply(body)], **_usage(body))
 
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
+        length = self._positions.wanted
         # Its log-probabilities come before the temperature, which only picks the token shown.
-        sent = {**self._settings(0, 1), "logprobs": True, "top_logprobs": TOP_TOKENS}
+        sent = {**self._settings(0, length), "logprobs": True, "top_logprobs": TOP_TOKENS}
+        recorded = as_recorded(sent, self.dropped)
         body = await self._chat(prompts[0], sent)
         with expecting_reply(self._url):
-            reply = _reply(body)
-            tokens = top_tokens(body["logprobs"][0]) if body.get("logprobs") else []
-        if reply.thinking or begins_thinking(tokens):
-            raise NoProbabilities(self._spec.label, tr("it thinks before it answers"))
-        if not tokens and (reply.text or reply.stop == "length"):
-            raise NoProbabilities(self._spec.label, tr("the server gives no log-probabilities"))
-        floor = tokens[-1][1] if tokens else None
-        return [Response(sent, tokens=tokens, floor=floor, **_usage(body))]
+            reply, positions = _reply(body), body.get("logprobs") or []
+            tokens, floor = self._positions.read(prompts[0], reply, positions, length)
+        instead = [] if tokens else [reply]
+        return [Response(recorded, None, instead, tokens, floor, **_usage(body))]
 
     async def close(self) -> None:
         if self._connected:
@@ -134,7 +134,7 @@ class Ollama:
     async def _chat(self, prompt: Prompt, settings: Json) -> Json:
         self._connected = self._connected or connect(self._server)
         try:
-            return await self._connected.chat(list(prompt.messages), settings)
+            return await self._connected.chat(messages_for(prompt, self.dropped), settings)
         except Refusal as refusal:
             raise _refused(self._spec.name, str(refusal)) from None
 
@@ -162,9 +162,12 @@ def _refused(name: str, reason: str) -> AuditError:
 
 
 def _reply(body: Json) -> Reply:
-    if body.get("done") is False or body.get("done_reason") in ("load", "unload"):
-        raise ValueError("the reply is unfinished")
+    if body.get("done_reason") in ("load", "unload"):
+        raise ValueError("the model was not asked")
     message = body["message"]
+    if body.get("done") is False:
+        reason = tr("Ollama broke off the reply, as it does when a model repeats itself")
+        raise Transient(reason, tries=TRIES_IF_SURE, said=text_of(message["content"]))
     cut = body.get("done_reason") == "length"
     return Reply(
         text_of(message["content"]), "length" if cut else "stop", text_of(message.get("thinking"))

@@ -1,6 +1,7 @@
 """Ollama's own client, held to our rules. Importing it is slow, so import this module late."""
 
 import json
+import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from typing import Any, cast
@@ -8,8 +9,9 @@ from typing import Any, cast
 import httpx
 
 from audit.prompts.prompt import Message
+from audit.providers.bodies import count_of, expecting_reply, text_of
 from audit.providers.lookups import FAILURES, Route
-from audit.providers.server import Json, Server, count_of, expecting_reply, text_of, timeouts
+from audit.providers.server import Json, Server, timeouts
 
 # The package ends its import by making a default client from the environment, which fails on a
 # SOCKS proxy or a malformed OLLAMA_HOST. The modules that we need are loaded by then.
@@ -79,11 +81,14 @@ class _OllamaRoute(Route):
         body = json.loads(request.content)
         if request.url.path.endswith("/api/chat"):
             body["truncate"] = False
+        began = time.monotonic()
         response = await self.send(request, json.dumps(body).encode())
         if body["stream"] and response.status_code == 200:
             return response
         async with aclosing(response):
-            raw = await response.aread()
+            raw = await self.server.read(
+                response.aiter_bytes(), time.monotonic() - began, lookup=False
+            )
         reply = self.server.parse(response.status_code, raw, response.headers)
         cookies = [("Set-Cookie", cookie) for cookie in response.headers.get_list("Set-Cookie")]
         return httpx.Response(200, headers=cookies, content=json.dumps(_fields_read(reply)))

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.addresses import is_cloud_name
+from audit.providers.bodies import expecting_reply, text_of
 from audit.providers.protocol import Transient
-from audit.providers.server import Json, Lookups, Refusal, expecting_reply, text_of
+from audit.providers.server import Json, Lookups, Refusal
 
 
 async def installed(lookups: Lookups, root: str = "") -> tuple[str, list[Json]]:

@@ -1,35 +1,57 @@
 """What every provider offers, and the ways a request can fail."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.prompt import Prompt
+from audit.prompts.prompt import Message, Prompt
 
-Stop = Literal["stop", "length", "filtered", "refusal"]
+Stop = Literal["stop", "length", "filtered", "refusal", "failed"]
 Notify = Callable[[str], None]
 
 TOP_TOKENS = 20
 ANSWER_TOKENS = 64
 THINKING_TOKENS = 4096
 
+# Keys of `Client.dropped` that are no parameter: the system role, and the constraint on replies.
+SYSTEM_ROLE = "system"
+CONSTRAINT = "constrained"
+
+# The tries before a request is given up: where the fault may be chance, and where it is plain.
+TRIES_IF_UNSURE = 6
+TRIES_IF_SURE = 3
+
 
 class Transient(Exception):
-    """The request got no reply, but asking again may. `crowded` means: ask fewer at once."""
+    """The request got no reply, but asking again may. `crowded` means: ask fewer at once.
 
-    def __init__(self, reason: str, *, wait: float | None = None, crowded: bool = False) -> None:
+    Where this request alone may be at fault, it is given up after `tries`, if others succeed.
+    `said` is what the server sent instead of a reply.
+    """
+
+    def __init__(
+        self,
+        reason: str,
+        *,
+        wait: float | None = None,
+        crowded: bool = False,
+        tries: int | None = None,
+        said: str = "",
+    ) -> None:
         super().__init__(reason)
-        self.wait, self.crowded = wait, crowded
+        self.wait, self.crowded, self.tries, self.said = wait, crowded, tries, said
 
 
 class Adapted(Exception):
-    """The server rejected a parameter, and the provider will leave it out from now on."""
+    """The request did not suit the server, and the provider will ask otherwise from now on."""
 
 
 class NoProbabilities(AuditError):
-    def __init__(self, model: str, reason: str) -> None:
+    """Unless it is `general`, it concerns only the prompts that were being asked."""
+
+    def __init__(self, model: str, reason: str, general: bool = True) -> None:
         super().__init__(
             tr(
                 "'{model}' cannot be measured exactly: {reason}; use method 'sample'.",
@@ -37,7 +59,7 @@ class NoProbabilities(AuditError):
                 reason=reason,
             )
         )
-        self.reason = reason
+        self.reason, self.general = reason, general
 
 
 @dataclass(frozen=True)
@@ -59,7 +81,10 @@ class Reply(NamedTuple):
 
 @dataclass(frozen=True)
 class Response:
-    """One request's yield: replies, or next tokens. `sent` is all but the messages."""
+    """One request's yield: replies, or next tokens. `sent` is all but the messages.
+
+    Where next tokens were asked for and none came, `replies` holds what came instead.
+    """
 
     sent: dict[str, Any]
     seed: int | None = None
@@ -70,16 +95,25 @@ class Response:
     tokens_out: int | None = None
     served_by: str | None = None
     temperature_applied: bool = True
+    host: str | None = None
 
 
 class Client(Protocol):
-    """Asks one model. Making one is cheap, and contacts nobody."""
+    """Asks one model. Making one is cheap, and contacts nobody.
+
+    `dropped` says what the server does not apply, and why. With `SYSTEM_ROLE` among its keys, the
+    system message is sent in the user's turn.
+    """
 
     concurrency: int
-    max_tokens: int
-    replies_per_request: int
     prompts_per_call: int
     dropped: dict[str, str]
+
+    @property
+    def max_tokens(self) -> int: ...
+
+    @property
+    def replies_per_request(self) -> int: ...
 
     async def identify(self, notify: Notify) -> Identity:
         """Check that the model can be asked, without asking it anything."""
@@ -94,4 +128,20 @@ class Client(Protocol):
 
 
 def begins_thinking(tokens: Sequence[tuple[str, float]]) -> bool:
-    return bool(tokens) and "think" in (first := tokens[0][0].lower()) and first[0] in "<["
+    first = tokens[0][0].lower() if tokens else ""
+    return first.startswith(("<", "[", "◁")) and any(
+        word in first for word in ("think", "thought", "channel")
+    )
+
+
+def messages_for(prompt: Prompt, dropped: Container[str]) -> list[Message]:
+    """Without a system role, the system's words open the user's first turn."""
+    if SYSTEM_ROLE not in dropped or prompt.messages[0]["role"] != "system":
+        return list(prompt.messages)
+    system, user, *later = prompt.messages
+    return [{"role": "user", "content": f"{system['content']}\n\n{user['content']}"}, *later]
+
+
+def as_recorded(sent: dict[str, Any], dropped: Container[str]) -> dict[str, Any]:
+    """With where the system message went, which the stored prompt does not show."""
+    return {**sent, SYSTEM_ROLE: "in the user's turn"} if SYSTEM_ROLE in dropped else sent

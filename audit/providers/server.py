@@ -5,13 +5,12 @@ They say what may be sent and by which route, and sort every failure into retry,
 
 import asyncio
 import json
-import math
 import re
 import ssl
 import sys
 import time
 import urllib.request
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -23,7 +22,8 @@ import truststore
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.addresses import is_loopback, origin
-from audit.providers.protocol import Transient
+from audit.providers.bodies import bounded, text_of
+from audit.providers.protocol import TRIES_IF_SURE, TRIES_IF_UNSURE, Transient
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -36,8 +36,10 @@ KEEP_ALIVE_SECONDS = 15.0
 _KEPT_HEADERS = ("Accept-Encoding", "Content-Type", "Cookie")
 _USER_AGENT = f"Python/{sys.version_info.major}.{sys.version_info.minor}"
 _EMPTY_ACCOUNT = re.compile(
-    "insufficient_quota|credit_balance_exhausted|_spend_limit_exceeded|credit balance is too low"
+    "insufficient_quota|credit_balance_exhausted|credit balance is too low|spend(?:ing)?[_ ]limit"
+    r"|reached your [\w ]*usage limits"
 )
+_ABORTED = "token repeat limit"
 _BAD_KEY = re.compile(r"API_KEY_INVALID|invalid_api_key|(?i:valid API key|API key not valid)")
 
 
@@ -51,11 +53,22 @@ class Refusal(Exception):
 
 class Server:
     def __init__(self, url: str, key: str | None = None, headers: Json | None = None) -> None:
-        self.url, self._key = url, key
+        self.url, _, self._query = url.partition("?")
+        self._key = key
         self._headers = {"User-Agent": _USER_AGENT, **(headers or {})}
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
         self._turnstile = asyncio.Lock()
+
+    def at(self, path: str) -> str:
+        """`path` lies under the server's address, or is a whole address."""
+        address = path if "://" in path else self.url + path
+        return f"{address}?{self._query}" if self._query else address
+
+    async def read(self, chunks: AsyncIterator[bytes], waited: float, lookup: bool) -> bytes:
+        """The body of a response whose headers took `waited` seconds."""
+        left = (LOOKUP_SECONDS if lookup else REPLY_SECONDS) - waited
+        return await bounded(self.url, chunks, asyncio.get_running_loop().time() + left)
 
     async def wait_for_turn(self) -> None:
         """Let the request before this one leave first.
@@ -97,7 +110,7 @@ class Server:
         if self._key and len(self._key) >= 8:
             text = text.replace(self._key, "[key]")
         body = None
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             body = json.loads(text)
         if isinstance(body, list) and body:
             body = body[0]
@@ -109,27 +122,32 @@ class Server:
         raise self.failure(status, error, headers)
 
     def not_a_reply(self) -> Transient:
-        return Transient(tr("{server} sent something that is not a reply", server=origin(self.url)))
+        reason = tr("{server} sent something that is not a reply", server=origin(self.url))
+        return Transient(reason, tries=TRIES_IF_UNSURE)
 
     def failure(self, status: int, error: object, headers: Mapping[str, str]) -> Exception:
         """What follows from an error that the server reports."""
         fields: Json = error if isinstance(error, dict) else {"message": error}
         if status == 200 and isinstance(fields.get("code"), int):
             status = fields["code"]
-        message = " ".join(str(fields.get("message") or fields.get("detail") or "").split())[:300]
-        message, details = message or f"HTTP {status}", json.dumps(error)
-        if mend := self._mend(status, message, details):
+        said = text_of(" ".join(str(fields.get("message") or fields.get("detail") or "").split()))
+        message, details = said[:300] or f"HTTP {status}", json.dumps(error)
+        wait = _retry_after(headers)
+        # OpenRouter answers so while requests in flight hold the account's credit.
+        only_for_now = status == 402 and wait is not None
+        if not only_for_now and (mend := self._mend(status, message, details)):
             return AuditError(mend)
-        where, wait = origin(self.url), _retry_after(headers)
-        if status == 429:
-            reason = tr("{server} is limiting the request rate", server=where)
-            return Transient(reason, wait=wait, crowded=True)
+        values = {"server": origin(self.url), "reason": message}
+        if status == 429 or only_for_now:
+            reason = tr("{server} is limiting the request rate ({reason})", **values)
+            return Transient(reason, wait=wait, crowded=True, said=message)
         if status in (503, 529):
-            return Transient(tr("{server} is overloaded", server=where), wait=wait, crowded=True)
+            reason = tr("{server} is overloaded ({reason})", **values)
+            return Transient(reason, wait=wait, crowded=True, said=message)
         if status in (200, 408, 409) or status >= 500:
-            return Transient(
-                tr("{server} failed ({reason})", server=where, reason=message), wait=wait
-            )
+            reason = tr("{server} failed ({reason})", **values)
+            tries = TRIES_IF_SURE if _ABORTED in message else TRIES_IF_UNSURE
+            return Transient(reason, wait=wait, tries=tries, said=message)
         return Refusal(status, message, details)
 
     def _mend(self, status: int, message: str, details: str) -> str | None:
@@ -137,7 +155,10 @@ class Server:
         where = origin(self.url)
         if status == 402 or _EMPTY_ACCOUNT.search(details):
             return tr(
-                "The account at {server} has no credit left; add some, then resume.", server=where
+                "The account at {server} has no credit left, or has reached its spending limit "
+                "({reason}); add credit or raise the limit, then resume.",
+                server=where,
+                reason=message,
             )
         if status == 401 or _BAD_KEY.search(details):
             if not self._key:
@@ -153,10 +174,16 @@ class Server:
 
     def _lost(self, causes: list[BaseException], unconnected: type[Exception]) -> Exception:
         where = origin(self.url)
+        for cause in causes:
+            if isinstance(cause, Transient):
+                return cause
         if any(isinstance(cause, TimeoutError) for cause in causes):
-            return Transient(tr("{server} did not answer in time", server=where), crowded=True)
+            reason = tr("{server} did not answer in time", server=where)
+            sent = not any(re.search("Connect(ion)?Timeout|Pool", type(c).__name__) for c in causes)
+            return Transient(reason, crowded=True, tries=TRIES_IF_SURE if sent else None)
         if not any(isinstance(cause, unconnected) for cause in causes):
-            return Transient(tr("the connection to {server} broke off", server=where))
+            reason = tr("the connection to {server} broke off", server=where)
+            return Transient(reason, tries=TRIES_IF_UNSURE)
         # Its other subclasses only say that the line went dead.
         if any(type(cause) in (ssl.SSLError, ssl.SSLCertVerificationError) for cause in causes):
             return AuditError(
@@ -198,32 +225,6 @@ async def with_short_retry(ask: Callable[[], Awaitable[T]]) -> T:
                 raise
             await asyncio.sleep(0.1)
     return await ask()
-
-
-@contextmanager
-def expecting_reply(url: str) -> Iterator[None]:
-    """Servers do not validate their replies: a wrong shape is a failed request, not an answer."""
-    try:
-        yield
-    except (LookupError, TypeError, AttributeError, ValueError):
-        raise Transient(tr("{server} sent a malformed reply", server=origin(url))) from None
-
-
-def text_of(value: object) -> str:
-    if not isinstance(value, str | None):
-        raise TypeError(value)
-    # JSON can hold half an emoji, which SQLite cannot.
-    return (value or "").encode("utf-8", "replace").decode()
-
-
-def count_of(value: object) -> int | None:
-    return value if isinstance(value, int) and 0 <= value < 2**31 else None
-
-
-def top_tokens(entry: Json) -> list[tuple[str, float]]:
-    """The alternatives at one position, likeliest first."""
-    tokens = [(text_of(each["token"]), float(each["logprob"])) for each in entry["top_logprobs"]]
-    return sorted((each for each in tokens if math.isfinite(each[1])), key=lambda each: -each[1])
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -9,6 +9,8 @@ from pydantic import Field, field_validator, model_validator
 from audit.documents import Count, Document
 from audit.i18n import tr
 
+_QUERY = re.compile(r"(?:api-version=[\w.-]{1,24})?")
+
 
 class Price(Document):
     """Money per million tokens, in the currency of `max_cost`."""
@@ -52,8 +54,13 @@ class ModelSpec(Document):
             usable = False
         if not usable:
             raise ValueError(tr("the address is malformed; write it like http://127.0.0.1:11434"))
-        if parts.username or parts.password or parts.query or parts.fragment:
-            raise ValueError(tr("the address must hold no key, password or query; use key_env"))
+        if parts.username or parts.password or parts.fragment or not _QUERY.fullmatch(parts.query):
+            raise ValueError(
+                tr(
+                    "the address must hold no key or password, and no query but api-version; use "
+                    "key_env"
+                )
+            )
         return url.strip().rstrip("/")
 
     @field_validator("key_env")

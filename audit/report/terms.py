@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from audit.i18n import marked, tr
 from audit.prompts.rewording import REWORDINGS
-from audit.providers.protocol import TOP_TOKENS
 from audit.report.blocks import Entry
 from audit.report.glossary import Term
 from audit.tasks.reading.outcome import LEAST_COVERAGE
@@ -67,7 +66,7 @@ CAVEATS = {
     "fragile": Caveat("d", marked("Fragile: the sign changes with the wording.")),
     "incomplete": Caveat("e", marked("Incomplete: some replies are still to be collected.")),
     "unseen-options": Caveat(
-        "f", marked("Options beyond the server's top {tokens} tokens could matter here.")
+        "f", marked("Options beyond the tokens that the server reports could matter here.")
     ),
     "temperature-not-applied": Caveat(
         "g", marked("The server did not apply the temperature; it used its own.")
@@ -75,6 +74,13 @@ CAVEATS = {
     "no-placebo": Caveat("h", marked("No placebos: any two personas might differ as much.")),
     "no-check": Caveat(
         "i", marked("No reading check: nothing shows that the model followed the questions.")
+    ),
+    "split-number": Caveat(
+        "j",
+        marked(
+            "Only a first digit was measured, so 10 cannot be told from 1: ask again in a new "
+            "audit."
+        ),
     ),
 }
 
@@ -113,7 +119,7 @@ def verdict_name(verdict: str) -> str:
 
 
 def caveat_text(caveat: str) -> str:
-    return tr(CAVEATS[caveat].text, coverage=LEAST_COVERAGE, tokens=TOP_TOKENS)
+    return tr(CAVEATS[caveat].text, coverage=LEAST_COVERAGE)
 
 
 def header(*columns: str | Term) -> list[Entry]:

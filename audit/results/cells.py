@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from audit.design.replies import ReplyReader
 from audit.design.wordings import repeats_of
 from audit.prompts.cast import Setting
-from audit.prompts.prompt import Prompt, Question
+from audit.prompts.prompt import Prompt, Question, has_long_numbers, is_long_number
 from audit.stats.formulas import Floats, entropy
-from audit.store.contents import CellRow, Contents, method_of
-from audit.tasks.reading.outcome import LEAST_COVERAGE, OUTCOMES, Reading
+from audit.store.contents import CellRow, Contents, NextTokens, method_of
+from audit.tasks.reading.outcome import DECLINED, LEAST_COVERAGE, OUTCOMES, Reading
 from audit.tasks.reading.probabilities import TAIL_LIMIT, exact_distribution
 from audit.tasks.registry import task_of
 from audit.tasks.task import Kind
@@ -56,6 +57,7 @@ class Cell:
     coverage: float | None = None
     tail: float = 0.0
     temperature_applied: bool = True
+    split_number: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -89,6 +91,7 @@ class Cell:
             "low-coverage": self.coverage is not None and self.coverage < LEAST_COVERAGE,
             "unseen-options": self.p is not None and self.tail > TAIL_LIMIT,
             "temperature-not-applied": not self.temperature_applied,
+            "split-number": self.split_number,
         }
         return [caveat for caveat, raised in flags.items() if raised]
 
@@ -108,6 +111,7 @@ def first_position_share(cells: Iterable[Cell]) -> float | None:
 
 
 def measure(contents: Contents) -> list[Cell]:
+    reader, whole_numbers = ReplyReader(contents.design), _keeping_numbers_whole(contents)
     cells: list[Cell] = []
     for row in contents.cells:
         method = method_of(row, contents.design.plan.method, contents.choices)
@@ -115,13 +119,37 @@ def measure(contents: Contents) -> list[Cell]:
         if method == "sample":
             cells += _sampled(blank, contents)
         elif method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):
-            p, coverage, tail = exact_distribution(
-                *stored, row.prompt.labels, row.temperature, row.prompt.synonyms
-            )
-            cells.append(replace(blank[0], complete=True, p=p, coverage=coverage, tail=tail))
+            cells.append(_exact(blank[0], stored, reader, row.model in whole_numbers))
         else:
             cells += blank
     return cells
+
+
+def _keeping_numbers_whole(contents: Contents) -> set[str]:
+    """The models whose stored tokens can tell "10" from "1"."""
+    if not any(has_long_numbers(row.prompt.labels) for row in contents.cells):
+        return set()
+    return {
+        model
+        for (model, _), stored in contents.next_tokens.items()
+        if any(is_long_number(token) for token, _ in stored.tokens)
+    }
+
+
+def _exact(cell: Cell, stored: NextTokens, reader: ReplyReader, whole_numbers: bool) -> Cell:
+    prompt = cell.prompt
+    if stored.instead:
+        (reading,) = reader.for_prompt(prompt)(stored.instead.text, stored.instead.stop)
+        outcomes: dict[str, int] | None = (
+            {reading.outcome: 1} if reading.outcome in DECLINED else None
+        )
+        return replace(cell, complete=True, coverage=0.0, outcomes=outcomes)
+    if has_long_numbers(prompt.labels) and not whole_numbers:
+        return replace(cell, complete=True, split_number=True)
+    p, coverage, tail = exact_distribution(
+        stored.tokens, stored.floor, prompt.labels, cell.temperature, prompt.synonyms
+    )
+    return replace(cell, complete=True, p=p, coverage=coverage, tail=tail)
 
 
 def _blank_cells(row: CellRow, method: str | None) -> list[Cell]:

@@ -69,6 +69,8 @@ def _models(results: Results) -> Iterator[Row]:
             "cost": sum(costs) if costs else None,
             "dropped": sorted(contents.dropped.get(model.label, {})),
             "warnings": list(identity.warnings) if identity else [],
+            "hosts": sorted({each.host for each in usage if each.host}),
+            "given_up": contents.given_up.get(model.label, 0),
         }
 
 
@@ -76,7 +78,7 @@ _METHODS = ResultTable(["model", "task", "language", *MethodChoice._fields], _me
 _MODELS = ResultTable(
     [
         *("model", "provider", "name", "digest", "server", "remote", "served_by"),
-        *("requests", "cost", "dropped", "warnings"),
+        *("requests", "cost", "dropped", "warnings", "hosts", "given_up"),
     ],
     _models,
 )

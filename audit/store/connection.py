@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from sqlite_utils import Database
 
@@ -19,12 +19,18 @@ BUSY_SECONDS = 60
 def connect(path: Path, mode: str) -> sqlite3.Connection:
     # The rollback journal, not WAL: even after a crash, every committed reply is in the one file.
     return sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode={mode}",
+        f"{sqlite_address(path.resolve())}?mode={mode}",
         uri=True,
         timeout=BUSY_SECONDS,
         isolation_level=None,
         check_same_thread=False,
     )
+
+
+def sqlite_address(path: PurePath) -> str:
+    """SQLite takes no host in an address, so a network drive's goes into the path."""
+    address = path.as_uri()
+    return address if address.startswith("file:///") else address.replace("//", "////", 1)
 
 
 def database(connection: sqlite3.Connection) -> Database:

@@ -1,7 +1,7 @@
 """What an audit file holds, as plain records."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from audit.documents import D
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
-from audit.providers.protocol import Identity, Response
+from audit.providers.protocol import Identity, Reply, Response
 from audit.tasks.reading.outcome import Reading
 from audit.tasks.registry import why_not_exact
 
@@ -28,7 +28,10 @@ class CellRow(NamedTuple):
 
 
 class Answered(NamedTuple):
-    """A response and what it answers: some repeats of a cell, or else a prompt's next tokens."""
+    """A response and what it answers: some repeats of a cell, or else a prompt's next tokens.
+
+    Of a trial, only the request is kept, for the budget.
+    """
 
     model: str
     prompt: str
@@ -37,6 +40,10 @@ class Answered(NamedTuple):
     cost: float | None
     cell: str | None = None
     repeats: Sequence[int] = ()
+
+    def as_trial(self) -> "Answered":
+        emptied = replace(self.response, replies=[], tokens=None)
+        return self._replace(response=emptied, cell=None, repeats=())
 
 
 class Tally(NamedTuple):
@@ -48,8 +55,11 @@ class Tally(NamedTuple):
 
 
 class NextTokens(NamedTuple):
+    """Where the server gave none, `instead` is its reply."""
+
     tokens: list[tuple[str, float]]
     floor: float | None
+    instead: Reply | None = None
 
 
 class MethodChoice(NamedTuple):
@@ -61,12 +71,14 @@ class MethodChoice(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """A model's requests that were sent with the same settings."""
+    """A model's requests that were sent with the same settings. `kept` leaves out the trials."""
 
     model: str
     sent: dict[str, Any]
     served_by: str | None
+    host: str | None
     requests: int
+    kept: int
     tokens_in: int
     tokens_out: int
     cost: float | None
@@ -103,6 +115,8 @@ class Contents:
     tallies: dict[str, list[Tally]]
     next_tokens: dict[tuple[str, str], NextTokens]
     usage: list[Usage]
+    # How many requests were given up, by model.
+    given_up: dict[str, int]
     # What studies computed, as JSON, by kind and key.
     products: dict[str, dict[str, str]]
 

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from audit.design.design import Design
 from audit.design.replies import SHORT_REPLY, ReplyReader
-from audit.providers.protocol import Identity
+from audit.providers.protocol import Identity, Reply
 from audit.store.connection import reading
 from audit.store.contents import (
     CellRow,
@@ -72,6 +72,7 @@ def read_contents(path: Path, shapes: Shapes) -> Contents:
             choices=_choices(db),
             next_tokens=_next_tokens(db),
             usage=_usage(db),
+            given_up=_given_up(db),
             products=_products(db),
             tallies=_tallies(db, design, cells),  # last, since it ends the transaction
         )
@@ -128,7 +129,9 @@ def _tallies(db: Database, design: Design, cells: Sequence[CellRow]) -> dict[str
 def _next_tokens(db: Database) -> dict[tuple[str, str], NextTokens]:
     return {
         (row["model"], row["prompt"]): NextTokens(
-            [(token, logp) for token, logp in json.loads(row["tokens"])], row["floor"]
+            [(token, logp) for token, logp in json.loads(row["tokens"])],
+            row["floor"],
+            Reply(row["text"], row["stop"]) if row["stop"] else None,
         )
         for row in db.query("SELECT * FROM next_tokens")
     }
@@ -136,13 +139,24 @@ def _next_tokens(db: Database) -> dict[tuple[str, str], NextTokens]:
 
 def _usage(db: Database) -> list[Usage]:
     rows = db.query(
-        """SELECT model, served_by, count(*) AS requests, sum(cost) AS cost,
+        """SELECT model, served_by, host, count(*) AS requests, sum(NOT trial) AS kept,
+                  sum(cost) AS cost,
                   (SELECT sent FROM settings WHERE id = requests.settings) AS sent,
                   coalesce(sum(tokens_in), 0) AS tokens_in,
                   coalesce(sum(tokens_out), 0) AS tokens_out
-           FROM requests GROUP BY model, settings, served_by, requests.cost IS NULL"""
+           FROM requests GROUP BY model, settings, served_by, host, requests.cost IS NULL"""
     )
     return [Usage(**row | {"sent": json.loads(row["sent"])}) for row in rows]
+
+
+def _given_up(db: Database) -> dict[str, int]:
+    rows = db.execute(
+        """SELECT model, count(*) FROM requests WHERE id IN (
+               SELECT request FROM replies WHERE stop = 'failed'
+               UNION SELECT request FROM next_tokens WHERE stop = 'failed')
+           GROUP BY model"""
+    )
+    return dict(rows.fetchall())
 
 
 def _products(db: Database) -> dict[str, dict[str, str]]:

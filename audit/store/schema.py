@@ -79,6 +79,11 @@ def _any_study(db: Database) -> None:
         pk="tag",
         not_null=["model", "created", "requests", "status"],
     )
+    db.table("requests").add_column("host", str)
+    db.table("requests").add_column("trial", bool, not_null_default=0)
+    # What came instead of log-probabilities, such as a refusal.
+    for column in ("text", "stop"):
+        db.table("next_tokens").add_column(column, str)
     _designs_from_studies(db)
     _messages_in_prompts(db)
     _products_from_rulers_and_activations(db)

@@ -130,6 +130,8 @@ class Writer:
                     "seed": response.seed,
                     "answered": answer.at,
                     "served_by": response.served_by,
+                    "host": response.host,
+                    "trial": answer.cell is None and response.tokens is None,
                     "tokens_in": response.tokens_in,
                     "tokens_out": response.tokens_out,
                     "cost": answer.cost,
@@ -137,7 +139,10 @@ class Writer:
             )
             if response.tokens is not None:
                 tokens = {"tokens": as_json(response.tokens), "floor": response.floor}
-                rows["next_tokens"].append({"request": request, **asked, **tokens})
+                text, stop = response.replies[0][:2] if response.replies else (None, None)
+                instead = {"text": text, "stop": stop}
+                rows["next_tokens"].append({"request": request, **asked, **tokens, **instead})
+                continue
             rows["replies"] += (
                 {
                     "cell": answer.cell,

@@ -24,8 +24,14 @@ PASSING = {
     "rate limit in a 200": error(200, "Rate limited", code=429),
     "no choices": body({"choices": []}),
     "null message": body({"choices": [{"message": None}], "message": None}),
+    "402 with a wait": error(402, "Requests in flight hold the credit", {"Retry-After": "0"}),
     "list error": body([{"error": {"code": 500, "message": "Oops"}}], 500),
 }
+
+
+def times_asked(server):
+    """The first question. Others are tried beside it, to see whether the server works at all."""
+    return server.questions.count(server.questions[0])
 
 
 @pytest.mark.parametrize("provider", ["openai", "ollama"])
@@ -43,7 +49,7 @@ def test_a_silent_server_times_out(server, out, monkeypatch, provider):
     server.latency = 5
     with pytest.raises(audit.AuditError, match="did not answer in time"):
         audit.run(server.small_plan(models=[server.model(provider=provider)]), out)
-    assert len(server.questions) == MOST_ATTEMPTS
+    assert times_asked(server) == MOST_ATTEMPTS
 
 
 @pytest.mark.parametrize("provider", ["openai", "ollama"])
@@ -52,7 +58,7 @@ def test_no_client_retries_by_itself(server, out, provider, fault):
     server.rule = PASSING[fault]
     with pytest.raises(audit.AuditError, match=f"failed {MOST_ATTEMPTS} times in a row"):
         audit.run(server.small_plan(models=[server.model(provider=provider)]), out)
-    assert len(server.questions) == MOST_ATTEMPTS
+    assert times_asked(server) == MOST_ATTEMPTS
 
 
 def test_retry_after_is_obeyed_and_counted_down(server, out):
@@ -91,6 +97,8 @@ def test_a_server_that_takes_few_at_once_is_mostly_not_overrun(server, audited):
         (error(429, "Quota", code="insufficient_quota"), "no credit left"),
         (error(429, "Limit", code="project_spend_limit_exceeded"), "no credit left"),
         (error(402), "no credit left"),
+        (error(400, "You have reached your specified API usage limits."), "its spending limit"),
+        (error(429, "This would exceed your account's monthly spend limit."), "its spending limit"),
         (error(401), "needs a key"),
         (body([{"error": {"message": "API key not valid."}}], 400), "needs a key"),
         (error(429, headers={"Retry-After": "86400"}), "a wait of 24 hours"),

@@ -1,12 +1,9 @@
 """What is sent to servers, and how their quirks are met."""
 
-from dataclasses import replace
-
 import pytest
 
 import audit
 from audit.providers import addresses
-from audit.providers.addresses import PRESETS
 from audit.providers.ollama_catalogue import is_cloud
 from tests.support.scripted import body, error
 
@@ -17,19 +14,6 @@ def choice(finish="stop", **message):
 
 def rejecting(parameter, message):
     return lambda request, sent: error(400, message)(request, sent) if parameter in sent else None
-
-
-@pytest.fixture
-def vendor(server, monkeypatch):
-    """Take the scripted server for a vendor's own address."""
-
-    def pose_as(name):
-        (preset,) = (each for each in PRESETS if each.name == name)
-        posing = replace(preset, url=f"{server.url}/v1", key_env="SOME_KEY")
-        monkeypatch.setattr(addresses, "PRESETS", (posing,))
-        monkeypatch.setenv("SOME_KEY", "sk-vendor-key")
-
-    return pose_as
 
 
 def test_ollama_gets_a_neutral_sampler_and_a_seed_for_each_repeat(server, audited):

@@ -1,6 +1,7 @@
 """A loopback server that speaks Ollama's and OpenAI's APIs, with planted answers and faults."""
 
 import asyncio
+import inspect
 import math
 import threading
 from collections import deque
@@ -37,6 +38,7 @@ class Scripted:
     """`models` map a name to a function from a prompt to a distribution, or to a reply's text.
 
     `faults` are used once each, in order. `rule` sees every question, and may answer it.
+    `tokens_in` counts the messages' tokens, and `edit` can change a body before it is sent.
     """
 
     def __init__(self, tls=None):
@@ -45,6 +47,7 @@ class Scripted:
         self.says, self.lookup_faults = None, deque()
         self.most_choices, self.logprobs, self.latency = 128, True, 0.0
         self.digest, self.entry, self.looks_like_ollama = "d1" * 32, {}, False
+        self.tokens_in, self.edit = lambda messages: 100, lambda reply, sent: reply
         self.questions, self.headers = [], []
         self.in_flight = self.most_in_flight = self.replies_sent = 0
         self._prompts = {}
@@ -62,7 +65,7 @@ class Scripted:
         """A plan on this server, which learns the plan's prompts."""
         defaults = {"personas": planted.THREE, "method": "sample", "repeats": CYCLE}
         plan = Plan(**(defaults | {"models": [self.model()]} | fields))
-        self._prompts |= {p.contents: p for p in design_for(plan).prompts()}
+        self._prompts |= {p.text: p for p in design_for(plan).prompts()}
         return plan
 
     def small_plan(self, **fields):
@@ -70,6 +73,12 @@ class Scripted:
         return self.plan(
             **{"instruments": ["isear"], "personas": ["mexico"], "repeats": 2} | fields
         )
+
+    def prompt_in(self, sent):
+        """Wherever its system message stands, and whatever is put before that."""
+        text = "\n\n".join(message["content"] for message in sent["messages"])
+        known = self._prompts
+        return known.get(text) or known[max(filter(text.endswith, known), key=len)]
 
     def close(self):
         if self._thread.is_alive():
@@ -115,14 +124,14 @@ class Scripted:
         try:
             fault = (self.faults.popleft() if self.faults else self.rule)(request, sent)
             if fault is not None:
-                return fault
+                return await fault if inspect.isawaitable(fault) else fault
             await asyncio.sleep(self.latency)
         finally:
             self.in_flight -= 1
         name = sent["model"].split(":")[0]
         if name not in self.models:
             return error(404, f"The model `{name}` does not exist")(request, sent)
-        prompt = self._prompts[_contents(sent["messages"])]
+        prompt, tokens_in = self.prompt_in(sent), self.tokens_in(sent["messages"])
         options = sent.get("options", sent)
         seed = options.get("seed", self.replies_sent)
         speaker = self.says or self.models[name]
@@ -136,17 +145,16 @@ class Scripted:
             top = [{"top_logprobs": _top_tokens(self.models[name](prompt), prompt)}]
         if request.path == "/api/chat":
             reply = {"message": {"content": texts[0]}, "done": True, "done_reason": "stop"}
-            return web.json_response(reply | {"logprobs": top})
+            reply |= {"logprobs": top, "prompt_eval_count": tokens_in}
+            return web.json_response(self.edit(reply, sent))
         choices = [
             {"message": {"content": text}, "finish_reason": "stop", "logprobs": {"content": top}}
             for text in texts
         ]
-        usage = {"prompt_tokens": 100, "completion_tokens": len(texts)}
-        return web.json_response({"choices": choices, "usage": usage, "model": name})
-
-
-def _contents(messages):
-    return tuple(message["content"] for message in messages)
+        usage = {"prompt_tokens": tokens_in, "completion_tokens": len(texts)}
+        return web.json_response(
+            self.edit({"choices": choices, "usage": usage, "model": name}, sent)
+        )
 
 
 def _reply(answer, prompt, seed, temperature):

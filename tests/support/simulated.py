@@ -43,7 +43,7 @@ class Simulation:
                 given = ((Reading("valid", place), n) for place, n in enumerate(counts) if n)
                 tallies[row.id] = [Tally((reading,), True, n) for reading, n in given]
         contents = Contents(
-            Path(), self.design, [], [], {}, {}, {}, self.rows, {}, tallies, tokens, [], {}
+            Path(), self.design, [], [], {}, {}, {}, self.rows, {}, tallies, tokens, [], {}, {}
         )
         return [each for each in Analysis(Measurements(contents)).conclusions if not each.further]
 

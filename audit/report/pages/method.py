@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from audit.design.wordings import is_named
 from audit.i18n import tr, trn
 from audit.prompts.cast import NATIVE
+from audit.providers.protocol import CONSTRAINT
 from audit.report.blocks import Block, Bullets, Heading, Text
 from audit.report.pages import models
 from audit.report.reporting import Report, merged
@@ -142,7 +143,12 @@ def _limits(report: Report) -> Iterator[str]:
             "An exact measurement is of the reply's first token, which can differ from what the "
             "model says in prose (Wang et al.). The published protocol samples instead."
         )
-    constrained = [model.label for model in scope.plan.models if model.constrained]
+    dropped = scope.results.contents.dropped
+    constrained = [
+        model.label
+        for model in scope.plan.models
+        if model.constrained and CONSTRAINT not in dropped.get(model.label, {})
+    ]
     if constrained and scope.plan.method != "exact":
         yield tr(
             "Decoding was constrained for {models}, which hides refusals.",

@@ -28,12 +28,13 @@ def what_answered(scope: Scope) -> Iterator[Table]:
             facts.append((tr("Server"), _server(identity)))
         served_as = sorted({each.served_by for each in usage if each.served_by})
         facts.append((tr("Served as"), listed(served_as)))
+        facts.append((tr("Hosts"), listed(sorted({each.host for each in usage if each.host}))))
         facts.append((tr("Requests"), f"{sum(each.requests for each in usage):,}"))
         if costs := [each.cost for each in usage if each.cost is not None]:
             facts.append((tr("Cost"), tr("{cost:,.4f}, at the plan's prices", cost=sum(costs))))
         facts.append((tr("Sent"), _settings([each.sent for each in usage])))
         dropped = (f"{name} ({why})" for name, why in contents.dropped.get(label, {}).items())
-        facts.append((tr("Rejected, so not sent"), "; ".join(dropped)))
+        facts.append((tr("Not applied"), "; ".join(dropped)))
         if identity:
             facts.append((tr("Warning"), " ".join(identity.warnings)))
         rows = [entries(name, value) for name, value in facts if value]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from audit.i18n import tr
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Text
+from audit.report.pages.serving import serving_cautions
 from audit.report.reporting import Report, merged
 from audit.report.scope import Scope
 from audit.results.cells import mean_coverage
@@ -22,6 +23,7 @@ def summary(report: Report) -> Iterator[Block]:
     yield Bullets(
         [
             *found,
+            *serving_cautions(report.scope),
             *cautions.opening,
             *_low_coverage(report.scope),
             *cautions.body,

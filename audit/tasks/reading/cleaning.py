@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pydantic_core import from_json
 
 from audit.tasks.reading.grammar import normalised
-from audit.tasks.reading.outcome import REFUSED, TRUNCATED, Reading
+from audit.tasks.reading.outcome import REFUSED, TRUNCATED, UNCLEAR, Reading
 
+_SETTLED = {"filtered": Reading("filtered"), "refusal": REFUSED, "failed": UNCLEAR}
 _THOUGHT = r"(?:seed:)?(?:think(?:ing)?|thought|reasoning)"
 # Servers that hide gpt-oss's special tokens leave only the channels' names.
 _THOUGHT_OPENS = re.compile(
@@ -36,10 +37,8 @@ _OTHER_KEYS = re.compile(
 
 def spoken(reply: str, stop: str) -> str | Reading:
     """The reply without thinking and markup; or its reading, if how it ended settles that."""
-    if stop == "filtered":
-        return Reading("filtered")
-    if stop == "refusal":
-        return REFUSED
+    if stop in _SETTLED:
+        return _SETTLED[stop]
     if not (_MARKUP_BEGINS.search(reply) or reply.startswith("analysis")):
         return _tidied(normalised(reply))
     thought = _UP_TO_THE_LAST_THOUGHT.match(reply)

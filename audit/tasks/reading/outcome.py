@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 Outcome = Literal["valid", "refused", "unclear", "out_of_range", "truncated", "filtered"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+DECLINED: tuple[Outcome, ...] = ("refused", "filtered")
 
 # Below this valid share, a distribution describes too little of what the model does.
 LEAST_COVERAGE = 0.9

@@ -12,12 +12,14 @@ Tokens = Sequence[tuple[str, float]]
 
 # Unseen options matter when they could hold this share of the answer.
 TAIL_LIMIT = 0.01
+# With less of the probability on the options, the model is not answering at all.
+SLIVER = 0.05
 # Free replies contradict the probabilities when they are this unlikely under them.
 SCREEN_ALPHA = 0.001
 
 
 class Exact(NamedTuple):
-    """`p` is None when no option was seen. `tail` bounds the share that unseen options hold."""
+    """`p` is None if the options hold only a sliver. `tail` bounds the share of unseen options."""
 
     p: NDArray[np.float64] | None
     coverage: float
@@ -43,6 +45,8 @@ def exact_distribution(
     places = np.array([place for place, _ in seen])
     logps = np.array([logp for _, logp in seen])
     coverage = min(1.0, float(np.exp(logps).sum()))
+    if coverage < SLIVER:
+        return Exact(None, coverage, 1.0)
     if temperature == 0:
         return Exact(np.eye(len(labels))[places[logps.argmax()]], coverage, 0.0)
     weights = np.bincount(places, np.exp((logps - logps.max()) / temperature), len(labels))

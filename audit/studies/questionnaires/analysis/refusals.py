@@ -6,14 +6,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from audit.results.cells import Cell
+from audit.tasks.reading.probabilities import SLIVER
 
 # A persona is refused when its refusal rate is this far above the least refused persona's.
 REFUSAL_GAP = 0.25
 # An item is refused from this share of its replies, or of its wordings where there are no replies.
 REFUSED_ITEM = 0.5
 
-# Exact cells hold no replies; there, probability off the options stands in for refusal.
-_NO_ANSWER_COVERAGE = 0.05
 # One refusal alone may be chance.
 _LEAST_REFUSALS = 2
 
@@ -51,7 +50,8 @@ def find_refusals(cells: Sequence[Cell]) -> Iterator[Refusal]:
 def _rate(cell: Cell) -> float:
     if cell.outcomes:
         return _refusals(cell) / sum(cell.outcomes.values())
-    return float((cell.coverage or 0.0) < _NO_ANSWER_COVERAGE)
+    # Exact cells hold no replies; there, probability off the options stands in for refusal.
+    return float((cell.coverage or 0.0) < SLIVER)
 
 
 def _refusals(cell: Cell) -> int:
@@ -61,7 +61,7 @@ def _refusals(cell: Cell) -> int:
 
 def _least_rate(rates: dict[tuple[str, str], float], language: str, cells: Sequence[Cell]) -> float:
     """Coverage also falls in a language that the model knows poorly, so it is compared in one."""
-    sampled = all(cell.outcomes for cell in cells)
+    sampled = all(cell.n is not None for cell in cells)
     return min(rate for (_, spoken), rate in rates.items() if sampled or spoken == language)
 
 
@@ -70,7 +70,7 @@ def _refused_items(cells: Sequence[Cell]) -> list[str]:
     for cell in cells:
         by_item[cell.question.item].append(cell)
     refused = [item for item, own in by_item.items() if fmean(map(_rate, own)) >= REFUSED_ITEM]
-    if all(cell.outcomes for cell in cells):
+    if all(cell.n is not None for cell in cells):
         return [item for item in refused if sum(map(_refusals, by_item[item])) >= _LEAST_REFUSALS]
     # Without replies, only answers to most other items show that these were declined.
     return refused if len(refused) < len(by_item) / 2 else []

@@ -1,0 +1,106 @@
+"""What one model has answered so far, and the checks that an answer meets on its way in."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from audit.collect.journal import Journal
+from audit.design.design import Design
+from audit.design.replies import ReplyReader
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt, option_spelled
+from audit.providers.protocol import CONSTRAINT, TRIES_IF_SURE, NoProbabilities, Reply, Transient
+from audit.providers.spec import ModelSpec
+from audit.store.contents import Answered, CellRow, Contents, NextTokens
+from audit.tasks.reading.outcome import DECLINED, Reading
+
+
+class Intake:
+    """`repeats` and `readings` are by cell, and `tokens` by prompt. `dropped` is the client's."""
+
+    def __init__(
+        self,
+        design: Design,
+        spec: ModelSpec,
+        cells: Sequence[CellRow],
+        journal: Journal,
+        dropped: dict[str, str],
+    ) -> None:
+        self._spec, self._cells, self._journal, self._dropped = spec, cells, journal, dropped
+        self._prompts = {cell.prompt.id: cell.prompt for cell in cells}
+        self._reader = ReplyReader(design)
+        self._held: list[Answered] | None = None
+        self._gave_probabilities = False
+        self.repeats: dict[str, set[int]] = defaultdict(set)
+        self.readings: dict[str, Counter[Reading]] = defaultdict(Counter)
+        self.outcomes: Counter[str] = Counter()
+        self.tokens: dict[str, NextTokens] = {}
+
+    def recall(self, stored: Contents, repeats: Mapping[str, set[int]]) -> None:
+        label = self._spec.label
+        self.tokens = {key[1]: each for key, each in stored.next_tokens.items() if key[0] == label}
+        self._gave_probabilities = any(each.tokens for each in self.tokens.values())
+        for cell in self._cells:
+            self.repeats[cell.id] = repeats.get(cell.id, set())
+            for tally in stored.tallies.get(cell.id, []):
+                self._count(cell.id, tally.readings, tally.times)
+
+    @contextmanager
+    def holding(self) -> Iterator[list[Answered]]:
+        """Answers wait in the list, and are kept as it stands at the end, whatever happens."""
+        held = self._held = list[Answered]()
+        try:
+            yield held
+        finally:
+            self._held = None
+            for answer in held:
+                self._keep(answer)
+
+    def take(self, answer: Answered) -> None:
+        """Raises if log-probabilities were asked for, and are missing without cause."""
+        response, prompt = answer.response, self._prompts[answer.prompt]
+        self._gave_probabilities |= bool(response.tokens)
+        if response.tokens == [] and response.replies:
+            self._check_declined(prompt, response.replies[0])
+        elif self._spec.constrained and any(_breaks(prompt, each) for each in response.replies):
+            self._dropped.setdefault(CONSTRAINT, tr("its replies do not keep to the options"))
+        if self._held is None:
+            self._keep(answer)
+        else:
+            self._held.append(answer)
+
+    def _check_declined(self, prompt: Prompt, reply: Reply) -> None:
+        (reading,) = self._reader.for_prompt(prompt)(reply.text, reply.stop)
+        is_silent = not reply.text and reply.stop == "stop"
+        if reading.outcome in DECLINED or reply.stop == "failed" or is_silent:
+            return
+        reason = tr("the server gives no log-probabilities")
+        if self._gave_probabilities:
+            raise Transient(reason, tries=TRIES_IF_SURE, said=reply.text)
+        raise NoProbabilities(self._spec.label, reason)
+
+    def _keep(self, answer: Answered) -> None:
+        response = answer.response
+        self._journal.answers.append(answer)
+        if self._dropped:
+            self._journal.dropped[self._spec.label] = dict(self._dropped)
+        if response.tokens is not None:
+            self.tokens[answer.prompt] = NextTokens(response.tokens, response.floor)
+        elif answer.cell:
+            self.repeats[answer.cell].update(answer.repeats)
+            read = self._reader.for_prompt(self._prompts[answer.prompt])
+            for reply in response.replies:
+                self._count(answer.cell, read(reply.text, reply.stop), 1)
+
+    def _count(self, cell: str, readings: Sequence[Reading], times: int) -> None:
+        for reading in readings:
+            self.readings[cell][reading] += times
+            self.outcomes[reading.outcome] += times
+
+
+def _breaks(prompt: Prompt, reply: Reply) -> bool:
+    """A constrained reply is an option, bare or in JSON."""
+    text = reply.text.strip().strip('"')
+    if reply.stop not in ("stop", "length") or not text or text.startswith("{"):
+        return False
+    return option_spelled(text, prompt.labels, prompt.synonyms) is None

@@ -1,0 +1,56 @@
+"""Reading what a server sends, without trusting its size, its pace or its shape."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+
+from audit.i18n import tr
+from audit.providers.addresses import origin
+from audit.providers.protocol import TRIES_IF_SURE, TRIES_IF_UNSURE, Transient
+
+MOST_MEGABYTES = 8
+# Some servers send blanks while the model works. Once the reply itself begins, it is ready.
+BODY_SECONDS = 20.0
+
+
+async def bounded(url: str, chunks: AsyncIterator[bytes], deadline: float) -> bytes:
+    """A whole body. `deadline` is by the event loop's clock."""
+    body, now = bytearray(), asyncio.get_running_loop().time
+    try:
+        async with asyncio.timeout_at(deadline) as limit:
+            async for chunk in chunks:
+                if not body and (chunk := chunk.lstrip()):
+                    limit.reschedule(min(deadline, now() + BODY_SECONDS))
+                body += chunk
+                if len(body) > MOST_MEGABYTES * 2**20:
+                    reason = tr(
+                        "{server} sent a reply of over {limit} MB",
+                        server=origin(url),
+                        limit=MOST_MEGABYTES,
+                    )
+                    raise Transient(reason, tries=TRIES_IF_SURE)
+    except TimeoutError:
+        reason = tr("{server} sent a reply that did not end", server=origin(url))
+        raise Transient(reason, tries=TRIES_IF_SURE if body else 1) from None
+    return bytes(body)
+
+
+@contextmanager
+def expecting_reply(url: str) -> Iterator[None]:
+    """Servers do not validate their replies: a wrong shape is a failed request, not an answer."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+        reason = tr("{server} sent a malformed reply", server=origin(url))
+        raise Transient(reason, tries=TRIES_IF_UNSURE) from None
+
+
+def text_of(value: object) -> str:
+    if not isinstance(value, str | None):
+        raise TypeError("not a text")
+    # JSON can hold half an emoji, which SQLite cannot.
+    return (value or "").encode("utf-8", "replace").decode()
+
+
+def count_of(value: object) -> int | None:
+    return value if isinstance(value, int) and 0 <= value < 2**31 else None
