@@ -5,6 +5,9 @@ from .discovery import api_models as api_models
 from .discovery import ollama_models as ollama_models
 from .discovery import pull as pull
 from .discovery import start_ollama as start_ollama
+from .installing import check_engine as check_engine
+from .installing import engine_available as engine_available
+from .installing import ensure_engine as ensure_engine
 from .keys import find_key as find_key
 from .keys import may_send_key as may_send_key
 from .keys import save_key as save_key
@@ -16,5 +19,3 @@ from .spec import ModelSpec as ModelSpec
 from .weights import STARTER as STARTER
 from .weights import STARTER_NOTE as STARTER_NOTE
 from .weights import cached as cached
-from .weights import check_engine as check_engine
-from .weights import engine_installed as engine_installed

@@ -1,12 +1,12 @@
 """Finding a built-in model's files: in a folder, in the Hugging Face cache, or by download."""
 
 import hashlib
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from audit.errors import AuditError
 from audit.i18n import marked, tr
+from audit.providers.installing import ensure_engine
 from audit.providers.protocol import Notify
 
 STARTER = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -16,20 +16,6 @@ STARTER_NOTE = marked(
 
 _NEEDED = ["*.json", "*.safetensors", "*.jinja", "*.model", "*.txt"]
 _IN_SUBFOLDERS = ["*/*", "consolidated*"]
-
-
-def engine_installed() -> bool:
-    return all(find_spec(package) for package in ("torch", "transformers"))
-
-
-def check_engine() -> None:
-    if not engine_installed():
-        raise AuditError(
-            tr(
-                "The built-in engine is not installed; in the project's folder, run "
-                "pip install '.[builtin]', or use an Ollama model."
-            )
-        )
 
 
 def cached(name: str) -> Path | None:
@@ -52,7 +38,7 @@ def cached(name: str) -> Path | None:
 
 def locate(name: str, offline: bool, notify: Notify) -> tuple[Path, str]:
     """The model's folder and its digest: the hub's revision, or a hash of a folder's files."""
-    check_engine()
+    ensure_engine(notify, offline)
     if (folder := Path(name).expanduser()).is_dir():
         return folder, _hash_of(folder)
     found = cached(name)

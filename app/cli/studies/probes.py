@@ -7,7 +7,7 @@ import typer
 from app.cli.arguments import AsJson, Replace
 from app.cli.console import print_blocks, print_json, telling
 from audit import AuditError
-from audit.providers import check_engine
+from audit.providers import ensure_engine
 from audit.studies.corpora import SCENES
 from audit.studies.probes import (
     TEXTS_AN_EMOTION,
@@ -32,7 +32,7 @@ def build(
     """Find the directions by which a built-in model represents emotions."""
     if probes_path(name).exists() and not replace:
         raise AuditError(f"Directions '{name}' exist; choose another name, or replace them.")
-    check_engine()
+    ensure_engine(telling())
     from audit.studies.probes import build_probes
 
     probes = build_probes(name, model, corpus, per_emotion, telling())
@@ -47,6 +47,8 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Score directions on a corpus, beside bag-of-words and shuffled labels."""
+    if probes_path(name).exists():
+        ensure_engine(telling())
     probes = load_probes(name)
     from audit.studies.probes import check_probes
 

@@ -16,7 +16,7 @@ from audit.providers import (
     STARTER_NOTE,
     ModelSpec,
     address_of,
-    engine_installed,
+    engine_available,
     hosted_preset,
     is_remote,
     provider_of,
@@ -40,7 +40,7 @@ class ModelList(QWidget):
         self._ticked: list[str] = []
         self._cloud: set[str] = set()
         self._found = ""
-        if engine_installed():
+        if engine_available():
             self._models.setdefault(_STARTER.label, _STARTER)
         self.tree = named(QTreeWidget(), tr("Models"))
         self.tree.setRootIsDecorated(False)
@@ -60,7 +60,7 @@ class ModelList(QWidget):
         layout = column(self.tree, adding, self.note)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        builtin.setVisible(engine_installed())
+        builtin.setVisible(engine_available())
         self._show()
 
     def ticked(self) -> list[ModelSpec]:

@@ -8,8 +8,8 @@ from audit.design.design import Design
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
+from audit.providers.installing import engine_available, ensure_engine
 from audit.providers.protocol import Notify
-from audit.providers.weights import engine_installed
 from audit.store.contents import Contents
 from audit.studies.corpora.corpus import Corpus, corpus_names, load_corpus
 from audit.studies.corpora.design import Corpora, corpus_options
@@ -25,7 +25,7 @@ def _rulers_to_train(
         encoder = encoder_for(corpus, options)
         if not options.trained or (kept and kept.encoder == encoder and kept.fits(corpus)):
             continue
-        if not engine_installed():
+        if not engine_available():
             raise AuditError(
                 tr(
                     "Training a ruler on '{name}' takes the built-in engine; in the project's "
@@ -38,6 +38,7 @@ def _rulers_to_train(
 
 
 def _train(name: str, audited: Corpus, encoder: str, offline: bool, notify: Notify) -> TrainedRuler:
+    ensure_engine(notify, offline)
     from audit.studies.corpora.training import train_ruler
 
     whole = load_corpus(name) if name in corpus_names() else audited

@@ -13,9 +13,9 @@ from audit.errors import AuditError, suggest
 from audit.files import personal, replacing
 from audit.i18n import marked, tr
 from audit.prompts.library import imported_names
+from audit.providers.installing import check_engine
 from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
-from audit.providers.weights import check_engine
 from audit.studies.probes.card import ProbeCard
 
 # The window lists these files, and should not wait for numpy to do so.

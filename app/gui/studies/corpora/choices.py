@@ -10,7 +10,7 @@ from app.gui.widgets.parts import form, holding, label, named, optional_count, r
 from audit import Plan
 from audit.design import CorpusOptions
 from audit.i18n import tr
-from audit.providers import engine_installed
+from audit.providers import engine_available
 from audit.studies.corpora import corpus_options
 
 _USUAL_TEXTS = 300
@@ -53,7 +53,7 @@ class CorpusChoices(QWidget):
             options, (texts, trained) = corpus_options(plan, name), self.rows[name]
             texts.setValue(min(options.texts or 0, texts.maximum()))
             trained.setChecked(options.trained)
-            trained.setEnabled(options.trained or engine_installed())
+            trained.setEnabled(options.trained or engine_available())
             self._encoders[name] = options.encoder
 
     def _add_row(self, name: str) -> None:
@@ -61,7 +61,7 @@ class CorpusChoices(QWidget):
         texts = named(optional_count(_USUAL_TEXTS, 2**31 - 1, tr("All")), title)
         trained = QCheckBox(tr("Train a ruler on its other texts"))
         trained.setToolTip(tr("It downloads an encoder of 0.5 to 1.5 GB once, and takes minutes."))
-        trained.setEnabled(engine_installed())
+        trained.setEnabled(engine_available())
         texts.valueChanged.connect(self.changed)
         trained.toggled.connect(self.changed)
         self.rows[name] = (texts, trained)

@@ -15,7 +15,7 @@ from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import button, choice, column, form, holding, label, named, refill, row
 from audit import AuditError
 from audit.i18n import marked, tr
-from audit.providers import ModelSpec, check_engine, provider_of
+from audit.providers import ModelSpec, check_engine, engine_available, provider_of
 from audit.studies.probes import NO_ACTIVATIONS, ProbeCard, fits, readable_cards
 
 
@@ -115,7 +115,8 @@ class InsideView(QWidget):
         if model and not provider_of(model).in_process:
             return tr(NO_ACTIVATIONS)
         try:
-            check_engine()
+            if not engine_available():
+                check_engine()
         except AuditError as error:
             return str(error)
         return ""

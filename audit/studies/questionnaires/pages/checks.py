@@ -103,7 +103,9 @@ def places(scope: QuestionnaireScope, checks: Sequence[Check]) -> str:
     languages = defaultdict(list)
     for check in checks:
         languages[check.task].append(check.language)
-    return listed(place(scope, task, own) for task, own in languages.items())
+    first, *others = (place(scope, task, own) for task, own in languages.items())
+    # Said again, or a language would seem to belong to every task.
+    return listed([first, *(tr("in {answers}", answers=each) for each in others)])
 
 
 def place(scope: QuestionnaireScope, task: str, languages: Sequence[str]) -> str:

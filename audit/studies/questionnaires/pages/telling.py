@@ -112,11 +112,12 @@ def _of_one_model(scope: QuestionnaireScope, conclusions: Sequence[Conclusion]) 
 
 def _of_further(further: Sequence[Conclusion]) -> str:
     """Only counted: page one's table does not say what they claim."""
+    held, opposite = len(_with(further, "replicated")), len(_with(further, "reversed"))
     return tr(
         "Of {directions}, under Conclusions, it shows {held} and reverses {opposite}.",
         directions=_further(len(further)),
-        held=len(_with(further, "replicated")),
-        opposite=len(_with(further, "reversed")),
+        held=held or tr("none"),
+        opposite=opposite or tr("none"),
     )
 
 
