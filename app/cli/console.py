@@ -86,11 +86,12 @@ def showing_progress() -> Iterator[Callable[[Progress], None]]:
         last: dict[str, tuple[str, float]] = {}
 
         def log(progress: Progress) -> None:
-            state, at = last.get(progress.model, ("queued", time.monotonic() - _LOG_SECONDS + 1))
-            fresh = progress.state != state or time.monotonic() - at > _LOG_SECONDS
+            stage = _stage(progress)
+            before, at = last.get(progress.model, ("queued", time.monotonic() - _LOG_SECONDS + 1))
+            fresh = stage != before or time.monotonic() - at > _LOG_SECONDS
             if fresh and progress.state != "paused":
                 tell(f"{progress.model}: {progress.fraction:.0%}. {_words(progress)}")
-            last[progress.model] = (progress.state, time.monotonic() if fresh else at)
+            last[progress.model] = (stage, time.monotonic() if fresh else at)
 
         yield log
         return
@@ -111,6 +112,12 @@ def showing_progress() -> Iterator[Callable[[Progress], None]]:
             )
 
         yield draw
+
+
+def _stage(progress: Progress) -> str:
+    """Installing and downloading both happen in the queue. Their figures follow a colon."""
+    preparing = progress.state == "queued" and progress.message.partition(":")[0]
+    return preparing or progress.state
 
 
 def _words(progress: Progress) -> str:

@@ -1,7 +1,7 @@
 """For page one: how far the answers lie from people's, and how varied they are."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from audit.i18n import tr, trn
@@ -23,23 +23,23 @@ def beside_people(scope: QuestionnaireScope, key: str) -> Iterator[str]:
             by_model[row.condition.model].append(row)
     compared = {m: own for m, rows in by_model.items() if (own := [r for r in rows if r.rulers])}
     if compared:
-        yield sentences(*_distance(scope, key, compared), *_unread(scope, key, compared))
+        yield sentences(*_distance(scope, key, compared))
     elif by_model and scope.instruments[key].published:
-        yield sentences(*_diversity_alone(scope, key, by_model), *_unread(scope, key, by_model))
+        yield sentences(*_diversity_alone(scope, key, by_model))
 
 
-def _unread(scope: QuestionnaireScope, key: str, models: Collection[str]) -> Iterator[str]:
+def unread(scope: QuestionnaireScope) -> Iterator[str]:
     """Answers that ignore the question can be as varied as people's, and lie near them."""
-    invalid = {
-        each.condition.model
-        for each in scope.conclusions()
-        if each.condition[1:3] == (key, likert.KEY) and each.verdict == "invalid"
-    }
-    if unread := [model for model in models if model in invalid]:
+    models = [
+        check.model
+        for check in scope.checks()
+        if (check.task, check.language, check.passed) == (likert.KEY, scope.language, False)
+    ]
+    if models:
         yield tr(
-            "For {models}, these are ratings that failed the reading check, so a likeness to "
-            "people shows nothing.",
-            models=scope.some_models(unread),
+            "The ratings of {models} failed the reading check, so their likeness to people's shows "
+            "nothing.",
+            models=scope.some_models(list(dict.fromkeys(models))),
         )
 
 

@@ -8,7 +8,7 @@ from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
-from audit.studies.questionnaires.pages.beside_people import beside_people, disagreements
+from audit.studies.questionnaires.pages.beside_people import beside_people, disagreements, unread
 from audit.studies.questionnaires.pages.checks import followed
 from audit.studies.questionnaires.pages.telling import conclusion_entry, told
 from audit.studies.questionnaires.scope import (
@@ -26,8 +26,9 @@ def headlines(scope: QuestionnaireScope) -> Iterator[str]:
     # The first questionnaire with conclusions speaks for them all; the table has the rest.
     if conclusions := scope.conclusions():
         yield from told(scope, conclusions[0].condition.instrument)
-    for key in scope.instruments:
-        yield from beside_people(scope, key)
+    if compared := [line for key in scope.instruments for line in beside_people(scope, key)]:
+        yield from compared[:-1]
+        yield sentences(compared[-1], *unread(scope))
     yield from disagreements(scope)
 
 
