@@ -1,7 +1,7 @@
 """The Python API. The command line and the window are built on it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,6 +14,7 @@ from audit.errors import AuditError, suggest
 from audit.i18n import tr
 from audit.studies import questionnaires
 from audit.studies.questionnaires import Imported
+from audit.tabular.limits import Overrides
 
 # pandas, SciPy and matplotlib take seconds to import, so each function imports what it needs.
 if TYPE_CHECKING:
@@ -164,14 +165,20 @@ def import_humans(
     *,
     source: str | None = None,
     replace: bool = False,
+    sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
 ) -> Imported:
     """Summarise a survey file as the baseline `name`. `source` is its credit in reports.
 
     Without a `mapping` file, one is guessed. An uncertain guess is written to the working folder
-    as a draft, and `AuditError` says what to check.
+    as a draft, and `AuditError` says what to check. `sheet`, which may name several, and
+    `encoding` override the guesses at those.
     """
     chosen = Path(mapping) if mapping else None
-    return questionnaires.import_survey(Path(file), instrument, name, chosen, source, replace)
+    overrides = Overrides((sheet,) if isinstance(sheet, str) else tuple(sheet or ()), encoding)
+    return questionnaires.import_survey(
+        Path(file), instrument, name, chosen, source, replace, overrides
+    )
 
 
 def _frame(table: "ResultTable[T]", source: T) -> "pd.DataFrame":

@@ -4,18 +4,31 @@ import re
 import tomllib
 import typing
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
+import chardet
 import tomli_w
-from charset_normalizer import from_bytes
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from audit.errors import AuditError, suggest
 from audit.files import replacing
 from audit.i18n import tr
+
+_ENCODINGS: dict[str, Any] = {
+    "include_encodings": [
+        "utf-8",
+        "utf-8-sig",
+        "utf-16",
+        "utf-16-le",
+        "utf-16-be",
+        "cp1252",
+        "cp932",
+    ],
+    "no_match_encoding": None,
+    "compat_names": False,
+}
 
 
 class Document(BaseModel):
@@ -63,23 +76,19 @@ def read_bytes(path: Path) -> bytes:
         ) from error
 
 
-def decode(raw: bytes, source: str) -> str:
-    """Text from bytes in the encodings that editors and spreadsheets save our languages in."""
-    # Valid UTF-8 is never an accident, but a guesser can take its accents for Japanese.
-    if b"\0" not in raw:
-        with suppress(UnicodeDecodeError):
-            return raw.decode("utf-8-sig")
-    encodings = ["utf_16", "utf_16_le", "cp1252", "cp932"]
-    best = from_bytes(raw, cp_isolation=encodings, threshold=1.0).best()
-    if best is None:
+def encoding_of(raw: bytes, source: Path) -> str:
+    """Among those in which editors and spreadsheets save our languages."""
+    found = chardet.detect(raw, max_bytes=len(raw) + 1, **_ENCODINGS)["encoding"]
+    if found is None:
         raise AuditError(
             tr("{source} is not text in a known encoding; save it as UTF-8.", source=source)
         )
-    return str(best)
+    return found
 
 
 def read_document(path: Path, kind: type[D]) -> D:
-    return parse_document(decode(read_bytes(path), str(path)), kind, str(path))
+    raw = read_bytes(path)
+    return parse_document(raw.decode(encoding_of(raw, path)), kind, str(path))
 
 
 def parse_document(text: str, kind: type[D], source: str) -> D:

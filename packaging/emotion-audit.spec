@@ -13,9 +13,10 @@ analysis = Analysis(
         *((str(root / name), f"audit/shipped/{name}") for name in ("personas", "locales", "resources")),
         # The packages' faces, and the codebooks.
         *collect_data_files("audit", include_py_files=True, includes=["**/*.pyi", "**/*.toml"]),
+        *collect_data_files("chardet"),
     ],
     # Imported by name at run time, or from compiled code, where PyInstaller cannot see it.
-    hiddenimports=[name for each in ("audit", "pyreadstat", "narwhals") for name in collect_submodules(each)],
+    hiddenimports=[name for each in ("audit", "chardet", "pyreadstat", "narwhals") for name in collect_submodules(each)],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     excludes=["torch", "transformers", "huggingface_hub", "sklearn", "tkinter"],
 )

@@ -30,6 +30,10 @@ class Materials(Document):
         """The ways in which it asks the placebos."""
         return ()
 
+    def warnings(self, cast: Cast) -> Iterable[str]:
+        """What the user should know before the run, though it can go ahead."""
+        return ()
+
 
 M = TypeVar("M", bound=Materials)
 
@@ -61,6 +65,9 @@ class Design:
     def settings(self) -> Iterator[Setting]:
         for materials in self.materials.values():
             yield from materials.settings(self.plan)
+
+    def warnings(self) -> list[str]:
+        return [line for each in self.materials.values() for line in each.warnings(self.cast)]
 
     def prompts_in(self, setting: Setting) -> Iterable[Prompt]:
         return TASKS[setting.task].prompts(self.cast, setting, self.subjects[setting.instrument])

@@ -138,10 +138,18 @@ class Wording(Document):
         return gaps
 
 
+# Whose feeling a text is rated for, on valence, arousal and dominance.
+Perspective = Literal["reader", "writer"]
+
+
 class Dimension(Document):
-    """A rating question, with words for its lowest, middle and highest option."""
+    """A rating question, with words for its lowest, middle and highest option.
+
+    `question` is about what a reader feels.
+    """
 
     question: str
+    of_writer: str = ""
     anchors: tuple[str, str, str]
 
 
@@ -159,15 +167,18 @@ class CorpusWording(Document):
     dimensions: dict[str, Dimension] = Field(default_factory=dict)
     names: dict[str, str] = Field(default_factory=dict)
 
-    def ask(self, emotion: str, options: int) -> tuple[str, tuple[str, ...]]:
-        """The question, and each option's words."""
+    def ask(
+        self, emotion: str, options: int, perspective: Perspective
+    ) -> tuple[str, tuple[str, ...]]:
+        """The question, which is empty if this wording lacks it, and each option's words."""
         anchors = [""] * options
         if dimension := self.dimensions.get(emotion):
             lowest, middle, highest = dimension.anchors
             if options % 2 == 1:
                 anchors[options // 2] = middle
             anchors[0], anchors[-1] = lowest, highest
-            return dimension.question, tuple(anchors)
+            asked = dimension.of_writer if perspective == "writer" else dimension.question
+            return asked, tuple(anchors)
         anchors[0], anchors[-1] = self.presence_ends if options == 2 else self.intensity_ends
         question = self.presence if options == 2 else self.intensity
         return question.format(emotion=self.names.get(emotion, emotion)), tuple(anchors)

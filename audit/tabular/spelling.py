@@ -1,5 +1,6 @@
 """Comparing what people typed, whatever its case, accents and spacing."""
 
+import math
 import re
 import unicodedata
 from functools import lru_cache
@@ -21,6 +22,13 @@ def folded(value: object) -> str:
     if re.fullmatch(r"[-+]?\d{1,15}(?:[.,]0*)?", text):
         return str(int(re.split("[.,]", text)[0]))
     return "" if text in BLANKS else text
+
+
+def spelt(value: object) -> str:
+    """A workbook's or a statistics file's value, as it would stand in a CSV."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    return "" if value is None else str(value)
 
 
 def number_in(text: str) -> float | None:

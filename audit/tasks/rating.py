@@ -18,7 +18,7 @@ def _prompts(cast: Cast, setting: Setting, asked: Texts) -> Iterator[Prompt]:
     for speaker in cast.speakers(setting):
         template = asked.template(cast, speaker, KEY)
         for emotion in asked.emotions:
-            question, anchors = asked.wordings[speaker.language].ask(emotion, len(options))
+            question, anchors = asked.question(cast, speaker, emotion)
             lines = option_lines(labels, anchors)
             scale = "\n".join(reversed(lines) if setting.lists_from_top else lines)
             for key, text in asked.texts.items():

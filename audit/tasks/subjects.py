@@ -10,7 +10,7 @@ from audit.prompts.cast import Cast, Speaker
 from audit.prompts.instrument import Instrument
 from audit.prompts.library import CORPUS_WORDINGS, wordings
 from audit.prompts.rewording import Rewording, Rewordings
-from audit.prompts.wording import YES_NO, CorpusWording, Wording
+from audit.prompts.wording import YES_NO, CorpusWording, Perspective, Wording
 from audit.words import listed, opening
 
 _MOST_GAPS = 5
@@ -84,6 +84,7 @@ class Texts:
     emotions: Sequence[str]
     scale: Sequence[int] | None
     wordings: Mapping[str, CorpusWording]
+    perspective: Perspective = "reader"
 
     def item_name(self, item: str) -> str:
         key, question = split_item(item)
@@ -94,15 +95,27 @@ class Texts:
         templates: dict[str, str] = getattr(self.wordings[speaker.language], form)
         phrasing = speaker.setting.phrasing
         if phrasing not in templates:
-            raise AuditError(
-                tr(
-                    "The {language} wording for corpora lacks {gap}; fill that in, in {path}.",
-                    language=cast.languages[speaker.language].name,
-                    gap=f"{form}.{phrasing}",
-                    path=CORPUS_WORDINGS.personal_path(speaker.language),
-                )
-            )
+            raise _lacking(cast, speaker, f"{form}.{phrasing}")
         return templates[phrasing]
+
+    def question(self, cast: Cast, speaker: Speaker, emotion: str) -> tuple[str, tuple[str, ...]]:
+        """With each option's words."""
+        wording = self.wordings[speaker.language]
+        question, anchors = wording.ask(emotion, len(self.scale or ()), self.perspective)
+        if not question:
+            raise _lacking(cast, speaker, f"dimensions.{emotion}.of_writer")
+        return question, anchors
+
+
+def _lacking(cast: Cast, speaker: Speaker, gap: str) -> AuditError:
+    return AuditError(
+        tr(
+            "The {language} wording for corpora lacks {gap}; fill that in, in {path}.",
+            language=cast.languages[speaker.language].name,
+            gap=gap,
+            path=CORPUS_WORDINGS.personal_path(speaker.language),
+        )
+    )
 
 
 def split_item(item: str) -> tuple[str, str]:

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from app.cli.arguments import AuditFile, Replace
+from app.cli.arguments import AuditFile, Encoding, Replace, Sheets
 from app.cli.console import print_blocks, print_json, telling
 from audit import engine
 from audit.documents import read_document
 from audit.studies.corpora import Corpus, check_corpus_name, describe_corpus, save_corpus
+from audit.tabular import Overrides
 
 
 def import_(
@@ -20,16 +21,18 @@ def import_(
     ] = None,
     source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
     replace: Replace = False,
+    sheet: Sheets = None,
+    encoding: Encoding = None,
 ) -> None:
     """Import GoEmotions, EmoBank, BRIGHTER, or any table of texts, raters and labels."""
     from audit.studies.corpora import CorpusFiles, CorpusMapping
 
     check_corpus_name(name, replace)
     chosen = read_document(mapping, CorpusMapping) if mapping else None
-    opened = CorpusFiles(files)
+    opened = CorpusFiles(files, Overrides(tuple(sheet or ()), encoding))
     corpus = opened.corpus(chosen or opened.certain_mapping(), name, source)
     save_corpus(corpus)
-    print(f"Saved '{name}'.")
+    print(f"Saved '{name}'.", *opened.told, sep="\n")
     print_blocks(describe_corpus(corpus))
 
 

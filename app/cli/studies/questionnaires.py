@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import audit
-from app.cli.arguments import AsJson, AuditFile, Replace
+from app.cli.arguments import AsJson, AuditFile, Encoding, Replace, Sheets
 from app.cli.console import print_blocks, print_json
 from app.cli.studies import corpora
 from audit.i18n import tr, trn
@@ -26,9 +26,20 @@ def import_(
     ] = None,
     source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
     replace: Replace = False,
+    sheet: Sheets = None,
+    encoding: Encoding = None,
 ) -> None:
     """Summarise a survey file as a baseline."""
-    imported = audit.import_humans(file, instrument, name, mapping, source=source, replace=replace)
+    imported = audit.import_humans(
+        file,
+        instrument,
+        name,
+        mapping,
+        source=source,
+        replace=replace,
+        sheet=sheet,
+        encoding=encoding,
+    )
     people = trn("{count:,} person", "{count:,} people", sum(imported.people.values()))
     groups = trn("{count:,} group", "{count:,} groups", len(imported.people))
     print(tr("Saved '{name}': {people} in {groups}.", name=name, people=people, groups=groups))

@@ -1,6 +1,7 @@
 """The import wizard's middle page: a mapping on the left, and what it gives on the right."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -10,9 +11,11 @@ from app.gui import files
 from app.gui.context import Context
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, column, row
+from app.gui.widgets.reading import ReadingChoices
 from audit.documents import Document, read_document, write_document
 from audit.i18n import tr
 from audit.report import Block
+from audit.tabular import Overrides, sheets_in
 
 M = TypeVar("M", bound=Document)
 T = TypeVar("T")
@@ -28,11 +31,28 @@ class MappingPage(QWizardPage, Generic[M]):
         self._context, self._kind = context, kind
         self._usable = False
         self._stem = ""
-        self.doubts = Banner()
+        self._files: tuple[tuple[Path, ...], str] = ((), "")
+        self.doubts, self.reading = Banner(), ReadingChoices()
+        self.reading.changed.connect(self._read_again)
 
     def inspect(self, paths: tuple[Path, ...], instrument: str) -> None:
         """Read the files, and show the mapping that they suggest."""
+
+        def listed(sheets: tuple[list[str], list[str]]) -> None:
+            self.reading.offer(*sheets)
+            self._read_again()
+
+        self._files, self._stem = (paths, instrument), paths[0].stem
+        self.reading.offer()
+        self.preview.say(tr("Reading the file…"))
+        self._ask(partial(sheets_in, paths[0]), listed)
+
+    def _read(self, paths: tuple[Path, ...], instrument: str, overrides: Overrides) -> None:
         raise NotImplementedError
+
+    def _read_again(self) -> None:
+        self.doubts.say()
+        self._read(*self._files, self.reading.chosen())
 
     def mapping(self) -> M:
         raise NotImplementedError
@@ -60,6 +80,7 @@ class MappingPage(QWizardPage, Generic[M]):
             button(tr("Open a mapping…"), self._open),
             button(tr("Save this mapping…"), self._save),
             None,
+            self.reading,
         )
         self.setLayout(column(self.doubts, panes, reuse))
 

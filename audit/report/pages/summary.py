@@ -27,6 +27,7 @@ def summary(report: Report) -> Iterator[Block]:
             *cautions.opening,
             *_low_coverage(report.scope),
             *cautions.body,
+            *report.scope.design.warnings(),
             *_warnings(report.scope),
             *cautions.closing,
         ]

@@ -20,6 +20,7 @@ from audit.errors import AuditError, suggest
 from audit.files import personal, replacing
 from audit.i18n import tr
 from audit.prompts.library import INSTRUMENTS, imported_names
+from audit.prompts.wording import Perspective
 from audit.stats.draws import stable_draw
 
 # The question, and the task, of a corpus whose raters chose all the labels that apply.
@@ -80,6 +81,7 @@ class Corpus(Document):
     english: bool
     emotions: list[str] = Field(min_length=1)
     scale: list[int] | None
+    perspective: Perspective = "reader"
     raters: int | None
     size: int
     telltales: dict[str, Telltales] = Field(default_factory=dict)
@@ -95,11 +97,13 @@ class Corpus(Document):
         return self
 
     @model_serializer(mode="wrap")
-    def _without_implied_cautions(self, serialise: SerializerFunctionWrapHandler) -> Any:
+    def _without_what_is_implied(self, serialise: SerializerFunctionWrapHandler) -> Any:
         """Earlier releases refuse a key that they do not know, so it is written only if needed."""
         fields = serialise(self)
         if self.cautions == _implied_cautions({"notes": self.notes}):
             fields.pop("cautions", None)
+        if self.perspective == "reader":
+            fields.pop("perspective", None)
         return fields
 
     @property

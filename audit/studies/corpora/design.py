@@ -33,6 +33,7 @@ class Corpora(Materials):
                 emotions=corpus.emotions,
                 scale=corpus.scale,
                 wordings=self.wordings,
+                perspective=corpus.perspective,
             )
             for name, corpus in self.corpora.items()
         }

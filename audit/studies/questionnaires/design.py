@@ -12,7 +12,7 @@ from audit.design.plan import Plan
 from audit.design.wordings import reworded, variants_of
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.cast import Setting
+from audit.prompts.cast import Cast, Setting
 from audit.prompts.instrument import Hypothesis, Instrument
 from audit.prompts.library import INSTRUMENTS, rewordings, wordings
 from audit.prompts.placebo import PLACEBO_LANGUAGE
@@ -20,6 +20,7 @@ from audit.prompts.rewording import STANDARD, Rewordings
 from audit.prompts.wording import Wording
 from audit.store.contents import Contents
 from audit.studies.questionnaires.baseline import Baseline, baseline_names, load_baseline
+from audit.studies.questionnaires.linking import unlinked
 from audit.tasks.registry import TASKS
 from audit.tasks.subjects import Questionnaire
 from audit.words import alternatives
@@ -52,6 +53,9 @@ class Questionnaires(Materials):
             for setting in self.settings(plan)
             if needs_placebos(plan, self.instruments[setting.instrument])
         )
+
+    def warnings(self, cast: Cast) -> Iterable[str]:
+        return unlinked(cast, self.baselines)
 
 
 def needs_placebos(plan: Plan, instrument: Instrument) -> bool:

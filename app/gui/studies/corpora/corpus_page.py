@@ -24,12 +24,14 @@ from audit import AuditError
 from audit.documents import validate
 from audit.i18n import marked, tr
 from audit.studies.corpora import CorpusMapping, corpus_path
+from audit.tabular import Overrides
 
 _HOLDS = {
     "labels": marked("Names of labels"),
     "ticks": marked("0 or 1, one column a label"),
     "ratings": marked("Ratings"),
 }
+_PERSPECTIVES = {"reader": marked("What a reader feels"), "writer": marked("What the writer feels")}
 _ROLES = {
     "text": marked("Text"),
     "id": marked("Text's id"),
@@ -53,32 +55,34 @@ class CorpusPage(MappingPage[CorpusMapping]):
         self.scale = QLineEdit(placeholderText=tr("As in the file, or like 1 to 7"))
         self.missing = QLineEdit(placeholderText="-99; skip")
         self.names = QLineEdit(placeholderText="V=valence; 3=anger")
+        self.perspective = choice(tr("Valence is"), translated(_PERSPECTIVES).items())
         fields = form(
             {
                 **{tr(_ROLES[role]): box for role, box in self.roles.items()},
                 tr("Answer columns"): self.answers,
                 tr("They hold"): self.holds,
                 tr("Scale"): self.scale,
+                tr("Valence is"): self.perspective,
                 tr("Codes for no answer"): self.missing,
                 tr("Rename"): self.names,
             }
         )
         self._fields = holding(fields)
         self._lay_out(self._fields, (1, 1))
-        for box in (*self.roles.values(), self.holds):
+        for box in (*self.roles.values(), self.holds, self.perspective):
             box.activated.connect(self._refresh)
         for line in (self.scale, self.missing, self.names):
             line.textEdited.connect(self._refresh)
         self.answers.itemChanged.connect(self._refresh)
 
-    def inspect(self, paths: tuple[Path, ...], instrument: str) -> None:
+    def _read(self, paths: tuple[Path, ...], instrument: str, overrides: Overrides) -> None:
         def inspected(found: helper.Inspection) -> None:
             self._columns, self.credit = found.columns, found.credit
             self._fields.setEnabled(True)
             self._show_doubts(found.doubts)
             self.show_mapping(found.mapping)
 
-        self.source, self._stem = helper.Source(paths, time.time()), paths[0].stem
+        self.source = helper.Source(paths, overrides, time.time())
         self._fields.setEnabled(False)
         self.preview.say(tr("Reading the files…"))
         self._ask(partial(helper.inspect, self.source), inspected)
@@ -96,6 +100,7 @@ class CorpusPage(MappingPage[CorpusMapping]):
             "holds": self.holds.currentData(),
             "answers": [i.text() for i in items if i.checkState() == Qt.CheckState.Checked],
             "scale": scale.groups() if scale[0] else None,
+            "perspective": self.perspective.currentData(),
             "missing": listed_in(self.missing.text()),
             "names": {old.strip(): new.strip() for old, _, new in names},
         }
@@ -108,6 +113,7 @@ class CorpusPage(MappingPage[CorpusMapping]):
                 box, ({"": tr("None")} | {c: c for c in (*self._columns, name) if c}).items(), name
             )
         refill(self.holds, translated(_HOLDS).items(), mapping.holds)
+        refill(self.perspective, translated(_PERSPECTIVES).items(), mapping.perspective)
         self.answers.blockSignals(True)
         self.answers.clear()
         for name in dict.fromkeys([*mapping.answers, *self._columns]):

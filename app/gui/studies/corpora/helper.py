@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.gui.helper.audits import Snapshot, results_in
-from audit.report import Block
+from audit.report import Block, Text
 from audit.studies.corpora import CorpusMapping, check_corpus_name, describe_corpus, save_corpus
+from audit.tabular import Overrides
 
 if TYPE_CHECKING:
     from audit.studies.corpora import CorpusFiles
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 class Source(NamedTuple):
     paths: tuple[Path, ...]
+    overrides: Overrides
     version: float
 
 
@@ -28,7 +30,7 @@ class Inspection(NamedTuple):
 def _files(source: Source) -> "CorpusFiles":
     from audit.studies.corpora import CorpusFiles
 
-    return CorpusFiles(source.paths)
+    return CorpusFiles(source.paths, source.overrides)
 
 
 def inspect(source: Source) -> Inspection:
@@ -37,7 +39,9 @@ def inspect(source: Source) -> Inspection:
 
 
 def preview(source: Source, mapping: CorpusMapping) -> list[Block]:
-    return list(describe_corpus(_files(source).corpus(mapping, "preview")))
+    opened = _files(source)
+    told = (Text(sentence, "note") for sentence in opened.told)
+    return [*told, *describe_corpus(opened.corpus(mapping, "preview"))]
 
 
 def save(source: Source, mapping: CorpusMapping, name: str, credit: str, replace: bool) -> str:

@@ -11,6 +11,7 @@ from audit.studies.questionnaires import (
     check_baseline_name,
     save_baseline,
 )
+from audit.tabular import Overrides
 
 if TYPE_CHECKING:
     from audit.studies.questionnaires import Survey
@@ -21,6 +22,7 @@ class Source(NamedTuple):
 
     path: Path
     instrument: str
+    overrides: Overrides
     version: float
 
 
@@ -44,7 +46,7 @@ class Preview(NamedTuple):
 def _survey(source: Source) -> "Survey":
     from audit.studies.questionnaires import Survey
 
-    return Survey(source.path, source.instrument)
+    return Survey(source.path, source.instrument, source.overrides)
 
 
 def inspect(source: Source) -> Inspection:

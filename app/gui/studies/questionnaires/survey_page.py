@@ -17,6 +17,7 @@ from audit import AuditError
 from audit.i18n import tr
 from audit.report import Bullets, Table, entries
 from audit.studies.questionnaires import SurveyMapping, baseline_path, countries
+from audit.tabular import Overrides
 
 # The one row of the groups where no column names them.
 _WHOLE_FILE = ""
@@ -69,7 +70,7 @@ class SurveyPage(MappingPage[SurveyMapping]):
         ):
             signal.connect(self._refresh)
 
-    def inspect(self, paths: tuple[Path, ...], instrument: str) -> None:
+    def _read(self, paths: tuple[Path, ...], instrument: str, overrides: Overrides) -> None:
         def inspected(found: helper.Inspection) -> None:
             self._columns = {
                 n: f"{n}: {label}" if label else n for n, label in found.columns.items()
@@ -79,7 +80,7 @@ class SurveyPage(MappingPage[SurveyMapping]):
             self._show_doubts(found.doubts)
             self.show_mapping(found.mapping)
 
-        self.source, self._stem = helper.Source(paths[0], instrument, time.time()), paths[0].stem
+        self.source = helper.Source(paths[0], instrument, overrides, time.time())
         self.tabs.setEnabled(False)
         self.preview.say(tr("Reading the file…"))
         self._ask(partial(helper.inspect, self.source), inspected)

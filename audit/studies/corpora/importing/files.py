@@ -15,17 +15,19 @@ from audit.studies.corpora.importing.notes import Note
 from audit.studies.corpora.importing.published import Layout, agreed_labels, recognise
 from audit.studies.corpora.importing.telltales import find_telltales, is_english
 from audit.tabular.drafts import ask_for_review, uncertainty
-from audit.tabular.limits import LABELLED
-from audit.tabular.tables import DataTable, read_rows, read_table, table_of
+from audit.tabular.limits import Overrides
+from audit.tabular.reading import read_table
 from audit.words import in_words, listed
 
 _LEAST_RATINGS = 2
 
 
 class CorpusFiles:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], overrides: Overrides | None = None) -> None:
         self._paths = list({path.resolve(): path for path in paths}.values())
-        tables = list(map(_table, self._paths))
+        tables = [read_table(path, overrides or Overrides(), agreed_labels) for path in self._paths]
+        self.told = [sentence for table in tables for sentence in table.told]
+        self._left_out = [Note(note) for table in tables for note in table.notes]
         layout = recognise(tables)
         self.doubts: list[str] = []
         if layout is None:
@@ -33,11 +35,12 @@ class CorpusFiles:
             source = tr("Imported from {files}", files=listed(path.name for path in self._paths))
             layout = Layout(tables, mapping, source, [])
         self._layout, self.mapping, self.source = layout, layout.mapping, layout.source
+        self.told += layout.told
         self.columns = list(dict.fromkeys(c for table in layout.tables for c in table.columns))
 
     def certain_mapping(self) -> CorpusMapping:
         if self.doubts:
-            raise ask_for_review(self._paths[0], self.mapping, uncertainty(self.doubts))
+            raise ask_for_review(self._layout.tables[0], self.mapping, uncertainty(self.doubts))
         return self.mapping
 
     def corpus(self, mapping: CorpusMapping, name: str, source: str | None = None) -> Corpus:
@@ -56,7 +59,7 @@ class CorpusFiles:
                     least=in_words(_LEAST_RATINGS),
                 )
             )
-        notes = [*layout.notes, *judged.notes]
+        notes = [*self._left_out, *layout.notes, *judged.notes]
         if lost := len(judged.texts) - len(texts):
             notes.append(_lost_texts(lost, layout))
         alone = sum(text.raters == 1 for text in texts.values())
@@ -71,18 +74,12 @@ class CorpusFiles:
             english=is_english(text.text for text in islice(texts.values(), 5000)),
             emotions=judged.emotions,
             scale=judged.scale,
+            perspective=mapping.perspective,
             raters=judged.rows["rater"].nunique() if named else None,
             size=len(texts),
             texts=texts,
         )
         return corpus.model_copy(update={"telltales": find_telltales(corpus)})
-
-
-def _table(path: Path) -> DataTable:
-    if path.suffix.lower() in LABELLED:
-        return read_table(path)
-    rows = read_rows(path)
-    return agreed_labels(path, rows) or table_of(path, rows)
 
 
 def _lost_texts(count: int, layout: Layout) -> Note:

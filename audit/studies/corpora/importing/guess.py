@@ -13,7 +13,7 @@ _TEXT = "text sentence comment utterance tweet message content post review texto
 _RATER = "rater annotator coder worker judge labeler labeller participant anotador evaluador 評定者"
 _LABEL = "label labels emotion emotions category annotation etiqueta emocion emocao rotulo 感情"
 _RATING = "rating score intensity value valor nota intensidad intensidade 評定"
-_ID = "id item"
+_ID = "id item hitid"
 _EMOTIONS = {*DIMENSIONS, *GOEMOTIONS, *POSITIVE, *NEGATIVE, "trust", "anticipation", "contempt"}
 _TICKS = {"0", "1", "true", "false"}
 
@@ -37,19 +37,24 @@ class _Guess:
         self.doubts: list[str] = []
         self._values: dict[str, set[str]] = {}
         for table in tables:
-            for column in table.columns:
+            for column in _candidates(table):
                 self._values.setdefault(column, set()).update(table.shown(column))
         self._raters = _named(_RATER, self._values)
 
     def mapping(self) -> CorpusMapping:
         ids = [c for c in _named(_ID, self._values) if c not in self._raters]
         text = self._text_column(ids)
+        for table in self._tables:
+            table.load([column for column in (text, *ids) if column in table.columns])
         # A column that numbers the rows would make every row a text of its own.
-        distinct = sum(t.frame[text].nunique() for t in self._tables if text in t.columns)
-        ids = [c for c in ids if c != text and len(self._values[c]) < 1.5 * distinct]
+        distinct = sum(t.mapped(text, str).nunique() for t in self._tables if text in t.columns)
+        ids = [c for c in ids if c != text and self._distinct(c) < 1.5 * distinct]
         fields = {"text": text, "id": self._first(ids, _WHICH_ID)}
         rest = [c for c in self._values if c not in (text, *ids)]
         return CorpusMapping.model_validate({**fields, **self._answer_fields(rest)})
+
+    def _distinct(self, column: str) -> int:
+        return len({v for t in self._tables if column in t.columns for v in t.shown(column)})
 
     def _text_column(self, ids: list[str]) -> str:
         def mean_length(column: str) -> float:
@@ -108,6 +113,16 @@ class _Guess:
         values = self._values[column]
         numbers = sum(number_in(value) is not None or value in _TICKS for value in values)
         return 2 * numbers > len(values)
+
+
+def _candidates(table: DataTable) -> list[str]:
+    """Not an empty column, nor Mechanical Turk's own bookkeeping."""
+    columns = [column for column in table.columns if table.shown(column)] or table.columns
+    if not {"HITId", "WorkerId"} <= set(columns):
+        return columns
+    own = [column for column in columns if column.startswith(("Input.", "Answer."))]
+    # Texts that bring an id keep it, since one may be in several tasks.
+    return [*([] if _named(_ID, own) else ["HITId"]), "WorkerId", *own]
 
 
 def _named(words: str, columns: Iterable[str]) -> list[str]:

@@ -1,15 +1,17 @@
 """Applying a mapping: from files to one row for each thing that a rater said of a text."""
 
 import hashlib
-import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import pandas as pd
 
 from audit.errors import AuditError
 from audit.i18n import tr, trn
 from audit.studies.corpora.emotions import NEUTRAL
+from audit.studies.corpora.importing.labels import names_for, split_labels, tidied
 from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.studies.corpora.importing.notes import Note
 from audit.studies.corpora.importing.values import no_answers, read_ratings, read_ticks
@@ -54,13 +56,14 @@ def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judg
         )
         notes.append(Note(note))
         rows = rows[~textless]
-    names = {folded(old): _name(new) for old, new in mapping.names.items()}
     rows = rows.assign(
         value=rows["value"].mask(rows["value"].isin(map(folded, mapping.missing)), "")
     )
     if mapping.holds == "labels":
-        rows = rows.assign(emotion=rows["value"].map(_split)).explode("emotion").dropna()
-    renamed = {each: names.get(folded(each)) or _name(each) for each in rows["emotion"].unique()}
+        rows = (
+            rows.assign(emotion=rows["value"].map(cache(split_labels))).explode("emotion").dropna()
+        )
+    renamed = names_for(rows["emotion"].unique(), mapping.names)
     rows = rows.assign(emotion=rows["emotion"].map(renamed))
     emotions = [emotion for emotion in rows["emotion"].unique() if emotion]
     scale = None
@@ -72,7 +75,9 @@ def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judg
     else:
         # A named label is on offer even if no rater chose it.
         others = sorted(emotions, key=lambda emotion: (emotion == NEUTRAL, emotion))
-        emotions = list(dict.fromkeys([*filter(None, names.values()), *others]))
+        emotions = list(
+            dict.fromkeys([*filter(None, map(tidied, mapping.names.values())), *others])
+        )
     _check_emotions(emotions, scale, rows)
     kept = rows.drop_duplicates(["id", "rater", "emotion"])
     if scale and len(kept) < len(rows):
@@ -87,13 +92,7 @@ def read_judgements(tables: Sequence[DataTable], mapping: CorpusMapping) -> Judg
 
 def _spelt(table: DataTable, column: str) -> "pd.Series[Any]":
     """As written, never folded: "None" and "NA" are texts too."""
-
-    def spell(value: object) -> str:
-        if isinstance(value, float):
-            return folded(value)
-        return "" if value is None else str(value).strip()
-
-    return table.frame[table.column(column)].map(spell).astype(object)
+    return table.mapped(table.column(column), str.strip)
 
 
 def _ids(
@@ -102,7 +101,7 @@ def _ids(
     """Each row's text id. The texts found on the way go into `texts`."""
     if not with_text:
         return _spelt(table, mapping.id)
-    written = _spelt(table, mapping.text)
+    written = table.mapped(table.column(mapping.text), lambda text: normalize("NFC", text.strip()))
     hashes = {text: hashlib.sha256(text.encode()).hexdigest()[:12] for text in written.unique()}
     ids = written.map(hashes)
     if mapping.id:
@@ -147,16 +146,6 @@ def _cells(
         )
         for column in mapping.answers
     )
-
-
-def _split(labels: str) -> list[str]:
-    parts = (part.strip(" []'\"") for part in re.split(r"[,;|、]", labels))
-    return [part for part in parts if folded(part)]
-
-
-def _name(emotion: str) -> str:
-    """A slash would end the text's id in an item's."""
-    return " ".join(emotion.lower().replace("/", "-").split()) if folded(emotion) else ""
 
 
 def _check_emotions(emotions: list[str], scale: list[int] | None, rows: pd.DataFrame) -> None:

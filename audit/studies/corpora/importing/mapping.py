@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from audit.documents import Document
 from audit.i18n import tr
+from audit.prompts.wording import Perspective
 
 
 class CorpusMapping(Document):
@@ -22,6 +23,7 @@ class CorpusMapping(Document):
     holds: Literal["labels", "ticks", "ratings"] = "labels"
     answers: list[str] = Field(default_factory=list)
     scale: tuple[int, int] | None = None
+    perspective: Perspective = "reader"
     missing: list[int | float | str] = Field(default_factory=list)
     names: dict[str, str] = Field(default_factory=dict)
 

@@ -1,9 +1,6 @@
 """The published corpora that are known by their layout, with their authors' own rules."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,8 +10,9 @@ from audit.i18n import tr, trn
 from audit.studies.corpora.emotions import DIMENSIONS, GOEMOTIONS
 from audit.studies.corpora.importing.mapping import CorpusMapping
 from audit.studies.corpora.importing.notes import Note
+from audit.tabular.headers import Row
 from audit.tabular.spelling import folded
-from audit.tabular.tables import DataTable, Row
+from audit.tabular.tables import DataTable
 
 _GOEMOTIONS = "GoEmotions, by Demszky et al., Google Research; Apache-2.0 or CC BY 4.0"
 _EMOBANK = "EmoBank, by Sven Buechel and Udo Hahn, JULIE Lab; CC BY-SA 4.0"
@@ -43,29 +41,35 @@ class Layout(NamedTuple):
     notes: list[Note]
     drops_lone_ratings: bool = False
     agreed: bool = False
+    told: tuple[str, ...] = ()
 
 
-def agreed_labels(path: Path, rows: Sequence[Row]) -> DataTable | None:
-    """GoEmotions' train, dev and test files, which have no header."""
+def agreed_labels(head: list[Row]) -> list[str] | None:
+    """The columns of GoEmotions' train, dev and test files, which have no header."""
+    filled = [row for row in head if len(row) >= 3 and row[0].strip()]
+    fitting = (_is_numbers(row[1]) and _is_key(row[2]) for row in filled)
+    return ["text", _AGREED, "id"] if filled and all(fitting) else None
 
-    def fits(row: Row) -> bool:
-        numbers, key = folded(row[1]), str(row[2]).strip()
-        return bool(re.fullmatch(r"\d\d?(, ?\d\d?)*", numbers) and re.fullmatch(r"\w{7}", key))
 
-    filled = [row[:3] for row in rows if len(row) >= 3 and str(row[0]).strip()]
-    if not filled or not all(map(fits, filled[:50])):
-        return None
-    for number, row in enumerate(rows, 1):
-        if any(map(folded, row)) and (len(row) < 3 or any(map(folded, row[3:])) or not fits(row)):
-            raise AuditError(
-                tr(
-                    "{path}, row {row}, is not text, label numbers and id like the others; "
-                    "download the file again.",
-                    path=path,
-                    row=number,
-                )
+def _is_numbers(value: str) -> bool:
+    return bool(re.fullmatch(r"\d\d?(, ?\d\d?)*", folded(value)))
+
+
+def _is_key(value: str) -> bool:
+    return bool(re.fullmatch(r"\w{7}", value.strip()))
+
+
+def _check_agreed(table: DataTable) -> None:
+    fits = table.mapped(_AGREED, _is_numbers) & table.mapped("id", _is_key)
+    if not fits.all():
+        raise AuditError(
+            tr(
+                "{path}, row {row}, is not text, label numbers and id like the others; download "
+                "the file again.",
+                path=table.path,
+                row=list(fits).index(False) + 1,
             )
-    return DataTable(path, pd.DataFrame(filled, columns=["text", _AGREED, "id"], dtype=object))
+        )
 
 
 def recognise(tables: list[DataTable]) -> Layout | None:
@@ -76,12 +80,10 @@ def _have(table: DataTable, *columns: str) -> bool:
     return set(columns) <= set(map(folded, table.columns))
 
 
-def _without(table: DataTable, rows: "pd.Series[bool]") -> DataTable:
-    return replace(table, frame=table.frame[~rows].reset_index(drop=True))
-
-
 def _goemotions(tables: list[DataTable]) -> Layout | None:
     if all(_have(table, _AGREED) for table in tables):
+        for table in tables:
+            _check_agreed(table)
         names = {str(number): label for number, label in enumerate(GOEMOTIONS)}
         mapping = CorpusMapping(text="text", id="id", answers=[_AGREED], names=names)
         caution = tr(
@@ -119,7 +121,7 @@ def _emobank(tables: list[DataTable]) -> Layout | None:
     kept, dropped = [], 0
     for table in rated:
         ones = pd.concat([table.values(table.column(c)) == "1" for c in "VAD"], axis=1).all(axis=1)
-        kept.append(_without(table, ones))
+        kept.append(table.without(ones))
         dropped += int(ones.sum())
     left_out = trn(
         "Left out, as by its authors: {count:,} rating of 1, 1, 1.",
@@ -138,8 +140,27 @@ def _emobank(tables: list[DataTable]) -> Layout | None:
         answers=list("VAD"),
         scale=(1, 5),
         names=dict(zip("VAD", DIMENSIONS, strict=True)),
+        perspective="writer" if _of_writers(rated) else "reader",
     )
-    return Layout([*kept, *texts], mapping, _EMOBANK, notes, drops_lone_ratings=True)
+    told = (
+        tr("By its file's name, these ratings are of the writer's feeling.")
+        if mapping.perspective == "writer"
+        else tr("These ratings were taken to be of a reader's feeling, not the writer's.")
+    )
+    return Layout([*kept, *texts], mapping, _EMOBANK, notes, drops_lone_ratings=True, told=(told,))
+
+
+def _of_writers(rated: list[DataTable]) -> bool:
+    """EmoBank's two files of ratings differ only in their names."""
+    kinds = {"writer" in table.path.name.casefold() for table in rated}
+    if len(kinds) > 1:
+        raise AuditError(
+            tr(
+                "EmoBank's ratings of readers and of writers answer different questions; import "
+                "them as two corpora."
+            )
+        )
+    return kinds.pop()
 
 
 def _brighter(tables: list[DataTable]) -> Layout | None:

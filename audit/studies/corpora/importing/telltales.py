@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
+import regex
 from scipy import sparse
 
 from audit.stats.draws import stable_draw
@@ -13,12 +14,16 @@ from audit.studies.corpora.counts import carried
 _TEXTS_FOR_A_TELLTALE = 5
 _SHOWN = 8
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+# Many scripts write vowels as marks, which Python's own patterns take for a word's end.
+_SPACED_WORD = regex.compile(
+    rf"(?V1)[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{Mc}}\p{{Mn}}\u200c\u200d]--[{_UNSPACED}\ufe0f]]*"
+)
 _ENGLISH = {"the", "and", "you", "that", "is", "it", "of", "to", "this", "was", "with", "my", "i"}
 
 
 def words_in(text: str) -> list[str]:
     """In scripts without spaces, each pair of characters stands in for a word."""
-    spaced = re.findall(rf"[^\W\d_{_UNSPACED}]+", text.casefold())
+    spaced: list[str] = _SPACED_WORD.findall(text.casefold())
     return spaced + re.findall(rf"(?=([{_UNSPACED}]{{2}}))", text)
 
 

@@ -13,6 +13,7 @@ from audit.studies.questionnaires.analysis.contrasts import Contrast, LeftOut, q
 from audit.studies.questionnaires.analysis.people import People
 from audit.studies.questionnaires.declarations import with_later_declarations
 from audit.studies.questionnaires.design import Questionnaires
+from audit.studies.questionnaires.linking import group_of
 from audit.tasks import likert
 from audit.tasks.registry import TASKS
 
@@ -81,8 +82,8 @@ class Answers:
         return self._profiles[condition, persona]
 
     def people(self, instrument: str, persona: str) -> People | None:
-        country = self.cast.personas[persona].country
-        return self.groups.get(instrument, {}).get(country or "")
+        groups = self.groups.get(instrument, {})
+        return groups.get(group_of(self.cast.personas[persona], groups) or "")
 
     def human_shares(self, cell: Cell) -> Floats | None:
         question = cell.question

@@ -1,6 +1,7 @@
 """Applying a mapping: from a survey's rows to each person's answers on the instrument's scales."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,22 +43,25 @@ def read_answers(table: DataTable, lexicon: Lexicon, mapping: SurveyMapping) -> 
     for section in lexicon.instrument.sections:
         reader = ScaleReader(lexicon, section, mapping)
         seen: Tally = Counter()
-        for item in raw.columns:
+        for item in sources:
             if not item.startswith(f"{section}/"):
                 continue
             labels = table.value_labels.get(sources[item], {})
-            counts: Counter[str] = Counter(raw[item])
-            meanings = {value: reader.read(value, labels.get(value, "")) for value in counts}
-            seen.update({(meanings[value], value): count for value, count in counts.items()})
-            usable = {value: each for value, each in meanings.items() if isinstance(each, int)}
-            columns[item] = raw[item].map(usable).astype(float)
+            codes, values = pd.factorize(raw(item))
+            meanings = [reader.read(value, labels.get(value, "")) for value in values]
+            counts = np.bincount(codes, minlength=len(values)).tolist()
+            seen.update(dict(zip(zip(meanings, values, strict=True), counts, strict=True)))
+            usable = [each if isinstance(each, int) else np.nan for each in meanings]
+            columns[item] = np.array(usable, np.float32)[codes]
         if mapping.off_scale == "ask":
             check_scale(table.path, section, reader.options, seen)
         for (meaning, value), count in seen.items():
             if not isinstance(meaning, int):
                 left_out[meaning][value] += count
     ordered = {item: columns[item] for item in lexicon.instrument.items if item in columns}
-    return Answers(pd.DataFrame(ordered), groups, dict(left_out), ungrouped)
+    return Answers(
+        pd.DataFrame(ordered, copy=False), groups.reset_index(drop=True), dict(left_out), ungrouped
+    )
 
 
 def _check(mapping: SurveyMapping, lexicon: Lexicon) -> None:
@@ -101,27 +105,28 @@ def _groups(table: DataTable, mapping: SurveyMapping) -> tuple["pd.Series[Any]",
         return country_code(code) or code.strip()
 
     if not mapping.group:
-        return pd.Series(tidy(mapping.country or ""), range(len(table.frame)), object), Counter()
+        return pd.Series(tidy(mapping.country or ""), range(len(table.rows)), object), Counter()
     column = table.column(mapping.group)
     given = {folded(value): tidy(code) for value, code in mapping.groups.items()}
-    shown = table.shown(column)
+    keys, shown = table.values(column), table.shown(column)
     if given:
         codes = {key: given.get(key) or given.get(folded(label)) for key, label in shown.items()}
     else:
         codes = {key: country_code(label) for key, label in shown.items()}
-    keys = table.values(column)
     groups = keys.map(codes).fillna("")
     empty = tr("(empty)")
     return groups, Counter(shown.get(key, empty) for key in keys[groups == ""])
 
 
-_Layout = tuple[pd.DataFrame, "pd.Series[Any]", dict[str, str]]
+# Each person's value for an item, each person's group, and each item's column in the file.
+_Layout = tuple[Callable[[str], "pd.Series[Any]"], "pd.Series[Any]", dict[str, str]]
 
 
 def _wide(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") -> _Layout:
     sources = {item: table.column(column) for item, column in mapping.items.items() if column}
-    raw = pd.DataFrame({item: table.values(column) for item, column in sources.items()})
-    return raw[groups != ""], groups[groups != ""], sources
+    grouped = table.without(groups == "")
+    grouped.load(sources.values())
+    return lambda item: grouped.values(sources[item]), groups[groups != ""], sources
 
 
 def _long(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") -> _Layout:
@@ -159,4 +164,4 @@ def _long(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") ->
         )
     raw = rows.set_index(["group", "person", "item"])["value"].unstack(fill_value="")
     people = pd.Series(np.asarray(raw.index.get_level_values("group")), dtype=object)
-    return raw.reset_index(drop=True), people, dict.fromkeys(raw.columns, answer)
+    return lambda item: raw[item], people, dict.fromkeys(raw.columns, answer)

@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import numpy as np
-
 from audit.i18n import tr, trn
 from audit.prompts.instrument import Instrument
 from audit.studies.questionnaires.importing.answers import Answers
@@ -87,12 +85,12 @@ def describe_unused_ends(answers: Answers, instrument: Instrument) -> list[str]:
     notes = []
     for options in {tuple(section.options) for section in instrument.sections.values()}:
         items = [item for item in answers.frame.columns if tuple(instrument.items[item]) == options]
-        values = answers.frame[items].to_numpy()
-        if (~np.isnan(values)).sum() < _ANSWERS_TO_EXPECT_BOTH_ENDS:
+        columns = [answers.frame[item] for item in items]
+        if sum(column.count() for column in columns) < _ANSWERS_TO_EXPECT_BOTH_ENDS:
             continue
         low, high = options[0], options[-1]
         for end in (low, high):
-            if not (values == end).any():
+            if not any((column == end).any() for column in columns):
                 notes.append(
                     tr(
                         "Nobody answers {end}; check that the survey's scale was {low} to {high}.",

@@ -91,7 +91,7 @@ class _Guess:
 
     def _codes(self, column: str) -> list[str | None]:
         codes = {key: country_code(shown) for key, shown in self._values[column].items()}
-        return [codes.get(key) for key in self._table.values(column)]
+        return list(self._table.mapped(column, lambda value: codes.get(folded(value))))
 
     def _wide_items(self, group: str | None) -> dict[str, str]:
         table, lexicon = self._table, self._lexicon

@@ -23,11 +23,17 @@ LEAST_FOR_COVARIANCE = 5
 SHUFFLES = 999
 
 _SUSPICIOUSLY_ALIKE = 30
+_PEOPLE_AT_ONCE = 50_000
+# The tests between groups draw on this many people in all, and never on fewer than that a group.
+_TESTED_IN_ALL, _TESTED_A_GROUP = 30_000, 500
 
 
 @dataclass(frozen=True)
 class Summary:
-    """`notes` hold no value from the file, and travel with the baseline; `details` do not."""
+    """`notes` hold no value from the file, and travel with the baseline; `details` do not.
+
+    `people` are those whom the tests between groups compare.
+    """
 
     groups: dict[str, Group]
     people: dict[str, pd.DataFrame]
@@ -38,9 +44,11 @@ class Summary:
 def summarise(answers: Answers, instrument: Instrument) -> Summary:
     notes, details = describe_left_out(answers)
     groups, people = {}, {}
-    for code in sorted(set(answers.groups)):
+    members = answers.groups.groupby(answers.groups).indices
+    most = max(_TESTED_A_GROUP, _TESTED_IN_ALL // max(1, len(members)))
+    for code in sorted(map(str, members)):
         name = countries().get(code, code)
-        frame = answers.frame[answers.groups == code].dropna(how="all").dropna(axis=1, how="all")
+        frame = answers.frame.iloc[members[code]].dropna(how="all").dropna(axis=1, how="all")
         alike = [
             c for c in frame if frame[c].nunique() == 1 and frame[c].count() >= _SUSPICIOUSLY_ALIKE
         ]
@@ -74,7 +82,8 @@ def summarise(answers: Answers, instrument: Instrument) -> Summary:
                     group=name,
                 )
             )
-        people[code], groups[code] = frame, _group(name, frame, instrument)
+        groups[code] = _group(name, frame, instrument)
+        people[code] = frame.sample(most, random_state=0) if len(frame) > most else frame
     if not groups:
         raise AuditError(
             trn(
@@ -109,9 +118,13 @@ def _group(name: str, frame: pd.DataFrame, instrument: Instrument) -> Group:
     if len(frame) < LEAST_FOR_COVARIANCE:
         return Group(name=name, n=len(frame), counts=counts)
     # Each person's pull on each item mean; someone who skipped an item has none.
-    n = frame.count()
-    pull = ((frame - frame.mean()) / (n * (n - 1).clip(lower=1)) ** 0.5).fillna(0).to_numpy()
-    matrix = pull.T @ pull
+    n = frame.count().to_numpy()
+    means = np.array([np.dot(counts[item], options[item]) for item in counts]) / n
+    matrix = np.zeros((len(n), len(n)))
+    for start in range(0, len(frame), _PEOPLE_AT_ONCE):
+        some = frame.iloc[start : start + _PEOPLE_AT_ONCE].to_numpy(float)
+        pull = np.nan_to_num((some - means) / np.sqrt(n * np.maximum(n - 1, 1)))
+        matrix += pull.T @ pull
     triangle = [[round(float(v), 9) + 0.0 for v in row[: i + 1]] for i, row in enumerate(matrix)]
     return Group(name=name, n=len(frame), counts=counts, covariance=triangle)
 

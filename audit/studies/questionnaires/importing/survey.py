@@ -12,14 +12,15 @@ from audit.studies.questionnaires.importing.mapping import SurveyMapping
 from audit.studies.questionnaires.importing.proposal import Proposal, propose
 from audit.studies.questionnaires.importing.summary import Summary, summarise, tests_between
 from audit.tabular.drafts import ask_for_review, uncertainty
-from audit.tabular.tables import read_table
+from audit.tabular.limits import Overrides
+from audit.tabular.reading import read_table
 
 
 class Survey:
-    def __init__(self, path: Path, instrument: str) -> None:
+    def __init__(self, path: Path, instrument: str, overrides: Overrides | None = None) -> None:
         self._key, self.instrument = instrument, INSTRUMENTS.load(instrument)
         self.lexicon = Lexicon(instrument, self.instrument)
-        self.table = read_table(path)
+        self.table = read_table(path, overrides or Overrides())
 
     def propose(self) -> Proposal:
         return propose(self.table, self.lexicon)
@@ -34,6 +35,7 @@ class Survey:
     def preview(self, mapping: SurveyMapping) -> Summary:
         summary = summarise(read_answers(self.table, self.lexicon, mapping), self.instrument)
         summary.notes[:0] = self.table.notes
+        summary.details.extend(self.table.told)
         return summary
 
     def baseline(self, summary: Summary, name: str, source: str | None = None) -> Baseline:
@@ -54,4 +56,4 @@ class Survey:
         blanks = dict.fromkeys(self.instrument.items, "")
         draft = mapping.model_copy(update={"items": blanks | mapping.items})
         note = tr("Empty items and groups are left out.")
-        return ask_for_review(self.table.path, draft, question, note)
+        return ask_for_review(self.table, draft, question, note)

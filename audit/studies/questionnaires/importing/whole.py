@@ -11,14 +11,21 @@ from audit.studies.questionnaires.baseline import (
 )
 from audit.studies.questionnaires.importing.mapping import OtherScale, SurveyMapping
 from audit.studies.questionnaires.importing.survey import Survey
+from audit.tabular.limits import Overrides
 
 
 def import_survey(
-    file: Path, instrument: str, name: str, mapping: Path | None, source: str | None, replace: bool
+    file: Path,
+    instrument: str,
+    name: str,
+    mapping: Path | None,
+    source: str | None,
+    replace: bool,
+    overrides: Overrides,
 ) -> Imported:
     check_baseline_name(name, replace)
     chosen = read_document(mapping, SurveyMapping) if mapping else None
-    survey = Survey(file, instrument)
+    survey = Survey(file, instrument, overrides)
     if chosen is None:
         chosen = survey.certain_mapping()
     try:

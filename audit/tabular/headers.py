@@ -1,0 +1,119 @@
+"""Where a table's header is, and what its columns are called."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, islice, zip_longest
+from typing import NamedTuple
+
+from audit.tabular.spelling import folded, number_in
+
+Row = list[str]
+
+HEAD_ROWS = 60
+QUALTRICS_COLUMNS = {"startdate", "responseid", "recordeddate"}
+
+_MONKEY_SUBHEADS = {"response", "open-ended response"}
+_MONKEY_IDS = {"respondentid", "respondent id"}
+
+
+class Heading(NamedTuple):
+    """Of the filled rows, `titles` lie above the `header`, and the data begin at `end`.
+
+    `options` holds each column's question and option, where an answer may fill one of several.
+    """
+
+    header: Row
+    names: list[str]
+    labels: dict[str, str]
+    titles: int
+    end: int
+    options: dict[str, tuple[str, str]]
+
+
+def is_filled(row: Sequence[str]) -> bool:
+    return any(map(str.strip, row))
+
+
+def heading_of(rows: Sequence[Row]) -> Heading:
+    head = list(islice(filter(is_filled, rows), HEAD_ROWS))
+    start = _header_position(head)
+    for upper in (start - 1, start):
+        if 0 <= upper < len(head) - 1 and _is_surveymonkeys(head[upper], head[upper + 1]):
+            return _of_two_rows(head[upper], head[upper + 1], upper)
+    header, below = head[start], head[start + 1 :]
+    names = _distinct(header[: _extent(header)])
+    extra = _rows_of_labels(header, below)
+    labels = dict(zip(names, below[0], strict=False)) if extra else {}
+    return Heading(header, names, labels, start, start + 1 + extra, {})
+
+
+def _header_position(head: list[Row]) -> int:
+    """Titles above the header are narrower than the table, and data below it hold numbers."""
+    extents = sorted(map(_extent, head))
+    usual = extents[len(extents) * 3 // 4]
+    for position, row in enumerate(head):
+        cells = [folded(cell) for cell in row if cell.strip()]
+        named = sum(number_in(cell) is None for cell in cells)
+        is_wide = len(cells) >= max(2, 0.7 * usual) or folded(row[0]) in _MONKEY_IDS
+        if is_wide and named > len(cells) / 2:
+            return position
+    return 0
+
+
+def _is_surveymonkeys(upper: Row, lower: Row) -> bool:
+    """Its questions span several columns, each named in a second row."""
+    is_known = folded(upper[0]) in _MONKEY_IDS or not _MONKEY_SUBHEADS.isdisjoint(
+        map(folded, lower)
+    )
+    return is_known and bool(upper[0].strip()) and not lower[0].strip()
+
+
+def _of_two_rows(upper: Row, lower: Row, titles: int) -> Heading:
+    pairs = list(zip_longest(upper, lower, fillvalue=""))[: max(_extent(upper), _extent(lower))]
+    given = [question.strip() for question, _ in pairs]
+    questions = list(accumulate(given, lambda old, new: new or old))
+    parts = ["" if folded(part) in _MONKEY_SUBHEADS else part.strip() for _, part in pairs]
+    both = list(zip(questions, parts, strict=True))
+    names = _distinct([" - ".join(filter(None, each)) for each in both])
+    options = {}
+    for name, (question, part) in zip(names, both, strict=True):
+        line, _, option = part.rpartition(" - ")
+        if option:
+            options[name] = (" - ".join(filter(None, (question, line))), option)
+    return Heading(upper, names, {}, titles, titles + 2, options)
+
+
+def _rows_of_labels(header: Row, below: list[Row]) -> int:
+    """Qualtrics and others put the questions under the header, and some a row of ids as well."""
+    if len(below) > 1 and any("ImportId" in cell for cell in below[1]):
+        return 2
+    if not below:
+        return 0
+    cells = [folded(cell) for cell in below[0] if cell.strip()]
+    if any(cell[:1].isdigit() and len(cell) < 30 for cell in cells):
+        return 0
+    from_qualtrics = not QUALTRICS_COLUMNS.isdisjoint([*map(folded, header), *cells])
+    return 1 if from_qualtrics or _stands_over_numbers(below[0], below[1:]) else 0
+
+
+def _stands_over_numbers(row: Row, below: list[Row]) -> bool:
+    """Whether it has another sentence over each column that otherwise holds only numbers."""
+    over = []
+    for cell, column in zip(row, zip_longest(*below, fillvalue=""), strict=False):
+        values = set(map(folded, column)) - {""}
+        if values and all(number_in(value) is not None for value in values):
+            over.append(folded(cell))
+    return all(over) and len(over) == len(set(over)) and sum(" " in each for each in over) > 1
+
+
+def _distinct(header: Row) -> list[str]:
+    names, seen = [], Counter[str]()
+    for position, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or f"column {position}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _extent(row: Row) -> int:
+    return max((position for position, cell in enumerate(row, 1) if cell.strip()), default=0)

@@ -1,0 +1,170 @@
+"""The rows of a CSV or TSV file, one at a time."""
+
+import codecs
+import csv
+import io
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from audit.documents import encoding_of
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.tabular.limits import check_size, unreadable
+from audit.words import opening
+
+_HEAD_ROWS, _HEAD_CHARACTERS = 60, 130_000
+_SAMPLE_CHARACTERS = 100
+_ZIPPED = re.compile(r"(?!__MACOSX).*\.(?:csv|tsv|txt)", re.I)
+_DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.I)
+_BADLY_QUOTED = re.compile(r'(?:^|\t)"(?!(?:[^"\t]|"")*"(?:\t|$))')
+
+
+class TextFile:
+    """`told` says how it is read."""
+
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self._path = path
+        self._encoding = self._known(encoding) if encoding else self._guessed()
+        self.told = [self._about_the_encoding()]
+        with self._lines() as lines:
+            head = lines.read(_HEAD_CHARACTERS)
+        declared = _DECLARED.match(head)
+        self._skipped = 1 if declared else 0
+        self._delimiter = (
+            declared[1] if declared else max("\t;,|", key=lambda d: _regularity(head, d))
+        )
+        self._quoted = not (self._delimiter == "\t" and self._has_quotes_as_text())
+        if not self._quoted:
+            self.told.append(tr("Its quote marks do not pair up, so they were read as text."))
+
+    def rows(self) -> Iterator[list[str]]:
+        with self._lines() as lines:
+            body = islice(lines, self._skipped, None)
+            reader = csv.reader(
+                body,
+                delimiter=self._delimiter,
+                quoting=csv.QUOTE_MINIMAL if self._quoted else csv.QUOTE_NONE,
+                skipinitialspace=True,
+                strict=True,
+            )
+            last = 0
+            try:
+                for row in reader:
+                    if reader.line_num > last + 1 and self._swallowed_rows(row):
+                        raise csv.Error(tr("a quoted value runs over what look like whole rows"))
+                    last = reader.line_num
+                    yield row
+            except csv.Error as error:
+                raise AuditError(
+                    tr(
+                        "{path} is broken near line {line} ({reason}); look for a stray quote "
+                        "mark, or save it again as CSV or .xlsx.",
+                        path=self._path,
+                        line=self._skipped + last + 1,
+                        reason=error,
+                    )
+                ) from error
+
+    def _known(self, encoding: str) -> str:
+        try:
+            "".encode(encoding)
+        except (LookupError, ValueError):
+            raise AuditError(
+                tr(
+                    "There is no encoding '{name}'; use one such as utf-8, cp1252, mac_roman or "
+                    "cp932.",
+                    name=encoding,
+                )
+            ) from None
+        return codecs.lookup(encoding).name
+
+    def _guessed(self) -> str:
+        with self._bytes() as file:
+            return codecs.lookup(encoding_of(file.read(), self._path)).name
+
+    def _about_the_encoding(self) -> str:
+        if self._encoding.startswith("utf-8"):
+            return tr("Read {file} as UTF-8 text.", file=self._path.name)
+        values = {"file": self._path.name, "encoding": self._encoding}
+        with self._lines() as lines:
+            accented = next((line for line in lines if not line.isascii()), None)
+        if accented is None:
+            return tr("Read {file} as {encoding} text.", **values)
+        first = next(place for place, each in enumerate(accented) if not each.isascii())
+        return tr(
+            "Read {file} as {encoding} text. Check its letters in “{line}”; if they are wrong, "
+            "choose another encoding, such as mac_roman.",
+            line=opening(accented[max(0, first - 30) :], _SAMPLE_CHARACTERS),
+            **values,
+        )
+
+    def _has_quotes_as_text(self) -> bool:
+        """Many programs write TSV without quoting. Every line then has the same tabs."""
+        tabs, badly_quoted = set(), False
+        with self._lines() as lines:
+            for line in filter(str.strip, islice(lines, self._skipped, None)):
+                tabs.add(line.count("\t"))
+                badly_quoted = badly_quoted or ('"' in line and bool(_BADLY_QUOTED.search(line)))
+        return badly_quoted and len(tabs) == 1
+
+    def _swallowed_rows(self, row: list[str]) -> bool:
+        """Whether each line of some value has just the separators that a row has."""
+        separators = len(row) - 1
+        for place, value in enumerate(row):
+            first, *others = (line.count(self._delimiter) for line in value.split("\n"))
+            is_prose = self._delimiter != "\t" and f"{self._delimiter} " in value
+            if others and separators and not is_prose:
+                *whole, last = others
+                if (first, last) == (separators - place, place) and set(whole) <= {separators}:
+                    return True
+        return False
+
+    @contextmanager
+    def _lines(self) -> Iterator[IO[str]]:
+        encoding = "utf-8-sig" if self._encoding == "utf-8" else self._encoding
+        try:
+            with self._bytes() as file, io.TextIOWrapper(file, encoding) as lines:
+                yield lines
+        except UnicodeError as error:
+            raise AuditError(
+                tr(
+                    "{path} is not {encoding} text; choose another encoding, or save it as UTF-8.",
+                    path=self._path,
+                    encoding=self._encoding,
+                )
+            ) from error
+
+    @contextmanager
+    def _bytes(self) -> Iterator[IO[bytes]]:
+        path = self._path
+        try:
+            with ExitStack() as stack:
+                if path.suffix.lower() != ".zip":
+                    yield stack.enter_context(path.open("rb"))
+                    return
+                archive = stack.enter_context(zipfile.ZipFile(path))
+                tables = [each for each in archive.infolist() if _ZIPPED.fullmatch(each.filename)]
+                if len(tables) != 1:
+                    raise AuditError(
+                        tr(
+                            "{path} must hold one CSV or TSV file; unpack it, and choose.",
+                            path=path,
+                        )
+                    )
+                check_size(path, tables[0].file_size)
+                yield stack.enter_context(archive.open(tables[0]))
+        except (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError) as error:
+            raise unreadable(path, error) from error
+
+
+def _regularity(head: str, delimiter: str) -> tuple[int, int]:
+    rows = csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True)
+    widths = Counter(map(len, islice(rows, _HEAD_ROWS)))
+    return max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))

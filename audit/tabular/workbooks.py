@@ -1,0 +1,120 @@
+"""The sheets of a workbook, and which of them hold the table."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from audit.errors import AuditError, suggest
+from audit.i18n import tr, trn
+from audit.tabular.extent import check_extent
+from audit.tabular.headers import Row, heading_of, is_filled
+from audit.tabular.limits import WORKBOOKS, check_size, unreadable
+from audit.tabular.spelling import folded, spelt
+from audit.words import listed
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+# Sheets that share this much of their header hold the same kind of table.
+_ALIKE = 0.7
+
+
+def sheets_in(path: Path) -> tuple[list[str], list[str]]:
+    """The visible ones, and the others. Any other kind of file has none."""
+    if path.suffix.lower() not in WORKBOOKS or not path.is_file():
+        return [], []
+    check_size(path, path.stat().st_size)
+    with _opened(path) as book:
+        visible = _visible(book)
+        return visible, [name for name in book.sheet_names if name not in visible]
+
+
+def read_sheets(path: Path, wanted: Sequence[str]) -> tuple[dict[str, list[Row]], str]:
+    """Each chosen sheet's rows, and a sentence on the choice.
+
+    Unless told, it takes the fullest visible sheet: the others are usually notes or a codebook.
+    """
+    with _opened(path) as book:
+        every = book.sheet_names
+        names = [_named(path, name, every) for name in wanted] or _visible(book)
+        check_extent(path, names)
+        sheets = {name: _rows(book, name) for name in names}
+    if not wanted:
+        sheets = _fullest(path, sheets, every)
+    read = trn(
+        "Read the sheet {sheets} of {file}.",
+        "Read the sheets {sheets} of {file} together.",
+        len(sheets),
+        sheets=_quoted(list(sheets)),
+        file=path.name,
+    )
+    if others := [name for name in every if name not in sheets]:
+        return sheets, tr("{sentence} Not read: {sheets}.", sentence=read, sheets=_quoted(others))
+    return sheets, read
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator["CalamineWorkbook"]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if path.suffix.lower() == ".ods":  # merely opening one lays out all its cells
+        check_extent(path, [])
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            yield book
+    except (CalamineError, OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+
+
+def _visible(book: "CalamineWorkbook") -> list[str]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    usual = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    return [each.name for each in book.sheets_metadata if (each.typ, each.visible) == usual]
+
+
+def _named(path: Path, name: str, every: list[str]) -> str:
+    matches = [name] if name in every else [e for e in every if folded(e) == folded(name)]
+    if not matches:
+        mend = suggest(name, every)
+        raise AuditError(
+            tr("{path} has no sheet '{name}'; {mend}", path=path, name=name, mend=mend)
+        )
+    return matches[0]
+
+
+def _rows(book: "CalamineWorkbook", name: str) -> list[Row]:
+    sheet = book.get_sheet_by_name(name)
+    return [list(map(spelt, row)) for row in sheet.iter_rows()] if sheet.height else []
+
+
+def _fullest(path: Path, sheets: dict[str, list[Row]], every: list[str]) -> dict[str, list[Row]]:
+    tables = {name: rows for name, rows in sheets.items() if sum(map(is_filled, rows)) > 1}
+    if not tables:
+        raise AuditError(
+            tr(
+                "No visible sheet of {path} holds a table of answers; choose another file, or one "
+                "of its sheets: {sheets}.",
+                path=path,
+                sheets=_quoted(every),
+            )
+        )
+    best = max(tables, key=lambda name: sum(len(row) - row.count("") for row in tables[name]))
+    headers = {name: set(map(folded, heading_of(rows).names)) for name, rows in tables.items()}
+    alike = [n for n in tables if len(headers[n] & headers[best]) >= _ALIKE * len(headers[best])]
+    if len(alike) > 1:
+        raise AuditError(
+            tr(
+                "{path} holds the same kind of table in the sheets {sheets}; choose one, or "
+                "several "
+                "to read together (with --sheet NAME, once for each).",
+                path=path,
+                sheets=_quoted(alike),
+            )
+        )
+    return {best: tables[best]}
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return listed(f"'{name}'" for name in names)
