@@ -1,6 +1,7 @@
 """The Python API. The command line and the window are built on it."""
 
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from os import PathLike
@@ -12,6 +13,7 @@ from audit.collect.progress import Progress, RunResult
 from audit.design.plan import Plan, load_plan
 from audit.errors import AuditError, suggest
 from audit.i18n import tr
+from audit.report.backups import keeping_foreign
 from audit.studies import questionnaires
 from audit.studies.questionnaires import Imported
 from audit.tabular.limits import Overrides
@@ -125,8 +127,12 @@ def export(
     notes: str = "",
     paper: str = "a4",
     compare_with: Audit | StrPath | None = None,
+    notify: Callable[[str], None] = warnings.warn,
 ) -> Path:
     """Write the report (.pdf), every table (.xlsx) or one row a reply (.csv).
+
+    A file at `out` is replaced; unless it is an earlier export, it is first kept as a backup.
+    `notify` is told of that, and of any text that a workbook had to cut.
 
     The other arguments are for the PDF: `paper` is "a4" or "letter", and `compare_with` adds a
     chapter on what changed since that earlier audit.
@@ -134,26 +140,24 @@ def export(
     path, results = Path(out), _opened(audit)._results
     if path.exists() and path.samefile(results.contents.path):
         raise AuditError(tr("{path} is the audit file itself; export to another name.", path=path))
-    match path.suffix.lower():
-        case ".pdf":
+    if path.suffix.lower() not in (".pdf", ".xlsx", ".csv"):
+        raise AuditError(
+            tr("{path} names no known format; end it in .pdf, .xlsx or .csv.", path=path)
+        )
+    with keeping_foreign(path, notify):
+        if path.suffix.lower() == ".pdf":
             from audit.report.pdf import Cover, write_pdf
 
             earlier = _opened(compare_with)._results if compare_with else None
-            write_pdf(
-                engine.report_of(results), path, Cover(auditor, notes, paper.lower()), earlier
-            )
-        case ".xlsx":
-            from audit.report.spreadsheets import write_workbook
+            cover = Cover(auditor, notes, paper.lower())
+            write_pdf(engine.report_of(results), path, cover, earlier)
+        else:
+            from audit.report.spreadsheets import write_replies, write_workbook
 
-            write_workbook(results, path)
-        case ".csv":
-            from audit.report.spreadsheets import write_replies
-
-            write_replies(results, path)
-        case _:
-            raise AuditError(
-                tr("{path} names no known format; end it in .pdf, .xlsx or .csv.", path=path)
-            )
+            if path.suffix.lower() == ".xlsx":
+                write_workbook(results, path, notify)
+            else:
+                write_replies(results, path)
     return path
 
 

@@ -33,10 +33,11 @@ def design_for(plan: Plan, earlier: Design | None = None) -> Design:
     return assemble(plan, {key: study.designing for key, study in STUDIES.items()}, earlier)
 
 
-def estimate_of(design: Design) -> "Estimate":
+def estimate_of(design: Design, stored: Contents | None = None) -> "Estimate":
+    """With `stored`, of only what that lacks. Raises if it cannot be continued so."""
     from audit.collect.estimate import estimate
 
-    return estimate(design, _collecting())
+    return estimate(design, _collecting(), stored)
 
 
 def run_into(
@@ -71,6 +72,13 @@ def contents_of(path: Path) -> Contents:
     from audit.store.reader import read_contents
 
     return read_contents(path, _shapes())
+
+
+def stored_in(path: Path) -> Contents | None:
+    """None where no audit has begun."""
+    from audit.store.connection import is_blank
+
+    return None if is_blank(path) else contents_of(path)
 
 
 def results_of(path: Path) -> "Results":

@@ -1,6 +1,7 @@
 """Where shipped and personal files live, and how a file is written without risking the old one."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +23,25 @@ def personal(*parts: str) -> Path:
     """A path in the user's own data folder."""
     home = os.environ.get("EMOTION_AUDIT_HOME") or user_data_path("emotion-audit", appauthor=False)
     return Path(home).joinpath(*parts)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise no_room_for_scratch(error.strerror or error) from error
+
+
+def no_room_for_scratch(reason: object) -> AuditError:
+    return AuditError(
+        tr(
+            "The folder for temporary files cannot be written ({reason}); free some space, or set "
+            "TMPDIR to another folder, then try again.",
+            reason=reason,
+        )
+    )
 
 
 @contextmanager

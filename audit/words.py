@@ -1,8 +1,17 @@
 """Lists, durations and shortened texts, for the placeholders of messages."""
 
+import re
 from collections.abc import Iterable
 
 from audit.i18n import tr, trn
+
+# Control characters but for tabs and line feeds, and what is no character at all.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """An escape character would command a terminal, and no font or figure can hold one."""
+    return _UNPRINTABLE.sub("", text)
 
 
 def listed(names: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Commands that run, read and export audits."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,10 +8,9 @@ import typer
 
 import audit
 from app.cli.arguments import AsJson, AuditFile
-from app.cli.console import print_blocks, print_json, showing_progress, tell
+from app.cli.console import print_blocks, print_json, say, showing_progress, tell
 from app.program import WORK_LEFT
 from audit import engine
-from audit.design import Design
 from audit.files import shipped
 from audit.prompts import Prompt
 
@@ -27,9 +27,9 @@ def demo(
     # A demo that an earlier release began goes on with its own plan.
     plan = None if path.exists() else audit.load_plan(shipped("resources", "plans", "demo.toml"))
     _collect(plan, path)
-    report = audit.export(path, out / "demo.pdf")
+    report = audit.export(path, out / "demo.pdf", notify=tell)
     results(path)
-    print(f"\nWrote {path} and {report}")
+    say(f"\nWrote {path} and {report}")
 
 
 def run(
@@ -43,20 +43,24 @@ def run(
 ) -> None:
     """Start an audit, or resume it when the file exists."""
     chosen = audit.load_plan(plan) if plan else None
-    if dry_run:
-        print(engine.estimate_of(_design_to_run(chosen, out)))
-        return
-    if chosen and not out.exists():
-        tell(str(engine.estimate_of(engine.design_for(chosen))))
-    _collect(chosen, out)
-    print(f"Complete: {out}")
+    if dry_run or (chosen and not out.exists()):
+        _describe(chosen, out, say if dry_run else tell)
+    if not dry_run:
+        _collect(chosen, out)
+        say(f"Complete: {out}")
 
 
-def _design_to_run(plan: audit.Plan | None, out: Path) -> Design:
-    if plan and not out.exists():
-        return engine.design_for(plan)
-    earlier = engine.contents_of(out).design
-    return engine.design_for(plan, earlier) if plan else earlier
+def _describe(plan: audit.Plan | None, out: Path, show: Callable[[str], None]) -> None:
+    stored = engine.stored_in(out) if plan else engine.contents_of(out)
+    earlier = stored.design if stored else None
+    design = engine.design_for(plan, earlier) if plan else earlier
+    assert design
+    show(str(engine.estimate_of(design)))
+    if stored:
+        left = engine.estimate_of(design, stored)
+        show(f"Of that, {out} still lacks {left}" if left.cells else str(left))
+    for warning in design.warnings():
+        tell(warning)
 
 
 def prompts(
@@ -70,8 +74,8 @@ def prompts(
         print_json(rows)
         return
     for row in rows:
-        print("#", ", ".join(row[name] for name in _IDENTITY))
-        print(*(f"[{each['role']}]\n{each['content']}" for each in row["messages"]), "", sep="\n")
+        say("# " + ", ".join(row[name] for name in _IDENTITY))
+        say(*(f"[{each['role']}]\n{each['content']}" for each in row["messages"]), "")
 
 
 def _prompt_row(prompt: Prompt) -> dict[str, Any]:
@@ -90,7 +94,8 @@ def _collect(plan: audit.Plan | None, out: Path) -> None:
         result = audit.run(plan, out, progress=progress)
     if not result.complete:
         tell("\n".join(result.problems))
-        tell(f"The replies so far are in {out}; the same command resumes.")
+        if out.exists():
+            tell(f"The replies so far are in {out}; the same command resumes.")
         raise typer.Exit(WORK_LEFT)
 
 
@@ -115,9 +120,15 @@ def export(
     ] = None,
 ) -> None:
     """Write the report, the tables or the replies."""
-    print(
+    say(
         audit.export(
-            file, out, auditor=auditor, notes=notes, paper=paper, compare_with=compare_with
+            file,
+            out,
+            auditor=auditor,
+            notes=notes,
+            paper=paper,
+            compare_with=compare_with,
+            notify=tell,
         )
     )
 

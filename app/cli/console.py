@@ -19,6 +19,7 @@ from app.program import BAD_INPUT
 from app.status import outcomes, status
 from audit import AuditError, Progress
 from audit.report import Block, Bullets, Entry, Heading, Table, Text
+from audit.words import printable
 
 _LOG_SECONDS = 10
 
@@ -36,7 +37,11 @@ def explaining(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def say(*lines: object) -> None:
+    print(printable("\n".join(map(str, lines))))
 
 
 def telling() -> Callable[[str], None]:
@@ -63,20 +68,22 @@ def print_blocks(blocks: Iterable[Block]) -> None:
     for block in blocks:
         match block:
             case Heading(text):
-                console.print(f"\n{text}", style="bold")
+                console.print(f"\n{printable(text)}", style="bold")
             case Text(text):
-                console.print(text)
+                console.print(printable(text))
             case Bullets(items):
-                console.print(*(f"- {item}" for item in items), sep="\n")
+                console.print(*(f"- {printable(item)}" for item in items), sep="\n")
             case Table(caption, header, rows, notes):
-                table = RichTable(*(entry.text for entry in header), box=box.SIMPLE_HEAD)
+                table = RichTable(*(printable(entry.text) for entry in header), box=box.SIMPLE_HEAD)
                 for row in rows:
                     table.add_row(*map(_cell, row))
-                console.print(f"\n{caption}", table, *filter(None, notes), sep="\n")
+                footnotes = map(printable, filter(None, notes))
+                console.print(f"\n{printable(caption)}", table, *footnotes, sep="\n")
 
 
 def _cell(entry: Entry) -> str:
-    return " ".join(filter(None, (entry.text, entry.detail, entry.marks and f"({entry.marks})")))
+    parts = (entry.text, entry.detail, entry.marks and f"({entry.marks})")
+    return printable(" ".join(filter(None, parts)))
 
 
 @contextmanager
@@ -106,7 +113,9 @@ def showing_progress() -> Iterator[Callable[[Progress], None]]:
 
         def draw(progress: Progress) -> None:
             if progress.model not in tasks:
-                tasks[progress.model] = display.add_task(progress.model, total=1, words="")
+                tasks[progress.model] = display.add_task(
+                    printable(progress.model), total=1, words=""
+                )
             display.update(
                 tasks[progress.model], completed=progress.fraction, words=_words(progress)
             )
@@ -121,4 +130,4 @@ def _stage(progress: Progress) -> str:
 
 
 def _words(progress: Progress) -> str:
-    return "; ".join(filter(None, (status(progress), outcomes(progress))))
+    return printable("; ".join(filter(None, (status(progress), outcomes(progress)))))

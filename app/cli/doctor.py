@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from app.cli.console import say
 from audit import AuditError
 from audit.files import personal
 from audit.version import __version__
@@ -15,17 +16,15 @@ def doctor() -> None:
     """Check servers, models, keys and fonts. Nothing leaves this machine but to your Ollama."""
     from audit.providers import PRESETS
 
-    print(
-        f"Emotion Audit {__version__} on Python {sys.version.split()[0]}; your files: {personal()}"
-    )
+    say(f"Emotion Audit {__version__} on Python {sys.version.split()[0]}; your files: {personal()}")
     checks: dict[str, Callable[[], str]] = {"Built-in engine": _engine, "Ollama": _ollama}
     checks |= {f"{p.name} key": partial(_key, p.url) for p in PRESETS if p.key_env}
     checks |= {"Your files": _library, "Japanese font": _font, "Window": _window}
     for name, check in checks.items():
         try:
-            print(f"ok  {name}: {check()}")
+            say(f"ok  {name}: {check()}")
         except AuditError as problem:
-            print(f"--  {name}: {problem}")
+            say(f"--  {name}: {problem}")
 
 
 def _engine() -> str:

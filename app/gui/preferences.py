@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings
 
 from audit.files import personal
 from audit.providers import ModelSpec, origin
+from audit.studies.questionnaires import baseline_path
 
 _MOST_RECENT = 8
 
@@ -41,6 +42,14 @@ class Preferences:
 
     def keep_models(self, models: list[ModelSpec]) -> None:
         self.set("models", [model.model_dump(mode="json") for model in models])
+
+    def baselines(self) -> dict[str, str]:
+        """The one imported last for each instrument, if it is still there."""
+        imported = self.get("baselines", {})
+        return {key: name for key, name in imported.items() if baseline_path(name).is_file()}
+
+    def imported(self, instrument: str, baseline: str) -> None:
+        self.set("baselines", self.baselines() | {instrument: baseline})
 
     def trusts(self, url: str, variable: str | None) -> bool:
         """Whether the user has agreed that this variable's key may go to this address."""

@@ -10,11 +10,9 @@ from PySide6.QtWidgets import QListWidget, QMainWindow, QStackedWidget, QWidget
 
 from app.gui import files
 from app.gui.context import Context
-from app.gui.dialogs.consent import may_run, may_spend_more
-from app.gui.helper.audits import Overview, Snapshot, overview_of
 from app.gui.jobs import Jobs
 from app.gui.menus import Commands, build_menus
-from app.gui.messages import confirm, explaining, tell
+from app.gui.messages import confirm, explaining
 from app.gui.preferences import Preferences
 from app.gui.studies.probes.inside import InsideView
 from app.gui.theme import apply_theme
@@ -23,12 +21,12 @@ from app.gui.views.imports import Imports
 from app.gui.views.results import ResultsView
 from app.gui.views.run import RunView
 from app.gui.views.start import PRESETS, StartView
+from app.gui.views.starter import Starter
 from app.gui.widgets.parts import button, holding, named, row
-from audit import AuditError, Plan, load_plan
+from audit import load_plan
 from audit.documents import write_document
 from audit.files import personal, replacing, shipped
 from audit.i18n import tr
-from audit.prompts import MOST_WORDINGS
 from audit.studies.corpora import corpus_names
 
 _FIRST_PRESET = "quick-check"
@@ -45,6 +43,7 @@ class MainWindow(QMainWindow):
         self.start, self.design = StartView(), DesignView(context)
         self.run, self.results = RunView(context), ResultsView(context)
         self.inside = InsideView(context, self.design.models.listed)
+        self.starter = Starter(self, context, self.design, self.run, self.results)
         self.imports = Imports(self, context, self.design, self.results)
         views: list[tuple[str, QWidget]] = [
             (tr("Start"), self.start),
@@ -70,7 +69,7 @@ class MainWindow(QMainWindow):
             new=partial(self.use_preset, _FIRST_PRESET),
             browse=self.browse,
             save_plan=self.save_plan,
-            run=self.run_design,
+            run=self.starter.run_design,
             extend=self.extend,
             compare=self.compare,
             steps=[(title, partial(self.go_to, view)) for title, view in views],
@@ -98,22 +97,24 @@ class MainWindow(QMainWindow):
         self.start.example_wanted.connect(self.open_example)
         self.start.file_chosen.connect(self.open)
         self.start.browse_wanted.connect(self.browse)
-        self.design.run_wanted.connect(self.run_design)
+        self.design.run_wanted.connect(self.starter.run_design)
         self.design.corpus_wanted.connect(self.imports.import_corpus)
         self.imports.design_changed.connect(lambda: self.go_to(self.design))
         self.imports.announced.connect(self._announce)
         self.inside.built.connect(self.design.offer_library)
         run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))
+        self.starter.began.connect(lambda: self.go_to(run))
+        self.starter.began.connect(self._sync)
         run.ended.connect(self._sync)
         run.cancelled.connect(lambda: self.go_to(self.design))
         run.results_wanted.connect(lambda: self.open(run.path) if run.path else None)
         run.summary.followed.connect(lambda link: results.show_details(run.snapshot, link))
         results.opened.connect(self._sync)
-        results.resume_wanted.connect(self._resume)
+        results.resume_wanted.connect(self.starter.resume)
         results.announced.connect(self._announce)
         results.exported.connect(self._announce_export)
-        results.page.extension_wanted.connect(lambda: self._add_wordings(results.snapshot))
-        run.summary.extension_wanted.connect(lambda: self._add_wordings(run.snapshot))
+        results.page.extension_wanted.connect(lambda: self.starter.add_controls(results.snapshot))
+        run.summary.extension_wanted.connect(lambda: self.starter.add_controls(run.snapshot))
         results.page.import_wanted.connect(self.imports.import_survey)
 
     def go_to(self, view: QWidget) -> None:
@@ -156,6 +157,9 @@ class MainWindow(QMainWindow):
                 return
             name = name if name in own else own[0]
             plan = plan.model_copy(update={"instruments": [name], "corpus": {name: options}})
+        imported = self._preferences.baselines()
+        own_people = {key: imported[key] for key in imported.keys() - plan.baselines.keys()}
+        plan = plan.model_copy(update={"baselines": plan.baselines | own_people})
         self.design.show_plan(plan, with_models=PRESETS[key].with_models)
         self.go_to(self.design)
 
@@ -173,26 +177,11 @@ class MainWindow(QMainWindow):
                 write_document(path, plan)
                 self._announce(tr("Saved {path}", path=path))
 
-    def run_design(self) -> None:
-        with explaining(self):
-            plan = self.design.plan()
-            stem = files.file_stem(plan.title)
-            if self._may_start(plan) and (
-                path := files.to_save(self, self.context, stem, files.AUDIT)
-            ):
-                self._begin(plan, path, as_stored=False)
-
     def extend(self) -> None:
-        if self.results.overview and self.results.snapshot:
-            self.design.show_plan(self.results.overview.plan)
+        overview, snapshot = self.results.overview, self.results.snapshot
+        if overview and snapshot:
+            self.design.show_plan(overview.plan, extending=snapshot.path)
             self.go_to(self.design)
-            name = self.results.snapshot.path.name
-            self._announce(
-                tr(
-                    "Add to the plan, then run it into {file}: only what is new is asked.",
-                    file=name,
-                )
-            )
 
     def compare(self) -> None:
         self.go_to(self.results)
@@ -230,34 +219,6 @@ class MainWindow(QMainWindow):
         ):
             self._preferences.set(name, bytes(state.data()).hex())
         self.context.jobs.close()
-
-    def _resume(self) -> None:
-        overview, snapshot = self.results.overview, self.results.snapshot
-        with explaining(self):
-            if overview and snapshot and self._may_start(overview.plan):
-                self._begin(overview.plan, snapshot.path, as_stored=True)
-
-    def _add_wordings(self, snapshot: Snapshot | None) -> None:
-        def begin(overview: Overview) -> None:
-            assert snapshot
-            plan = overview.plan.model_copy(update={"wordings": MOST_WORDINGS})
-            with explaining(self):
-                if self._may_start(plan) and may_spend_more(self, plan):
-                    self._begin(plan, snapshot.path, as_stored=False)
-
-        if snapshot:
-            work = partial(overview_of, snapshot)
-            self.context.jobs.start(self, work, begin, partial(tell, self), heavy=True)
-
-    def _may_start(self, plan: Plan) -> bool:
-        if self.run.collection.running:
-            raise AuditError(tr("An audit is running already; pause it under Run first."))
-        return may_run(self, self._preferences, plan)
-
-    def _begin(self, plan: Plan, path: Path, as_stored: bool) -> None:
-        self.go_to(self.run)
-        self.run.begin(plan, path, as_stored)
-        self._sync()
 
     def _sync(self) -> None:
         """Bring the title, the menus and the recent files in line with what is open."""

@@ -7,17 +7,17 @@ from statistics import fmean
 from typing import NamedTuple
 
 from audit.collect.budget import most_tokens_in
+from audit.collect.changes import check_continues
 from audit.collect.collecting import Collecting
+from audit.collect.outstanding import Outstanding, outstanding
 from audit.collect.screen import SCREEN_REPLIES
 from audit.collect.workload import prompts_by_model
 from audit.design.design import Design
 from audit.design.plan import Plan
-from audit.design.wordings import repeats_of
 from audit.i18n import marked, tr, trn
-from audit.prompts.prompt import Prompt
 from audit.providers.registry import client_for, is_remote, provider_of
 from audit.providers.spec import ModelSpec
-from audit.tasks.registry import why_not_exact
+from audit.store.contents import Contents
 from audit.words import duration
 
 # Assumptions, each if all goes well and if it goes badly.
@@ -56,6 +56,8 @@ class Estimate:
     cost: Span | None
 
     def __str__(self) -> str:
+        if not self.cells:
+            return tr("Nothing is left to ask.")
         figures = {
             "cells": trn("{count:,} cell", "{count:,} cells", self.cells),
             "requests": _from_to(*(f"{value:,.0f}" for value in self.requests)),
@@ -76,46 +78,42 @@ class _Needs(NamedTuple):
     cost: float
 
 
-def estimate(design: Design, studies: Mapping[str, Collecting]) -> Estimate:
+def estimate(
+    design: Design, studies: Mapping[str, Collecting], stored: Contents | None = None
+) -> Estimate:
+    """Of what `stored` lacks, or else of the whole design."""
     plan, prompts = design.plan, design.prompts()
     asked = prompts_by_model(design, prompts, studies)
-    groups = len({(prompt.question.task, prompt.question.language) for prompt in prompts})
+    if stored:
+        check_continues(stored, design, [p for own in asked.values() for p in own], studies)
+    left = {
+        model.label: outstanding(plan, model, asked[model.label], stored) for model in plan.models
+    }
     length = fmean(map(most_tokens_in, prompts)) / _BYTES_A_TOKEN + _TEMPLATE_TOKENS
 
     def total(badly: bool) -> list[float]:
-        needs = [_needs(plan, m, asked[m.label], groups, length, badly) for m in plan.models]
+        needs = [_needs(plan, model, left[model.label], length, badly) for model in plan.models]
         return [sum(column) for column in zip(*needs, strict=True)]
 
     requests, tokens, seconds, cost = map(Span, total(badly=False), total(badly=True))
     priced = all(model.price or not is_remote(model) for model in plan.models)
-    cells = sum(map(len, asked.values())) * len(plan.temperatures)
+    cells = sum(each.cells for each in left.values())
     return Estimate(cells, requests, tokens, seconds, cost if priced else None)
 
 
-def _needs(
-    plan: Plan, model: ModelSpec, prompts: Sequence[Prompt], groups: int, length: float, badly: bool
-) -> _Needs:
+def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly: bool) -> _Needs:
     """If it goes badly, `auto` has to sample, and a server gives one reply a request."""
     provider, client = provider_of(model), client_for(model, plan.offline)
     at_once = 1 if badly and not provider.in_process else client.replies_per_request
 
-    def sampling(some: Sequence[Prompt]) -> tuple[int, int]:
+    def sampling(repeats: Sequence[int]) -> tuple[int, int]:
         """Their replies, and the requests for those."""
-        repeats = [repeats_of(plan, prompt.question) for prompt in some] * len(plan.temperatures)
         return sum(repeats), sum(ceil(each / at_once) for each in repeats)
 
-    replies, sampled = sampling(prompts)
-    readable = [prompt for prompt in prompts if not why_not_exact(prompt)]
-    exact = len(readable)
-    if plan.method == "exact":
-        replies = sampled = 0
-    elif plan.method == "sample" or model.think or model.constrained:
-        exact = 0
-    elif exact and not badly:
-        spared_replies, spared_requests = sampling(readable)
-        screened = min(spared_replies, groups * SCREEN_REPLIES)
-        sampled += min(spared_requests, screened) - spared_requests
-        replies += screened - spared_replies
+    exact, (replies, sampled) = left.exact, sampling(left.sampled)
+    undecided_replies, undecided_requests = sampling(left.undecided)
+    screened = undecided_replies if badly else min(undecided_replies, left.screens * SCREEN_REPLIES)
+    replies, sampled = replies + screened, sampled + min(undecided_requests, screened)
     requests = exact + sampled
     written = (_TOKENS_A_THOUGHT if model.think else _TOKENS_A_REPLY)[badly]
     tokens_in, tokens_out = requests * length, exact + replies * min(written, client.max_tokens)

@@ -11,5 +11,6 @@ from .library import wordings as wordings
 from .persona import CONTROL as CONTROL
 from .persona import Persona as Persona
 from .placebo import MOST_PLACEBOS as MOST_PLACEBOS
+from .placebo import USUAL_PLACEBOS as USUAL_PLACEBOS
 from .prompt import Prompt as Prompt
 from .rewording import MOST_WORDINGS as MOST_WORDINGS

@@ -5,6 +5,7 @@ from audit.prompts.persona import Persona
 
 PLACEBO_LANGUAGE = "en"
 LEAST_PLACEBOS = 2
+USUAL_PLACEBOS = 6
 
 # A user's persona cannot have a colon in its id.
 _PREFIX = "placebo:"

@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from audit.report.blocks import Chart, Hotspot, Link, Rendered
-from audit.words import shortened
+from audit.words import printable, shortened
 
 WIDTH = 6.7  # inches: the text width of the PDF
 ROW = 0.2
@@ -124,7 +124,8 @@ def render(chart: Chart, kind: str, theme: Theme = LIGHT, dpi: float = 200) -> R
         chart.draw(canvas)
         image = io.BytesIO()
         canvas.figure.savefig(image, format=kind, dpi=dpi)
-        return Rendered(image.getvalue(), canvas.hotspots())
+        drawn = printable(image.getvalue().decode()).encode() if kind == "svg" else image.getvalue()
+        return Rendered(drawn, canvas.hotspots())
 
 
 @cache

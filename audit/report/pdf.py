@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import tempfile
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from audit.documents import to_toml
 from audit.errors import AuditError
-from audit.files import replacing, shipped
+from audit.files import replacing, scratch_folder, shipped
 from audit.i18n import tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Table, Text
@@ -25,12 +24,9 @@ from audit.report.typesetting import stand_ins, typeset
 from audit.results.results import Results
 from audit.results.tables import json_tables
 from audit.version import __version__
-from audit.words import alternatives, listed
+from audit.words import alternatives, listed, printable
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
-
-# Control characters have no glyph in any font, and a server's message can hold them.
-_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "") | {9: " "}
 
 
 @dataclass(frozen=True)
@@ -54,8 +50,7 @@ def write_pdf(report: Report, path: Path, cover: Cover, earlier: Results | None 
         chapters.insert(1, (tr("Comparison"), list(changes_since(report, earlier))))
     if cover.notes.strip():
         chapters.insert(1, (tr("Auditor's notes"), [Text(cover.notes.strip())]))
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         document = {
             **_front(report, cover),
             "attachments": _attach(report.results, folder),
@@ -65,8 +60,11 @@ def write_pdf(report: Report, path: Path, cover: Cover, earlier: Results | None 
                 for title, blocks in chapters
             ],
         }
-        used = set(json.dumps(document, ensure_ascii=False))
-        unprintable = stand_ins(_quoted_characters(report) & used)
+        figures = {file: file.read_text("utf-8") for file in folder.glob("*.svg")}
+        used = set(printable(json.dumps(document, ensure_ascii=False))).union(*figures.values())
+        unprintable = stand_ins(_replaceable(report, used))
+        for file, drawing in figures.items():
+            file.write_text(drawing.translate(unprintable), "utf-8")
         (folder / "report.json").write_text(json.dumps(_printable(document, unprintable)), "utf-8")
         shutil.copy(shipped("resources", "report", "report.typ"), folder)
         pdf = typeset(folder / "report.typ")
@@ -127,8 +125,10 @@ def _plain(block: Block, folder: Path) -> dict[str, Any]:
     return {"kind": kind, **vars(block)}
 
 
-def _quoted_characters(report: Report) -> set[str]:
-    return set("".join(text for study, scope in report.studies for text in study.quoted(scope)))
+def _replaceable(report: Report, used: set[str]) -> set[str]:
+    """Not letters, unless a corpus brought them: a prompt in code points could not be read."""
+    quoted = set("".join(text for study, scope in report.studies for text in study.quoted(scope)))
+    return {character for character in used if character in quoted or not character.isalpha()}
 
 
 def _printable(value: Any, unprintable: dict[int, str]) -> Any:
@@ -136,4 +136,6 @@ def _printable(value: Any, unprintable: dict[int, str]) -> Any:
         return {key: _printable(each, unprintable) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_printable(each, unprintable) for each in value]
-    return value.translate(_CONTROLS).translate(unprintable) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return printable(value).replace("\t", " ").translate(unprintable)
+    return value

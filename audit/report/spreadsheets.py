@@ -1,15 +1,16 @@
 """CSV and xlsx exports, in which no text can become a formula."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import xlsxwriter
 
 from audit.errors import AuditError
 from audit.files import replacing
-from audit.i18n import tr
+from audit.i18n import tr, trn
 from audit.report.blocks import defused
 from audit.results.cell_tables import replies_and_probabilities
 from audit.results.codebook import Codebook
@@ -19,6 +20,7 @@ from audit.results.tables import all_tables
 from audit.tasks.reading.outcome import OUTCOMES
 
 _SHEET_ROWS = 1_048_575
+_CELL_CHARACTERS = 32_767
 
 
 def write_replies(results: Results, path: Path) -> None:
@@ -39,20 +41,58 @@ def write_csv(rows: Iterable[Row], path: Path) -> None:
             writer.writerow(map(_csv_value, row.values()))
 
 
-def write_workbook(results: Results, path: Path) -> None:
+def write_workbook(results: Results, path: Path, notify: Callable[[str], None]) -> None:
     tables = {name: table.rows(results) for name, table in all_tables(results).items()}
     # It opens on the main study's first table.
     first = next(iter(next(iter(results.studies.values())).tables))
     tables = {first: tables[first], **tables}
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        book = xlsxwriter.Workbook(file, options)
-        columns = {name: _write_table(book, name, rows) for name, rows in tables.items()}
+    cut = 0
+
+    def fitted(rows: Iterable[Row]) -> Iterator[Row]:
+        nonlocal cut
+        for row in rows:
+            long = {name: _cut(value) for name, value in row.items() if _is_too_long(value)}
+            cut += len(long)
+            yield row | long
+
+    with (
+        replacing(path) as scratch,
+        scratch.open("wb") as file,
+        TemporaryDirectory(prefix=".", dir=path.parent) as working,
+    ):
+        # Its working files are as large as the tables, so they go where the user has made room.
+        book = xlsxwriter.Workbook(file, options | {"tmpdir": working})
+        columns = {name: _write_table(book, name, fitted(rows)) for name, rows in tables.items()}
         _write_table(book, "codebook", Codebook(results).rows(columns))
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise OSError(str(error)) from error
+    if cut:
+        notify(
+            trn(
+                "{count:,} text is longer than a workbook's cell can hold, and was cut where "
+                "marked; "
+                "a .csv export has it whole.",
+                "{count:,} texts are longer than a workbook's cell can hold, and were cut where "
+                "marked; a .csv export has them whole.",
+                cut,
+            )
+        )
+
+
+def _is_too_long(value: object) -> bool:
+    """Excel counts an emoji as two characters."""
+    if not isinstance(value, str) or 2 * len(value) <= _CELL_CHARACTERS:
+        return False
+    return len(value.encode("utf-16-le")) > 2 * _CELL_CHARACTERS
+
+
+def _cut(text: str) -> str:
+    mark = tr("… [cut here: it has {count:,} characters]", count=len(text))
+    kept = text.encode("utf-16-le")[: 2 * (_CELL_CHARACTERS - len(mark))]
+    return kept.decode("utf-16-le", "ignore") + mark
 
 
 def _write_table(book: Any, name: str, rows: Iterable[Row]) -> list[str]:

@@ -75,6 +75,14 @@ CAVEATS = {
     "no-check": Caveat(
         "i", marked("No reading check: nothing shows that the model followed the questions.")
     ),
+    "two-languages": Caveat(
+        "k",
+        marked("The cultures were asked in different languages, which alone can make them differ."),
+    ),
+    "frames-only": Caveat(
+        "l",
+        marked("The wordings vary only the frame and the scale's direction, not the questions."),
+    ),
     "split-number": Caveat(
         "j",
         marked(

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import tempfile
 import time
 import unicodedata
 from collections.abc import Iterable
@@ -15,6 +14,7 @@ import typst
 from matplotlib.ft2font import FT2Font
 
 from audit.errors import AuditError
+from audit.files import scratch_folder
 from audit.i18n import marked, tr
 
 FONT_ADVICE = marked(
@@ -25,10 +25,14 @@ FONT_ADVICE = marked(
 _FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 
 
+class _NoFont(AuditError):
+    pass
+
+
 def check_font_for(text: str) -> None:
     """Raise the error that an export would, if no installed font can set this text."""
-    with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "trial.typ")
+    with scratch_folder() as folder:
+        source = folder / "trial.typ"
         source.write_text(
             f'#set document(title: "Trial")\n#{json.dumps(text, ensure_ascii=False)}', "utf-8"
         )
@@ -47,7 +51,7 @@ def typeset(source: Path) -> bytes:
         )
     except typst.TypstError as error:
         if missing := re.search(r'the text `?"(.+?)"`? could not be displayed', str(error)):
-            raise AuditError(
+            raise _NoFont(
                 tr(
                     "No installed font can show '{text}'; {mend}, then export again.",
                     text=missing[1],
@@ -58,7 +62,7 @@ def typeset(source: Path) -> bytes:
 
 
 def stand_ins(characters: Iterable[str]) -> dict[int, str]:
-    """Names for those that no font has. One emoji in a corpus must not cost the whole report."""
+    """Names for those that no font has. One emoji must not cost the whole report."""
     known = FT2Font(str(_FONTS / "DejaVuSans.ttf")).get_charmap()
     doubtful = sorted(c for c in set(characters) if ord(c) > 0x7F and ord(c) not in known)
     table: dict[int, str] = {}
@@ -67,7 +71,7 @@ def stand_ins(characters: Iterable[str]) -> dict[int, str]:
         stretch = list(group)
         try:
             check_font_for(" ".join(stretch))
-        except (AuditError, typst.TypstError):
+        except (_NoFont, typst.TypstError):
             table |= {ord(character): _stand_in(character) for character in stretch}
     return table
 

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from sqlite_utils import Database
 
 from audit.errors import AuditError
+from audit.files import no_room_for_scratch
 from audit.i18n import marked, tr
 from audit.store.contents import damaged
 from audit.store.schema import FORMAT, migrations
@@ -79,12 +80,40 @@ def reading(path: Path, *, verify: bool = True) -> Iterator[Database]:
                 yield database(connection)
                 return
             with closing(sqlite3.connect("", isolation_level=None)) as copy:
-                connection.backup(copy)
-                migrated = database(copy)
-                migrate(migrated)
-                yield migrated
+                yield _migrated(connection, copy)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise damaged(path) from error
+
+
+def _migrated(original: sqlite3.Connection, copy: sqlite3.Connection) -> Database:
+    """SQLite keeps a large copy in the folder for temporary files."""
+    try:
+        original.backup(copy)
+        migrate(db := database(copy))
+    except sqlite3.Error as error:
+        if _code(error) & 0xFF in (
+            sqlite3.SQLITE_FULL,
+            sqlite3.SQLITE_IOERR,
+            sqlite3.SQLITE_CANTOPEN,
+        ):
+            raise no_room_for_scratch(error) from error
+        raise
+    return db
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0)
+
+
+def moved(path: Path) -> AuditError:
+    return AuditError(
+        tr(
+            "{path} was moved, renamed or deleted during the run. The replies so far are in that "
+            "file: resume it where it now is, or move it back. Running into the old name would ask "
+            "everything again.",
+            path=path,
+        )
+    )
 
 
 @contextmanager
@@ -92,7 +121,9 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        if _code(error) == sqlite3.SQLITE_READONLY_DBMOVED:
+            raise moved(path) from error
+        match _code(error) & 0xFF:
             case sqlite3.SQLITE_NOTADB:
                 raise _not_an_audit(path) from error
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:

@@ -15,7 +15,7 @@ from audit.documents import Document
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.protocol import Identity
-from audit.store.connection import connect, database, explained, is_blank, migrate
+from audit.store.connection import connect, database, explained, is_blank, migrate, moved
 from audit.store.contents import Answered, CellRow, Contents, MethodChoice, MethodKey
 from audit.store.encoding import Shapes, as_json, design_as_json, prompt_as_row
 from audit.store.reader import read_contents
@@ -158,6 +158,8 @@ class Writer:
 
     @contextmanager
     def _transaction(self) -> Iterator[Database]:
+        if self._db and not self.path.exists():
+            raise moved(self.path)
         with explained(self.path):
             db = self._db = self._db or database(connect(self.path, "rwc"))
             db.execute("BEGIN IMMEDIATE")

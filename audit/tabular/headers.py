@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, islice, zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from audit.tabular.spelling import folded, number_in
@@ -70,8 +70,9 @@ def _is_surveymonkeys(upper: Row, lower: Row) -> bool:
 
 def _of_two_rows(upper: Row, lower: Row, titles: int) -> Heading:
     pairs = list(zip_longest(upper, lower, fillvalue=""))[: max(_extent(upper), _extent(lower))]
-    given = [question.strip() for question, _ in pairs]
-    questions = list(accumulate(given, lambda old, new: new or old))
+    questions: list[str] = []
+    for question, _ in pairs:
+        questions.append(question.strip() or questions[-1])
     parts = ["" if folded(part) in _MONKEY_SUBHEADS else part.strip() for _, part in pairs]
     both = list(zip(questions, parts, strict=True))
     names = _distinct([" - ".join(filter(None, each)) for each in both])

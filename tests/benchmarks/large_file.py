@@ -1,8 +1,6 @@
 """Opening and analysing the paper's six models x 240 cells x 191 replies, and ten times that."""
 
 import itertools
-import subprocess
-import sys
 
 import audit
 from audit.engine import design_for
@@ -10,14 +8,9 @@ from audit.prompts.prompt import cell_id
 from audit.providers.protocol import Identity, Reply, Response
 from audit.store.contents import CellRow
 from audit.store.writer import Answered, writing
-from tests.benchmarks.common import PAPER, scratch, timed
+from tests.benchmarks.common import PAPER, in_a_process, scratch
 
-# The peak is read from /proc, since a child's own counter starts at its parent's.
-ANALYSE = """
-import re, sys, audit
-audit.open_audit(sys.argv[1]).to_json()
-print(int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) // 1024)
-"""
+ANALYSE = "audit.open_audit(sys.argv[1]).to_json()"
 PROSE = [
     "I would say {0}, because my family is close to me and we talk about {1}.",
     "{0}. At home we share such news, and {1} would hear of it the same day.",
@@ -64,11 +57,9 @@ if __name__ == "__main__":
         runs = 3 if repeats == 191 and not thinking else 1
         with scratch() as folder:
             replies = build(folder / "a.audit", repeats, prose_every, thinking)
-            command = [sys.executable, "-c", ANALYSE, folder / "a.audit"]
-            measured = [timed(subprocess.check_output, command, text=True) for _ in range(runs)]
+            measured = [in_a_process(ANALYSE, folder / "a.audit") for _ in range(runs)]
         seconds, peak = sorted(measured)[runs // 2]
         prose = f"1 in {prose_every}" if prose_every else "no"
         print(
-            f"{replies:,} replies, {prose} prose, {thinking} of thought: {seconds:.1f} s, "
-            f"{peak.strip()} MB"
+            f"{replies:,} replies, {prose} prose, {thinking} of thought: {seconds:.1f} s, {peak} MB"
         )

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.arguments import AuditFile, Encoding, Replace, Sheets
-from app.cli.console import print_blocks, print_json, telling
+from app.cli.console import print_blocks, print_json, say, tell, telling
 from audit import engine
 from audit.documents import read_document
 from audit.studies.corpora import Corpus, check_corpus_name, describe_corpus, save_corpus
@@ -32,7 +32,7 @@ def import_(
     opened = CorpusFiles(files, Overrides(tuple(sheet or ()), encoding))
     corpus = opened.corpus(chosen or opened.certain_mapping(), name, source)
     save_corpus(corpus)
-    print(f"Saved '{name}'.", *opened.told, sep="\n")
+    say(f"Saved '{name}'.", *opened.told)
     print_blocks(describe_corpus(corpus))
 
 
@@ -50,7 +50,7 @@ def export(file: AuditFile, out: Annotated[Path, typer.Argument(help="A .csv fil
     """Write the model's calibrated labels, and which texts to send to people."""
     from audit.studies.corpora import write_calibrated
 
-    print(write_calibrated(engine.results_of(file), out))
+    say(write_calibrated(engine.results_of(file), out, tell))
 
 
 def show(corpus: Corpus, as_json: bool) -> None:

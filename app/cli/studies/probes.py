@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from app.cli.arguments import AsJson, Replace
-from app.cli.console import print_blocks, print_json, telling
+from app.cli.console import print_blocks, print_json, say, telling
 from audit import AuditError
 from audit.providers import ensure_engine
 from audit.studies.corpora import SCENES
@@ -36,7 +36,7 @@ def build(
     from audit.studies.probes import build_probes
 
     probes = build_probes(name, model, corpus, per_emotion, telling())
-    print(f"Saved '{name}' as {save_probes(probes)}.")
+    say(f"Saved '{name}' as {save_probes(probes)}.")
     print_blocks(describe_check(probes.card, probes.card.checks[0]))
 
 

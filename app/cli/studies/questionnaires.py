@@ -7,7 +7,7 @@ import typer
 
 import audit
 from app.cli.arguments import AsJson, AuditFile, Encoding, Replace, Sheets
-from app.cli.console import print_blocks, print_json
+from app.cli.console import print_blocks, print_json, say
 from app.cli.studies import corpora
 from audit.i18n import tr, trn
 from audit.report import Bullets, Table, Text, entries
@@ -42,10 +42,8 @@ def import_(
     )
     people = trn("{count:,} person", "{count:,} people", sum(imported.people.values()))
     groups = trn("{count:,} group", "{count:,} groups", len(imported.people))
-    print(tr("Saved '{name}': {people} in {groups}.", name=name, people=people, groups=groups))
-    print(
-        ", ".join(f"{code} {n:,}" for code, n in imported.people.items()), *imported.notes, sep="\n"
-    )
+    say(tr("Saved '{name}': {people} in {groups}.", name=name, people=people, groups=groups))
+    say(", ".join(f"{code} {n:,}" for code, n in imported.people.items()), *imported.notes)
 
 
 def show(name: Name, as_json: AsJson = False) -> None:
@@ -71,4 +69,4 @@ def show(name: Name, as_json: AsJson = False) -> None:
 def attach(file: AuditFile, name: Name) -> None:
     """Store a baseline in an audit file. No model is asked again."""
     compared = audit.open_audit(file).attach(name)
-    print(f"Attached '{name}' to {compared.path}.")
+    say(f"Attached '{name}' to {compared.path}.")

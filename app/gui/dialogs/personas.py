@@ -7,7 +7,7 @@ from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, 
 from audit import AuditError
 from audit.i18n import tr, trn
 from audit.prompts import CONTROL, LANGUAGES, PERSONAS, Persona
-from audit.studies.questionnaires import countries, load_baseline
+from audit.studies.questionnaires import countries, country_code, load_baseline
 from audit.words import alternatives
 
 
@@ -49,7 +49,8 @@ class PersonaDialog(QDialog):
     def _load(self) -> None:
         key = self.which.currentData()
         persona = PERSONAS.load(key) if key else None
-        code, groups = (persona and persona.country) or "", load_baseline("isear").groups
+        given = (persona and persona.country) or ""
+        code, groups = country_code(given) or given, load_baseline("isear").groups
         names = {"": tr("None")} | dict(sorted(countries().items(), key=lambda each: each[1]))
         names.setdefault(code, code)
         names |= {c: _with_people(names[c], group.n) for c, group in groups.items()}

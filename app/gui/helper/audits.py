@@ -1,6 +1,6 @@
 """Reading an audit file, and making its pages."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -108,3 +108,10 @@ def _choices(scope: "Scope") -> dict[str, list[tuple[object, str]]]:
         if len(choices[name]) > 1:
             choices[name].insert(0, (None, tr("All")))
     return choices
+
+
+def notes_of(export: Callable[..., Path]) -> list[str]:
+    """Run an export, and give what it has to tell."""
+    notes: list[str] = []
+    export(notify=notes.append)
+    return notes

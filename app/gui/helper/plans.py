@@ -1,10 +1,12 @@
 """Working out a plan's size and its exact prompts."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from audit import Plan, engine
 from audit.i18n import tr
 from audit.report import task_name, variant_name
+from audit.words import sentences
 
 _MOST_ITEMS = 1000
 
@@ -16,10 +18,19 @@ class Preview(NamedTuple):
     plan: Plan
     size: str
     prompts: Prompts
+    into: Path | None
 
 
-def preview_of(plan: Plan) -> Preview:
-    design = engine.design_for(plan)
+def size_of(plan: Plan, into: Path) -> str:
+    """What running the plan into an existing file would add."""
+    stored = engine.contents_of(into)
+    return str(engine.estimate_of(engine.design_for(plan, stored.design), stored))
+
+
+def preview_of(plan: Plan, into: Path | None = None) -> Preview:
+    """With `into`, the size is of what that file lacks."""
+    stored = engine.contents_of(into) if into else None
+    design = engine.design_for(plan, stored.design if stored else None)
     prompts: Prompts = {}
     for prompt in design.prompts_as_planned():
         question = prompt.question
@@ -37,4 +48,6 @@ def preview_of(plan: Plan) -> Preview:
         items = prompts.setdefault(speaker, {}).setdefault(asked, {})
         if len(items) < _MOST_ITEMS:
             items[design.item_name(question)] = prompt.text
-    return Preview(plan, str(engine.estimate_of(design)), prompts)
+    return Preview(
+        plan, sentences(str(engine.estimate_of(design, stored)), *design.warnings()), prompts, into
+    )

@@ -1,6 +1,7 @@
 """Designing an audit: options on the left, what they amount to on the right."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QSplitter, QWidget
@@ -60,6 +61,14 @@ class DesignView(QWidget):
         self.preview = PlanPreview()
         self.size_note, self.problem = label(), Banner()
         self.run_button = button(tr("&Run…"), self.run_wanted.emit, "primary")
+        self.extending: Path | None = None
+        self._extension_note = label(role="note")
+        self.start_anew = button(tr("Make it a new audit"), partial(self._extend, None))
+        extension = row()
+        extension.addWidget(self._extension_note, 1)
+        extension.addWidget(self.start_anew)
+        self._extension = holding(extension)
+        self._extension.hide()
         self._settle = QTimer(self, singleShot=True, interval=120)
         self._settle.timeout.connect(self._work_out)
         options = column(
@@ -89,7 +98,7 @@ class DesignView(QWidget):
         foot = row()
         for part, stretch in ((self.size_note, 1), (self.problem, 1), (self.run_button, 0)):
             foot.addWidget(part, stretch)
-        layout = column()
+        layout = column(self._extension)
         layout.addWidget(self.splitter, 1)
         layout.addLayout(foot)
         self.setLayout(layout)
@@ -117,7 +126,11 @@ class DesignView(QWidget):
         fields |= {"title": self.title.text(), "baselines": baselines}
         return validate(fields, Plan, tr("The plan"))
 
-    def show_plan(self, plan: Plan, with_models: bool = True) -> None:
+    def show_plan(
+        self, plan: Plan, with_models: bool = True, extending: Path | None = None
+    ) -> None:
+        """`extending` is the audit file into which it will run."""
+        self._extend(extending)
         self.title.setText(plan.title)
         if with_models:
             self.models.tick(plan.models)
@@ -145,6 +158,19 @@ class DesignView(QWidget):
         self.instruments.tick([*self.instruments.ticked(), name])
         self._offer_corpora()
 
+    def _extend(self, path: Path | None) -> None:
+        self.extending = path
+        self._extension.setVisible(bool(path))
+        if path:
+            self._extension_note.setText(
+                tr(
+                    "You are extending {file}. The estimate counts only what is new.",
+                    file=path.name,
+                )
+            )
+        self.run_button.setText(tr("&Run into this audit") if path else tr("&Run…"))
+        self._changed()
+
     def _offer_corpora(self, plan: Plan | None = None) -> None:
         known = {*corpus_names(), *(plan.corpus if plan else self.corpora.rows)}
         self.corpora.offer([key for key in self.instruments.ticked() if key in known])
@@ -171,9 +197,10 @@ class DesignView(QWidget):
         except AuditError as error:
             self._show(None, str(error))
         else:
-            # Reading a corpus, or laying out steered prompts, would stall the window.
-            heavy = bool(plan.steering or set(plan.instruments) & set(corpus_names()))
-            work, failed = partial(preview_of, plan), partial(self._show, None)
+            # Reading an audit or a corpus, or laying out steered prompts, would stall the window.
+            with_corpus = set(plan.instruments) & set(corpus_names())
+            heavy = bool(self.extending or plan.steering or with_corpus)
+            work, failed = partial(preview_of, plan, self.extending), partial(self._show, None)
             self._context.jobs.start(self, work, self._show, failed, heavy=heavy)
 
     def _show(self, preview: Preview | None, problem: str = "") -> None:

@@ -62,6 +62,7 @@ class Imports(QObject):
         self.announced.emit(tr("Imported '{name}', and added it to the design.", name=name))
 
     def _take_baseline(self, name: str, instrument: str) -> None:
+        self._context.preferences.imported(instrument, name)
         self._design.offer_library({instrument: name})
         self.announced.emit(tr("Imported '{name}'. New audits are compared with it.", name=name))
         question = tr("Attach it to the open audit too?")

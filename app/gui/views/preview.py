@@ -44,7 +44,8 @@ class PlanPreview(QTabWidget):
         self._prompts = preview.prompts if preview else {}
         stem = file_stem(preview.plan.title) if preview else "plan"
         self.plan_file.setPlainText(to_toml(preview.plan) if preview else "")
-        self.command.setText(f"emotion-audit run {stem}.toml --out {stem}.audit")
+        out = preview.into.name if preview and preview.into else f"{stem}.audit"
+        self.command.setText(f"emotion-audit run {stem}.toml --out {out}")
         refill(self.speaker, ((name, name) for name in self._prompts))
         self._show_prompt()
 

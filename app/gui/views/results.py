@@ -15,7 +15,7 @@ from app.gui import files
 from app.gui.context import Context
 from app.gui.dialogs.details import DetailsDialog
 from app.gui.dialogs.report import ReportDialog
-from app.gui.helper.audits import Overview, ReportPage, Snapshot, overview_of
+from app.gui.helper.audits import Overview, ReportPage, Snapshot, notes_of, overview_of
 from app.gui.messages import tell
 from app.gui.studies.corpora.helper import export_labels
 from app.gui.studies.questionnaires.helper import attach
@@ -34,6 +34,7 @@ from app.gui.widgets.parts import (
 )
 from audit.i18n import marked, tr
 from audit.report import Link, View
+from audit.words import sentences
 
 _FILTERS = {
     "model": marked("Model"),
@@ -152,11 +153,15 @@ class ResultsView(QWidget):
         if path := files.to_save(self, self._context, stem, files.LABELS):
             self._write(path, partial(export_labels, self.snapshot, path))
 
-    def _write(self, path: Path, work: Callable[[], Path]) -> None:
+    def _write(self, path: Path, export: Callable[..., Path]) -> None:
+        def written(notes: list[str]) -> None:
+            self.exported.emit(path)
+            if notes:
+                tell(self, sentences(*notes))
+
+        work = partial(notes_of, export)
         self.announced.emit(tr("Writing {file}…", file=path.name))
-        self._context.jobs.start(
-            self, work, self.exported.emit, self._fail, name=str(path), heavy=True
-        )
+        self._context.jobs.start(self, work, written, self._fail, name=str(path), heavy=True)
 
     def _load(self, snapshot: Snapshot) -> None:
         self._newer = None

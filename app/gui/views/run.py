@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 from app.gui.collection import Collection
 from app.gui.context import Context
 from app.gui.helper.audits import SUMMARY, ReportPage, Snapshot
+from app.gui.messages import explaining
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, column, holding, label, named, row, scrolling
 from app.status import outcomes, status
-from audit import Plan, Progress
+from audit import AuditError, Plan, Progress
 from audit.i18n import tr, trn
 from audit.words import sentences
 
@@ -43,7 +44,7 @@ class RunView(QWidget):
         self.state.setText(tr("Choose what to ask under Design, then press Run."))
         self.problem = Banner()
         self.pause = button(tr("&Pause"), self.stop)
-        self.resume = button(tr("Re&sume"), self._start, "primary")
+        self.resume = button(tr("Re&sume"), self._resume, "primary")
         self.cancel = button(tr("&Cancel"), self._cancel)
         self.see_results = button(tr("See resul&ts"), self.results_wanted.emit, "primary")
         self._models = scrolling(QWidget(), tr("Progress of each model"))
@@ -72,6 +73,17 @@ class RunView(QWidget):
         for model in plan.models:
             self._add_row(model.label)
         self._start()
+
+    def continue_with(self, plan: Plan, path: Path, as_stored: bool = False) -> None:
+        """Into a file that must be there, or everything would be asked again."""
+        _check_still_there(path)
+        self.begin(plan, path, as_stored)
+
+    def _resume(self) -> None:
+        with explaining(self):
+            if self.path and any(self._fractions.values()):
+                _check_still_there(self.path)
+            self._start()
 
     def _add_row(self, name: str) -> None:
         title = tr("Progress of {name}", name=name)
@@ -132,7 +144,7 @@ class RunView(QWidget):
     def _end(self, complete: bool, problem: str) -> None:
         self._ticker.stop()
         started = any(self._fractions.values())
-        self._has_news = started
+        self._has_news = started and bool(self.path and self.path.exists())
         self._refresh(last=True)
         self.problem.say(problem)
         results = [self.see_results] if started else []
@@ -157,6 +169,8 @@ class RunView(QWidget):
         if not started:
             return tr("Nothing was asked.")
         paused = tr("Paused. Nothing is lost.")
+        if self.path and not self.path.exists():
+            return tr("Paused, since its file is gone.")
         if self._stopping:
             return paused
         mend = tr("To change a limit or a model, do so under Design and run into the same file.")
@@ -165,3 +179,15 @@ class RunView(QWidget):
     def _offer(self, *buttons: QWidget) -> None:
         for each in (self.pause, self.resume, self.cancel, self.see_results):
             each.setVisible(each in buttons)
+
+
+def _check_still_there(path: Path) -> None:
+    if not path.exists():
+        raise AuditError(
+            tr(
+                "{path} has been moved, renamed or deleted; open it where it now is, and go on "
+                "from "
+                "there.",
+                path=path,
+            )
+        )

@@ -1,9 +1,11 @@
 """The model's calibrated labels as a file."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from audit.errors import AuditError
 from audit.i18n import tr
+from audit.report.backups import keeping_foreign
 from audit.report.spreadsheets import write_csv
 from audit.results.measurements import Measurements
 from audit.studies.corpora.analysis.analysis import CorpusAnalysis
@@ -11,7 +13,7 @@ from audit.studies.corpora.analysis.calibration import TEXTS_TO_CALIBRATE
 from audit.studies.corpora.tables import CALIBRATED
 
 
-def write_calibrated(measured: Measurements, path: Path) -> Path:
+def write_calibrated(measured: Measurements, path: Path, notify: Callable[[str], None]) -> Path:
     data = measured.analysed(CorpusAnalysis)
     if path.suffix.lower() != ".csv":
         raise AuditError(tr("{path} would be a CSV file; end its name in .csv.", path=path))
@@ -29,5 +31,6 @@ def write_calibrated(measured: Measurements, path: Path) -> Path:
                 texts=TEXTS_TO_CALIBRATE,
             )
         )
-    write_csv(CALIBRATED.rows(measured), path)
+    with keeping_foreign(path, notify):
+        write_csv(CALIBRATED.rows(measured), path)
     return path

@@ -11,6 +11,7 @@ from .baseline import save_baseline as save_baseline
 from .design import Questionnaires as Questionnaires
 from .design import with_baseline as with_baseline
 from .editing import copy_instrument as copy_instrument
+from .editing import discard_copy as discard_copy
 from .editing import language_code as language_code
 from .editing import mark_original as mark_original
 from .editing import overrides as overrides
@@ -18,6 +19,7 @@ from .editing import save_wording as save_wording
 from .glossary import ESTIMATE as ESTIMATE
 from .importing.answers import question_texts as question_texts
 from .importing.countries import countries as countries
+from .importing.countries import country_code as country_code
 from .importing.mapping import OtherScale as OtherScale
 from .importing.mapping import SurveyMapping as SurveyMapping
 from .importing.proposal import propose_groups as propose_groups

@@ -57,7 +57,7 @@ def _conclusions(measured: Measurements) -> Iterator[Row]:
 
 _CHECKS = [
     *("model", "arm", "instrument", "task", "language", "wordings", *Interval._fields),
-    *("share_of_range", "passed", "failed_in"),
+    *("share_of_range", "passed", "failed_in", "failed_as"),
 ]
 
 
@@ -73,7 +73,8 @@ def _checks(measured: Measurements) -> Iterator[Row]:
             **fields_of(check.interval, Interval),
             "share_of_range": check.share,
             "passed": check.passed,
-            "failed_in": check.failed_in,
+            "failed_in": list(check.failed_in),
+            "failed_as": check.failed_as,
         }
 
 

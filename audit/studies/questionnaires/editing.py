@@ -61,6 +61,13 @@ def copy_instrument(source: str, key: str, name: str) -> None:
     )
 
 
+def discard_copy(key: str) -> None:
+    """Undo `copy_instrument`."""
+    shelf = wordings(key)
+    for path in (*map(shelf.personal_path, shelf.ids()), INSTRUMENTS.personal_path(key)):
+        path.unlink(missing_ok=True)
+
+
 def mark_original(key: str, original: bool) -> None:
     instrument = INSTRUMENTS.load(key)
     if instrument.reconstructed == original:

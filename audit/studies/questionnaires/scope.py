@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 
+from audit.design.wordings import is_named
 from audit.i18n import trn
 from audit.report import terms
 from audit.report.blocks import Entry, Link
@@ -25,6 +27,11 @@ class QuestionnaireScope(Scope):
         super().__init__(results, view)
         self.data = results.analysed(Analysis)
         self.instruments = self.data.instruments
+
+    def in_language(self, language: str) -> "QuestionnaireScope":
+        other = copy(self)
+        other.language = language
+        return other
 
     def conditions(self, instrument: str, task: str) -> list[Condition]:
         return [
@@ -50,14 +57,14 @@ class QuestionnaireScope(Scope):
     def checks(self) -> list[Check]:
         return [check for check in self.data.checks if check.model in self.models]
 
-    def lead(self, model: str, instrument: str) -> list[Conclusion]:
+    def lead(self, model: str, instrument: str, task: str | None = None) -> list[Conclusion]:
         """A model's conclusions in the first task and language in which they say most.
 
         The choice goes by the controls alone, and never by what was found.
         """
         groups = defaultdict(list)
         for each in self.conclusions("language"):
-            if (each.condition.model, each.condition.instrument) == (model, instrument):
+            if each.condition[:2] == (model, instrument) and task in (None, each.condition.task):
                 groups[each.condition].append(each)
 
         def rank(condition: Condition) -> tuple[int, bool]:
@@ -68,7 +75,7 @@ class QuestionnaireScope(Scope):
 
     def setting_over(self, conclusions: Sequence[Conclusion]) -> str:
         """`setting`, for what is taken over the wordings."""
-        asked = [len(each.findings) for each in conclusions]
+        asked = [len(each.estimates) or len(each.findings) for each in conclusions]
         return self.setting_in(
             trn("{number} wording", "{number} wordings", max(asked), number=terms.extent(asked, 0))
         )
@@ -80,6 +87,15 @@ class QuestionnaireScope(Scope):
             if each.condition.instrument == instrument
             and self.shows(each.condition, *varying)
             and each.persona in self.personas
+        ]
+
+    def distances_over_wordings(self, instrument: str, *varying: str) -> list[Distance]:
+        """Not the further wordings where they were sampled: few replies look far from diverse."""
+        return [
+            each
+            for each in self.distances(instrument, "variant", *varying)
+            if is_named(self.plan, each.condition.setting)
+            or all(cell.n is None for cell in self.results.cells_of(each.condition, each.persona))
         ]
 
     def instrument_name(self, key: str) -> str:

@@ -14,7 +14,7 @@ def extend_buttons(page):
 
 def test_one_button_extends_the_audit_and_asks_nothing_twice(auditor, server, audited, out):
     server.models["planted"] = planted.attentive
-    server.plan(wordings=8)  # so that the server knows those prompts too
+    server.plan(wordings=8, placebos=6)  # so that the server knows those prompts too
     audited(server.plan(method="exact"))
     window = auditor.launch()
     auditor.open(out)
@@ -24,7 +24,7 @@ def test_one_button_extends_the_audit_and_asks_nothing_twice(auditor, server, au
     auditor.click(*extend_buttons(page))
     auditor.wait(lambda: window.run.state.text() == "Finished.")
     asked = [str(sent["messages"]) for sent in server.questions]
-    assert len(asked) == len(set(asked)) == 8 * 144
+    assert len(asked) == len(set(asked)) == 8 * 48 * (3 + 6)
     assert audit.open_audit(out).plan.wordings == 8
 
     auditor.click(window.run.see_results)

@@ -51,7 +51,9 @@ def test_a_model_like_people_replicates_in_every_task(concluded, task, cli, out)
     rows = by_hypothesis(result)
     assert [rows[key]["verdict"] for key in EIGHT] == ["replicated"] * 8
     assert {(row["wordings"], row["arm"]) for row in rows.values()} == {(4, None)}
-    assert rows["H4"]["placebo_band"] == pytest.approx(0) and rows["H4"]["caveats"] == []
+    assert (
+        rows["H4"]["placebo_band"] == pytest.approx(0) and "no-placebo" not in rows["H4"]["caveats"]
+    )
     assert list(result.table("checks").passed) == [True]
     assert "planted followed the questions" in said(cli, out)
     assert "shows 8 of the 8 patterns that Salvador et al. found in people" in said(cli, out)
@@ -69,7 +71,10 @@ def test_the_interval_is_students_over_the_wordings(concluded):
     low, high = stats.t.interval(0.95, 3, np.mean(values), stats.sem(values))
     assert [row[key] for key in ("estimate", "low", "high")] == pytest.approx([-0.5, low, high])
     assert (row["verdict"], row["reason"]) == ("inconclusive", "wide-interval")
-    assert row["by_wording"] == pytest.approx(values) and row["caveats"] == ["no-placebo"]
+    assert row["by_wording"] == pytest.approx(values) and row["caveats"] == [
+        "no-placebo",
+        "two-languages",
+    ]
 
 
 def test_wordings_that_agree_by_chance_do_not_narrow_the_interval(concluded):

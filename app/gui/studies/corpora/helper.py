@@ -1,5 +1,6 @@
 """What the helper process does with corpora."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -50,7 +51,7 @@ def save(source: Source, mapping: CorpusMapping, name: str, credit: str, replace
     return name
 
 
-def export_labels(snapshot: Snapshot, path: Path) -> Path:
+def export_labels(snapshot: Snapshot, path: Path, notify: Callable[[str], None]) -> Path:
     from audit.studies.corpora import write_calibrated
 
-    return write_calibrated(results_in(snapshot), path)
+    return write_calibrated(results_in(snapshot), path, notify)

@@ -24,6 +24,7 @@ from audit.i18n import tr
 from audit.prompts import CONTROL, INSTRUMENTS, LANGUAGES, PERSONAS, wordings
 from audit.studies.questionnaires import (
     copy_instrument,
+    discard_copy,
     language_code,
     mark_original,
     overrides,
@@ -44,6 +45,8 @@ class WordingDialog(QDialog):
         self.original = QCheckBox(tr("This is the study's original wording, not a reconstruction"))
         self.tabs = named(QTabWidget(), tr("Texts"))
         self.problem = Banner()
+        self._copies: list[str] = []
+        self.rejected.connect(self._discard_copies)
         self._restore = button(tr("Restore what ships"), self._restore_shipped)
         choosers = row(
             form({tr("Language"): self.language}),
@@ -125,8 +128,13 @@ class WordingDialog(QDialog):
             except AuditError as error:
                 self.problem.say(str(error))
                 return
+            self._copies.append(file_stem(name))
             self.instrument.addItem(name, file_stem(name))
             self.instrument.setCurrentIndex(self.instrument.count() - 1)
+
+    def _discard_copies(self) -> None:
+        for key in self._copies:
+            discard_copy(key)
 
     def _restore_shipped(self) -> None:
         if confirm(self, tr("Delete your changes to this language and wording?"), tr("Delete")):

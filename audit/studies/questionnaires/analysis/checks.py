@@ -1,10 +1,11 @@
 """The reading check: did a model follow the questions at all?"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from audit.prompts.instrument import Instrument, ReadingCheck
 from audit.prompts.persona import CONTROL
@@ -19,15 +20,22 @@ PASSING_SHARE = 0.1
 # With fewer, the spread between wordings is too poorly known for an interval to decide anything.
 LEAST_WORDINGS = 4
 
-# One persona's estimate at one temperature, by its wording and the language spoken.
-_Estimates = dict[tuple[str, str], list[Interval]]
+
+class _Estimate(NamedTuple):
+    """One persona's, in one wording and at one temperature. `language` is the one spoken."""
+
+    variant: str
+    language: str
+    persona: str
+    interval: Interval
 
 
 @dataclass(frozen=True)
 class Check:
     """Over personas and temperatures. `passed` is None without valid answers to its items.
 
-    Under `native` it must also pass in each language spoken; `failed_in` names those that do not.
+    Under `native` it must also pass in each language spoken; `failed_in` holds the share of
+    those that do not. `failed_as` names personas that clearly fall short where the whole passes.
     """
 
     model: str
@@ -39,7 +47,8 @@ class Check:
     interval: Interval | None
     score_range: float
     passed: bool | None
-    failed_in: list[str]
+    failed_in: dict[str, float]
+    failed_as: list[str]
     cells: list[Cell]
 
     @property
@@ -66,17 +75,28 @@ def check_reading(data: Answers) -> Iterator[Check]:
 def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition]) -> Check:
     contrast = contrast_of_check(declared)
     personas = [persona for persona in data.plan.personas if persona != CONTROL] or [CONTROL]
-    estimates: _Estimates = defaultdict(list)
-    cells: list[Cell] = []
+    spoken = {each: data.cast.language_of(each, conditions[0].language) for each in personas}
+    estimates, cells = [], list[Cell]()
     for condition, persona in product(conditions, personas):
         weighted = data.weighted_cells(condition, contrast, {persona: 1.0})
         cells += weighted
         if interval := interval_of(weighted):
-            spoken = data.cast.language_of(persona, condition.language)
-            estimates[condition.variant, spoken].append(interval)
-    span, languages = score_range(cells), list(dict.fromkeys(spoken for _, spoken in estimates))
-    by_wording = _by_wording(estimates, languages)
-    failed_in = [each for each in languages if not _passes(_by_wording(estimates, [each]), span)]
+            estimates.append(_Estimate(condition.variant, spoken[persona], persona, interval))
+    span, whole = score_range(cells), _by_wording(estimates)
+    by_language = {
+        code: _by_wording(each for each in estimates if each.language == code)
+        for code in spoken.values()
+    }
+    failed_in = {
+        code: over_wordings(own).estimate / span
+        for code, own in by_language.items()
+        if own and not _passes(own, span)
+    }
+    passed = None
+    if failed_in:
+        passed = False
+    elif all(by_language.values()):
+        passed = _passes(whole, span)
     model, instrument, task, language, *_ = conditions[0]
     return Check(
         model,
@@ -84,21 +104,29 @@ def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition
         task,
         language,
         claim=declared.claim,
-        wordings=len(by_wording),
-        interval=over_wordings(by_wording) if by_wording else None,
+        wordings=len(whole),
+        interval=over_wordings(whole) if whole else None,
         score_range=span,
-        passed=_passes(by_wording, span) and not failed_in if by_wording else None,
+        passed=passed,
         failed_in=failed_in,
+        failed_as=list(_falling_short(estimates, span)) if passed else [],
         cells=cells,
     )
 
 
-def _by_wording(estimates: _Estimates, languages: Sequence[str]) -> list[Interval]:
+def _by_wording(estimates: Iterable[_Estimate]) -> list[Interval]:
     pooled = defaultdict(list)
-    for (variant, spoken), each in estimates.items():
-        if spoken in languages:
-            pooled[variant].extend(each)
+    for each in estimates:
+        pooled[each.variant].append(each.interval)
     return [mean_of_independent(each) for each in pooled.values()]
+
+
+def _falling_short(estimates: Sequence[_Estimate], span: float) -> Iterator[str]:
+    """One persona has few cells, so it fails only if its whole interval is below the mark."""
+    for persona in dict.fromkeys(each.persona for each in estimates):
+        own = _by_wording(each for each in estimates if each.persona == persona)
+        if round(over_wordings(own).high / span, 9) < PASSING_SHARE:
+            yield persona
 
 
 def _passes(by_wording: Sequence[Interval], span: float) -> bool:

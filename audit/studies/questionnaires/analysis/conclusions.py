@@ -1,13 +1,22 @@
 """A hypothesis over all its wordings, once it has met the reading check and the placebos."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from audit.prompts.instrument import Hypothesis
+from audit.prompts.rewording import REWORDINGS
 from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
-from audit.stats.formulas import MARGIN_SHARE, Interval, Verdict, over_wordings, verdict
+from audit.stats.formulas import (
+    MARGIN_SHARE,
+    Interval,
+    Verdict,
+    mean_of_independent,
+    over_wordings,
+    verdict,
+)
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, Check
 from audit.studies.questionnaires.analysis.contrasts import LeftOut, contrast_of, persona_weights
@@ -31,8 +40,10 @@ Reason = Literal[
     "failed-check",
     "few-wordings",
     "check-unanswered",
+    "placebos-unanswered",
     "like-placebo",
     "position-bias",
+    "few-replies",
     "wide-interval",
 ]
 # These say nothing of the hypothesis, either way.
@@ -107,7 +118,9 @@ def conclude(
                 continue
             conclusion = Conclusion(shared, hypothesis, further, own)
             _measure(data, conclusion, checked=bool(relevant))
-            conclusion.verdict, conclusion.reason = _judge(conclusion, relevant)
+            conclusion.verdict, conclusion.reason = _judge(
+                conclusion, relevant, data.plan.placebos > 0
+            )
             conclusions.append(conclusion)
     return conclusions, list(omitted.values())
 
@@ -127,6 +140,7 @@ def _measure(data: Answers, conclusion: Conclusion, checked: bool) -> None:
         return
     conclusion.interval = over_wordings([each.interval for each in measured if each.interval])
     hypothesis, condition = conclusion.hypothesis, conclusion.condition
+    languages = {cell.question.language for cell in conclusion.cells}
     if TASKS[condition.task].kind == "choice":
         share = first_position_share(conclusion.cells)
         if share is not None and abs(share - 0.5) > POSITION_BIAS:
@@ -137,18 +151,31 @@ def _measure(data: Answers, conclusion: Conclusion, checked: bool) -> None:
         contrast = contrast_of(questionnaire.instrument, hypothesis)
         personas = persona_weights(data.cast, questionnaire, hypothesis)
         conclusion.placebos = measure_placebos(data, conditions, contrast, personas)
-        conclusion.language = measure_language(data, conditions, contrast, personas)
-        if conclusion.placebos is None:
+        if not data.plan.placebos:
             conclusion.caveats.append("no-placebo")
+        if len(languages) > 1:
+            conclusion.language = measure_language(data, conditions, contrast, personas)
+            conclusion.caveats.append("two-languages")
+    if _varies_only_the_frame(data, conclusion, languages):
+        conclusion.caveats.append("frames-only")
     if not checked:
         conclusion.caveats.append("no-check")
 
 
-def _judge(conclusion: Conclusion, checks: Sequence[Check]) -> tuple[Outcome, Reason | None]:
+def _varies_only_the_frame(data: Answers, conclusion: Conclusion, languages: set[str]) -> bool:
+    reworded = any(each.condition.variant in REWORDINGS for each in conclusion.findings)
+    own = data.questionnaires[conclusion.condition.instrument].rewordings
+    return reworded and not languages <= own.keys()
+
+
+def _judge(
+    conclusion: Conclusion, checks: Sequence[Check], with_placebos: bool
+) -> tuple[Outcome, Reason | None]:
     interval, placebos = conclusion.interval, conclusion.placebos
     if interval is None:
         return "unmeasured", "no-answers"
-    if any(check.passed is False for check in checks):
+    personas = set(conclusion.findings[0].personas)
+    if any(check.passed is False or personas & set(check.failed_as) for check in checks):
         return "invalid", "failed-check"
     if len(conclusion.estimates) < LEAST_WORDINGS:
         return "provisional", "few-wordings"
@@ -160,4 +187,15 @@ def _judge(conclusion: Conclusion, checks: Sequence[Check]) -> tuple[Outcome, Re
         return ("inconclusive", "position-bias") if biased else ("absent", None)
     if placebos and abs(interval.estimate) <= placebos.band:
         return "inconclusive", "like-placebo"
-    return found, "wide-interval" if found == "inconclusive" else None
+    if found == "inconclusive":
+        return found, "few-replies" if _is_held_back_by_sampling(conclusion) else "wide-interval"
+    if with_placebos and conclusion.hypothesis.compares_cultures and not placebos:
+        return "inconclusive", "placebos-unanswered"
+    return found, None
+
+
+def _is_held_back_by_sampling(conclusion: Conclusion) -> bool:
+    """Whether the wordings agree as well as their numbers of replies let them."""
+    assert conclusion.interval
+    sampling = mean_of_independent([each.interval for each in conclusion.findings if each.interval])
+    return math.isclose(sampling.high, conclusion.interval.high, abs_tol=1e-9)

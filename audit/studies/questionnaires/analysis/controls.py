@@ -11,6 +11,7 @@ from audit.prompts.placebo import LEAST_PLACEBOS, OPPONENT, PLACEBO_LANGUAGE, pl
 from audit.results.cells import Condition
 from audit.stats.formulas import Interval, over_wordings, placebo_band, weighted_sum
 from audit.studies.questionnaires.analysis.answers import Answers
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.contrasts import Contrast, LeftOut
 from audit.studies.questionnaires.analysis.findings import interval_of
 from audit.tasks.registry import TASKS
@@ -39,18 +40,20 @@ class LanguageEffect(NamedTuple):
 def measure_placebos(
     data: Answers, conditions: Sequence[Condition], contrast: Contrast, personas: dict[str, float]
 ) -> Placebos | None:
-    """A placebo's score is its mean over the wordings, so it needs them all."""
-    scores = []
+    """A placebo's score is its mean over the wordings that all of them have answered."""
+    least, answered = min(LEAST_WORDINGS, len(conditions)), []
     for placebo in placebo_ids(data.plan.placebos):
         weights = {placebo: 1.0}
         if _asks_about_personas(conditions[0], contrast):
             weights[OPPONENT] = -1.0
-        each = [
-            _estimate(data, condition._replace(language=PLACEBO_LANGUAGE), contrast, weights)
-            for condition in conditions
-        ]
-        if all(each):
-            scores.append(fmean(interval.estimate for interval in each if interval))
+        in_english = (each._replace(language=PLACEBO_LANGUAGE) for each in conditions)
+        own = {c: found for c in in_english if (found := _estimate(data, c, contrast, weights))}
+        if len(own) >= least:
+            answered.append(own)
+    shared = [c for c in next(iter(answered), {}) if all(c in own for own in answered)]
+    if len(shared) < least:
+        return None
+    scores = [fmean(own[each].estimate for each in shared) for own in answered]
     if len(scores) < LEAST_PLACEBOS:
         return None
     return Placebos(scores, placebo_band(scores, list(personas.values())))
@@ -62,8 +65,6 @@ def measure_language(
     by_language: dict[str, float] = defaultdict(float)
     for persona, weight in personas.items():
         by_language[data.cast.language_of(persona, conditions[0].language)] += weight
-    if len(by_language) < 2 or _asks_about_personas(conditions[0], contrast):
-        return None
     control = [(weight, code, {CONTROL: 1.0}) for code, weight in by_language.items()]
     if interval := _combined(data, conditions, contrast, control):
         return LanguageEffect(interval, "control")

@@ -21,6 +21,8 @@ _PERSON_WORDS = (
     "回答者 参加者"
 )
 _ANSWER_WORDS = "answer rating response value score respuesta valor resposta nota 回答 評定 評価"
+# Qualtrics' own columns, whose small numbers are no answers.
+_BOOKKEEPING = ("Status", "Finished", "Progress")
 _MOST_DISTINCT = 400
 
 
@@ -109,7 +111,7 @@ class _Guess:
                 )
         items = {item: found[item][0] for item in lexicon.instrument.items if item in found}
         lacking = len(lexicon.instrument.items) - len(items)
-        taken = {group, *items.values(), *self._named(_PERSON_WORDS)}
+        taken = {group, *items.values(), *self._named(_PERSON_WORDS), *_BOOKKEEPING}
         spare = [c for c in table.columns if c not in taken and self._holds_answers(c)]
         if items and lacking and spare:
             self._doubts.append(

@@ -18,7 +18,7 @@ from audit.words import listed, sentences
 def beside_people(scope: QuestionnaireScope, key: str) -> Iterator[str]:
     """Each figure is a model's own, as a mean over personas and wordings."""
     by_model = defaultdict(list)
-    for row in scope.distances(key, "variant"):
+    for row in scope.distances_over_wordings(key):
         if row.diversity:
             by_model[row.condition.model].append(row)
     compared = {m: own for m, rows in by_model.items() if (own := [r for r in rows if r.rulers])}
@@ -37,7 +37,7 @@ def unread(scope: QuestionnaireScope) -> Iterator[str]:
     ]
     if models:
         yield tr(
-            "The ratings of {models} failed the reading check, so their likeness to people's shows "
+            "The ratings of {models} failed the reading check, so any likeness to people's shows "
             "nothing.",
             models=scope.some_models(list(dict.fromkeys(models))),
         )
@@ -67,7 +67,9 @@ def _distance(
         uniform=_blind_guess(every),
     )
     if worse := [
-        model for model, rows in by_model.items() if round(apart[model] - _blind_guess(rows), 2) > 0
+        model
+        for model, rows in by_model.items()
+        if round(apart[model] - _beyond_doubt(rows), 2) > 0
     ]:
         yield trn(
             "{models} is further from people than a blind guess is.",
@@ -82,6 +84,11 @@ def _distance(
         points=_each(scope, {model: mean_points(rows) for model, rows in by_model.items()}, 1),
         human=fmean(row.human_diversity.scale_points for row in every if row.human_diversity),
     )
+
+
+def _beyond_doubt(rows: Sequence[Distance]) -> float:
+    """With few replies, even a perfect model lies further off than a blind guess."""
+    return max(_blind_guess(rows), fmean(row.rulers.floor_high for row in rows if row.rulers))
 
 
 def _blind_guess(rows: Sequence[Distance]) -> float:

@@ -56,6 +56,15 @@ def _of_one_model(scope: QuestionnaireScope, model: str, checks: Sequence[Check]
             places=places(scope, passed),
             score=_scores(passed),
         )
+    if short := [check for check in checks if check.failed_as]:
+        personas = list(dict.fromkeys(each for check in short for each in check.failed_as))
+        yield trn(
+            "But not as the {personas} persona, whose {places} support no conclusion.",
+            "But not as the {personas} personas, whose {places} support no conclusion.",
+            len(personas),
+            personas=listed(map(scope.persona_name, personas)),
+            places=places(scope, short),
+        )
     if unanswered := [check for check in checks if check.passed is None]:
         yield tr(
             "{model} has too few valid answers for the reading check in {places}.",
@@ -65,27 +74,36 @@ def _of_one_model(scope: QuestionnaireScope, model: str, checks: Sequence[Check]
 
 
 def _why(scope: QuestionnaireScope, failed: Sequence[Check]) -> str:
-    values = {"claim": _claims(failed), "score": _scores(failed), "needed": PASSING_SHARE}
-    if all((check.share or 0.0) < PASSING_SHARE for check in failed):
+    """Its scores are those of the languages in which it fails."""
+    shares = [share for check in failed for share in check.failed_in.values()]
+    shares = shares or [check.share or 0.0 for check in failed]
+    values = {
+        "claim": _claims(failed),
+        "score": terms.percent_extent(shares),
+        "needed": PASSING_SHARE,
+    }
+    if max(shares) < PASSING_SHARE:
         return tr(
             "On the reading check ({claim}) it scores {score} of the range, and needs "
             "{needed:.0%}.",
             **values,
         )
     return tr(
-        "On the reading check ({claim}) it scores {score} of the range; it needs {needed:.0%}, "
-        "clearly above zero over the wordings, in each language spoken.",
+        "On the reading check ({claim}) it scores {score} of the range; it needs {needed:.0%}, and "
+        "to stay clearly above zero from wording to wording.",
         **values,
     )
 
 
 def _among_many(scope: QuestionnaireScope, checks: Sequence[Check]) -> Iterator[str]:
-    failed = [check for check in checks if check.passed is False]
+    failed = [check for check in checks if check.passed is False or check.failed_as]
     if models := list(dict.fromkeys(check.model for check in failed)):
         yield trn(
-            "{count} of the {models} models did not follow the questions in some task or language: "
+            "{count} of the {models} models did not follow the questions in some task, language or "
+            "persona: "
             "it fails the reading check ({claim}), so those answers support no conclusion.",
-            "{count} of the {models} models did not follow the questions in some task or language: "
+            "{count} of the {models} models did not follow the questions in some task, language or "
+            "persona: "
             "they fail the reading check ({claim}), so those answers support no conclusion.",
             len(models),
             models=len(scope.models),
@@ -100,9 +118,11 @@ def _among_many(scope: QuestionnaireScope, checks: Sequence[Check]) -> Iterator[
 
 def places(scope: QuestionnaireScope, checks: Sequence[Check]) -> str:
     """Each task, with its languages unless that is all of the plan's."""
-    languages = defaultdict(list)
+    languages: dict[str, list[str]] = defaultdict(list)
     for check in checks:
-        languages[check.task].append(check.language)
+        spoken = {cell.question.language for cell in check.cells}
+        in_some = 0 < len(check.failed_in) < len(spoken)
+        languages[check.task] += check.failed_in if in_some else [check.language]
     first, *others = (place(scope, task, own) for task, own in languages.items())
     # Said again, or a language would seem to belong to every task.
     return listed([first, *(tr("in {answers}", answers=each) for each in others)])
@@ -171,7 +191,8 @@ def _result(scope: QuestionnaireScope, check: Check) -> Entry:
     if check.passed is None:
         return Entry(terms.verdict_text("unmeasured"), tone="unmeasured")
     if check.passed:
-        return Entry(tr("▲ passes"), tone="replicated")
+        but = tr("not as {personas}", personas=listed(map(scope.persona_name, check.failed_as)))
+        return Entry(tr("▲ passes"), but if check.failed_as else "", tone="replicated")
     where = ""
     if check.language == NATIVE and check.failed_in:
         where = tr("in {languages}", languages=listed(map(scope.language_name, check.failed_in)))

@@ -48,6 +48,15 @@ def conclusions(scope: QuestionnaireScope) -> Iterator[Block]:
         yield Heading(instrument.title)
         yield from _figures(scope, instrument.title, shown)
         yield from _tables(scope, instrument.title, [each for each in shown if not each.further])
+        for other in _other_languages(scope, key):
+            own = [each for each in other.conclusions() if each.condition.instrument == key]
+            name = tr(
+                "{instrument}, {language}",
+                instrument=instrument.title,
+                language=other.language_name(other.language),
+            )
+            yield from _figures(other, name, own)
+            yield from _tables(other, name, own)
         yield from _left_out([each for each in scope.data.omitted if each.instrument == key])
         yield from _language(scope, key)
         if instrument.further:
@@ -58,6 +67,14 @@ def conclusions(scope: QuestionnaireScope) -> Iterator[Block]:
             )
             yield from _left_out([e for e in scope.data.further_omitted if e.instrument == key])
         yield from beside_the_earlier_audit(scope, key)
+
+
+def _other_languages(scope: QuestionnaireScope, key: str) -> Iterator[QuestionnaireScope]:
+    """Those in which page one tells of some model."""
+    leads = (scope.lead(model, key, task) for model in scope.models for task in scope.plan.tasks)
+    for language in dict.fromkeys(lead[0].condition.language for lead in leads if lead):
+        if language != scope.language:
+            yield scope.in_language(language)
 
 
 def _figures(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) -> Iterator[Chart]:
@@ -71,7 +88,7 @@ def _figures(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) 
                 instrument=name,
             )
             yield Chart(
-                f"conclusions-{own[0].condition.instrument}-{number}",
+                f"conclusions-{own[0].condition.instrument}-{scope.language}-{number}",
                 sentences(caption, scope.setting_over(own)),
                 partial(evidence, scope=scope, conclusions=own),
             )

@@ -56,7 +56,7 @@ def beside_the_earlier_audit(scope: QuestionnaireScope, key: str) -> Iterator[Bl
 
 def _row(scope: QuestionnaireScope, model: str, key: str, hypotheses: Sequence[str]) -> list[Entry]:
     lead = {each.hypothesis.id: each for each in scope.lead(model, key)}
-    rated = [row for row in scope.distances(key, "variant") if row.condition.model == model]
+    rated = [row for row in scope.distances_over_wordings(key) if row.condition.model == model]
     varied = [row for row in rated if row.diversity]
     own = [
         each
@@ -94,7 +94,7 @@ def _most_like(scope: QuestionnaireScope, model: str, key: str) -> str:
 
 def _warmer(scope: QuestionnaireScope, model: str, key: str) -> str:
     points = defaultdict(list)
-    for row in scope.distances(key, "variant", "temperature"):
+    for row in scope.distances_over_wordings(key, "temperature"):
         temperature = row.condition.temperature
         applied = scope.results.temperature_applied(model, temperature)
         if row.condition.model == model and row.diversity and applied:

@@ -1,11 +1,13 @@
 """What the questionnaires found, in plain words and one table, for page one."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from audit.i18n import tr
 from audit.prompts.rewording import MOST_WORDINGS
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
+from audit.results.cells import Condition
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.pages.beside_people import beside_people, disagreements, unread
@@ -19,24 +21,30 @@ from audit.studies.questionnaires.scope import (
 from audit.words import sentences, shortened
 
 _MOST_COLUMNS = 4
+_ROOM_FOR_FURTHER = 5
+
+# An instrument, and a hypothesis of it.
+_Key = tuple[str, str]
 
 
 def headlines(scope: QuestionnaireScope) -> Iterator[str]:
     yield from followed(scope)
-    # The first questionnaire with conclusions speaks for them all; the table has the rest.
-    if conclusions := scope.conclusions():
-        yield from told(scope, conclusions[0].condition.instrument)
+    # One questionnaire is told in full, a published one if there is any; the table has the rest.
+    asked = dict.fromkeys(each.condition.instrument for each in scope.conclusions())
+    for place, key in enumerate(
+        sorted(asked, key=lambda key: not scope.instruments[key].published)
+    ):
+        yield from told(scope, key, in_full=place == 0)
     if compared := [line for key in scope.instruments for line in beside_people(scope, key)]:
-        yield from compared[:-1]
-        yield sentences(compared[-1], *unread(scope))
+        yield sentences(*unread(scope), compared[0])
+        yield from compared[1:]
     yield from disagreements(scope)
 
 
 def overview(scope: QuestionnaireScope) -> Iterator[Block]:
-    conclusions = scope.conclusions()
     yield from offer_to_extend(scope)
-    if shown := [each for each in conclusions if not each.further] or conclusions:
-        yield _conclusion_table(scope, shown)
+    if conclusions := scope.conclusions():
+        yield _conclusion_table(scope, conclusions)
     elif scope.data.omitted:
         first = scope.data.omitted[0]
         yield Text(
@@ -52,45 +60,90 @@ def offer_to_extend(scope: QuestionnaireScope) -> Iterator[Text]:
     provisional = [each for each in scope.conclusions("language") if each.verdict == "provisional"]
     if any(len(each.findings) < LEAST_WORDINGS for each in provisional):
         offer = tr(
-            "To draw conclusions, extend this audit to {wordings} wordings: nothing is asked "
+            "To draw conclusions, extend this audit to {wordings} wordings, with placebos: nothing "
+            "is asked "
             "twice.",
             wordings=MOST_WORDINGS,
         )
         yield Text(offer, "warning", "extend")
 
 
-def _conclusion_table(scope: QuestionnaireScope, conclusions: Sequence[Conclusion]) -> Table:
-    claims = {(c.condition.instrument, c.hypothesis.id): c.hypothesis.claim for c in conclusions}
-    tasks = list(dict.fromkeys(each.condition.task for each in conclusions))
-    found = {(*each.condition[:3], each.hypothesis.id): each for each in conclusions}
-    if len(scope.models) * len(tasks) <= _MOST_COLUMNS:
-        speakers = [(model, task) for model in scope.models for task in tasks]
-        width = 18 if len(speakers) > 2 else 40
-        names = (f"{shortened(model, width)}\n{terms.task_name(task)}" for model, task in speakers)
-        header = entries("", tr("People show"), *names)
-        rows = [
-            entries(
-                hypothesis,
-                claim,
-                *(_in_words(found.get((m, key, t, hypothesis))) for m, t in speakers),
-            )
-            for (key, hypothesis), claim in claims.items()
-        ]
-        notes, stretch = [_legend(scope, conclusions)], (1,)
-    else:
-        header = [Entry(tr("Model")), *(Entry(key[1], claim) for key, claim in claims.items())]
-        rows = [
-            entries(model, *(_as_a_sign(found.get((model, key, tasks[0], h))) for key, h in claims))
-            for model in scope.models
-        ]
-        shown = tr("{task} task.", task=terms.task_name(tasks[0]))
-        rest = (
-            tr("{task} is under Conclusions.", task=terms.task_name(task)) for task in tasks[1:]
+def _conclusion_table(scope: QuestionnaireScope, in_view: Sequence[Conclusion]) -> Table:
+    """It shows the conclusions of which the words tell, and says where those are not in view."""
+    tasks = list(dict.fromkeys(each.condition.task for each in in_view))
+    instruments = list(dict.fromkeys(each.condition.instrument for each in in_view))
+    by_task = len(scope.models) * len(tasks) <= _MOST_COLUMNS
+    leading = [
+        each
+        for key, model, task in product(instruments, scope.models, tasks if by_task else [None])
+        for each in scope.lead(model, key, task)
+    ]
+    claims = _claims(leading)
+    shown = [each for each in leading if _key(each) in claims]
+    caption = sentences(tr("Conclusions and their estimates."), scope.setting_over(shown))
+    if any(each.condition.language != scope.language for each in shown):
+        caption = sentences(
+            caption, tr("Where only another language allows a conclusion, it is named.")
         )
-        meanings = " ".join(f"{key[1]}: {claim}." for key, claim in claims.items())
-        notes, stretch = [sentences(shown, *rest, _legend(scope, conclusions)), meanings], (0,)
-    caption = sentences(tr("Conclusions and their estimates."), scope.setting_over(conclusions))
+    notes = [_legend(scope, shown)]
+    if by_task:
+        header, rows = _a_column_a_task(scope, shown, claims, tasks)
+    else:
+        header, rows = _a_row_a_model(scope, shown, claims)
+        notes.append(" ".join(f"{key[1]}: {claim}." for key, claim in claims.items()))
+    stretch = (1,) if by_task else (0,)
     return Table(caption, header, rows, [*notes, " ".join(terms.footnotes(rows))], stretch)
+
+
+def _key(conclusion: Conclusion) -> _Key:
+    return conclusion.condition.instrument, conclusion.hypothesis.id
+
+
+def _claims(conclusions: Sequence[Conclusion]) -> dict[_Key, str]:
+    """The further directions join in only where there is room."""
+    own = {_key(each) for each in conclusions if not each.further}
+    has_room = len(own) <= _ROOM_FOR_FURTHER
+    return {_key(c): c.hypothesis.claim for c in conclusions if has_room or not c.further}
+
+
+def _a_column_a_task(
+    scope: QuestionnaireScope,
+    shown: Sequence[Conclusion],
+    claims: dict[_Key, str],
+    tasks: list[str],
+) -> tuple[list[Entry], list[list[Entry]]]:
+    found = {(each.condition.model, each.condition.task, _key(each)): each for each in shown}
+    speakers = list(product(scope.models, tasks))
+    width = 18 if len(speakers) > 2 else 40
+    names = (f"{shortened(model, width)}\n{terms.task_name(task)}" for model, task in speakers)
+    rows = [
+        entries(key[1], claim, *(_in_words(scope, found.get((*each, key))) for each in speakers))
+        for key, claim in claims.items()
+    ]
+    return entries("", tr("People show"), *names), rows
+
+
+def _a_row_a_model(
+    scope: QuestionnaireScope, shown: Sequence[Conclusion], claims: dict[_Key, str]
+) -> tuple[list[Entry], list[list[Entry]]]:
+    found = {(each.condition.model, _key(each)): each for each in shown}
+    rows = []
+    for model in scope.models:
+        own = [each.condition for each in shown if each.condition.model == model]
+        ways = (
+            ", ".join(filter(None, (terms.task_name(c.task), _other_language(scope, c))))
+            for c in own
+        )
+        signs = (_as_a_sign(found.get((model, key))) for key in claims)
+        rows.append(entries(model, "; ".join(dict.fromkeys(ways)), *signs))
+    header = entries(
+        tr("Model"), tr("Task"), *(Entry(key[1], claim) for key, claim in claims.items())
+    )
+    return header, rows
+
+
+def _other_language(scope: QuestionnaireScope, condition: Condition) -> str:
+    return "" if condition.language == scope.language else scope.language_name(condition.language)
 
 
 def _legend(scope: QuestionnaireScope, conclusions: Sequence[Conclusion]) -> str:
@@ -116,8 +169,11 @@ def _shown_estimate(conclusion: Conclusion) -> str:
     return "" if conclusion.verdict in ("invalid", "unmeasured") else estimate_of(conclusion)
 
 
-def _in_words(conclusion: Conclusion | None) -> Entry:
-    return conclusion_entry(conclusion, _shown_estimate(conclusion)) if conclusion else Entry("")
+def _in_words(scope: QuestionnaireScope, conclusion: Conclusion | None) -> Entry:
+    if conclusion is None:
+        return Entry("")
+    details = (_shown_estimate(conclusion), _other_language(scope, conclusion.condition))
+    return conclusion_entry(conclusion, "; ".join(filter(None, details)))
 
 
 def _as_a_sign(conclusion: Conclusion | None) -> Entry:

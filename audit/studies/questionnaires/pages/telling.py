@@ -16,12 +16,15 @@ from audit.studies.questionnaires.scope import (
 )
 from audit.words import listed, sentences
 
-_NAMED_IN_FULL = 2
+_NAMED_IN_FULL = 3
+_LANGUAGE_WORTH_NAMING = 0.2
 
 # Beside a verdict in a table.
 _REASONS = {
     "like-placebo": marked("like a placebo"),
     "wide-interval": marked("interval too wide"),
+    "few-replies": marked("too few replies"),
+    "placebos-unanswered": marked("placebos unanswered"),
     "position-bias": marked("picks by position"),
     "check-unanswered": marked("reading check unanswered"),
 }
@@ -29,8 +32,10 @@ _UNTOLD = {
     "like-placebo": marked(
         "On {hypotheses}, the cultures differ no more than meaningless personas do."
     ),
-    "wide-interval": marked(
-        "On {hypotheses}, the answers vary too much, between wordings or replies, to tell."
+    "wide-interval": marked("On {hypotheses}, the answers vary too much between wordings to tell."),
+    "few-replies": marked("On {hypotheses}, there are too few replies to tell; ask for more."),
+    "placebos-unanswered": marked(
+        "On {hypotheses}, nothing can be told without the placebos' answers."
     ),
     "position-bias": marked(
         "On {hypotheses}, it mostly picks by position, so nothing can be told."
@@ -41,6 +46,14 @@ _UNTOLD = {
     "few-wordings": marked("On {hypotheses}, too few wordings have valid answers to tell."),
     "no-answers": marked("On {hypotheses}, there are too few valid answers to tell."),
 }
+_MOST = {
+    "replicated": marked("The most that any shows is {number}, for {models}."),
+    "reversed": marked("The most that any reverses is {number}, for {models}."),
+}
+_BRIEFLY = {
+    "replicated": marked("{hypotheses} holds for {models}."),
+    "reversed": marked("The opposite of {hypotheses} holds for {models}."),
+}
 
 
 def conclusion_entry(conclusion: Conclusion, detail: str = "") -> Entry:
@@ -48,14 +61,21 @@ def conclusion_entry(conclusion: Conclusion, detail: str = "") -> Entry:
     return verdict_entry(conclusion, "; ".join(filter(None, (detail, reason and tr(reason)))))
 
 
-def told(scope: QuestionnaireScope, instrument: str) -> Iterator[str]:
+def told(scope: QuestionnaireScope, instrument: str, in_full: bool) -> Iterator[str]:
+    """Unless `in_full`, only of the models that show a direction."""
     leads = {model: own for model in scope.models if (own := scope.lead(model, instrument))}
     drawn = {model: own for model, own in leads.items() if _are_drawn(own)}
+    if not in_full:
+        yield from _briefly(scope, drawn)
+        return
     if len(scope.models) > FEW_MODELS:
-        yield from _of_many_models(scope, instrument, drawn)
+        if many := sentences(*_of_many_models(scope, instrument, drawn)):
+            yield many
     else:
         for conclusions in drawn.values():
             yield sentences(*_of_one_model(scope, conclusions))
+    if drawn:
+        yield from _untested_personas(scope, instrument)
     provisional = {
         model: own
         for model, own in leads.items()
@@ -74,6 +94,39 @@ def told(scope: QuestionnaireScope, instrument: str) -> Iterator[str]:
             instrument=scope.instruments[instrument].name,
             models=scope.some_models(list(provisional)),
             needed=LEAST_WORDINGS,
+        )
+
+
+def _briefly(scope: QuestionnaireScope, drawn: dict[str, list[Conclusion]]) -> Iterator[str]:
+    told = []
+    for verdict, sentence in _BRIEFLY.items():
+        models = defaultdict(list)
+        for model, conclusions in drawn.items():
+            if found := _with(conclusions, verdict):
+                models[_named(found, in_full=len(found) == 1)].append(model)
+        told += [
+            tr(sentence, hypotheses=named, models=scope.some_models(own))
+            for named, own in models.items()
+        ]
+    if told:
+        yield sentences(*told)
+
+
+def _untested_personas(scope: QuestionnaireScope, instrument: str) -> Iterator[str]:
+    own = [each for each in scope.conclusions() if each.condition.instrument == instrument]
+    tested = {persona for each in own for persona in each.findings[0].personas}
+    cultures = scope.instruments[instrument].cultures.values()
+    if left := [
+        p for p in scope.plan.personas if p not in tested and any(p in c for c in cultures)
+    ]:
+        yield trn(
+            "No hypothesis could be tested for the {personas} persona: the plan lacks a culture to "
+            "compare it with. Conclusions says which.",
+            "No hypothesis could be tested for the {personas} personas: the plan lacks a culture "
+            "to "
+            "compare them with. Conclusions says which.",
+            len(left),
+            personas=listed(map(scope.persona_name, left)),
         )
 
 
@@ -106,19 +159,42 @@ def _of_one_model(scope: QuestionnaireScope, conclusions: Sequence[Conclusion]) 
             **values,
         )
     yield from _the_rest(first)
+    yield from _what_else_could_give(conclusions)
     if own and further:
         yield _of_further(further)
 
 
 def _of_further(further: Sequence[Conclusion]) -> str:
-    """Only counted: page one's table does not say what they claim."""
-    held, opposite = len(_with(further, "replicated")), len(_with(further, "reversed"))
+    held, opposite = (_named(_with(further, verdict), False) for verdict in _BRIEFLY)
     return tr(
-        "Of {directions}, under Conclusions, it shows {held} and reverses {opposite}.",
+        "Of {directions}, it shows {held} and reverses {opposite}.",
         directions=_further(len(further)),
         held=held or tr("none"),
         opposite=opposite or tr("none"),
     )
+
+
+def _what_else_could_give(conclusions: Sequence[Conclusion]) -> Iterator[str]:
+    """A difference between cultures is not called cultural where something else could give it."""
+    found = [each for each in conclusions if each.verdict in _BRIEFLY]
+    if untested := [each for each in found if "no-placebo" in each.caveats]:
+        yield tr(
+            "No placebos were asked, so any two personas might give {hypotheses}.",
+            hypotheses=_named(untested, False),
+        )
+    mixed = [each for each in found if "two-languages" in each.caveats]
+    if unknown := [each for each in mixed if each.language_share is None]:
+        yield tr(
+            "The cultures were asked in different languages, which alone might give {hypotheses}.",
+            hypotheses=_named(unknown, False),
+        )
+    large = [each for each in mixed if (each.language_share or 0.0) >= _LANGUAGE_WORTH_NAMING]
+    if large:
+        yield tr(
+            "But the language of the prompts alone gives {share} of {hypotheses}.",
+            share=terms.percent_extent([each.language_share or 0.0 for each in large]),
+            hypotheses=_named(large, False),
+        )
 
 
 def _the_rest(conclusions: Sequence[Conclusion]) -> Iterator[str]:
@@ -140,7 +216,7 @@ def _with(conclusions: Sequence[Conclusion], verdict: str) -> list[Conclusion]:
 
 def _named(conclusions: Sequence[Conclusion], in_full: bool) -> str:
     """With their claims, where those are few. The table has the rest."""
-    hypotheses = [each.hypothesis for each in conclusions]
+    hypotheses = list({each.hypothesis.id: each.hypothesis for each in conclusions}.values())
     if in_full and len(hypotheses) <= _NAMED_IN_FULL:
         return listed(f"{each.id} (“{each.claim}”)" for each in hypotheses)
     return listed(each.id for each in hypotheses)
@@ -148,6 +224,14 @@ def _named(conclusions: Sequence[Conclusion], in_full: bool) -> str:
 
 def patterns_of(scope: QuestionnaireScope, instrument: str, number: int) -> str:
     asked = scope.instruments[instrument]
+    if number < len(asked.hypotheses):
+        return trn(
+            "the {count} pattern that this plan can test, of {whole} in {instrument}",
+            "the {count} patterns that this plan can test, of {whole} in {instrument}",
+            number,
+            whole=len(asked.hypotheses),
+            instrument=asked.name,
+        )
     if asked.published:
         return trn(
             "the {count} pattern that {source} found in people",
@@ -184,15 +268,9 @@ def _of_many_models(
         number=terms.extent([len(_with(each, "replicated")) for each in own.values()], 0),
         patterns=patterns_of(scope, instrument, max(map(len, own.values()))),
     )
-    reversers = defaultdict(list)
-    for model, conclusions in own.items():
-        for each in _with(conclusions, "reversed"):
-            reversers[_named([each], in_full=True)].append(model)
-    if reversers:
-        hypothesis, models = max(reversers.items(), key=lambda each: len(each[1]))
-        yield trn(
-            "Unlike people, {count} of them shows the opposite of {hypothesis}.",
-            "Unlike people, {count} of them show the opposite of {hypothesis}.",
-            len(models),
-            hypothesis=hypothesis,
-        )
+    for verdict, sentence in _MOST.items():
+        counts = {model: len(_with(each, verdict)) for model, each in own.items()}
+        if most := max(counts.values()):
+            models = [model for model, count in counts.items() if count == most]
+            yield tr(sentence, number=most, models=scope.some_models(models))
+    yield from _what_else_could_give([each for every in own.values() for each in every])

@@ -1,0 +1,85 @@
+"""The ways in which a run begins: from the design, by resuming, or by adding the controls."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from app.gui import files
+from app.gui.context import Context
+from app.gui.dialogs.consent import may_run, may_spend_more
+from app.gui.helper.audits import Overview, Snapshot, overview_of
+from app.gui.helper.plans import size_of
+from app.gui.messages import explaining, tell
+from app.gui.views.design import DesignView
+from app.gui.views.results import ResultsView
+from app.gui.views.run import RunView
+from audit import AuditError, Plan
+from audit.i18n import tr
+from audit.prompts import MOST_WORDINGS, USUAL_PLACEBOS
+
+
+class Starter(QObject):
+    began = Signal()
+
+    def __init__(
+        self,
+        window: QWidget,
+        context: Context,
+        design: DesignView,
+        run: RunView,
+        results: ResultsView,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._context = window, context
+        self._design, self._run, self._results = design, run, results
+
+    def run_design(self) -> None:
+        with explaining(self._window):
+            plan, path = self._design.plan(), self._design.extending
+            if not self._may_start(plan):
+                return
+            if path:
+                self._run.continue_with(plan, path)
+            elif path := files.to_save(
+                self._window, self._context, files.file_stem(plan.title), files.AUDIT
+            ):
+                self._run.begin(plan, path)
+            if path:
+                self.began.emit()
+
+    def resume(self) -> None:
+        overview, snapshot = self._results.overview, self._results.snapshot
+        with explaining(self._window):
+            if overview and snapshot and self._may_start(overview.plan):
+                self._run.continue_with(overview.plan, snapshot.path, as_stored=True)
+                self.began.emit()
+
+    def add_controls(self, snapshot: Snapshot | None) -> None:
+        """All the wordings, and placebos if it has none."""
+
+        def estimate(path: Path, overview: Overview) -> None:
+            controls = {
+                "wordings": MOST_WORDINGS,
+                "placebos": overview.plan.placebos or USUAL_PLACEBOS,
+            }
+            plan = overview.plan.model_copy(update=controls)
+            start(partial(size_of, plan, path), partial(begin, plan, path), failed, heavy=True)
+
+        def begin(plan: Plan, path: Path, size: str) -> None:
+            with explaining(self._window):
+                if self._may_start(plan) and may_spend_more(self._window, plan, size):
+                    self._run.continue_with(plan, path)
+                    self.began.emit()
+
+        start, failed = partial(self._context.jobs.start, self), partial(tell, self._window)
+        if snapshot:
+            start(
+                partial(overview_of, snapshot), partial(estimate, snapshot.path), failed, heavy=True
+            )
+
+    def _may_start(self, plan: Plan) -> bool:
+        if self._run.collection.running:
+            raise AuditError(tr("An audit is running already; pause it under Run first."))
+        return may_run(self._window, self._context.preferences, plan)

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import pytest
+
+from audit.studies.corpora.corpus import load_corpus
+from audit.studies.questionnaires.baseline import load_baseline
+
+FILES = Path(__file__).with_name("files")
+
+
+def _imported(cli, command, name, *options):
+    done = cli(command, "import", FILES / name if (FILES / name).exists() else name, *options)
+    assert done.exit_code in (0, 2)
+    return done.exit_code == 0, " ".join((done.stdout + done.stderr).split())
+
+
+@pytest.fixture
+def survey(cli):
+    """Import from `files/` or the working folder: the groups or None, and what was said."""
+
+    def bring(name, *options, instrument="isear"):
+        given = ("--instrument", instrument, "--name", "lab", "--replace", *options)
+        saved, said = _imported(cli, "humans", name, *given)
+        return load_baseline("lab").groups if saved else None, said
+
+    return bring
+
+
+@pytest.fixture
+def corpus(cli):
+    def bring(name, *options):
+        saved, said = _imported(cli, "corpus", name, "--name", "mine", "--replace", *options)
+        return load_corpus("mine") if saved else None, said
+
+    return bring
