@@ -18,6 +18,7 @@ from audit.i18n import tr
 
 _ENCODINGS: dict[str, Any] = {
     "include_encodings": [
+        "ascii",
         "utf-8",
         "utf-8-sig",
         "utf-16",

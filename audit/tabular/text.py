@@ -90,7 +90,7 @@ class TextFile:
             return codecs.lookup(encoding_of(file.read(), self._path)).name
 
     def _about_the_encoding(self) -> str:
-        if self._encoding.startswith("utf-8"):
+        if self._encoding in ("ascii", "utf-8", "utf-8-sig"):
             return tr("Read {file} as UTF-8 text.", file=self._path.name)
         values = {"file": self._path.name, "encoding": self._encoding}
         with self._lines() as lines:

@@ -15,6 +15,7 @@ AUDITS = {
     "factors": "format-2/factors.audit.xz",
     "unfinished": "format-2/unfinished.audit.xz",
     "corpora": "format-2/corpora.audit.xz",
+    "controls": "format-3/controls.audit.xz",
 }
 
 

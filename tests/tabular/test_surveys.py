@@ -130,6 +130,11 @@ def test_the_encoding_is_said_with_a_line_to_check(survey, encoding):
     assert "México,1" not in Path("home/baselines/lab.json").read_text("utf-8")
 
 
+def test_plain_letters_need_no_checking(survey):
+    Path("a.csv").write_text(SMALL.replace("é", "e"))
+    assert "Read a.csv as UTF-8 text." in survey("a.csv")[1]
+
+
 def test_an_accent_far_down_a_file_still_tells_its_encoding(survey):
     Path("a.csv").write_bytes(
         (SMALL.replace("é", "e") + "Chile,\n" * 50_000 + "México,1").encode("cp1252")
