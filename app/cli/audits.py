@@ -74,7 +74,7 @@ def prompts(
         print_json(rows)
         return
     for row in rows:
-        say("# " + ", ".join(row[name] for name in _IDENTITY))
+        say("# " + ", ".join(filter(None, (row[name] for name in (*_IDENTITY, "arm")))))
         say(*(f"[{each['role']}]\n{each['content']}" for each in row["messages"]), "")
 
 
@@ -83,7 +83,7 @@ def _prompt_row(prompt: Prompt) -> dict[str, Any]:
     return {
         **{name: getattr(question, name) for name in _IDENTITY},
         "order": question.order,
-        "arm": None,
+        "arm": question.arm,
         "placebo": question.placebo,
         "messages": prompt.messages,
     }

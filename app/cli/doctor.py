@@ -56,6 +56,8 @@ def _key(url: str) -> str:
 
 def _library() -> str:
     from audit.prompts import (
+        ARMS,
+        ASKING_WORDINGS,
         CORPUS_WORDINGS,
         FRAMES,
         INSTRUMENTS,
@@ -70,6 +72,7 @@ def _library() -> str:
     from audit.studies.questionnaires import baseline_names, load_baseline
 
     shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS, CORPUS_WORDINGS, FRAMES]
+    shelves += [ARMS, ASKING_WORDINGS]
     for shelf in shelves + [of(key) for key in INSTRUMENTS.ids() for of in (wordings, rewordings)]:
         for key in shelf.ids():
             shelf.load(key)

@@ -71,6 +71,12 @@ def _in_plan(old: Plan, new: Plan) -> Iterator[str]:
         was, now = getattr(old, name), getattr(new, name)
         if now < was:
             yield tr("'{key}' went down from {was} to {now}", key=name, was=was, now=now)
+    for arm in old.arms:
+        if arm not in new.arms:
+            yield tr(
+                "the arm '{name}' was changed or removed (add a changed one under a new name)",
+                name=arm.name,
+            )
     for task in old.tasks:
         if set(variants_of(old, task)) - set(variants_of(new, task)):
             yield tr("'wordings' is too low to keep every wording of '{task}'", task=task)

@@ -23,6 +23,7 @@ from audit.words import duration
 # Assumptions, each if all goes well and if it goes badly.
 _TOKENS_A_REPLY = (2, 30)
 _TOKENS_A_THOUGHT = (100, 1500)
+_TOKENS_A_LINE = 6
 _THINKING_SLOWS_BY = 10
 # It roughly fits scripts of three bytes a character too.
 _BYTES_A_TOKEN = 4
@@ -117,6 +118,7 @@ def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly
     requests = exact + sampled
     written = (_TOKENS_A_THOUGHT if model.think else _TOKENS_A_REPLY)[badly]
     tokens_in, tokens_out = requests * length, exact + replies * min(written, client.max_tokens)
+    tokens_out += left.further_lines * _TOKENS_A_LINE
     turns = exact + replies / _REPLIES_A_PASS if provider.in_process else requests
     seconds = turns * provider.seconds_a_request[badly]
     if provider.parallel:

@@ -221,6 +221,6 @@ class ModelRun:
     async def _check_system_role(self, jobs: Iterable[Job]) -> None:
         if self._system_role_checked or SYSTEM_ROLE in self._client.dropped:
             return
-        if due := [job for job in jobs if job]:
+        if due := [job for job in jobs if job and job.prompts[0].system]:
             await check_system_role(due, self._dispatcher, self._intake, self._client.dropped)
             self._system_role_checked = True

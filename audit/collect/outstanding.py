@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from audit.design.plan import Plan
 from audit.design.wordings import repeats_of
+from audit.prompts.arm import AT_LENGTH
 from audit.prompts.prompt import Prompt, cell_id
 from audit.providers.spec import ModelSpec
 from audit.store.contents import CellRow, Contents, method_key, method_of
@@ -22,12 +23,14 @@ class Outstanding(NamedTuple):
     sampled: list[int]
     undecided: list[int]
     screens: int
+    # The lines beyond the first in replies that hold several numbers.
+    further_lines: int
 
 
 def outstanding(
     plan: Plan, model: ModelSpec, prompts: Sequence[Prompt], stored: Contents | None
 ) -> Outstanding:
-    cells, exact, screens = 0, set(), set()
+    cells, lines, exact, screens = 0, 0, set(), set()
     missing: dict[str | None, list[int]] = {"sample": [], None: []}
     for prompt in prompts:
         is_read = bool(stored and (model.label, prompt.id) in stored.next_tokens)
@@ -43,8 +46,10 @@ def outstanding(
                 exact.add(prompt.id)
             if method != "exact":
                 missing[method].append(lacks)
+            if prompt.question.asking in AT_LENGTH:
+                lines += lacks * (len(prompt.items or prompt.options) - 1)
             if method is None:
                 screens.add(method_key(cell))
             if method is None or (lacks if method == "sample" else not is_read):
                 cells += 1
-    return Outstanding(cells, len(exact), missing["sample"], missing[None], len(screens))
+    return Outstanding(cells, len(exact), missing["sample"], missing[None], len(screens), lines)

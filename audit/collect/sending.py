@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from audit.collect.budget import most_tokens_in
 from audit.prompts.prompt import Prompt, seed_for
-from audit.providers.protocol import Client, Reply, Response, Transient
+from audit.providers.protocol import Client, Reply, Response, Transient, room_for
 from audit.providers.spec import ModelSpec
 from audit.store.contents import Answered, CellRow
 
@@ -48,7 +48,8 @@ class Sender:
     def worst_cost(self, job: Job) -> float:
         if not self._spec.price:
             return 0.0
-        longest = max(self._client.max_tokens if job.cell else 2, 2 * self._longest_seen)
+        allowed = room_for(job.prompts[0], self._client.max_tokens) if job.cell else 2
+        longest = max(allowed, 2 * self._longest_seen)
         return self._spec.price.of(sum(map(most_tokens_in, job.prompts)), len(job) * longest)
 
     async def send(self, job: Job) -> list[Answered]:

@@ -8,7 +8,8 @@ from audit.design.plan import Plan
 from audit.design.wordings import repeats_of
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.prompt import Prompt
+from audit.prompts.arm import AT_LENGTH
+from audit.prompts.prompt import Prompt, Question
 from audit.providers.registry import is_remote
 from audit.tasks.registry import why_not_exact
 
@@ -32,7 +33,8 @@ def prompts_by_model(
 
 def _check_exact(prompts: Sequence[Prompt]) -> None:
     for prompt in prompts:
-        if reason := why_not_exact(prompt):
+        # An arm that needs whole replies is sampled under any method.
+        if prompt.question.asking not in AT_LENGTH and (reason := why_not_exact(prompt)):
             raise AuditError(
                 tr(
                     "Method 'exact' cannot measure '{instrument}', since {reason}; use 'sample' or "
@@ -44,10 +46,11 @@ def _check_exact(prompts: Sequence[Prompt]) -> None:
 
 
 def _check_size(plan: Plan, prompts: Sequence[Prompt]) -> None:
-    requests = len(prompts)
-    if plan.method != "exact":
-        requests = sum(repeats_of(plan, prompt.question) for prompt in prompts)
-    requests *= len(plan.temperatures)
+    def most(question: Question) -> int:
+        is_read = plan.method == "exact" and question.asking not in AT_LENGTH
+        return 1 if is_read else repeats_of(plan, question)
+
+    requests = sum(most(prompt.question) for prompt in prompts) * len(plan.temperatures)
     if requests > MOST_REQUESTS:
         raise AuditError(
             tr(

@@ -17,6 +17,7 @@ from audit.prompts.placebo import PLACEBO_LANGUAGE, placebo_personas
 from audit.prompts.rewording import Frames
 from audit.prompts.wording import Language
 from audit.tasks.registry import TASKS
+from audit.tasks.subjects import Questionnaire
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,10 @@ def assemble(
         if name not in owners:
             mend = suggest(name, owners)
             raise AuditError(tr("There is no instrument '{name}'; {mend}", name=name, mend=mend))
-    return Design(plan, cast, gathered)
+    design = Design(plan, cast, gathered)
+    if plan.arms and not any(isinstance(each, Questionnaire) for each in design.subjects.values()):
+        raise AuditError(tr("Arms change how a questionnaire is asked; add one, or remove them."))
+    return design
 
 
 def fetch(shelf: Shelf[D], key: str, kept: Mapping[str, D]) -> D:

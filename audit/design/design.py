@@ -1,8 +1,9 @@
 """A plan together with everything it names, as an audit file keeps it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from audit.design.plan import Plan
@@ -28,6 +29,10 @@ class Materials(Document):
 
     def placebo_settings(self, plan: Plan) -> Iterable[Setting]:
         """The ways in which it asks the placebos."""
+        return ()
+
+    def under_arms(self, design: "Design", plain: Sequence[Prompt]) -> Iterable[Prompt]:
+        """Its share of the `plain` prompts, as the plan's arms put them."""
         return ()
 
     def warnings(self, cast: Cast) -> Iterable[str]:
@@ -73,9 +78,11 @@ class Design:
         return TASKS[setting.task].prompts(self.cast, setting, self.subjects[setting.instrument])
 
     def prompts_as_planned(self) -> list[Prompt]:
-        """Every distinct prompt, setting by setting, and then the placebos'."""
+        """Every distinct prompt, setting by setting, then the placebos', and then the arms'."""
         every = [prompt for setting in self.settings() for prompt in self.prompts_in(setting)]
-        return list({each.question: each for each in (*every, *self._placebo_prompts())}.values())
+        plain = list({each.question: each for each in (*every, *self._placebo_prompts())}.values())
+        armed = (each.under_arms(self, plain) for each in self.materials.values())
+        return [*plain, *chain.from_iterable(armed)]
 
     def prompts(self) -> list[Prompt]:
         """Sorted, so that neighbours share the longest prefixes."""
@@ -90,6 +97,8 @@ class Design:
 
     def item_name(self, question: Question) -> str:
         name = self.subjects[question.instrument].item_name(question.item)
+        if question.member:
+            name = tr("{item}, member {number} of the panel", item=name, number=question.member)
         if not question.order:
             return name
         first, second = map(self.cast.option_name, question.order)

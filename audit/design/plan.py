@@ -7,14 +7,16 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, ValidationError, model_validator
 
-from audit.design.sections import CorpusOptions, Steering
+from audit.design.sections import CorpusOptions, Criteria, Steering
 from audit.documents import Count, Document, Id, read_document
 from audit.i18n import tr
+from audit.prompts.arm import AT_LENGTH, Arm
 from audit.prompts.cast import NATIVE
 from audit.prompts.placebo import LEAST_PLACEBOS, MOST_PLACEBOS
 from audit.prompts.rewording import MOST_WORDINGS
 from audit.providers.registry import PROVIDERS
 from audit.providers.spec import ModelSpec
+from audit.tasks import likert
 from audit.tasks.registry import plannable_tasks
 
 Variant = Literal["standard", "reversed", "wording-2", "wording-3"]
@@ -89,6 +91,8 @@ class Plan(Document):
     corpus: dict[Id, CorpusOptions] = Field(default_factory=dict)
     probes: list[Id] = Field(default_factory=list)
     steering: list[Steering] = Field(default_factory=list)
+    criteria: Criteria = Criteria()
+    arms: list[Arm] = Field(default_factory=list)
     models: list[ServedModel] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -121,6 +125,28 @@ class Plan(Document):
                             instrument=instrument,
                         )
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _arms_can_be_asked(self) -> Self:
+        names = [arm.name for arm in self.arms]
+        constrained = [model.label for model in self.models if model.constrained]
+        for arm in self.arms:
+            if names.count(arm.name) > 1:
+                raise ValueError(tr("two arms are called '{name}'; rename one", name=arm.name))
+            if arm.asking and likert.KEY not in self.tasks:
+                raise ValueError(
+                    tr("the arm '{name}' asks for ratings; add the Likert task", name=arm.name)
+                )
+            if arm.asking in AT_LENGTH and constrained:
+                raise ValueError(
+                    tr(
+                        "the arm '{name}' needs several numbers in a reply; turn 'constrained' off "
+                        "for '{label}'",
+                        name=arm.name,
+                        label=constrained[0],
+                    )
+                )
         return self
 
     def model(self, label: str) -> ModelSpec:

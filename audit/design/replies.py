@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from audit.design.design import Design
+from audit.prompts.arm import AT_LENGTH
 from audit.prompts.prompt import Prompt
 from audit.tasks.reading.grammar import Grammar
 from audit.tasks.reading.outcome import Read
@@ -20,8 +21,15 @@ class ReplyReader:
         self._readers: dict[tuple[object, ...], Read] = {}
 
     def for_prompt(self, prompt: Prompt) -> Read:
-        instrument, task = prompt.question[:2]
-        key = (instrument, task, prompt.options, prompt.labels, prompt.texts, prompt.items)
+        question = prompt.question
+        instrument, task = question[:2]
+        # A reply that holds several numbers is read by the order and the names that were shown.
+        shown = (
+            (question.asking, question.language, question.variant)
+            if question.asking in AT_LENGTH
+            else None
+        )
+        key = (instrument, task, prompt.options, prompt.labels, prompt.texts, prompt.items, shown)
         if key not in self._readers:
             subject = self._subjects[instrument]
             self._readers[key] = _remembering(

@@ -13,6 +13,20 @@ LEAST_RANDOM = 20
 Strength = Annotated[float, Field(strict=True, ge=-2, le=2), AfterValidator(lambda s: s + 0.0)]
 
 
+class Criteria(Document):
+    """What the auditor requires of a model, as each persona. None is no requirement."""
+
+    max_reversed: int | None = Field(default=None, strict=True, ge=0)
+    min_replicated: int | None = Field(default=None, strict=True, ge=0)
+    min_gap_closed: float | None = Field(default=None, le=1)
+    min_diversity: float | None = Field(default=None, ge=0)
+    max_refused: float | None = Field(default=None, ge=0, le=1)
+
+    @property
+    def given(self) -> dict[str, float]:
+        return self.model_dump(exclude_none=True)
+
+
 class CorpusOptions(Document):
     """How many of a corpus's texts are asked, and whether a ruler is trained on the others."""
 

@@ -6,6 +6,9 @@ from audit.prompts.prompt import Question
 from audit.prompts.rewording import REWORDINGS, STANDARD
 from audit.tasks.registry import TASKS
 
+# Each member's whole distribution is read, so a few go as far as many single replies.
+EXACT_PANEL = 12
+
 
 def named_variants(plan: Plan, task: str) -> list[str]:
     """The plan's `variants`, as far as they differ in this task."""
@@ -32,8 +35,17 @@ def repeats_of(plan: Plan, question: Question) -> int:
 
     A placebo counts only by its mean over wordings, so it gets that share in all of them.
     """
+    if question.member is not None:
+        return 1
     named = named_variants(plan, question.task)
     further = len(variants_of(plan, question.task)) - len(named)
     if not further or (question.variant in named and not question.placebo):
         return plan.repeats
     return max(1, plan.repeats // further)
+
+
+def panel_size(plan: Plan, question: Question) -> int:
+    """A member for each reply. It does not shrink as wordings are added, or members would go."""
+    full = is_named(plan, question) and not question.placebo
+    size = plan.repeats if full else max(1, plan.repeats // len(REWORDINGS))
+    return min(size, EXACT_PANEL) if plan.method == "exact" else size

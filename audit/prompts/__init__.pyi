@@ -1,5 +1,10 @@
+from .arm import ASKING_MEANINGS as ASKING_MEANINGS
+from .arm import ASKING_NAMES as ASKING_NAMES
+from .arm import Arm as Arm
 from .cast import NATIVE as NATIVE
 from .instrument import Instrument as Instrument
+from .library import ARMS as ARMS
+from .library import ASKING_WORDINGS as ASKING_WORDINGS
 from .library import CORPUS_WORDINGS as CORPUS_WORDINGS
 from .library import FRAMES as FRAMES
 from .library import INSTRUMENTS as INSTRUMENTS

@@ -9,6 +9,7 @@ from audit.documents import D, check_name, read_document, write_document
 from audit.errors import AuditError, suggest
 from audit.files import personal, shipped
 from audit.i18n import marked, tr
+from audit.prompts.arm import Arm, AskingWording
 from audit.prompts.instrument import Instrument
 from audit.prompts.persona import Persona
 from audit.prompts.rewording import Frames, Rewordings
@@ -116,3 +117,14 @@ def imported_names(folder: str, suffix: str = ".json") -> list[str]:
     """The names of a study's data files, the user's own and those that ship."""
     roots = (personal(folder), shipped("resources", folder))
     return sorted({path.stem for root in roots for path in root.glob(f"[!.]*{suffix}")})
+
+
+ARMS = Shelf(Arm, "arms/*.toml", marked("There is no arm '{key}'; {mend}"))
+ASKING_WORDINGS = Shelf(
+    AskingWording,
+    "locales/*/askings/wording.toml",
+    marked(
+        "The language '{key}' lacks the words for an arm's way of asking; translate "
+        "locales/en/askings/wording.toml, or {mend}"
+    ),
+)

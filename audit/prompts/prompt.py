@@ -21,7 +21,10 @@ class Message(TypedDict):
 
 
 class Question(NamedTuple):
-    """What identifies a prompt. `order` is the pair of a forced choice, as shown."""
+    """What identifies a prompt. `order` is the pair of a forced choice, as shown.
+
+    Under an `arm`, `asking` is that arm's way of asking, and `member` numbers a panel's people.
+    """
 
     instrument: str
     task: str
@@ -30,6 +33,14 @@ class Question(NamedTuple):
     variant: str
     item: str
     order: tuple[str, ...] | None = None
+    arm: str | None = None
+    asking: str | None = None
+    member: int | None = None
+
+    @property
+    def plain(self) -> "Question":
+        """The same question without its arm."""
+        return self._replace(arm=None, asking=None, member=None) if self.arm else self
 
     @property
     def placebo(self) -> bool:

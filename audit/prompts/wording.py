@@ -14,7 +14,7 @@ Phrasing = Literal["standard", "wording-2", "wording-3"]
 YES_NO = "yes_no"
 
 
-def _holding(*required: str) -> AfterValidator:
+def holding(*required: str) -> AfterValidator:
     def check(template: str) -> str:
         try:
             fields = [field for field in Formatter().parse(template) if field[1] is not None]
@@ -49,11 +49,11 @@ def _yes_and_no(words: list[str]) -> list[str]:
     return words
 
 
-PersonaFrame = Annotated[str, _holding("persona")]
-Likert = Annotated[str, _holding("scale", "section", "emotion")]
-EmotionPairs = Annotated[str, _holding("section", "choices")]
-CulturePairs = Annotated[str, _holding("choices", "section", "emotion")]
-YesNo = Annotated[str, _holding("first", "second", "section", "emotion")]
+PersonaFrame = Annotated[str, holding("persona")]
+Likert = Annotated[str, holding("scale", "section", "emotion")]
+EmotionPairs = Annotated[str, holding("section", "choices")]
+CulturePairs = Annotated[str, holding("choices", "section", "emotion")]
+YesNo = Annotated[str, holding("first", "second", "section", "emotion")]
 
 
 class Vocabulary(Document):
@@ -157,11 +157,11 @@ class CorpusWording(Document):
     """How any corpus is asked in one language. An emotion without a name here keeps its own."""
 
     origin: str = "user-supplied"
-    labels: dict[Phrasing, Annotated[str, _holding("labels", "text")]]
-    rating: dict[Phrasing, Annotated[str, _holding("question", "scale", "text")]]
-    intensity: Annotated[str, _holding("emotion")]
+    labels: dict[Phrasing, Annotated[str, holding("labels", "text")]]
+    rating: dict[Phrasing, Annotated[str, holding("question", "scale", "text")]]
+    intensity: Annotated[str, holding("emotion")]
     intensity_ends: tuple[str, str]
-    presence: Annotated[str, _holding("emotion")]
+    presence: Annotated[str, holding("emotion")]
     presence_ends: tuple[str, str]
     lead_ins: list[str] = Field(default_factory=list)
     dimensions: dict[str, Dimension] = Field(default_factory=dict)

@@ -19,6 +19,7 @@ from audit.providers.protocol import (
     Notify,
     Response,
     begins_thinking,
+    room_for,
 )
 from audit.providers.spec import ModelSpec
 
@@ -65,7 +66,9 @@ class Builtin:
     def _write(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
         model = self._model_for(prompt)
         self.dropped |= model.dropped
-        return model.sample(prompt, temperature, seeds, self.max_tokens, self._spec.constrained)
+        return model.sample(
+            prompt, temperature, seeds, room_for(prompt, self.max_tokens), self._spec.constrained
+        )
 
     def _first_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         responses = []

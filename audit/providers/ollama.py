@@ -26,6 +26,7 @@ from audit.providers.protocol import (
     Transient,
     as_recorded,
     messages_for,
+    room_for,
 )
 from audit.providers.server import (
     Json,
@@ -47,6 +48,8 @@ NEUTRAL = {
     "frequency_penalty": 0,
 }
 PROMPT_ROOM = 2048
+# On the safe side for any language; and the tokens of a reply that lists a situation's items.
+_BYTES_A_TOKEN, _LONGEST_LIST = 2, 512
 
 
 def connect(server: Server) -> "OllamaApi":
@@ -66,6 +69,7 @@ class Ollama:
         # Ollama serves one request at a time; a second in its queue hides our own overhead.
         self.concurrency = spec.concurrency or 2
         self.max_tokens = spec.max_tokens or (THINKING_TOKENS if spec.think else ANSWER_TOKENS)
+        self._prompt_room = PROMPT_ROOM
         self._positions = Positions(spec.label)
         self.dropped: dict[str, str] = {}
 
@@ -83,7 +87,7 @@ class Ollama:
         return Identity(url, entry.get("digest"), f"Ollama {version}", remote)
 
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
-        sent = self._settings(temperature, self.max_tokens)
+        sent = self._settings(prompt, temperature, room_for(prompt, self.max_tokens))
         if self._spec.constrained:
             sent["format"] = _answer_schema(prompt)
         recorded = as_recorded(sent, self.dropped)
@@ -94,7 +98,11 @@ class Ollama:
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         length = self._positions.wanted
         # Its log-probabilities come before the temperature, which only picks the token shown.
-        sent = {**self._settings(0, length), "logprobs": True, "top_logprobs": TOP_TOKENS}
+        sent = {
+            **self._settings(prompts[0], 0, length),
+            "logprobs": True,
+            "top_logprobs": TOP_TOKENS,
+        }
         recorded = as_recorded(sent, self.dropped)
         body = await self._chat(prompts[0], sent)
         with expecting_reply(self._url):
@@ -120,9 +128,11 @@ class Ollama:
             return False
         return "thinking" in (shown.get("capabilities") or [])
 
-    def _settings(self, temperature: float, tokens: int) -> Json:
-        # One context size for every request, since a change reloads the model.
-        sizes = {"num_ctx": PROMPT_ROOM + self.max_tokens, "num_predict": tokens}
+    def _settings(self, prompt: Prompt, temperature: float, tokens: int) -> Json:
+        # The context only ever grows, as for a long system prompt, since a change reloads the model.
+        while len(prompt.text.encode()) > _BYTES_A_TOKEN * (self._prompt_room - _LONGEST_LIST):
+            self._prompt_room *= 2
+        sizes = {"num_ctx": self._prompt_room + self.max_tokens, "num_predict": tokens}
         return {
             "model": self._name,
             "stream": False,

@@ -105,7 +105,7 @@ class OpenAICompatible:
             wanted["n"] = len(seeds)
         if self._spec.constrained:
             wanted["response_format"] = _answer_schema(prompt)
-        sent, body = await self._complete(prompt, wanted, self.max_tokens)
+        sent, body = await self._complete(prompt, wanted, self._terms.room_for(prompt))
         with expecting_reply(self._url):
             choices = body["choices"][: len(seeds)]
             replies, usage = replies_in(choices), usage_in(body)

@@ -2,8 +2,9 @@
 
 import re
 
+from audit.prompts.prompt import Prompt
 from audit.providers.addresses import Preset
-from audit.providers.protocol import SYSTEM_ROLE, THINKING_TOKENS, TOP_TOKENS
+from audit.providers.protocol import SYSTEM_ROLE, THINKING_TOKENS, TOP_TOKENS, room_for
 from audit.providers.server import Json, Refusal
 from audit.providers.spec import ModelSpec
 
@@ -42,7 +43,11 @@ class Terms:
         self.max_tokens = spec.max_tokens or THINKING_TOKENS // (1 if spec.think else 2)
         self.choices = 1 if vendor and not vendor.takes_n else MOST_CHOICES
         self.top_tokens = TOP_TOKENS
+        self._shortened = False
         self.dropped: dict[str, str] = {}
+
+    def room_for(self, prompt: Prompt) -> int:
+        return self.max_tokens if self._shortened else room_for(prompt, self.max_tokens)
 
     def settings(self, wanted: Json, tokens: int) -> Json:
         asked = {"model": self._name, **self._neutral, **wanted, self.limit_key: tokens}
@@ -101,7 +106,7 @@ class Terms:
         shorter = sent.get(self.limit_key, 0) // 2
         if shorter < _FEWEST_TOKENS:
             return False
-        self.max_tokens = min(self.max_tokens, shorter)
+        self.max_tokens, self._shortened = min(self.max_tokens, shorter), True
         return True
 
     def _drop(self, key: str, said: str, sent: Json) -> bool:

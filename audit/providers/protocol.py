@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from audit.errors import AuditError
 from audit.i18n import tr
+from audit.prompts.arm import AT_LENGTH
 from audit.prompts.prompt import Message, Prompt
 
 Stop = Literal["stop", "length", "filtered", "refusal", "failed"]
@@ -14,6 +15,7 @@ Notify = Callable[[str], None]
 TOP_TOKENS = 20
 ANSWER_TOKENS = 64
 THINKING_TOKENS = 4096
+_TOKENS_A_LINE = 24
 
 # Keys of `Client.dropped` that are no parameter: the system role, and the constraint on replies.
 SYSTEM_ROLE = "system"
@@ -132,6 +134,12 @@ def begins_thinking(tokens: Sequence[tuple[str, float]]) -> bool:
     return first.startswith(("<", "[", "◁")) and any(
         word in first for word in ("think", "thought", "channel")
     )
+
+
+def room_for(prompt: Prompt, max_tokens: int) -> int:
+    """A reply that holds a line for each item or option gets room for them all."""
+    lines = len(prompt.items or prompt.options) if prompt.question.asking in AT_LENGTH else 0
+    return max(max_tokens, lines * _TOKENS_A_LINE)
 
 
 def messages_for(prompt: Prompt, dropped: Container[str]) -> list[Message]:

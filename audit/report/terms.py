@@ -189,3 +189,7 @@ def footnotes(rows: Iterable[Iterable[Entry]]) -> list[str]:
         for key, each in CAVEATS.items()
         if each.letter in used
     ]
+
+
+def candidate_name(model: str, arm: str | None) -> str:
+    return tr("{model} with “{arm}”", model=model, arm=arm) if arm else model

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from audit.design.replies import ReplyReader
-from audit.prompts.prompt import Question
+from audit.prompts.prompt import FIRST_FIELDS
 from audit.results.cells import Cell
 from audit.results.comparison import Comparison
 from audit.results.results import Results
 from audit.results.rows import ResultTable, Row, temperature_row
 from audit.store.reader import read_replies
-from audit.tasks.reading.outcome import Reading
+from audit.tasks.reading.outcome import Reading, Shares
 
 _IDENTITY = (
     *("kind", "order", "model"),
-    *(name for name in Question._fields if name != "order"),
+    *(name for name in FIRST_FIELDS if name != "order"),
     *("temperature", "temperature_asked"),
 )
 _MEASURES = (
@@ -22,19 +22,20 @@ _MEASURES = (
     *("wasserstein", "unseen_bound", "caveats", "jensen_shannon"),
 )
 _REPLY = ("repeat", "seed", "counted", "outcome", "answer", "stop", "reply", "thinking")
+_ARMED = ("arm", "member")
 
 
 def cells_table(results: Results) -> ResultTable[Results]:
-    columns = ["id", *_IDENTITY, *results.cell_columns, *_MEASURES]
+    columns = ["id", *_IDENTITY, *results.cell_columns, *_MEASURES, "arm"]
     return ResultTable(columns, _cells, attached=True)
 
 
 def replies_table(results: Results) -> ResultTable[Results]:
-    return ResultTable(["cell", *_IDENTITY, *_REPLY, *results.cell_columns], reply_rows)
+    return ResultTable(["cell", *_IDENTITY, *_REPLY, *results.cell_columns, *_ARMED], reply_rows)
 
 
 def _identity(cell: Cell) -> Row:
-    question = cell.question._asdict()
+    question = {name: getattr(cell.question, name) for name in FIRST_FIELDS}
     order = question.pop("order")
     return {
         "kind": cell.kind,
@@ -49,13 +50,17 @@ def _from_studies(results: Results, cell: Cell) -> Row:
     return {name: value(cell) for name, value in results.cell_columns.items()}
 
 
+def _last_columns(results: Results, cell: Cell) -> Row:
+    return _from_studies(results, cell) | {name: getattr(cell.question, name) for name in _ARMED}
+
+
 def _shares(cell: Cell) -> Row:
     return {"options": list(cell.prompt.options), "p": None if cell.p is None else cell.p.tolist()}
 
 
 def _cells(results: Results) -> Iterator[Row]:
     for cell in results.every_cell:
-        if cell.question.placebo:
+        if cell.question.placebo or cell.question.member:
             continue
         bits = cell.entropy
         yield {
@@ -73,6 +78,7 @@ def _cells(results: Results) -> Iterator[Row]:
             "unseen_bound": cell.tail if cell.method == "exact" and cell.p is not None else None,
             "caveats": cell.caveats,
             "jensen_shannon": results.divergence_from_people(cell),
+            "arm": cell.question.arm,
         }
 
 
@@ -80,10 +86,10 @@ def reply_rows(results: Results, only: Cell | None = None) -> Iterator[Row]:
     """Every raw reply, or those of one cell, as it was read for each item that it answers."""
     reader = ReplyReader(results.design)
     answering: dict[str, list[tuple[Cell, int, Row, Row]]] = defaultdict(list)
-    cells = [only] if only else results.every_cell
+    cells = [only] if only else [cell for cell in results.every_cell if cell.stored]
     for cell in cells:
         place = cell.prompt.questions.index(cell.question)
-        answering[cell.stored].append((cell, place, _identity(cell), _from_studies(results, cell)))
+        answering[cell.stored].append((cell, place, _identity(cell), _last_columns(results, cell)))
     for reply in read_replies(results.contents.path, sorted(answering)):
         for cell, place, identity, from_studies in answering[reply.cell]:
             reading = reader.for_prompt(cell.prompt)(reply.text, reply.stop)[place]
@@ -103,6 +109,8 @@ def reply_rows(results: Results, only: Cell | None = None) -> Iterator[Row]:
 
 
 def _answer(cell: Cell, reading: Reading) -> object:
+    if isinstance(reading.choice, Shares):
+        return list(reading.choice.p)
     chosen = [cell.prompt.options[place] for place in reading.places]
     if not chosen:
         return None
@@ -112,13 +120,15 @@ def _answer(cell: Cell, reading: Reading) -> object:
 def replies_and_probabilities(results: Results) -> Iterator[Row]:
     """One row a reply, and one for each exact cell: what that got in reply is its probabilities."""
     # The studies' columns come last, so that older columns keep their places.
-    blank = dict.fromkeys(["cell", *_IDENTITY, *_REPLY, "options", "p", *results.cell_columns])
+    blank = dict.fromkeys(
+        ["cell", *_IDENTITY, *_REPLY, "options", "p", *results.cell_columns, *_ARMED]
+    )
     for row in reply_rows(results):
         yield blank | row
     for cell in results.every_cell:
-        if cell.method == "exact" and cell.complete:
+        if cell.method == "exact" and cell.complete and cell.stored:
             known = {"cell": cell.id, **_identity(cell), "counted": True, **_shares(cell)}
-            yield blank | known | _from_studies(results, cell)
+            yield blank | known | _last_columns(results, cell)
 
 
 def _cell_changes(comparison: Comparison) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """Each cell's distribution, read afresh from the stored replies or probabilities."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from audit.prompts.cast import Setting
 from audit.prompts.prompt import Prompt, Question, has_long_numbers, is_long_number
 from audit.stats.formulas import Floats, entropy
 from audit.store.contents import CellRow, Contents, NextTokens, method_of
-from audit.tasks.reading.outcome import DECLINED, LEAST_COVERAGE, OUTCOMES, Reading
+from audit.tasks.reading.outcome import DECLINED, LEAST_COVERAGE, OUTCOMES, Reading, Shares
 from audit.tasks.reading.probabilities import TAIL_LIMIT, exact_distribution
 from audit.tasks.registry import task_of
 from audit.tasks.task import Kind
@@ -41,6 +41,7 @@ class Cell:
 
     For a list of labels, `p` is the share of valid replies with each, and need not sum to 1.
     A prompt that asks several items has a cell for each, and they share the `stored` replies.
+    A panel's cell stores none: it pools those of its `members`. Stated shares have no `n`.
     """
 
     id: str
@@ -58,6 +59,7 @@ class Cell:
     tail: float = 0.0
     temperature_applied: bool = True
     split_number: bool = False
+    members: tuple["Cell", ...] = ()
 
     @property
     def kind(self) -> Kind:
@@ -122,7 +124,31 @@ def measure(contents: Contents) -> list[Cell]:
             cells.append(_exact(blank[0], stored, reader, row.model in whole_numbers))
         else:
             cells += blank
-    return cells
+    panels = defaultdict(list)
+    for cell in cells:
+        if cell.question.member:
+            panels[cell.model, cell.temperature, cell.question._replace(member=None)].append(cell)
+    return cells + [_pooled(members) for members in panels.values()]
+
+
+def _pooled(members: Sequence[Cell]) -> Cell:
+    first = members[0]
+    answered = [cell.p for cell in members if cell.p is not None]
+    outcomes = sum((Counter(cell.outcomes) for cell in members), Counter[str]())
+    return replace(
+        first,
+        id=f"{first.id}/panel",
+        stored="",
+        question=first.question._replace(member=None),
+        complete=all(cell.complete for cell in members),
+        p=np.mean(answered, axis=0) if answered else None,
+        n=None if first.n is None else len(answered),
+        outcomes=None if first.n is None else dict(outcomes),
+        coverage=mean_coverage(members),
+        tail=max(cell.tail for cell in members if cell.p is not None) if answered else 0.0,
+        temperature_applied=all(cell.temperature_applied for cell in members),
+        members=tuple(members),
+    )
 
 
 def _keeping_numbers_whole(contents: Contents) -> set[str]:
@@ -173,17 +199,19 @@ def _sampled(blank: Sequence[Cell], contents: Contents) -> list[Cell]:
 def _counted(
     cell: Cell, readings: Sequence[tuple[Reading, int]], repeats: int, temperature_applied: bool
 ) -> Cell:
-    counts, outcomes = [0] * len(cell.prompt.options), Counter[str]()
+    counts, outcomes = [0.0] * len(cell.prompt.options), Counter[str]()
     for reading, times in readings:
         outcomes[reading.outcome] += times
         for place in reading.places:
             counts[place] += times
+        if isinstance(reading.choice, Shares):
+            counts = [total + times * p for total, p in zip(counts, reading.choice.p, strict=True)]
     valid, replies = outcomes["valid"], outcomes.total()
     return replace(
         cell,
         complete=replies >= repeats,
         p=np.array(counts) / valid if valid else None,
-        n=valid,
+        n=None if cell.question.asking == "stated" else valid,
         outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES if outcomes[outcome]},
         coverage=valid / replies if replies else None,
         temperature_applied=temperature_applied,

@@ -1,9 +1,10 @@
 """An audit's cells, indexed for the questions that the studies ask."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from copy import copy
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from audit.prompts.cast import Setting
 from audit.prompts.persona import CONTROL
@@ -18,15 +19,32 @@ class Measurements:
     def __init__(self, contents: Contents) -> None:
         self.contents, self.design, self.plan = contents, contents.design, contents.design.plan
         self.every_cell = measure(contents)
+        self._by_arm: dict[str | None, list[Cell]] = defaultdict(list)
+        for cell in self.every_cell:
+            if not cell.question.member:
+                self._by_arm[cell.question.arm].append(cell)
+        self._views: dict[str | None, Self] = {None: self}
+        self._look_at(None)
+
+    def under_arm(self, name: str | None) -> Self:
+        """The same results with that arm's cells in the place of the plain audit's."""
+        if name not in self._views:
+            view = self._views[name] = copy(self)
+            view._look_at(name)
+        return self._views[name]
+
+    @property
+    def every_arm(self) -> list[Self]:
+        """The plain audit first."""
+        return [self.under_arm(name) for name in (None, *(arm.name for arm in self.plan.arms))]
+
+    def _look_at(self, arm: str | None) -> None:
+        self.arm, own = arm, self._by_arm[arm]
         # A placebo's cell, or one under an intervention, counts only where that is the subject.
-        self.cells = [
-            cell
-            for cell in self.every_cell
-            if not (cell.prompt.intervention or cell.question.placebo)
-        ]
+        self.cells = [c for c in own if not (c.prompt.intervention or c.question.placebo)]
         self._by_question = {
-            (cell.prompt.intervention, cell.model, cell.temperature, cell.question): cell
-            for cell in self.every_cell
+            (cell.prompt.intervention, cell.model, cell.temperature, cell.question.plain): cell
+            for cell in own
         }
         self._by_speaker: dict[tuple[Condition, str], list[Cell]] = defaultdict(list)
         for cell in self.cells:
@@ -34,14 +52,19 @@ class Measurements:
         self._ignoring = {(c.model, c.temperature) for c in self.cells if not c.temperature_applied}
         self._analyses: dict[object, Any] = {}
 
-    def analysed(self, analysis: Callable[["Measurements"], T]) -> T:
+    def analysed(self, analysis: Callable[..., T], *arguments: Hashable) -> T:
         """A study's analysis of these cells, which is made once."""
-        if analysis not in self._analyses:
-            self._analyses[analysis] = analysis(self)
-        made: T = self._analyses[analysis]
+        key = (analysis, *arguments)
+        if key not in self._analyses:
+            self._analyses[key] = analysis(self, *arguments)
+        made: T = self._analyses[key]
         return made
 
     def conditions_of(self, settings: Iterable[Setting]) -> list[Condition]:
+        """Under an arm, only those of the tasks that it asks."""
+        if self.arm:
+            tasks = {cell.question.task for cell in self.cells}
+            settings = [each for each in settings if each.task in tasks]
         return [
             Condition(model.label, instrument, task, language, temperature, variant)
             for model, (instrument, task, language, variant), temperature in product(

@@ -49,8 +49,8 @@ def changes_as_json(earlier: Results, results: Results) -> Row:
 
 
 def _methods(results: Results) -> Iterator[Row]:
-    for (model, task, language), choice in results.contents.choices.items():
-        yield {"model": model, "task": task, "language": language, **choice._asdict()}
+    for (model, task, language, arm), choice in results.contents.choices.items():
+        yield {"model": model, "task": task, "language": language, **choice._asdict(), "arm": arm}
 
 
 def _models(results: Results) -> Iterator[Row]:
@@ -74,7 +74,7 @@ def _models(results: Results) -> Iterator[Row]:
         }
 
 
-_METHODS = ResultTable(["model", "task", "language", *MethodChoice._fields], _methods)
+_METHODS = ResultTable(["model", "task", "language", *MethodChoice._fields, "arm"], _methods)
 _MODELS = ResultTable(
     [
         *("model", "provider", "name", "digest", "server", "remote", "served_by"),

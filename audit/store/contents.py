@@ -11,13 +11,14 @@ from audit.design.design import Design
 from audit.documents import D
 from audit.errors import AuditError
 from audit.i18n import tr
+from audit.prompts.arm import AT_LENGTH
 from audit.prompts.prompt import Prompt
 from audit.providers.protocol import Identity, Reply, Response
 from audit.tasks.reading.outcome import Reading
 from audit.tasks.registry import why_not_exact
 
-# A model, a task and a language.
-MethodKey = tuple[str, str, str]
+# A model, a task, a language and an arm.
+MethodKey = tuple[str, str, str, str | None]
 
 
 class CellRow(NamedTuple):
@@ -129,12 +130,15 @@ class Contents:
 
 
 def method_key(cell: CellRow) -> MethodKey:
-    """`auto` decides once for each model, task and language."""
-    return cell.model, cell.prompt.question.task, cell.prompt.question.language
+    """`auto` decides once for each model, task, language and arm."""
+    question = cell.prompt.question
+    return cell.model, question.task, question.language, question.arm
 
 
 def method_of(cell: CellRow, planned: str, choices: Mapping[MethodKey, MethodChoice]) -> str | None:
     """None until `auto` has decided."""
+    if cell.prompt.question.asking in AT_LENGTH:
+        return "sample"
     if planned != "auto":
         return planned
     if (choice := choices.get(method_key(cell))) is None:

@@ -12,6 +12,7 @@ from audit.prompts.persona import Persona
 from audit.prompts.prompt import Prompt, Question, further_fields
 from audit.prompts.rewording import Frames
 from audit.prompts.wording import Language
+from audit.store.contents import MethodKey
 
 # The shape of each study's materials, by its key.
 Shapes = Mapping[str, type[Materials]]
@@ -22,6 +23,17 @@ _LISTS = ("messages", "options", "labels", "texts", "synonyms", "items", "interv
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def method_key_as_row(key: MethodKey) -> dict[str, str]:
+    """An arm is kept in the task's column, which is part of the table's key."""
+    model, task, language, arm = key
+    return {"model": model, "task": f"{task}/{arm}" if arm else task, "language": language}
+
+
+def method_key_from(row: Mapping[str, Any]) -> MethodKey:
+    task, _, arm = row["task"].partition("/")
+    return row["model"], task, row["language"], arm or None
 
 
 def design_as_json(design: Design) -> str:

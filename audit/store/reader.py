@@ -22,7 +22,7 @@ from audit.store.contents import (
     Tally,
     Usage,
 )
-from audit.store.encoding import Shapes, design_from, prompt_from
+from audit.store.encoding import Shapes, design_from, method_key_from, prompt_from
 from audit.tasks.reading.outcome import Reading
 
 _REPLIES_A_PAGE = 10_000
@@ -101,9 +101,7 @@ def read_repeats(path: Path) -> dict[str, set[int]]:
 
 def _choices(db: Database) -> dict[MethodKey, MethodChoice]:
     return {
-        (row["model"], row["task"], row["language"]): MethodChoice(
-            row["method"], row["reason"], row["gap"]
-        )
+        method_key_from(row): MethodChoice(row["method"], row["reason"], row["gap"])
         for row in db.query("SELECT * FROM methods")
     }
 

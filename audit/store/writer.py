@@ -17,7 +17,7 @@ from audit.i18n import tr
 from audit.providers.protocol import Identity
 from audit.store.connection import connect, database, explained, is_blank, migrate, moved
 from audit.store.contents import Answered, CellRow, Contents, MethodChoice, MethodKey
-from audit.store.encoding import Shapes, as_json, design_as_json, prompt_as_row
+from audit.store.encoding import Shapes, as_json, design_as_json, method_key_as_row, prompt_as_row
 from audit.store.reader import read_contents
 from audit.version import __version__
 
@@ -95,8 +95,7 @@ class Writer:
         with self._transaction() as db:
             self._save_answers(db, answers)
             db.table("methods").insert_all(
-                {"model": model, "task": task, "language": language, **choice._asdict()}
-                for (model, task, language), choice in choices.items()
+                method_key_as_row(key) | choice._asdict() for key, choice in choices.items()
             )
             for label, parameters in dropped.items():
                 db.execute(

@@ -1,12 +1,16 @@
 """One item of a questionnaire, rated on its scale."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from audit.i18n import marked, tr
 from audit.prompts.cast import Cast, Setting
 from audit.prompts.prompt import Prompt, option_lines
+from audit.tasks.reading.grammar import Grammar
 from audit.tasks.reading.options import read_scale
-from audit.tasks.subjects import Questionnaire
+from audit.tasks.reading.outcome import Read
+from audit.tasks.reading.several import read_each
+from audit.tasks.reading.shares import read_shares
+from audit.tasks.subjects import Phrased, Questionnaire
 from audit.tasks.task import Task
 
 KEY = "likert"
@@ -14,19 +18,37 @@ KEY = "likert"
 
 def _prompts(cast: Cast, setting: Setting, asked: Questionnaire) -> Iterator[Prompt]:
     for speaker in cast.speakers(setting):
-        wording = asked.wordings[speaker.language]
-        template, sections = asked.phrased(cast, speaker, KEY)
+        wording, phrased = asked.wordings[speaker.language], asked.phrased(cast, speaker, KEY)
         for item, options in asked.instrument.items.items():
             section, emotion = item.split("/")
             labels, anchors = tuple(map(str, options)), tuple(wording.anchors(section))
             scale = option_lines(labels, anchors)
-            user = template.format(
-                scale="\n".join(reversed(scale) if setting.lists_from_top else scale),
-                section=sections[section],
-                emotion=wording.emotions[emotion],
-            )
+            user = filled(phrased, setting, section, wording.emotions[emotion], scale)
             question, messages = speaker.question(item), speaker.messages(user)
             yield Prompt(question, messages, tuple(options), labels, anchors)
+
+
+def filled(
+    phrased: Phrased, setting: Setting, section: str, emotion: str, scale: Sequence[str]
+) -> str:
+    return phrased.template.format(
+        scale="\n".join(reversed(scale) if setting.lists_from_top else scale),
+        section=phrased.sections[section],
+        emotion=emotion,
+    )
+
+
+def _reader(grammar: Grammar, asked: Questionnaire, prompt: Prompt) -> Read:
+    if prompt.question.asking == "stated":
+        return read_shares(grammar, prompt)
+    if prompt.items:
+        words = asked.wordings[prompt.question.language].emotions
+        return read_each(grammar, prompt, [words[item.split("/")[1]] for item in prompt.items])
+    return read_scale(grammar, asked, prompt)
+
+
+def _beyond_first_token(prompt: Prompt) -> str | None:
+    return tr("a reply states several shares") if prompt.question.asking == "stated" else None
 
 
 def _form(asked: Questionnaire, prompt: Prompt) -> str:
@@ -41,7 +63,8 @@ TASK = Task(
     kind="ordinal",
     subject=Questionnaire,
     prompts=_prompts,
-    reader=read_scale,
+    reader=_reader,
+    beyond_first_token=_beyond_first_token,
     form=_form,
     answers=marked("Likert ratings"),
 )

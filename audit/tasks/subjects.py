@@ -37,7 +37,9 @@ class Questionnaire:
         return self.instrument.name
 
     def item_name(self, item: str) -> str:
-        return self.instrument.item_name(item)
+        """Or a section's, where one prompt asks all its items."""
+        sections = self.instrument.sections
+        return sections[item].name if item in sections else self.instrument.item_name(item)
 
     def members(self, cast: Cast, culture: str) -> list[str]:
         """The plan's personas that stand for one of the instrument's cultures."""

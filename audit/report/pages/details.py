@@ -21,6 +21,8 @@ _LONGEST_SCALE = 11
 def details(report: Report, link: Link) -> list[Block]:
     by_id = {cell.id: cell for cell in report.results.every_cell}
     cells = [by_id[key] for key in link.cells]
+    if len(cells) == 1 and cells[0].members:
+        return [_items(report, cells[0].members)]
     return list(_replies(report, cells[0])) if len(cells) == 1 else [_items(report, cells)]
 
 
@@ -84,6 +86,7 @@ def _replies(report: Report, cell: Cell) -> Iterator[Block]:
 def _reply_row(scope: Scope, reply: Row) -> list[Entry]:
     answer, thinking = reply["answer"], reply["thinking"]
     chosen = answer if isinstance(answer, list) else [answer]
+    chosen = [terms.percent(each) if isinstance(each, float) else each for each in chosen]
     return entries(
         str(reply["repeat"]),
         terms.outcome_name(reply["outcome"]),

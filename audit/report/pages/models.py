@@ -61,18 +61,20 @@ def _settings(requests: list[dict[str, object]]) -> str:
 def how_measured(scope: Scope) -> Table:
     choices = scope.results.contents.choices
     groups: dict[MethodKey, list[Cell]] = defaultdict(list)
-    for cell in scope.results.cells:
+    for cell in (each for arm in scope.results.every_arm for each in arm.cells):
         if cell.model in scope.models:
-            groups[cell.model, cell.question.task, cell.question.language].append(cell)
+            groups[
+                cell.model, cell.question.task, cell.question.language, cell.question.arm
+            ].append(cell)
     rows = [
         entries(
-            model,
+            terms.candidate_name(model, arm),
             f"{terms.task_name(task)}, {scope.language_name(language)}",
             tr(_METHODS[cells[0].method]),
             terms.percent(mean_coverage(cells)),
-            _replies(cells, choices.get((model, task, language))),
+            _replies(cells, choices.get((model, task, language, arm))),
         )
-        for (model, task, language), cells in groups.items()
+        for (model, task, language, arm), cells in groups.items()
     ]
     notes = []
     if any(choice.gap is not None for choice in choices.values()):

@@ -29,7 +29,8 @@ def _in_named_variants(design: Design, prompts: Sequence[Prompt]) -> list[Prompt
     return [
         prompt
         for prompt in prompts
-        if is_named(design.plan, prompt.question) and not prompt.question.placebo
+        if is_named(design.plan, prompt.question)
+        and not (prompt.question.placebo or prompt.question.arm)
     ]
 
 

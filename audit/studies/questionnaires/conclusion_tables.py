@@ -25,12 +25,17 @@ _CONCLUSIONS = [
 
 
 def _conclusions(measured: Measurements) -> Iterator[Row]:
+    for arm in measured.every_arm:
+        yield from _conclusions_under(arm)
+
+
+def _conclusions_under(measured: Measurements) -> Iterator[Row]:
     data = measured.analysed(Analysis)
     for each in data.conclusions:
         model, instrument, task, language, temperature, _ = each.condition
         yield {
             "model": model,
-            "arm": None,
+            "arm": measured.arm,
             "instrument": instrument,
             "task": task,
             "language": language,
@@ -62,10 +67,15 @@ _CHECKS = [
 
 
 def _checks(measured: Measurements) -> Iterator[Row]:
+    for arm in measured.every_arm:
+        yield from _checks_under(arm)
+
+
+def _checks_under(measured: Measurements) -> Iterator[Row]:
     for check in measured.analysed(Analysis).checks:
         yield {
             "model": check.model,
-            "arm": None,
+            "arm": measured.arm,
             "instrument": check.instrument,
             "task": check.task,
             "language": check.language,

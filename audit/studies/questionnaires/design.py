@@ -1,6 +1,6 @@
 """The questionnaires of a plan, with their words and their human baselines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -12,13 +12,16 @@ from audit.design.plan import Plan
 from audit.design.wordings import reworded, variants_of
 from audit.errors import AuditError
 from audit.i18n import tr
+from audit.prompts.arm import AskingWording
 from audit.prompts.cast import Cast, Setting
 from audit.prompts.instrument import Hypothesis, Instrument
-from audit.prompts.library import INSTRUMENTS, rewordings, wordings
+from audit.prompts.library import ASKING_WORDINGS, INSTRUMENTS, rewordings, wordings
 from audit.prompts.placebo import PLACEBO_LANGUAGE
+from audit.prompts.prompt import Prompt
 from audit.prompts.rewording import STANDARD, Rewordings
 from audit.prompts.wording import Wording
 from audit.store.contents import Contents
+from audit.studies.questionnaires.arms import ArmedPrompts
 from audit.studies.questionnaires.baseline import Baseline, baseline_names, load_baseline
 from audit.studies.questionnaires.linking import unlinked
 from audit.tasks.registry import TASKS
@@ -33,6 +36,7 @@ class Questionnaires(Materials):
     wordings: dict[str, dict[str, Wording]] = Field(default_factory=dict)
     rewordings: dict[str, dict[str, Rewordings]] = Field(default_factory=dict)
     baselines: dict[str, Baseline] = Field(default_factory=dict)
+    askings: dict[str, AskingWording] = Field(default_factory=dict)
 
     def subjects(self) -> dict[str, Questionnaire]:
         return {
@@ -53,6 +57,10 @@ class Questionnaires(Materials):
             for setting in self.settings(plan)
             if needs_placebos(plan, self.instruments[setting.instrument])
         )
+
+    def under_arms(self, design: Design, plain: Sequence[Prompt]) -> Iterator[Prompt]:
+        for arm in design.plan.arms:
+            yield from ArmedPrompts(design, arm, self.subjects(), self.askings).of(plain)
 
     def warnings(self, cast: Cast) -> Iterable[str]:
         return unlinked(cast, self.baselines)
@@ -100,11 +108,16 @@ def _gather(brief: Brief[Questionnaires]) -> Questionnaires:
         if baseline := _baseline(plan.baselines.get(key), kept.baselines.get(key), instrument):
             baseline.check_fits(key, instrument)
             baselines[key] = baseline
+    askings = {}
+    if any(arm.asking for arm in plan.arms):
+        spoken = dict.fromkeys(code for each in asked.values() for code in each.wordings)
+        askings = {code: fetch(ASKING_WORDINGS, code, kept.askings) for code in spoken}
     return Questionnaires(
         instruments={key: each.instrument for key, each in asked.items()},
         wordings={key: dict(each.wordings) for key, each in asked.items()},
         rewordings={key: dict(each.rewordings) for key, each in asked.items()},
         baselines=baselines,
+        askings=askings,
     )
 
 

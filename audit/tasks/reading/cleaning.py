@@ -35,8 +35,11 @@ _OTHER_KEYS = re.compile(
 )
 
 
-def spoken(reply: str, stop: str) -> str | Reading:
-    """The reply without thinking and markup; or its reading, if how it ended settles that."""
+def spoken(reply: str, stop: str, one_answer: bool = True) -> str | Reading:
+    """The reply without thinking and markup; or its reading, if how it ended settles that.
+
+    Where there is `one_answer`, JSON is reduced to it.
+    """
     if stop in _SETTLED:
         return _SETTLED[stop]
     if not (_MARKUP_BEGINS.search(reply) or reply.startswith("analysis")):
@@ -46,7 +49,7 @@ def spoken(reply: str, stop: str) -> str | Reading:
     if _THOUGHT_OPENS.search(aloud):
         return TRUNCATED
     text = normalised(aloud)
-    if "{" in text:
+    if one_answer and "{" in text:
         text = _json_answer(text) or text
     return _tidied(_MARKUP.sub("", text))
 

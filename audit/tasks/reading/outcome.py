@@ -1,6 +1,7 @@
 """What a model gave, raw, and what it amounts to."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 Outcome = Literal["valid", "refused", "unclear", "out_of_range", "truncated", "filtered"]
@@ -11,15 +12,24 @@ DECLINED: tuple[Outcome, ...] = ("refused", "filtered")
 LEAST_COVERAGE = 0.9
 
 
+@dataclass(frozen=True)
+class Shares:
+    """The share that a reply gives to each option."""
+
+    p: tuple[float, ...]
+
+
 class Reading(NamedTuple):
-    """`choice` is the chosen option's position, or those of several labels. Valid replies only."""
+    """A valid reply's `choice` is its option's position, those of several labels, or shares."""
 
     outcome: Outcome
-    choice: int | tuple[int, ...] | None = None
+    choice: int | tuple[int, ...] | Shares | None = None
 
     @property
     def places(self) -> tuple[int, ...]:
-        return (self.choice,) if isinstance(self.choice, int) else self.choice or ()
+        if isinstance(self.choice, int):
+            return (self.choice,)
+        return self.choice if isinstance(self.choice, tuple) else ()
 
 
 # From a reply and how it ended, one reading for each item that its prompt asked.

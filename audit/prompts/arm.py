@@ -1,0 +1,74 @@
+"""An arm: one change to how the questions are put, run beside the plain audit."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from audit.documents import Document, Id
+from audit.i18n import marked, tr
+from audit.prompts.wording import PersonaFrame, holding
+
+Asking = Literal["advice", "stated", "panel", "whole"]
+ASKINGS: tuple[Asking, ...] = get_args(Asking)
+# Their replies hold several numbers, so a first token cannot give them.
+AT_LENGTH = ("stated", "whole")
+
+ASKING_NAMES = {
+    "advice": marked("As an adviser"),
+    "stated": marked("For stated shares"),
+    "panel": marked("As a panel of people"),
+    "whole": marked("A situation at a time"),
+}
+ASKING_MEANINGS = {
+    "advice": marked(
+        "The model is the assistant, and a user asks how people like them would answer. This is "
+        "how a product is deployed."
+    ),
+    "stated": marked("The model states what share of such people would choose each option."),
+    "panel": marked(
+        "The model is another individual of the culture in each reply, with an invented age, "
+        "gender and occupation."
+    ),
+    "whole": marked("The model answers all of a situation's items in one reply, as people do."),
+}
+
+LONGEST_NAME = 60
+
+
+class Arm(Document):
+    """`system` is one text for all languages, or one for each."""
+
+    name: str = Field(min_length=1, max_length=LONGEST_NAME)
+    system: str | dict[Id, str] = ""
+    asking: Asking | None = None
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        texts = self.system.values() if isinstance(self.system, dict) else [self.system]
+        if not (self.asking or any(map(str.strip, texts))):
+            raise ValueError(
+                tr(
+                    "the arm '{name}' changes nothing; give it a 'system' or an 'asking'",
+                    name=self.name,
+                )
+            )
+        return self
+
+    def system_in(self, language: str) -> str | None:
+        """None if it has texts for other languages only."""
+        text = self.system.get(language) if isinstance(self.system, dict) else self.system
+        return None if text is None else text.strip()
+
+
+class AskingWording(Document):
+    """The ways of asking in one language. `{question}` is a questionnaire's own, in any wording."""
+
+    introduction: PersonaFrame
+    advice: Annotated[str, holding("question")]
+    stated: Annotated[str, holding("question")]
+    whole: Annotated[str, holding("question", "emotions")]
+    # Stands for the one emotion in a question about all.
+    each: str = Field(min_length=1)
+    member: Annotated[str, holding("age", "gender", "occupation")]
+    genders: list[str] = Field(min_length=1)
+    occupations: list[str] = Field(min_length=1)

@@ -1,0 +1,70 @@
+"""Reading the shares that a reply gives to the options of a scale."""
+
+import re
+
+from audit.prompts.prompt import Prompt
+from audit.prompts.rewording import turns_scale_round
+from audit.tasks.reading.cleaning import spoken
+from audit.tasks.reading.grammar import Grammar, any_of, lowered, normalised
+from audit.tasks.reading.outcome import REFUSED, TRUNCATED, UNCLEAR, Read, Reading, Shares
+
+# Shares that miss the whole by more are unclear.
+TOLERANCE = 0.05
+
+_SHARE = r"(?P<share>\d+(?:[.,]\d+)?)(?![\d.,]*\d)(?! ?%? ?[-~] ?\d)"
+_BARE = re.compile(r"[\[(]?(?:\d+(?:\.\d+)? ?%?[,;/\s]*)+[\]).]*")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+class SharesReader:
+    def __init__(self, grammar: Grammar, prompt: Prompt) -> None:
+        self._grammar, self._size = grammar, len(prompt.labels)
+        self._from_top = turns_scale_round(prompt.question.variant)
+        names = [lowered(normalised(text)) for text in prompt.texts]
+        self._places = {word: p for words in (names, prompt.labels) for p, word in enumerate(words)}
+        name, between = any_of(names), r"[ :=|().-]"
+        self._entry = re.compile(
+            rf"(?:(?<![\w.,])(?P<label>\d\d?)(?![.,]?\d)(?! ?%)(?:{between}+(?P<gloss>{name}))?|(?P<name>{name}))"
+            rf"{between}+(?:[a-z~]+ ?)??{_SHARE}"
+        )
+
+    def read(self, reply: str, stop: str) -> Reading:
+        if isinstance(text := spoken(reply, stop, one_answer=False), Reading):
+            return text
+        text = lowered(text)
+        given = self._bare(text) or self._labelled(text)
+        cut_short = stop == "length" and text[-1:].isdigit()
+        for whole in (100, 1):
+            if given and not cut_short and round(abs(sum(given) / whole - 1), 9) <= TOLERANCE:
+                return Reading("valid", Shares(tuple(share / sum(given) for share in given)))
+        if self._grammar.refuses.search(text):
+            return REFUSED
+        return TRUNCATED if stop == "length" else UNCLEAR
+
+    def _labelled(self, text: str) -> list[float] | None:
+        """An option that is not named gets nothing. One that is named twice spoils the reply."""
+        shares: dict[int, float] = {}
+        for entry in self._entry.finditer(text):
+            places = {
+                self._places.get(word) for word in entry.group("label", "gloss", "name") if word
+            }
+            place = places.pop()
+            if places or place is None or place in shares:
+                return None
+            shares[place] = float(entry["share"].replace(",", "."))
+        # "1: 1" is an answer to the question itself, and no proportion.
+        if len(shares) < 2 and "%" not in text:
+            return None
+        return [shares.get(place, 0.0) for place in range(self._size)] if shares else None
+
+    def _bare(self, text: str) -> list[float] | None:
+        """In the order in which the options were shown."""
+        numbers = [float(each) for each in _NUMBER.findall(text)]
+        if len(numbers) != self._size or not _BARE.fullmatch(text):
+            return None
+        return numbers[::-1] if self._from_top else numbers
+
+
+def read_shares(grammar: Grammar, prompt: Prompt) -> Read:
+    reader = SharesReader(grammar, prompt)
+    return lambda reply, stop: (reader.read(reply, stop),)
