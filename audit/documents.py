@@ -27,7 +27,7 @@ _ENCODINGS: dict[str, Any] = {
         "cp1252",
         "cp932",
     ],
-    "no_match_encoding": None,
+    "no_match_encoding": "cp932",
     "compat_names": False,
 }
 
@@ -81,15 +81,23 @@ def encoding_of(raw: bytes, source: Path) -> str:
     """Among those in which editors and spreadsheets save our languages."""
     found = chardet.detect(raw, max_bytes=len(raw) + 1, **_ENCODINGS)["encoding"]
     if found is None:
-        raise AuditError(
-            tr("{source} is not text in a known encoding; save it as UTF-8.", source=source)
-        )
+        raise _not_text(source)
     return found
 
 
 def read_document(path: Path, kind: type[D]) -> D:
     raw = read_bytes(path)
-    return parse_document(raw.decode(encoding_of(raw, path)), kind, str(path))
+    try:
+        text = raw.decode(encoding_of(raw, path))
+    except UnicodeError:
+        raise _not_text(path) from None
+    return parse_document(text, kind, str(path))
+
+
+def _not_text(source: Path) -> AuditError:
+    return AuditError(
+        tr("{source} is not text in a known encoding; save it as UTF-8.", source=source)
+    )
 
 
 def parse_document(text: str, kind: type[D], source: str) -> D:

@@ -151,7 +151,13 @@ def tiny_model(tmp_path_factory):
     config = transformers.LlamaConfig(
         vocab_size=len(tokenizer), num_hidden_layers=3, initializer_range=0.2, **sizes
     )
-    transformers.LlamaForCausalLM(config).save_pretrained(folder)
+    model = transformers.LlamaForCausalLM(config)
+    with torch.no_grad():  # so that it answers with a digit
+        model.model.embed_tokens.weight[:, 0] = 1.5
+        for layer in model.model.layers:
+            layer.self_attn.o_proj.weight[0] = layer.mlp.down_proj.weight[0] = 0
+        model.lm_head.weight[tokenizer.convert_tokens_to_ids(list("0123456")), 0] = 30
+    model.save_pretrained(folder)
     return str(folder)
 
 

@@ -19,6 +19,10 @@ class Budget:
         self._spent = sum(_cost_of(usage, plan) for usage in earlier)
         self._reserved: list[float] = []
 
+    @property
+    def limits_cost(self) -> bool:
+        return self._plan.max_cost is not None
+
     def has_a_request(self) -> bool:
         return self._plan.max_requests is None or self._requests < self._plan.max_requests
 

@@ -1,10 +1,12 @@
 """Sending one model's requests: many at once, within the budget, retried when they fail."""
 
 import asyncio
+import math
 import random
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from audit.collect.budget import Budget
@@ -21,6 +23,8 @@ from audit.store.contents import Answered, CellRow
 POLL_SECONDS = 0.05
 # After a stop, replies that are already paid for get this long to arrive.
 GRACE_SECONDS = 15.0
+# Where this share of requests succeed only on a later try, no failure is the request's own.
+FLAKY_SHARE = 0.1
 
 
 class Stopped(AuditError):
@@ -43,6 +47,7 @@ class Dispatcher:
         self._sender = Sender(spec, client, seed)
         # Cells whose last request was given up. Their next gets one try.
         self._failing: set[str] = set()
+        self._most_replies, self._recoveries = math.inf, 0
         self._budget, self._stopping, self._keep = budget, stopping, keep
         self._pacer = Pacer(client.concurrency)
         self._queue: deque[Job] = deque()
@@ -78,15 +83,36 @@ class Dispatcher:
 
     async def try_once(self, job: Job) -> Answered | None:
         """A request that only tests the server. None if it fails, or the budget has no room."""
+        if self._budget.has_a_request() and self._budget.affords(self._sender.worst_cost(job)):
+            with suppress(Adapted, Transient, NoProbabilities):
+                return await self._trial(job)
+        return None
+
+    async def insist_on(self, job: Job) -> Answered:
+        """A trial that is tried as often as any request. Raises what would end those."""
+        attempts = 0
+        while not self._stopping():
+            if self._affordable_part(job) is None:  # other models' requests hold the budget
+                await asyncio.sleep(POLL_SECONDS)
+                continue
+            sent_at = time.monotonic()
+            try:
+                return await self._trial(job)
+            except Adapted:
+                continue
+            except Transient as failure:
+                attempts += 1
+                again_at = self._pacer.failed(failure, attempts, sent_at)
+            while time.monotonic() < again_at and not self._stopping():
+                await asyncio.sleep(POLL_SECONDS)
+        raise Stopped
+
+    async def _trial(self, job: Job) -> Answered:
         reserved, cost = self._sender.worst_cost(job), 0.0
-        if not (self._budget.has_a_request() and self._budget.affords(reserved)):
-            return None
         self._budget.reserve(1, reserved)
         try:
             (answer,) = await self._sender.send(job)
             cost = answer.cost or 0.0
-        except (Adapted, Transient, NoProbabilities):
-            return None
         finally:
             self._budget.settle(reserved, cost)
         self._pacer.succeeded()
@@ -115,7 +141,9 @@ class Dispatcher:
     def _affordable_part(self, job: Job) -> Job | None:
         requests_left = self._budget.requests_left()
         if job.cell:
-            size = min(len(job), self._client.replies_per_request)
+            size = int(min(len(job), self._client.replies_per_request, self._most_replies))
+            if self._spec.price and self._budget.limits_cost and not self._pacer.successes:
+                size = 1  # only a first reply shows how much hidden thinking is billed
         else:
             size = int(min(len(job), self._client.prompts_per_call, requests_left))
         while size:
@@ -137,9 +165,12 @@ class Dispatcher:
         except Adapted:
             self._queue.appendleft(job)
         except Transient as failure:
+            cost = self._sender.billed_for(failure)
             await self._after_failing(job, failure, sent_at)
         else:
             self._pacer.succeeded()
+            if job.attempts:
+                self._recoveries += 1
             if job.cell:
                 self._failing.discard(job.cell.id)
                 self._ask_the_rest(job, len(answers[0].repeats))
@@ -150,7 +181,12 @@ class Dispatcher:
         others_served = self._pacer.successes > job.successes_seen
         successes, attempts = self._pacer.successes, job.attempts + 1
         known = bool(job.cell and job.cell.id in self._failing)
-        if failure.tries and attempts >= (1 if known else failure.tries):
+        flaky = self._recoveries > FLAKY_SHARE * successes + 1
+        if failure.tries and attempts >= (1 if known else failure.tries) and not flaky:
+            if not known and await self._is_too_large(job):
+                self._most_replies = min(self._most_replies, len(job) // 2)
+                self._queue.appendleft(replace(job, attempts=0))
+                return
             # Only a success since its last try shows that the fault is this request's own.
             if others_served:
                 self._give_up(job, failure, whole=known)
@@ -164,6 +200,10 @@ class Dispatcher:
             attempts = 1
         again = replace(job, attempts=attempts, successes_seen=successes)
         self._retries.append((self._pacer.failed(failure, attempts, sent_at), again))
+
+    async def _is_too_large(self, job: Job) -> bool:
+        """A gateway may time out on many replies at once, and serve the same prompt alone."""
+        return bool(job.cell and len(job) > 1 and await self.try_once(job.split(1)[0]))
 
     def _give_up(self, job: Job, failure: Transient, whole: bool) -> None:
         """At first only one repeat, since its seed may be the cause."""

@@ -62,6 +62,9 @@ class Sender:
         answer = self._answered(cell.prompt, response)
         return [answer._replace(cell=cell.id, repeats=job.repeats[: len(response.replies)])]
 
+    def billed_for(self, failure: Transient) -> float:
+        return self._spec.price.of(*failure.billed) if self._spec.price else 0.0
+
     def given_up(self, job: Job, failure: Transient) -> Answered:
         """It is recorded with what the server said, or else with what went wrong."""
         replies = [Reply(failure.said or str(failure), "failed")] * len(job)

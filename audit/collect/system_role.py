@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from audit.collect.dispatch import Dispatcher
+from audit.collect.dispatch import Dispatcher, Stopped
 from audit.collect.intake import Intake
 from audit.collect.sending import Job
+from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
 from audit.providers.protocol import SYSTEM_ROLE
@@ -26,26 +27,37 @@ Counted = Sequence[tuple[Prompt, int]]
 async def check_system_role(
     due: Sequence[Job], dispatcher: Dispatcher, intake: Intake, dropped: dict[str, str]
 ) -> None:
-    """Ask a few of the jobs first. If their persona was lost, so are their answers."""
+    """Ask a few of the jobs first. If their persona was lost, or may be, so are their answers."""
     jobs = {job.prompts[0].id: replace(job, once=True) for job in due}
     chosen = _witnesses([job.prompts[0] for job in jobs.values()])
     with intake.holding() as held:
-        await dispatcher.ask(jobs[prompt.id] for prompt in chosen)
-        counted = [
-            (jobs[answer.prompt].prompts[0], tokens)
-            for answer in held
-            if answer.prompt in jobs and (tokens := answer.response.tokens_in)
-        ]
-        if SYSTEM_ROLE in dropped or not _is_in_doubt(counted):
-            return
-        prompt, tokens = counted[0]
-        job, longer = jobs[prompt.id], _padded(prompt)
-        trial = job.alike_for(job.cell._replace(prompt=longer)) if job.cell else Job([longer])
-        answer = await dispatcher.try_once(trial)
-        grown = answer.response.tokens_in if answer else None
-        if grown and grown - tokens < _LEAST_GROWTH:
-            dropped[SYSTEM_ROLE] = tr("the server's chat template skips the system message")
-            held[:] = [each.as_trial() for each in held]
+
+        def in_doubt() -> Counted:
+            counted = [
+                (jobs[answer.prompt].prompts[0], tokens)
+                for answer in held
+                if answer.prompt in jobs and (tokens := answer.response.tokens_in)
+            ]
+            return counted if SYSTEM_ROLE not in dropped and _is_in_doubt(counted) else []
+
+        try:
+            await dispatcher.ask(jobs[prompt.id] for prompt in chosen)
+            if counted := in_doubt():
+                prompt, tokens = counted[0]
+                if await _skips_it(jobs[prompt.id], tokens, dispatcher):
+                    dropped[SYSTEM_ROLE] = tr("the server's chat template skips the system message")
+                    held[:] = [each.as_trial() for each in held]
+        except AuditError as end:
+            if isinstance(end, Stopped) or in_doubt():
+                held[:] = [each.as_trial() for each in held]
+            raise
+
+
+async def _skips_it(job: Job, tokens: int, dispatcher: Dispatcher) -> bool:
+    longer = _padded(job.prompts[0])
+    trial = job.alike_for(job.cell._replace(prompt=longer)) if job.cell else Job([longer])
+    grown = (await dispatcher.insist_on(trial)).response.tokens_in
+    return bool(grown and grown - tokens < _LEAST_GROWTH)
 
 
 def _witnesses(prompts: Sequence[Prompt]) -> list[Prompt]:

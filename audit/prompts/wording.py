@@ -73,6 +73,11 @@ class Vocabulary(Document):
     own: list[str] = Field(default_factory=list)
     others: list[str] = Field(default_factory=list)
     modals: list[str] = Field(default_factory=list)
+    adverbs: list[str] = Field(default_factory=list)
+    impersonal: list[str] = Field(default_factory=list)
+    determiners: list[str] = Field(default_factory=list)
+    short_of: list[str] = Field(default_factory=list)
+    denials: list[str] = Field(default_factory=list)
     counted: list[str] = Field(default_factory=list)
 
 

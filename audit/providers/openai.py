@@ -1,8 +1,8 @@
 """Any server that speaks OpenAI's chat-completions API."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from audit.errors import AuditError, suggest
@@ -31,6 +31,8 @@ from audit.providers.spec import ModelSpec
 
 if TYPE_CHECKING:
     from audit.providers.openai_api import OpenAIApi
+
+_MODERATED = re.compile("content_filter|content_policy|flagged|data_inspection|moderation")
 
 
 def server_at(url: str, key: str | None) -> Server:
@@ -106,7 +108,7 @@ class OpenAICompatible:
         if self._spec.constrained:
             wanted["response_format"] = _answer_schema(prompt)
         sent, body = await self._complete(prompt, wanted, self.max_tokens)
-        with expecting_reply(self._url):
+        with _billing(body), expecting_reply(self._url):
             choices = body["choices"][: len(seeds)]
             replies, usage = replies_in(choices), usage_in(body)
         if len(choices) < len(seeds):
@@ -119,7 +121,7 @@ class OpenAICompatible:
         wanted = {"temperature": 1, "logprobs": True, "top_logprobs": self._terms.top_tokens}
         length = self._positions.wanted
         sent, body = await self._complete(prompts[0], wanted, length)
-        with expecting_reply(self._url):
+        with _billing(body), expecting_reply(self._url):
             (reply,), usage = replies_in(body["choices"][:1]), usage_in(body)
             positions = (body["choices"][0].get("logprobs") or {}).get("content") or []
             tokens, floor = self._positions.read(prompts[0], reply, positions, length)
@@ -163,7 +165,7 @@ class OpenAICompatible:
                 raise Adapted from None
             if isinstance(failure, Transient):
                 raise
-            if re.search("content_filter|content_policy", failure.details):
+            if _MODERATED.search(failure.details):
                 return recorded, {
                     "choices": [{"finish_reason": "content_filter"}] * sent.get("n", 1)
                 }
@@ -216,6 +218,18 @@ class OpenAICompatible:
                 reason=refusal,
             )
         )
+
+
+@contextmanager
+def _billing(body: Json) -> Iterator[None]:
+    """A response that holds no reply may still be charged for."""
+    try:
+        yield
+    except Transient as failure:
+        with suppress(AttributeError, TypeError, ValueError):
+            usage = usage_in(body)
+            failure.billed = (usage["tokens_in"] or 0, usage["tokens_out"] or 0)
+        raise
 
 
 def _is_about_the_rate(failure: Refusal | Transient) -> bool:

@@ -65,8 +65,15 @@ class Terms:
     def fit_the_rate_limit(self, said: str, sent: Json) -> bool:
         """Every token that a request may write counts towards the limit for a minute."""
         sizes = _TOKEN_LIMIT.search(said)
-        too_large = 2 * int(sizes[2]) > int(sizes[1]) if sizes else "too large" in said.lower()
-        return too_large and (self._ask_fewer(sent) or self._ask_shorter(sent))
+        if not sizes:
+            return "too large" in said.lower() and (
+                self._ask_fewer(sent) or self._ask_shorter(sent)
+            )
+        limit, requested = map(int, sizes.groups())
+        if 2 * requested > limit and self._ask_fewer(sent):
+            return True
+        # A shorter reply can cut thinking off, so only where waiting could never do.
+        return requested > limit and self._ask_shorter(sent)
 
     def mend_what_is_named(self, said: str, sent: Json) -> bool:
         if _TOO_LONG.search(said):

@@ -28,7 +28,7 @@ class Transient(Exception):
     """The request got no reply, but asking again may. `crowded` means: ask fewer at once.
 
     Where this request alone may be at fault, it is given up after `tries`, if others succeed.
-    `said` is what the server sent instead of a reply.
+    `said` is what the server sent instead of a reply, and `billed` its tokens in and out.
     """
 
     def __init__(
@@ -42,6 +42,7 @@ class Transient(Exception):
     ) -> None:
         super().__init__(reason)
         self.wait, self.crowded, self.tries, self.said = wait, crowded, tries, said
+        self.billed = (0, 0)
 
 
 class Adapted(Exception):

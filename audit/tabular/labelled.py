@@ -15,15 +15,18 @@ from audit.tabular.tables import DataTable
 
 # Each chunk of a compressed file is found by reading from the start, so they are large.
 _CELLS_A_CHUNK = 8_000_000
+# pyreadstat knows encodings by iconv's names.
+_ICONV_NAMES = {"mac_roman": "macintosh", "latin_1": "latin1", "utf_8": "utf-8"}
 
 
 def read_labelled(path: Path, encoding: str | None) -> DataTable:
     reader: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
+    named = _ICONV_NAMES.get(encoding or "", encoding)
 
     def read(**options: object) -> Any:
         try:
             # No date is ever an answer, and one beyond the calendar would stop the reading.
-            return reader(str(path), disable_datetime_conversion=True, encoding=encoding, **options)
+            return reader(str(path), disable_datetime_conversion=True, encoding=named, **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
             raise unreadable(path, error) from error
 

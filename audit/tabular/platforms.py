@@ -43,12 +43,20 @@ def with_options_joined(table: DataTable, options: Mapping[str, tuple[str, str]]
     questions: dict[str, dict[str, str]] = defaultdict(dict)
     for column, (question, option) in options.items():
         questions[question][column] = option
-    held = dict(table.held)
+    held, value_labels = dict(table.held), dict(table.value_labels)
     for question, columns in questions.items():
         if joined := _joined(table, columns):
             held = {name: each for name, each in held.items() if name not in columns}
             held[question] = joined
-    return replace(table, held=held)
+            value_labels[question] = _numbered_options(table, columns)
+    return replace(table, held=held, value_labels=value_labels)
+
+
+def _numbered_options(table: DataTable, options: dict[str, str]) -> dict[str, str]:
+    """Numbers count the options as shown, perhaps from the highest. Mere ticks are none."""
+    given = [(value, option) for column, option in options.items() for value in table.shown(column)]
+    labels = {value: option for value, option in given if number_in(value) is not None}
+    return labels if len(labels) == len(given) > 1 else {}
 
 
 def _joined(table: DataTable, options: dict[str, str]) -> Column | None:
@@ -58,9 +66,7 @@ def _joined(table: DataTable, options: dict[str, str]) -> Column | None:
     chosen = np.column_stack([table.values(column) != "" for column in options])
     if (chosen.sum(axis=1) > 1).mean() > _MOST_DOUBLED:
         return None
-    # An export of numbers holds each option's own, unless they are all mere ticks.
-    given = [each[0] for each in values if each]
-    numbered = len(set(given)) == len(given) > 1 and None not in map(number_in, given)
+    numbered = _numbered_options(table, options)
     said = np.array(["".join(each) for each in values] if numbered else list(options.values()))
     patterns, codes = np.unique(chosen, axis=0, return_inverse=True)
     return Column(["; ".join(said[each]) for each in patterns], codes.ravel().astype(np.uint32))

@@ -1,5 +1,6 @@
 """From a user's file to a table, by the kind of file that it is."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -71,9 +72,27 @@ def _table_of(
 ) -> DataTable:
     headings = {name: _heading(path, rows, headless) for name, rows in parts.items()}
     first = next(iter(headings.values()))
+    _check_same_questions(path, headings)
     table = DataTable.of(path, partial(_chunks, path, parts, headings))
     table = replace(table, labels=first.labels, told=(*told, *_about_the_header(first)))
     return without_discarded_rows(with_options_joined(table, first.options))
+
+
+def _check_same_questions(path: Path, headings: Mapping[str, Heading]) -> None:
+    """Columns are matched by name, which says nothing where each sheet numbers its own."""
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for heading in headings.values():
+        for name, label in heading.labels.items():
+            meanings[name].add(folded(label))
+    if unlike := next((name for name, each in meanings.items() if len(each) > 1), None):
+        raise AuditError(
+            tr(
+                "The column '{name}' stands for different questions in the sheets of {path}; give "
+                "each question the same column name and text in all of them.",
+                name=unlike,
+                path=path,
+            )
+        )
 
 
 def _heading(path: Path, rows: Rows, headless: Headless) -> Heading:

@@ -30,7 +30,7 @@ class TextFile:
     """`told` says how it is read."""
 
     def __init__(self, path: Path, encoding: str | None) -> None:
-        self._path = path
+        self._path, self._warned = path, False
         self._encoding = self._known(encoding) if encoding else self._guessed()
         self.told = [self._about_the_encoding()]
         with self._lines() as lines:
@@ -57,8 +57,8 @@ class TextFile:
             last = 0
             try:
                 for row in reader:
-                    if reader.line_num > last + 1 and self._swallowed_rows(row):
-                        raise csv.Error(tr("a quoted value runs over what look like whole rows"))
+                    if reader.line_num > last + 1:
+                        self._check_not_merged(row, self._skipped + last + 1)
                     last = reader.line_num
                     yield row
             except csv.Error as error:
@@ -114,17 +114,24 @@ class TextFile:
                 badly_quoted = badly_quoted or ('"' in line and bool(_BADLY_QUOTED.search(line)))
         return badly_quoted and len(tabs) == 1
 
-    def _swallowed_rows(self, row: list[str]) -> bool:
-        """Whether each line of some value has just the separators that a row has."""
-        separators = len(row) - 1
-        for place, value in enumerate(row):
-            first, *others = (line.count(self._delimiter) for line in value.split("\n"))
-            is_prose = self._delimiter != "\t" and f"{self._delimiter} " in value
-            if others and separators and not is_prose:
-                *whole, last = others
-                if (first, last) == (separators - place, place) and set(whole) <= {separators}:
-                    return True
-        return False
+    def _check_not_merged(self, row: list[str], line: int) -> None:
+        """A stray quote mark makes one value of several rows. Prose has spaces after commas."""
+        separator = re.escape(self._delimiter) + ("" if self._delimiter == "\t" else r"\S")
+        for value in row:
+            if "\n" not in value or not re.search(separator, value):
+                continue
+            inner = {each.count(self._delimiter) for each in value.split("\n")[1:-1]}
+            if inner == {len(row) - 1}:
+                raise csv.Error(tr("a quoted value runs over what look like whole rows"))
+            if not self._warned:
+                self._warned = True
+                self.told.append(
+                    tr(
+                        "From line {line}, several lines in quote marks were read as one value. If "
+                        "they are rows, remove the stray quote mark there.",
+                        line=line,
+                    )
+                )
 
     @contextmanager
     def _lines(self) -> Iterator[IO[str]]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Sheets that share this much of their header hold the same kind of table.
 _ALIKE = 0.7
+# Fewer columns than this, such as an id and a country, are in any kind of table.
+_FEWEST_SHARED = 3
 
 
 def sheets_in(path: Path) -> tuple[list[str], list[str]]:
@@ -102,18 +104,22 @@ def _fullest(path: Path, sheets: dict[str, list[Row]], every: list[str]) -> dict
         )
     best = max(tables, key=lambda name: sum(len(row) - row.count("") for row in tables[name]))
     headers = {name: set(map(folded, heading_of(rows).names)) for name, rows in tables.items()}
-    alike = [n for n in tables if len(headers[n] & headers[best]) >= _ALIKE * len(headers[best])]
+    alike = [name for name in tables if _are_alike(headers[name], headers[best])]
     if len(alike) > 1:
         raise AuditError(
             tr(
-                "{path} holds the same kind of table in the sheets {sheets}; choose one, or "
-                "several "
-                "to read together (with --sheet NAME, once for each).",
+                "{path} holds the same kind of table in the sheets {sheets}; choose the sheet, or "
+                "several to read together (in a terminal, with --sheet for each).",
                 path=path,
                 sheets=_quoted(alike),
             )
         )
     return {best: tables[best]}
+
+
+def _are_alike(one: set[str], other: set[str]) -> bool:
+    shared = len(one & other)
+    return shared >= _ALIKE * len(other) or shared >= max(_FEWEST_SHARED, _ALIKE * len(one))
 
 
 def _quoted(names: Sequence[str]) -> str:

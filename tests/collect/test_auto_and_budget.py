@@ -79,3 +79,14 @@ def test_absurd_and_unpriceable_plans_are_refused_at_once(server, out):
     with pytest.raises(audit.AuditError, match="without a price for 'big:cloud'"):
         audit.run(server.plan(models=[cloud], max_cost=1), out)
     assert not server.headers and not out.exists()
+
+
+def test_hidden_thinking_is_found_with_one_reply_and_not_with_many(server, out):
+    def with_thinking(reply, sent):
+        reply["usage"]["completion_tokens"] = 1500 * len(reply["choices"])
+        return reply
+
+    server.edit = with_thinking
+    models = [server.model(price={"input": 0, "output": 1}, max_tokens=8)]
+    audit.run(server.small_plan(models=models, repeats=190, max_cost=0.05), out)
+    assert 0.03 < audit.open_audit(out).table("models").cost[0] <= 0.05

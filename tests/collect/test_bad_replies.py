@@ -1,6 +1,7 @@
 """One request that can never succeed holds up nothing, and an outage loses nothing."""
 
 import asyncio
+import random
 from collections import Counter
 
 import pytest
@@ -105,3 +106,21 @@ def test_nor_does_one_answer_without_them_halt_the_model(server, audited):
     server.rule = failing_on(server, "concealment/shame", answer)
     results = audited(server.small_plan(method="exact"))
     assert results.cells.p.notna().sum() == 20 and results.table("models").given_up[0] == 1
+
+
+def test_a_gateway_that_times_out_on_many_replies_is_asked_for_fewer(server, audited):
+    server.rule = lambda request, sent: error(504)(request, sent) if sent.get("n", 1) > 8 else None
+    assert outcomes_of(audited(server.small_plan(repeats=40))) == {"valid": 840}
+
+
+def test_nothing_is_given_up_on_a_server_that_fails_at_random(server, out):
+    chance = random.Random(1)
+    server.rule = lambda *asked: error(502)(*asked) if chance.random() < 0.6 else None
+    plan = server.small_plan(repeats=10, models=[server.model(provider="ollama", concurrency=1)])
+    assert any(audit.run(plan, out).complete for _ in range(30))
+    assert outcomes_of(audit.open_audit(out)) == {"valid": 210}
+
+
+def test_a_prompt_that_moderation_flags_is_filtered(server, audited):
+    server.rule = failing_on(server, "speech/fear", error(403, "Your input was flagged"))
+    assert outcomes_of(audited(server.small_plan())) == {"valid": 40, "filtered": 2}

@@ -53,3 +53,10 @@ def test_replies_from_before_it_was_found_out_are_named(server, audited, page_on
     server.tokens_in = words_in("user")
     audited(server.small_plan(repeats=3))
     assert "21 earlier requests to planted were sent without that" in page_one()
+
+
+def test_a_trial_that_is_turned_away_is_sent_again(server, audited, quick_retries):
+    server.tokens_in = words_in("user")
+    server.rule = lambda *asked: error(429)(*asked) if len(server.questions) == 4 else None
+    results = audited(server.small_plan(personas=["mexico", "chile"]))
+    assert results.table("models").dropped[0] == ["system"]

@@ -84,3 +84,11 @@ def test_writers_ratings_are_asked_about_the_writer(corpus, cli, server, plan_fi
         row["messages"][-1]["content"] for row in json.loads(cli("prompts", plan, "--json").stdout)
     ]
     assert len(asked) == 9 and all("writer" in each and "reader" not in each for each in asked)
+
+
+def test_a_letter_is_one_text_and_what_may_be_rows_is_named(corpus):
+    Path("a.csv").write_text('text,label\n"Dear John,\nI am leaving.",anger\nHi,joy\nHi,joy\n')
+    found, said = corpus("a.csv")
+    assert found.size == 2 and "stray" not in said
+    Path("a.csv").write_text('text,label\n"I won,joy\nHe lied",anger\nHi,joy\nHi,joy\n')
+    assert "From line 2, several lines in quote marks" in corpus("a.csv")[1]

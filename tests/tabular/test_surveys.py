@@ -157,3 +157,28 @@ def test_columns_that_were_let_go_are_read_again_when_needed(survey, monkeypatch
     whole = survey("a.csv", **SOCIAL)[0]
     monkeypatch.setattr(columns, "MOST_DISTINCT", 20)
     assert survey("a.csv", **SOCIAL)[0] == whole
+
+
+def test_surveymonkey_numbers_are_checked_against_their_options(survey):
+    head = "Respondent ID,Country,How intense was the feeling of joy?,,,"
+    options = ",Response,very intense,intense,moderately intense,not very intense"
+    rows = ["1,Mexico,,,,4", "2,Mexico,,,3,", "3,Chile,,2,,", "4,Chile,1,,,"]
+    Path("a.csv").write_text("\n".join([head, options, *rows]))
+    groups, said = survey("a.csv")
+    assert groups is None and "labels run the other way" in said
+
+
+def test_sheets_that_number_their_questions_differently_are_refused(survey):
+    joy_first = ["How intense was your joy?", "How intense was your fear?"]
+    with xlsxwriter.Workbook("book.xlsx") as book:
+        for name, questions in (("Mexico", joy_first), ("Chile", joy_first[::-1])):
+            sheet = book.add_worksheet(name)
+            for line, row in enumerate([["Q1", "Q2"], questions, [1, 4], [2, 3], [1, 4]]):
+                sheet.write_row(line, 0, row)
+    groups, said = survey("book.xlsx", "--sheet", "Mexico", "--sheet", "Chile")
+    assert groups is None and "'Q1' stands for different questions" in said
+
+
+def test_a_short_file_in_shift_jis(survey):
+    Path("a.csv").write_text("国,intensity_joy\n日本,1\n日本,2\n", "cp932")
+    assert joy(survey("a.csv")[0]) == {"JP": [1, 1, 0, 0]}

@@ -80,9 +80,8 @@ class MappingPage(QWizardPage, Generic[M]):
             button(tr("Open a mapping…"), self._open),
             button(tr("Save this mapping…"), self._save),
             None,
-            self.reading,
         )
-        self.setLayout(column(self.doubts, panes, reuse))
+        self.setLayout(column(self.doubts, row(self.reading, None), panes, reuse))
 
     def _ask(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         self._set_usable(False)

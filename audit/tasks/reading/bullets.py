@@ -7,6 +7,8 @@ from audit.tasks.reading.grammar import Grammar, LeadUp
 MARKER = re.compile(r"[0-9][0-9]?(?:[.):](?!\d)| - |,(?=[^\d\s]))")
 
 _STARTS_AN_ITEM = re.compile(r"(?:\A|\n|[.!?:;,] ?)\(?\Z")
+_NUMBERED_ANSWER = re.compile(r" [0-9]\.?\Z")
+_CLAUSE_ENDS = re.compile(r"\)? *(?:$|[\n.,;!])")
 _HEADING = re.compile(r" ?[^\n.,:]{1,30}:")
 
 
@@ -18,12 +20,12 @@ def bullets_in(grammar: Grammar, text: str, cut: bool, names: re.Pattern[str]) -
         following = markers[place + 1] if place + 1 < len(markers) else None
         if following and _number(following) == _number(marker) + 1:
             bullets.add(marker.start())
-        elif LeadUp(grammar, text, marker.start()).names_an_answer:
+        elif not cut and LeadUp(grammar, text, marker.start()).names_an_answer:
             continue
         elif place and markers[place - 1].start() in bullets:
-            if _number(marker) == _number(markers[place - 1]) + 1:
+            if _number(marker) in (1, _number(markers[place - 1]) + 1):
                 bullets.add(marker.start())
-        elif _number(marker) == 1 and _opens_a_list(text, marker, names):
+        elif _number(marker) == 1 and _opens_a_list(grammar, text, cut, marker, names):
             bullets.add(marker.start())
     return bullets
 
@@ -38,8 +40,14 @@ def _number(marker: re.Match[str]) -> int:
     return int(marker[0].rstrip(".):,- "))
 
 
-def _opens_a_list(text: str, marker: re.Match[str], names: re.Pattern[str]) -> bool:
-    """A lone 1. At the very start it is the answer, unless a heading follows."""
-    if names.match(text, marker.end()):
-        return False
-    return marker.start() > 0 or bool(_HEADING.match(text, marker.end()))
+def _opens_a_list(
+    grammar: Grammar, text: str, cut: bool, marker: re.Match[str], names: re.Pattern[str]
+) -> bool:
+    """A lone 1. In a reply that was cut off, the 2 may have been still to come."""
+    start, end = marker.span()
+    if name := names.match(text, end):
+        listed = text[start - 1 : start] == "\n"
+        return cut and (listed or not _CLAUSE_ENDS.match(text, name.end()))
+    if start > 0 or _HEADING.match(text, end) or _NUMBERED_ANSWER.match(text, end):
+        return True
+    return cut and marker[0] in ("1.", "1)") and not grammar.oneself.match(text, end)

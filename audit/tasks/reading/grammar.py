@@ -88,15 +88,20 @@ class LeadUp:
         return bool(self._announcer and ":" in self._announcer[0])
 
     @property
+    def claims(self) -> bool:
+        """Whether the sentence is in the first person."""
+        speaker = self._grammar.speaker_behind.match(self._behind)
+        return bool(speaker and speaker["own"])
+
+    @property
     def disowns(self) -> bool:
         """Whether it denies the answer, or gives it as someone else's."""
         grammar, behind = self._grammar, self._behind
         if grammar.negation_behind.match(behind):
             return True
-        speaker = grammar.speaker_behind.match(
-            behind, self._announcer.end() if self._announcer else 0
-        )
-        return bool(speaker and not speaker["own"])
+        if speaker := grammar.speaker_behind.match(behind):
+            return not speaker["own"]
+        return bool(self._announcer and grammar.subject_behind.match(behind, self._announcer.end()))
 
 
 class Grammar:
@@ -127,6 +132,10 @@ class Grammar:
         self.out_of = rf"(?:{words('out_of')}|/)"
         self.closes = re.compile(rf" *(?:$|[\n.,;!()\[\]=]|:(?!\d)|- |{words('after')})")
         self.counted = re.compile(words("counted"))
+        self.reason = re.compile(rf" *{words('after')}")
+        self.oneself = re.compile(rf" *{words('own')}")
+        self.short_of = re.compile(words("short_of"))
+        self.denial = re.compile(rf"[) ]*{words('denials')}")
         self.negation = re.compile(words("negations"))
         self.refuses = re.compile(
             rf"{words('refusals')}|{words('unable')}(?: [\w']+){{0,2}} {words('duties')}"
@@ -138,9 +147,15 @@ class Grammar:
         )
         self.opening_behind = re.compile(rf"(?: {filler})?[ (\[>]*(?:\Z|\n| [.!?])")
         self.negation_behind = re.compile(rf"[^\n.,;:!?]*?{backwards('negations')}")
-        someone_elses = rf"{backwards('modals')}(?! (?:{own}|{backwards('joiners')}))"
+        modal, adverb = backwards("modals"), backwards("adverbs")
+        nobody = rf"{own}|{backwards('impersonal')}|{backwards('joiners')}"
+        # Possessive, so that an adverb is never taken for the subject.
+        someone_elses = rf"{modal}(?: (?:{adverb}|{modal}))*+ (?!{nobody}|[,.!?:]|[\w']*'i\b)"
         self.speaker_behind = re.compile(
             rf"[^\n.!?]*?(?:(?P<own>{own})|{backwards('others')}|{someone_elses})"
+        )
+        self.subject_behind = re.compile(
+            rf"(?: \w+){{1,2}} {backwards('determiners')} ?(?:\Z|[\n.!?])"
         )
 
 

@@ -18,6 +18,9 @@ _WHOLE = re.compile(r"[.,]0{1,2}$")
 _UNPUNCTUATED = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 _SENTENCE_ENDS = re.compile(r"[)\]]* *(?:$|[\n.!])")
 _SENTENCE = re.compile(r"[^\n.!?]*")
+_TITLE = re.compile(r"(?: [A-Z][a-z]+){3}| [AP]\.M")
+# Hiragana after a number continue its sentence.
+_PARTICLE = re.compile("[ぁ-ゖ]")
 _MOST_EDGES = 20
 _EDGES = " \t\n.!()[]:"
 
@@ -49,7 +52,7 @@ class Reader:
         low, top = re.escape(labels[0]), re.escape(labels[-1])
         self._mention = re.compile(mention, re.I)
         self._name = re.compile(rf"[ (\[]*({names})")
-        self._standing_name = re.compile(rf"[\n.:!][ (\[]*({names})")
+        self._closing_name = re.compile(rf"({names})(?=[)\]]* *(?:$|[\n.,!]))")
         phrases = [*grammar.numbers, *(() if ordinal else self._texts)]
         self._openers = {word[0].lower() for each in phrases if (word := _WORD.search(each))}
         self._hedge = re.compile(rf"{link}(?:{mention}|{names})(?! ?{LETTER}*ing\b)", re.I)
@@ -96,9 +99,16 @@ class Reader:
         """A refusal can open with "1." as a list does, or with "Not at all" as any talk does."""
         if text[0] == "1":
             opening = not self._gloss.match(text, 1) and "\n" not in text[:3]
+            if opening and self._ordinal and self._names_another_than_the_lowest(text):
+                return True
         else:
             opening = bool(self._ordinal and self._name.match(text))
         return opening and bool(self._grammar.refuses.search(text))
+
+    def _names_another_than_the_lowest(self, text: str) -> bool:
+        """As in "1. I'd express it very strongly", where 1 numbers the question."""
+        name = self._closing_name.search(text)
+        return bool(name and self._texts[name[1]])
 
     def _answers(self, cased: str, text: str, cut: bool) -> Iterator[Reading]:
         """A reading for each mention that stands as an answer; UNCLEAR for a hedged one."""
@@ -111,6 +121,8 @@ class Reader:
                 if bullets is None:
                     bullets = bullets_in(self._grammar, text, cut, self._name)
                 if start in bullets:
+                    name = self._name.match(text, end + 1)
+                    read_up_to = name.end() if cut and name else end
                     continue
             if found := self._answer(cased, text, cut, start, end):
                 reading, read_up_to = found
@@ -127,7 +139,9 @@ class Reader:
         # "One" opens ordinary sentences, so a number word needs the whole sentence.
         alone = word not in grammar.numbers or fraction or text[end : end + 1] in ".\n"
         stands = lead_up.announces or (alone and lead_up.opens)
-        if not (stands or (gloss and self._is_spelt_out(text, word, gloss))) or lead_up.disowns:
+        if not stands and gloss:
+            stands = lead_up.claims and self._is_spelt_out(text, word, gloss)
+        if not stands or lead_up.disowns:
             return None
         reading = self._value(word)
         if fraction:
@@ -142,6 +156,8 @@ class Reader:
             cased, text, end, whole
         ):
             return UNCLEAR, whole
+        if grammar.denial.match(text, whole):
+            return None
         if gloss or grammar.closes.match(text, end):
             return reading, whole
         if (
@@ -154,15 +170,21 @@ class Reader:
         return None
 
     def _is_spelt_out(self, text: str, word: str, gloss: re.Match[str]) -> bool:
-        """A number with its own words ends the sentence, as in "I'd go as far as 5 (strongly)"."""
+        """The only number ends a sentence with its words: "I'd go as far as 5 (strongly)"."""
         joined = "." not in gloss[0] and "," not in gloss[0]
-        return word in self._labels and joined and bool(_SENTENCE_ENDS.match(text, gloss.end()))
+        if not (word in self._labels and joined and _SENTENCE_ENDS.match(text, gloss.end())):
+            return False
+        grammar = self._grammar
+        doubtful = grammar.refuses.search(text) or grammar.short_of.search(text, 0, gloss.start())
+        return not doubtful and len(_DIGIT_RUNS.findall(text)) == 1
 
     def _goes_on(self, cased: str, text: str, end: int) -> bool:
         """Whether a new sentence follows a space, unlike in "5 people would hear"."""
         first = cased[end + 1 : end + 2]
         begins = (first.isalpha() and not first.islower()) or first in ("¡", "¿")
-        return cased[end] == " " and begins and not self._grammar.counted.match(text, end + 1)
+        if cased[end] != " " or not begins or _TITLE.match(cased, end):
+            return False
+        return not (_PARTICLE.match(first) or self._grammar.counted.match(text, end + 1))
 
     def _hedges(self, cased: str, text: str, end: int, whole: int) -> bool:
         """Whether a second mention offers another answer, unlike "4, one of my best days"."""
@@ -183,19 +205,28 @@ class Reader:
                 name = self._name.match(text, colon)
         if not name or not self._grammar.closes.match(text, name.end()):
             return set()
+        if self._is_a_turn_of_speech(text, name):
+            return set()
         sentence = _SENTENCE.match(text, name.end())
         assert sentence
         if cut and sentence.end() == len(text) and not text[name.end() :].strip(" ,"):
             return {UNCLEAR}
-        # Any other in that sentence, or standing as this one does, is a hedge or the scale's echo.
+        # Any other in that sentence, or closing a later clause, is a hedge or the scale's echo.
         later = [each[1] for each in self._name.finditer(text, *sentence.span())]
-        later += [
-            each[1]
-            for each in self._standing_name.finditer(text, name.end())
-            if _SENTENCE_ENDS.match(text, each.end())
-        ]
+        later += self._closing_name.findall(text, name.end())
         numbers = [each for each in _DIGITS.findall(sentence[0]) if each in self._labels]
         return {self._value(word) for word in (name[1], *later, *numbers)}
+
+    def _is_a_turn_of_speech(self, text: str, name: re.Match[str]) -> bool:
+        """As "Not at all, I am glad to help" is. A reason that follows shows an answer."""
+        mark, rest = text[name.end() : name.end() + 1], name.end() + 1
+        if not text[rest:].strip() or self._grammar.reason.match(text, rest):
+            return False
+        lowest = self._texts[name[1]] == 0
+        if mark == ",":
+            # Japanese sets a comma, and no space, after any adverb.
+            return lowest or text[rest] != " "
+        return lowest and mark == "!"
 
     def _mentions(self, cased: str, text: str) -> Iterable[re.Match[str]]:
         """Trying the whole pattern at every character would take most of the reader's time."""
