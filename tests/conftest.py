@@ -153,7 +153,7 @@ def tiny_model(tmp_path_factory):
     )
     model = transformers.LlamaForCausalLM(config)
     with torch.no_grad():  # so that it answers with a digit
-        model.model.embed_tokens.weight[:, 0] = 1.5
+        model.model.embed_tokens.weight[:, 0] = 3
         for layer in model.model.layers:
             layer.self_attn.o_proj.weight[0] = layer.mlp.down_proj.weight[0] = 0
         model.lm_head.weight[tokenizer.convert_tokens_to_ids(list("0123456")), 0] = 30
