@@ -129,7 +129,7 @@ class Ollama:
         return "thinking" in (shown.get("capabilities") or [])
 
     def _settings(self, prompt: Prompt, temperature: float, tokens: int) -> Json:
-        # The context only ever grows, as for a long system prompt, since a change reloads the model.
+        # The context only grows, as for a long system prompt, since a change reloads the model.
         while len(prompt.text.encode()) > _BYTES_A_TOKEN * (self._prompt_room - _LONGEST_LIST):
             self._prompt_room *= 2
         sizes = {"num_ctx": self._prompt_room + self.max_tokens, "num_predict": tokens}

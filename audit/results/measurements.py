@@ -23,15 +23,16 @@ class Measurements:
         for cell in self.every_cell:
             if not cell.question.member:
                 self._by_arm[cell.question.arm].append(cell)
-        self._views: dict[str | None, Self] = {None: self}
+        self._views: dict[str | None, Any] = {None: self}
         self._look_at(None)
 
     def under_arm(self, name: str | None) -> Self:
         """The same results with that arm's cells in the place of the plain audit's."""
         if name not in self._views:
-            view = self._views[name] = copy(self)
-            view._look_at(name)
-        return self._views[name]
+            self._views[name] = copy(self)
+            self._views[name]._look_at(name)
+        found: Self = self._views[name]
+        return found
 
     @property
     def every_arm(self) -> list[Self]:

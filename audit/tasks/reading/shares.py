@@ -24,7 +24,8 @@ class SharesReader:
         self._places = {word: p for words in (names, prompt.labels) for p, word in enumerate(words)}
         name, between = any_of(names), r"[ :=|().-]"
         self._entry = re.compile(
-            rf"(?:(?<![\w.,])(?P<label>\d\d?)(?![.,]?\d)(?! ?%)(?:{between}+(?P<gloss>{name}))?|(?P<name>{name}))"
+            rf"(?:(?<![\w.,])(?P<label>\d\d?)(?![.,]?\d)(?! ?%)(?:{between}+(?P<gloss>{name}))?"
+            rf"|(?P<name>{name}))"
             rf"{between}+(?:[a-z~]+ ?)??{_SHARE}"
         )
 
