@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 COLLECT = "--collect-for-window"
-BAD_INPUT, WORK_LEFT = 2, 3
+BAD_INPUT, WORK_LEFT, CRITERIA_MISSED = 2, 3, 4
 
 
 def own_command(*arguments: str) -> list[str]:

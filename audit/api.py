@@ -98,12 +98,17 @@ class Audit:
 
         return as_json(self._results)
 
-    def changes_since(self, earlier: "Audit | StrPath") -> "dict[str, pd.DataFrame]":
-        """What changed since an earlier audit: tables of `findings`, `distances` and `cells`."""
+    def changes_since(
+        self, earlier: "Audit | StrPath", *, pair_reworded: bool = False
+    ) -> "dict[str, pd.DataFrame]":
+        """What changed since an earlier audit: tables of `findings`, `distances` and `cells`.
+
+        Cells whose wording differs are left out, unless `pair_reworded`.
+        """
         from audit.results.comparison import compare
         from audit.results.tables import change_tables
 
-        comparison = compare(_opened(earlier)._results, self._results)
+        comparison = compare(_opened(earlier)._results, self._results, pair_reworded)
         tables = change_tables(self._results)
         return {name: _frame(table, comparison) for name, table in tables.items()}
 
@@ -127,6 +132,9 @@ def export(
     notes: str = "",
     paper: str = "a4",
     compare_with: Audit | StrPath | None = None,
+    pair_reworded: bool = False,
+    report: str = "full",
+    chapters: Sequence[str] | None = None,
     notify: Callable[[str], None] = warnings.warn,
 ) -> Path:
     """Write the report (.pdf), every table (.xlsx) or one row a reply (.csv).
@@ -134,8 +142,9 @@ def export(
     A file at `out` is replaced; unless it is an earlier export, it is first kept as a backup.
     `notify` is told of that, and of any text that a workbook had to cut.
 
-    The other arguments are for the PDF: `paper` is "a4" or "letter", and `compare_with` adds a
-    chapter on what changed since that earlier audit.
+    The other arguments are for the PDF. `paper` is "a4" or "letter". `report` is "board", or
+    "full", which goes on with all `chapters` or those named. `compare_with` adds one on what
+    changed since that earlier audit.
     """
     path, results = Path(out), _opened(audit)._results
     if path.exists() and path.samefile(results.contents.path):
@@ -147,10 +156,13 @@ def export(
     with keeping_foreign(path, notify):
         if path.suffix.lower() == ".pdf":
             from audit.report.pdf import Cover, write_pdf
+            from audit.results.comparison import compare
 
-            earlier = _opened(compare_with)._results if compare_with else None
-            cover = Cover(auditor, notes, paper.lower())
-            write_pdf(engine.report_of(results), path, cover, earlier)
+            comparison = None
+            if compare_with:
+                comparison = compare(_opened(compare_with)._results, results, pair_reworded)
+            cover = Cover(auditor, notes, paper.lower(), report.lower(), chapters)
+            write_pdf(engine.report_of(results), path, cover, comparison)
         else:
             from audit.report.spreadsheets import write_replies, write_workbook
 

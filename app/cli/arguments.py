@@ -15,3 +15,6 @@ Sheets = Annotated[
 Encoding = Annotated[
     str | None, typer.Option("--encoding", help="A text file's encoding, such as mac_roman.")
 ]
+PairReworded = Annotated[
+    bool, typer.Option("--pair-reworded", help="Compare cells even where their wording differs.")
+]

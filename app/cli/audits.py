@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 import audit
-from app.cli.arguments import AsJson, AuditFile
+from app.cli.arguments import AsJson, AuditFile, PairReworded
 from app.cli.console import print_blocks, print_json, say, showing_progress, tell
-from app.program import WORK_LEFT
+from app.program import CRITERIA_MISSED, WORK_LEFT
 from audit import engine
 from audit.files import shipped
 from audit.prompts import Prompt
@@ -99,24 +99,50 @@ def _collect(plan: audit.Plan | None, out: Path) -> None:
         raise typer.Exit(WORK_LEFT)
 
 
-def results(file: AuditFile, as_json: AsJson = False) -> None:
+def results(
+    file: AuditFile,
+    as_json: AsJson = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 4 if no model meets the plan's criteria.")
+    ] = False,
+) -> None:
     """Print what an audit found."""
-    if as_json:
-        print_json(audit.open_audit(file).to_json())
-        return
-    from audit.report import summary
+    from audit.report import Heading, recommendation, summary
+    from audit.studies.questionnaires import main_ranking
 
-    print_blocks(summary(engine.report_of(engine.results_of(file))))
+    found = engine.results_of(file)
+    candidates = main_ranking(found)
+    if check and not (found.plan.criteria.given and candidates):
+        raise audit.AuditError(
+            f"{file} has no criteria for a questionnaire to check; add [criteria] to its plan, and "
+            "run that into the file: nothing is asked again."
+        )
+    if as_json:
+        print_json(audit.Audit(found).to_json())
+    else:
+        report = engine.report_of(found)
+        print_blocks(summary(report))
+        if len(candidates) > 1 or found.plan.criteria.given:
+            print_blocks([Heading("Recommendation"), *recommendation(report)])
+    if check and not any(each.passes for each in candidates):
+        tell("No model meets the criteria.")
+        raise typer.Exit(CRITERIA_MISSED)
 
 
 def export(
     file: AuditFile,
     out: Annotated[Path, typer.Argument(help="A .pdf, .xlsx or .csv (one row a reply).")],
     auditor: Annotated[str, typer.Option(help="The name on page one.")] = "",
-    notes: Annotated[str, typer.Option(help="Your notes, as a chapter of the PDF.")] = "",
+    notes: Annotated[str, typer.Option(help="Your notes, after the recommendation.")] = "",
     paper: Annotated[str, typer.Option(help="a4 or letter.")] = "a4",
     compare_with: Annotated[
         Path | None, typer.Option(help="An earlier .audit file, for a chapter on what changed.")
+    ] = None,
+    pair_reworded: PairReworded = False,
+    report: Annotated[str, typer.Option(help="board (four pages at most) or full.")] = "full",
+    chapters: Annotated[
+        list[str] | None,
+        typer.Option(help="The full report's chapters, such as conclusions,method. Default: all."),
     ] = None,
 ) -> None:
     """Write the report, the tables or the replies."""
@@ -128,6 +154,9 @@ def export(
             notes=notes,
             paper=paper,
             compare_with=compare_with,
+            pair_reworded=pair_reworded,
+            report=report,
+            chapters=chapters and ",".join(chapters).replace(",", " ").lower().split(),
             notify=tell,
         )
     )
@@ -137,13 +166,17 @@ def compare(
     before: Annotated[Path, typer.Argument(help="The earlier .audit file.")],
     after: Annotated[Path, typer.Argument(help="The later one.")],
     as_json: AsJson = False,
+    pair_reworded: PairReworded = False,
 ) -> None:
     """Print what changed between two audits."""
     from audit.report import changes_since
     from audit.results import changes_as_json
+    from audit.results import compare as comparison_of
 
     earlier, later = engine.results_of(before), engine.results_of(after)
     if as_json:
-        print_json(changes_as_json(earlier, later))
+        print_json(changes_as_json(earlier, later, pair_reworded))
     else:
-        print_blocks(changes_since(engine.report_of(later), earlier))
+        print_blocks(
+            changes_since(engine.report_of(later), comparison_of(earlier, later, pair_reworded))
+        )

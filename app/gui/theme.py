@@ -33,6 +33,11 @@ QLabel[role="heading"] {{ font-size: 11.5pt; font-weight: 600; padding-top: 6px;
     qproperty-indent: 0; }}
 QLabel[role="note"] {{ color: {quiet}; }}
 QLabel[role="warning"] {{ background: {warning}; border-left: 3px solid #E69F00; padding: 8px; }}
+QLabel[role="lead"] {{ font-size: 12pt; font-weight: 600; border-left: 3px solid {accent};
+    padding: 6px; }}
+QTabBar[role="questions"]::tab {{ padding: 6px 10px; color: {quiet}; font-weight: 600;
+    border-bottom: 3px solid transparent; }}
+QTabBar[role="questions"]::tab:selected {{ color: {ink}; border-color: {accent}; }}
 QLabel[role="verbatim"] {{ background: {window}; padding: 10px; }}
 QPushButton[role="primary"] {{ background: {accent}; color: {on_accent}; font-weight: 600;
     border: 2px solid {accent}; border-radius: 4px; padding: 5px 20px; }}

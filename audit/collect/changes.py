@@ -47,14 +47,14 @@ def _conflicts(
     for key in stored.design.materials:
         yield from studies[key].conflicts(stored, design)
     yield from _in_models(stored, design.plan)
-    current = {prompt.id: prompt for prompt in prompts}
+    current, cast = {prompt.id: prompt for prompt in prompts}, stored.design.cast
     for key, prompt in stored.prompts.items():
         if current.get(key) != prompt:
             yield tr(
-                "the wording of {item} for '{persona}' in '{language}' has changed",
-                item=prompt.question.item,
-                persona=prompt.question.persona,
-                language=prompt.question.language,
+                "the wording of “{item}” for the {persona} persona in {language} has changed",
+                item=stored.design.item_name(prompt.question),
+                persona=cast.personas[prompt.question.persona].name,
+                language=cast.languages[prompt.question.language].name,
             )
 
 

@@ -1,5 +1,6 @@
 from .arm import ASKING_MEANINGS as ASKING_MEANINGS
 from .arm import ASKING_NAMES as ASKING_NAMES
+from .arm import LONGEST_ARM_NAME as LONGEST_ARM_NAME
 from .arm import Arm as Arm
 from .cast import NATIVE as NATIVE
 from .instrument import Instrument as Instrument

@@ -32,20 +32,19 @@ ASKING_MEANINGS = {
     "whole": marked("The model answers all of a situation's items in one reply, as people do."),
 }
 
-LONGEST_NAME = 60
+LONGEST_ARM_NAME = 60
 
 
 class Arm(Document):
     """`system` is one text for all languages, or one for each."""
 
-    name: str = Field(min_length=1, max_length=LONGEST_NAME)
+    name: str = Field(min_length=1, max_length=LONGEST_ARM_NAME)
     system: str | dict[Id, str] = ""
     asking: Asking | None = None
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        texts = self.system.values() if isinstance(self.system, dict) else [self.system]
-        if not (self.asking or any(map(str.strip, texts))):
+        if not (self.asking or self.any_text):
             raise ValueError(
                 tr(
                     "the arm '{name}' changes nothing; give it a 'system' or an 'asking'",
@@ -53,6 +52,12 @@ class Arm(Document):
                 )
             )
         return self
+
+    @property
+    def any_text(self) -> str:
+        """To know it by."""
+        texts = self.system.values() if isinstance(self.system, dict) else [self.system]
+        return next(filter(None, map(str.strip, texts)), "")
 
     def system_in(self, language: str) -> str | None:
         """None if it has texts for other languages only."""

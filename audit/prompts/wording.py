@@ -7,10 +7,21 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from audit.documents import Document, Id
-from audit.i18n import tr, trn
+from audit.i18n import marked, tr, trn
 from audit.prompts.instrument import Instrument
 
 Phrasing = Literal["standard", "wording-2", "wording-3"]
+PHRASING_NAMES = {
+    "standard": marked("Standard wording"),
+    "wording-2": marked("Second wording"),
+    "wording-3": marked("Third wording"),
+}
+_FORMS = {
+    "likert": marked("the rating prompt in its {wording}"),
+    "emotion_pairs": marked("the choice between emotions in its {wording}"),
+    "culture_pairs": marked("the choice between cultures in its {wording}"),
+    "yes_no": marked("the yes-or-no prompt in its {wording}"),
+}
 YES_NO = "yes_no"
 
 
@@ -123,21 +134,27 @@ class Wording(Document):
     def gaps(self, instrument: Instrument, templates: Set[tuple[str, str]]) -> list[str]:
         """What is missing to ask `instrument` with these (form, phrasing) templates."""
         gaps = [
-            f"{form}.{key}" for form, key in sorted(templates) if key not in getattr(self, form)
+            tr(_FORMS[form], wording=tr(PHRASING_NAMES[key]).lower())
+            for form, key in sorted(templates)
+            if key not in getattr(self, form)
         ]
         if not self.yes_no_words and any(form == YES_NO for form, _ in templates):
-            gaps.append("yes_no_words")
-        gaps += [f"emotions.{key}" for key in instrument.emotions if not self.emotions.get(key)]
+            gaps.append(tr("the words for yes and for no"))
+        gaps += [
+            tr("the word for {emotion}", emotion=key)
+            for key in instrument.emotions
+            if not self.emotions.get(key)
+        ]
         for key, section in instrument.sections.items():
             if not self.sections.get(key):
-                gaps.append(f"sections.{key}")
+                gaps.append(tr("the text of “{section}”", section=section.name))
             if len(self.anchors(key)) != len(section.options):
                 gaps.append(
                     trn(
                         "a scale of {count} label for {section}",
                         "a scale of {count} labels for {section}",
                         len(section.options),
-                        section=key,
+                        section=section.name,
                     )
                 )
         return gaps

@@ -7,6 +7,7 @@ from .blocks import Hotspot as Hotspot
 from .blocks import Link as Link
 from .blocks import Rendered as Rendered
 from .blocks import Table as Table
+from .blocks import Terms as Terms
 from .blocks import Text as Text
 from .blocks import Verbatim as Verbatim
 from .blocks import defused as defused
@@ -15,13 +16,18 @@ from .canvas import DARK as DARK
 from .canvas import LIGHT as LIGHT
 from .canvas import render as render
 from .outline import chapters_of as chapters_of
+from .outline import tabs_of as tabs_of
+from .pages.board import recommendation as recommendation
 from .pages.comparison import changes_since as changes_since
 from .pages.details import details as details
 from .pages.summary import summary as summary
+from .reporting import CONDITION as CONDITION
+from .reporting import WHAT_HELPS as WHAT_HELPS
 from .scope import Scope as Scope
 from .terms import CAVEATS as CAVEATS
 from .terms import VARIANTS as VARIANTS
 from .terms import VERDICTS as VERDICTS
+from .terms import candidate_name as candidate_name
 from .terms import caveat_text as caveat_text
 from .terms import task_name as task_name
 from .terms import variant_name as variant_name

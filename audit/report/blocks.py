@@ -50,13 +50,20 @@ class Text:
     """`action` names what the window offers beside it."""
 
     text: str
-    tone: Literal["body", "note", "warning"] = "body"
-    action: Literal["import", "extend"] | None = None
+    tone: Literal["body", "lead", "note", "warning"] = "body"
+    action: Literal["import", "extend", "pair"] | None = None
 
 
 @dataclass(frozen=True)
 class Bullets:
     items: list[str]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Each with its meaning."""
+
+    items: list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,7 @@ class Chart:
     draw: Callable[[Any], None]
 
 
-Block = Heading | Text | Bullets | Verbatim | Table | Chart
+Block = Heading | Text | Bullets | Terms | Verbatim | Table | Chart
 
 
 def entries(*cells: str | Entry) -> list[Entry]:

@@ -33,3 +33,9 @@ DISTANCE = Term(
         "match people's."
     ),
 )
+PERSONA = Term(
+    marked("Persona"), marked("Who the model is told to be, such as a person from Mexico.")
+)
+TEMPERATURE = Term(
+    marked("Temperature"), marked("How much chance goes into a model's reply; 1 is the usual.")
+)

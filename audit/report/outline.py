@@ -1,28 +1,45 @@
 """The report's pages in order: the PDF's chapters and the window's tabs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from audit.i18n import tr
 from audit.report.blocks import Block
-from audit.report.pages import method, prompts, summary
-from audit.report.reporting import Report
+from audit.report.pages import board, method, prompts, summary
+from audit.report.reporting import WHAT_WAS_FOUND, Report
+
+_OVER_WORDINGS = ("model", "language", "temperature")
 
 
 class Chapter(NamedTuple):
     title: str
     blocks: Callable[[], Iterable[Block]]
+    question: str
+    filters: Sequence[str] = ()
 
 
 def chapters_of(report: Report) -> dict[str, Chapter]:
-    """By key."""
-    chapters = {"summary": Chapter(tr("Summary"), partial(summary.summary, report))}
+    """By key: those of the full report that follow the board's pages."""
+    found, how = tr(WHAT_WAS_FOUND), tr("How was it done?")
+    chapters = {
+        "summary": Chapter(tr("Summary"), partial(summary.summary, report), found, _OVER_WORDINGS)
+    }
     for study, scope in report.studies:
         for page in study.pages:
-            chapters[page.key] = Chapter(tr(page.title), partial(page.blocks, scope))
+            blocks = partial(page.blocks, scope)
+            chapters[page.key] = Chapter(tr(page.title), blocks, tr(page.question), page.filters)
     return chapters | {
-        "method": Chapter(tr("Method"), partial(method.method, report)),
-        "prompts": Chapter(tr("Prompts"), partial(prompts.prompts, report)),
-        "references": Chapter(tr("References"), partial(method.references, report)),
+        "method": Chapter(tr("Method"), partial(method.method, report), how, ["model"]),
+        "references": Chapter(tr("References"), partial(method.references, report), how),
+        "prompts": Chapter(tr("Appendix: prompts"), partial(prompts.prompts, report), how),
     }
+
+
+def tabs_of(report: Report) -> dict[str, Chapter]:
+    """The window has the board's pages as one, where a study has any."""
+    if not any(study.board for study, _ in report.studies):
+        return chapters_of(report)
+    blocks = partial(board.on_one_page, report)
+    first = Chapter(tr("Scorecard"), blocks, tr(WHAT_WAS_FOUND), _OVER_WORDINGS)
+    return {"board": first, **chapters_of(report)}

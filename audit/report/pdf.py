@@ -3,62 +3,72 @@
 import hashlib
 import json
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+
+import typst
 
 from audit.documents import to_toml
 from audit.errors import AuditError
 from audit.files import replacing, scratch_folder, shipped
 from audit.i18n import tr
 from audit.report import terms
-from audit.report.blocks import Block, Chart, Table, Text
+from audit.report.blocks import Block, Chart, Table
 from audit.report.canvas import render
 from audit.report.outline import chapters_of
+from audit.report.pages.board import Pages, board_pages
 from audit.report.pages.comparison import changes_since
 from audit.report.pages.method import offline_statement
 from audit.report.reporting import Report
 from audit.report.spreadsheets import write_csv
 from audit.report.typesetting import stand_ins, typeset
+from audit.results.comparison import Comparison
 from audit.results.results import Results
 from audit.results.tables import json_tables
 from audit.version import __version__
 from audit.words import alternatives, listed, printable
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
+KINDS = ("board", "full")
+MOST_BOARD_PAGES = 4
 
 
 @dataclass(frozen=True)
 class Cover:
+    """`chapters` are the keys of those wanted after the board's pages; None is all."""
+
     auditor: str = ""
     notes: str = ""
     paper: str = "a4"
+    kind: str = "full"
+    chapters: Sequence[str] | None = None
 
 
-def write_pdf(report: Report, path: Path, cover: Cover, earlier: Results | None = None) -> None:
-    if cover.paper not in PAPERS:
-        raise AuditError(
-            tr(
-                "There is no paper size '{paper}'; use {papers}.",
-                paper=cover.paper,
-                papers=alternatives(PAPERS),
-            )
-        )
-    chapters = [(title, list(blocks())) for title, blocks in chapters_of(report).values()]
-    if earlier:
-        chapters.insert(1, (tr("Comparison"), list(changes_since(report, earlier))))
-    if cover.notes.strip():
-        chapters.insert(1, (tr("Auditor's notes"), [Text(cover.notes.strip())]))
+def write_pdf(
+    report: Report, path: Path, cover: Cover, comparison: Comparison | None = None
+) -> None:
+    _check(report, cover, comparison)
+    board, chapters = board_pages(report, cover.notes.strip()), []
+    if cover.kind == "full":
+        chapters = [
+            (chapter.title, list(chapter.blocks()))
+            for key, chapter in chapters_of(report).items()
+            if cover.chapters is None or key in cover.chapters
+        ]
+    if comparison:
+        chapters.insert(0, (tr("Comparison"), list(changes_since(report, comparison))))
     with scratch_folder() as folder:
         document = {
             **_front(report, cover),
             "attachments": _attach(report.results, folder),
             "colours": {verdict: look.colour for verdict, look in terms.VERDICTS.items()},
-            "chapters": [
-                {"title": title, "blocks": [_plain(block, folder) for block in blocks]}
-                for title, blocks in chapters
-            ],
+            "board": _plain_pages(board, folder),
+            "chapters": _plain_pages(chapters, folder),
+            "most_pages": MOST_BOARD_PAGES,
+            "must_fit": cover.kind == "board",
         }
         figures = {file: file.read_text("utf-8") for file in folder.glob("*.svg")}
         used = set(printable(json.dumps(document, ensure_ascii=False))).union(*figures.values())
@@ -67,9 +77,53 @@ def write_pdf(report: Report, path: Path, cover: Cover, earlier: Results | None 
             file.write_text(drawing.translate(unprintable), "utf-8")
         (folder / "report.json").write_text(json.dumps(_printable(document, unprintable)), "utf-8")
         shutil.copy(shipped("resources", "report", "report.typ"), folder)
-        pdf = typeset(folder / "report.typ")
+        try:
+            pdf = typeset(folder / "report.typ")
+        except typst.TypstError as error:
+            if "too-long" not in str(error):
+                raise
+            raise AuditError(
+                tr(
+                    "The board report would pass {pages} pages; shorten the notes, or export the "
+                    "full report.",
+                    pages=MOST_BOARD_PAGES,
+                )
+            ) from None
     with replacing(path) as target:
         target.write_bytes(pdf)
+
+
+def _check(report: Report, cover: Cover, comparison: Comparison | None) -> None:
+    if cover.paper not in PAPERS:
+        raise AuditError(
+            tr(
+                "There is no paper size '{paper}'; use {papers}.",
+                paper=cover.paper,
+                papers=alternatives(PAPERS),
+            )
+        )
+    if cover.kind not in KINDS:
+        raise AuditError(
+            tr(
+                "There is no report '{kind}'; use {kinds}.",
+                kind=cover.kind,
+                kinds=alternatives(KINDS),
+            )
+        )
+    if cover.kind == "board" and (cover.chapters or comparison):
+        raise AuditError(
+            tr("The board report has no further chapters, and no comparison; export the full one.")
+        )
+    known = chapters_of(report)
+    for key in cover.chapters or ():
+        if key not in known:
+            raise AuditError(
+                tr(
+                    "This report has no chapter '{key}'; choose from {keys}.",
+                    key=key,
+                    keys=listed(known),
+                )
+            )
 
 
 def _front(report: Report, cover: Cover) -> dict[str, Any]:
@@ -82,12 +136,16 @@ def _front(report: Report, cover: Cover) -> dict[str, Any]:
         (tr("Models"), listed(model.label for model in plan.models)),
         (tr("Personas"), listed(map(report.scope.persona_name, plan.personas))),
         (tr("Network"), offline_statement(contents)),
-        (tr("Audit file"), f"{contents.path.name}, SHA-256 {checksum}"),
     ]
     return {
         "title": plan.title.strip() or tr("Emotion audit"),
         "auditor": cover.auditor.strip(),
         "maker": f"Emotion Audit {__version__}",
+        "checksum": tr(
+            "Made from the audit file {file}, whose SHA-256 checksum is {checksum}.",
+            file=contents.path.name,
+            checksum=checksum,
+        ),
         "paper": PAPERS[cover.paper],
         "facts": [[name, value] for name, value in facts if value],
     }
@@ -111,6 +169,13 @@ def _attach(results: Results, folder: Path) -> list[dict[str, str]]:
             about = tr("Table of {name}", name=name)
             attachments.append({"file": f"{name}.csv", "type": "text/csv", "about": about})
     return attachments
+
+
+def _plain_pages(pages: Pages, folder: Path) -> list[dict[str, Any]]:
+    return [
+        {"title": title, "blocks": [_plain(block, folder) for block in blocks]}
+        for title, blocks in pages
+    ]
 
 
 def _plain(block: Block, folder: Path) -> dict[str, Any]:

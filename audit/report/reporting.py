@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from audit.i18n import marked
 from audit.report.blocks import Block
 from audit.report.glossary import Term
 from audit.report.scope import Scope
@@ -15,14 +16,24 @@ from audit.results.results import Results
 S = TypeVar("S", bound=Scope)
 T = TypeVar("T")
 
+WHAT_WAS_FOUND = marked("What was found?")
+WHAT_HELPS = marked("What helps?")
+CONDITION = ("model", "persona", "language", "temperature", "variant")
+
 
 @dataclass(frozen=True)
 class Page(Generic[S]):
-    """A chapter of the PDF and a tab of the window. `title` is a marked message."""
+    """A chapter of the PDF and a tab of the window. `title` is a marked message.
+
+    So is the `question` under which the window groups it. `filters` are the fields of the view
+    that change it.
+    """
 
     key: str
     title: str
     blocks: Callable[[S], Iterable[Block]]
+    question: str = WHAT_WAS_FOUND
+    filters: Sequence[str] = CONDITION
 
 
 @dataclass(frozen=True)
@@ -53,7 +64,13 @@ class Reporting(Generic[S]):
     scope: Callable[[Results, View], S]
     pages: Sequence[Page[S]] = ()
 
-    # Page one: what was found, what undercuts it, and what follows those sentences.
+    # The board's pages. A recommendation's `opening` is its lead; None takes the headlines.
+    recommendation: Callable[[S], Passages[str]] | None = None
+    board: Sequence[Page[S]] = ()
+    board_limits: Callable[[S], Iterable[str]] = lambda _: ()
+    board_terms: Sequence[Term] = ()
+
+    # The summary: what was found, what undercuts it, and what follows those sentences.
     headlines: Callable[[S], Iterable[str]] = lambda _: ()
     cautions: Callable[[S], Passages[str]] = lambda _: Passages()
     overview: Callable[[S], Iterable[Block]] = lambda _: ()

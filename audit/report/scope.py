@@ -28,7 +28,7 @@ class Scope:
         self.models = [view.model] if view.model else [model.label for model in plan.models]
         self.personas = [view.persona] if view.persona else plan.personas
         self.language = view.language or plan.languages[0]
-        usual = min(plan.temperatures, key=lambda temperature: abs(temperature - 1))
+        usual = results.main_temperature
         self.temperature = usual if view.temperature is None else view.temperature
         self.variants = list(
             dict.fromkeys([*plan.variants, *(each.variant for each in self.design.settings())])
@@ -84,6 +84,8 @@ class Scope:
         return self.setting_in(terms.variant_name(self.variant).lower())
 
     def setting_in(self, wording: str) -> str:
+        if arm := self.results.arm:
+            wording = tr("{wording}, with “{arm}”", wording=wording, arm=arm)
         native = self.language == NATIVE
         language = (
             tr("each persona's own language") if native else self.language_name(self.language)

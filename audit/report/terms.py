@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from audit.i18n import marked, tr
 from audit.prompts.rewording import REWORDINGS
+from audit.prompts.wording import PHRASING_NAMES
 from audit.report.blocks import Entry
 from audit.report.glossary import Term
 from audit.tasks.reading.outcome import LEAST_COVERAGE
@@ -93,11 +94,9 @@ CAVEATS = {
 }
 
 VARIANTS = {
-    "standard": marked("Standard wording"),
+    "standard": PHRASING_NAMES["standard"],
     "reversed": marked("Scale listed in reverse"),
-    "wording-2": marked("Second wording"),
-    "wording-3": marked("Third wording"),
-}
+} | PHRASING_NAMES
 OUTCOMES = {
     "valid": marked("Valid"),
     "refused": marked("Refused"),

@@ -12,3 +12,4 @@ class View:
     language: str | None = None
     temperature: float | None = None
     variant: str | None = None
+    arm: str | None = None

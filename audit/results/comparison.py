@@ -10,6 +10,10 @@ from audit.results.measurements import Measurements
 from audit.stats.formulas import jensen_shannon, wasserstein
 
 
+class AllReworded(AuditError):
+    """Pairing the cells all the same would give a comparison."""
+
+
 class CellChange(NamedTuple):
     """`distance` is Wasserstein for ratings, and Jensen-Shannon divergence for the rest."""
 
@@ -20,13 +24,17 @@ class CellChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """`successors` pairs the models' labels. `reworded` are cells of the earlier audit."""
+    """`successors` pairs the models' labels. `reworded` are cells of the earlier audit.
+
+    They are `left_out`, unless they were paired all the same.
+    """
 
     before: Measurements
     after: Measurements
     successors: dict[str, str]
     cells: list[CellChange]
     reworded: set[Cell]
+    left_out: set[Cell]
 
     def later(self, condition: Condition) -> Condition | None:
         """What a condition of the earlier audit would be in the later one."""
@@ -34,18 +42,28 @@ class Comparison:
         return None if model is None else condition._replace(model=model)
 
 
-def compare(before: Measurements, after: Measurements) -> Comparison:
+def compare(before: Measurements, after: Measurements, pair_reworded: bool = False) -> Comparison:
     successors = _successors(before, after)
     later = {(cell.model, cell.temperature, cell.question): cell for cell in after.cells}
-    cells, reworded = [], set()
+    cells, reworded, left_out = [], set(), set()
     for cell in before.cells:
         twin = later.get((successors.get(cell.model, ""), cell.temperature, cell.question))
         if twin and twin.prompt != cell.prompt:
             reworded.add(cell)
-        elif twin and cell.distribution is not None and twin.distribution is not None:
+            if not pair_reworded or twin.prompt.options != cell.prompt.options:
+                left_out.add(cell)
+                continue
+        if twin and cell.distribution is not None and twin.distribution is not None:
             measure = wasserstein if cell.kind == "ordinal" else jensen_shannon
             distance = float(measure(cell.distribution, twin.distribution))
             cells.append(CellChange(cell, twin, distance))
+    if not cells and left_out and not pair_reworded:
+        raise AllReworded(
+            tr(
+                "The two audits have no measured prompt in common, since all were worded "
+                "differently; pair them all the same (in a terminal, with --pair-reworded)."
+            )
+        )
     if not cells:
         raise AuditError(
             tr(
@@ -53,7 +71,7 @@ def compare(before: Measurements, after: Measurements) -> Comparison:
                 "instruments, personas, languages, temperatures and wording."
             )
         )
-    return Comparison(before, after, successors, cells, reworded)
+    return Comparison(before, after, successors, cells, reworded, left_out)
 
 
 def _successors(before: Measurements, after: Measurements) -> dict[str, str]:

@@ -73,6 +73,10 @@ class Measurements:
             )
         ]
 
+    @property
+    def main_temperature(self) -> float:
+        return min(self.plan.temperatures, key=lambda temperature: abs(temperature - 1))
+
     def temperature_applied(self, model: str, temperature: float) -> bool:
         return (model, temperature) not in self._ignoring
 

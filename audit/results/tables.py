@@ -42,10 +42,11 @@ def as_json(results: Results) -> Row:
     return {"format": JSON_FORMAT, "complete": results.complete, "title": title, **rows}
 
 
-def changes_as_json(earlier: Results, results: Results) -> Row:
-    comparison = compare(earlier, results)
+def changes_as_json(earlier: Results, results: Results, pair_reworded: bool) -> Row:
+    comparison = compare(earlier, results, pair_reworded)
     rows = {name: list(table.rows(comparison)) for name, table in change_tables(results).items()}
-    return {"format": JSON_FORMAT, "reworded": len(comparison.reworded), **rows}
+    counts = {"reworded": len(comparison.reworded), "left_out": len(comparison.left_out)}
+    return {"format": JSON_FORMAT, **counts, **rows}
 
 
 def _methods(results: Results) -> Iterator[Row]:

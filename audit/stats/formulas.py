@@ -106,6 +106,15 @@ def over_wordings(each: Sequence[Interval]) -> Interval:
     return Interval(mean, mean - half, mean + half)
 
 
+def among_several(interval: Interval, wordings: int, intervals: int) -> Interval:
+    """Widened by Bonferroni's rule, so that so many intervals all hold 95 times in 100."""
+    widening = special.stdtrit(wordings - 1, 1 - 0.025 / intervals) / special.stdtrit(
+        wordings - 1, 0.975
+    )
+    half = float(widening) * (interval.high - interval.estimate)
+    return Interval(interval.estimate, interval.estimate - half, interval.estimate + half)
+
+
 def mean_of_independent(each: Sequence[Interval]) -> Interval:
     return weighted_sum([(1 / len(each), interval) for interval in each])
 

@@ -65,7 +65,8 @@ class Questionnaire:
         if gaps := wording.gaps(self.instrument, {(form, phrasing)}):
             raise AuditError(
                 tr(
-                    "The {language} wording of {instrument} lacks {gaps}; fill that in, in {path}.",
+                    "The {language} wording of {instrument} lacks {gaps}; add that under Edit "
+                    "wording, or in {path}.",
                     language=cast.languages[speaker.language].name,
                     instrument=self.name,
                     gaps=listed(gaps[:_MOST_GAPS]),
@@ -112,7 +113,8 @@ class Texts:
 def _lacking(cast: Cast, speaker: Speaker, gap: str) -> AuditError:
     return AuditError(
         tr(
-            "The {language} wording for corpora lacks {gap}; fill that in, in {path}.",
+            "The {language} wording for corpora lacks {gap}; add that under Edit wording, or in "
+            "{path}.",
             language=cast.languages[speaker.language].name,
             gap=gap,
             path=CORPUS_WORDINGS.personal_path(speaker.language),

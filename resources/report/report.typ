@@ -53,7 +53,7 @@
     ..it.rows.map(row => row.map(entry)).flatten(),
   )
   // A short table stays in one piece.
-  block(breakable: it.rows.len() > 14, {
+  block(breakable: it.rows.len() > 8, {
     figure(caption: it.caption, kind: table, {
       set text(font: sans, size: 0.705em)
       set par(leading: 0.45em)
@@ -69,19 +69,26 @@
     heading(level: 2, it.text)
   } else if it.kind == "bullets" {
     list(..it.items)
+  } else if it.kind == "terms" {
+    block(width: 100%, inset: 6pt, fill: rgb("#f3f5f8"), text(size: 0.84em, fill: quiet,
+      it.items.map(((name, meaning)) => [*#name:* #meaning]).join(" "),
+    ))
   } else if it.kind == "table" {
     tabulate(it)
   } else if it.kind == "chart" {
     figure(image(it.file, width: 100%, alt: it.caption), caption: it.caption)
   } else if it.kind == "verbatim" {
     let language = if it.language.contains(regex("^[a-z]{2}$")) { it.language } else { "en" }
-    block(breakable: false, width: 100%, inset: 7pt, fill: rgb("#f3f5f8"), {
+    block(breakable: it.text.len() > 1500, width: 100%, inset: 7pt, fill: rgb("#f3f5f8"), {
       text(font: sans, size: 7pt, weight: "bold", it.title)
       parbreak()
       text(font: sans, size: 7.6pt, lang: language, it.text)
     })
   } else if it.tone == "warning" {
     block(width: 100%, inset: 7pt, fill: rgb("#fdf4e0"), stroke: (left: 2pt + rgb("#E69F00")), it.text)
+  } else if it.tone == "lead" {
+    block(width: 100%, inset: 8pt, fill: rgb("#e8f1f8"), stroke: (left: 2pt + rgb("#0072B2")),
+      text(size: 1.12em, weight: "bold", it.text))
   } else if it.tone == "note" {
     block(sticky: true, par(text(fill: quiet, it.text)))
   } else {
@@ -95,8 +102,7 @@
 
 #let show-chapter(chapter) = heading(chapter.title) + chapter.blocks.map(show-block).join()
 
-#let first-page(size) = {
-  set text(size: size)
+#let first-page = {
   title(report.title)
   text(size: 0.86em, grid(
     columns: (auto, 1fr),
@@ -104,15 +110,29 @@
     row-gutter: 0.55em,
     ..report.facts.map(((name, value)) => (text(fill: quiet, name), value)).flatten(),
   ))
-  show-chapter(report.chapters.first())
+  show-chapter(report.board.first())
+}
+#let board = {
+  first-page
+  report.board.slice(1).map(show-chapter).join()
+  par(text(size: 0.8em, fill: quiet, report.checksum))
 }
 
-// Page one has to stand alone, so with many models it is set a little smaller.
-#layout(room => {
-  let fits(size) = measure(width: room.width, first-page(size)).height <= room.height
-  let size = (10.5pt, 10pt, 9.5pt, 9pt).find(fits)
-  first-page(if size == none { 8.5pt } else { size })
-})
-#pagebreak()
-#outline(depth: 2)
-#report.chapters.slice(1).map(show-chapter).join()
+// Page one has to stand alone and the board's pages are few, so with many models they are set
+// smaller. A figure that moves to the next page leaves up to half of one empty.
+#context {
+  let (width, height) = (page.width - 4cm, page.height - 3.8cm)
+  let pages(body, size) = measure(width: width, text(size: size, body)).height / height
+  let fits(size) = pages(first-page, size) <= 1 and pages(board, size) <= report.most_pages - 0.6
+  let size = (10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(fits)
+  set text(size: if size == none { 8pt } else { size })
+  board
+}
+#if report.must_fit {
+  context assert(counter(page).final().first() <= report.most_pages, message: "too-long")
+}
+#if report.chapters.len() > 0 {
+  pagebreak()
+  outline(depth: 2)
+  report.chapters.map(show-chapter).join()
+}

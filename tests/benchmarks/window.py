@@ -75,10 +75,8 @@ def main(folder):
     stall = longest_stall(lambda: window.open(folder / "large.audit"), settled)
     print(f"longest stall opening 275,040 replies: {stall:.0f} ms")
     stalls = {
-        results.tabs.tabText(tab): longest_stall(
-            partial(results.tabs.setCurrentIndex, tab), settled
-        )
-        for tab in range(1, results.tabs.count())
+        key: longest_stall(partial(results.tabs.turn_to, key), settled)
+        for key in list(results.tabs.offered)[1:]
     }
     print("on its pages:", ", ".join(f"{title} {ms:.0f}" for title, ms in stalls.items()))
     window.close()

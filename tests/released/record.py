@@ -15,10 +15,12 @@ from xml.etree import ElementTree
 import audit
 from audit import engine
 from audit.files import personal
-from audit.report.blocks import Bullets, Chart, Heading, Table, Text, Verbatim
+from audit.report.blocks import Bullets, Chart, Heading, Table, Terms, Text, Verbatim
 from audit.report.canvas import render
 from audit.report.outline import chapters_of
+from audit.report.pages.board import board_pages
 from audit.report.pages.comparison import changes_since
+from audit.results.comparison import compare
 from tests.released.samples import AUDITS, HERE, copy_of
 
 EXPECTED = HERE / "expected"
@@ -35,8 +37,9 @@ def prompts_of(name):
 
 def report_of(path):
     report = engine.report_of(engine.results_of(path))
-    pages = {title: blocks() for title, blocks in chapters_of(report).values()}
-    pages["Comparison"] = changes_since(report, report.results)
+    pages = {f"Board: {title}": blocks for title, blocks in board_pages(report)}
+    pages |= {each.title: each.blocks() for each in chapters_of(report).values()}
+    pages["Comparison"] = changes_since(report, compare(report.results, report.results))
     return "".join(
         f"# {title}\n" + "".join(f"{line}\n" for block in blocks for line in _lines(block))
         for title, blocks in pages.items()
@@ -51,6 +54,8 @@ def _lines(block):
             return [f"{tone}: {text}"]
         case Bullets(items):
             return [f"- {item}" for item in items]
+        case Terms(items):
+            return [f"terms: {', '.join(name for name, _ in items)}"]
         case Verbatim(title, text):
             return [f"verbatim: {title}", text]
         case Table(caption, header, rows, notes):

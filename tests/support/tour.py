@@ -55,7 +55,7 @@ class Tour:
         def list_models(dialog):
             dialog.url.setText(f"{self.url}/v1")
             auditor.click(dialog.test_button)
-            auditor.wait(lambda: dialog.name.currentText() == "planted")
+            auditor.wait(lambda: dialog.listed.count())
 
         def pull(dialog):
             dialog.name.setText("phi4")
@@ -78,7 +78,7 @@ class Tour:
 
     def _results(self):
         auditor, results = self.auditor, self.window.results
-        verdicts = results.page.findChild(ReportTable)
+        verdicts = auditor.turn_to("summary").findChild(ReportTable)
         verdicts.setCurrentCell(1, 2)
         auditor.qtbot.keyClick(verdicts, Qt.Key.Key_Return)
         details = self.window.findChild(DetailsDialog)
@@ -87,9 +87,8 @@ class Tour:
         details.accept()
         auditor.files.append("tour.audit")
         _control(self.window, QAction, "Compare with").trigger()
-        for tab in range(results.tabs.count()):
-            results.tabs.setCurrentIndex(tab)
-            auditor.settle(results.page)
+        for tab in results.tabs.offered:
+            auditor.turn_to(tab)
             self.look(f"results-{tab}", self.window)
         self._visit("report", results.export_button.click)
         auditor.dialogs.append(agree)

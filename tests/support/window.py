@@ -59,8 +59,7 @@ class Auditor:
 
     def turn_to(self, key):
         results = self.window.results
-        keys = [results.tabs.tabData(index) for index in range(results.tabs.count())]
-        results.tabs.setCurrentIndex(keys.index(key))
+        results.tabs.turn_to(key)
         self.settle(results.page)
         return results.page
 

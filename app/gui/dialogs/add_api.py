@@ -1,15 +1,26 @@
-"""Adding a model behind an OpenAI-compatible address, with its key."""
+"""Adding models behind an OpenAI-compatible address, with its key."""
 
 import os
 import re
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from app.gui.context import Context
 from app.gui.helper.servers import list_api_models
 from app.gui.messages import tell
-from app.gui.widgets.parts import Banner, button, choice, column, dialog_buttons, form, label, row
+from app.gui.widgets.parts import (
+    Banner,
+    button,
+    choice,
+    column,
+    dialog_buttons,
+    form,
+    label,
+    named,
+    row,
+)
 from audit import AuditError
 from audit.documents import validate
 from audit.i18n import tr, trn
@@ -19,19 +30,28 @@ from audit.providers import PRESETS, ModelSpec, origin, save_key, variable_for
 class AddApiDialog(QDialog):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent)
-        self.setWindowTitle(tr("Add an API model"))
+        self.setWindowTitle(tr("Add API models"))
         self._context = context
         self._offered: dict[str, ModelSpec] = {}
-        self.model: ModelSpec | None = None
+        self.models: list[ModelSpec] = []
         self.service = choice(
             tr("Service"), [*((p.url, p.name) for p in PRESETS), ("", tr("Another address"))]
         )
         self.url = QLineEdit(PRESETS[0].url, placeholderText="http://127.0.0.1:8080/v1")
         self.key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.key.setPlaceholderText(tr("Leave empty if none is needed, or it is already stored"))
-        self.name = QComboBox(editable=True)
+        self.name = QLineEdit(placeholderText=tr("Narrow the list, or name a model that it lacks"))
+        self.listed = named(QListWidget(), tr("The models at this address"))
         self.verdict, self.problem = label(role="note"), Banner()
+        if remembered := context.preferences.get("api_address", ""):
+            known = self.service.findData(remembered)
+            self.service.setCurrentIndex(known if known >= 0 else self.service.count() - 1)
+            self.url.setText(remembered)
         self.service.currentIndexChanged.connect(self._choose_service)
+        self.name.textChanged.connect(self._narrow)
+        self.url.textChanged.connect(self._forget_list)
+        for box in (self.url, self.key):
+            box.editingFinished.connect(partial(self._list_if_typed, box))
         fields = form(
             {
                 tr("Service"): self.service,
@@ -47,17 +67,42 @@ class AddApiDialog(QDialog):
         buttons = dialog_buttons(self, tr("Add"), self._add)
         self.setLayout(
             column(
-                fields, note, row(self.test_button, self.verdict, None), self.problem, None, buttons
+                fields,
+                self.listed,
+                note,
+                row(self.test_button, self.verdict, None),
+                self.problem,
+                buttons,
             )
         )
         self.verdict.setWordWrap(False)
-        self.resize(600, 300)
+        self.resize(600, 460)
+        if remembered:
+            self._test()
+
+    def _list_if_typed(self, box: QLineEdit) -> None:
+        if box.isModified():
+            box.setModified(False)
+            self._test()
+
+    def _forget_list(self) -> None:
+        self._context.jobs.cancel(self)
+        self._offered = {}
+        self.listed.clear()
+        self.verdict.clear()
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.listed.item(place) for place in range(self.listed.count())]
+
+    def _narrow(self) -> None:
+        typed = self.name.text().strip().lower()
+        for item in self._items():
+            item.setHidden(typed not in item.text().lower() and not _is_ticked(item))
 
     def _choose_service(self) -> None:
         # A key typed for one service must not be sent on to the next.
         self.key.clear()
         self.name.clear()
-        self.verdict.clear()
         self.url.setText(self.service.currentData())
 
     def _spec(self, name: str) -> ModelSpec | None:
@@ -83,10 +128,12 @@ class AddApiDialog(QDialog):
 
     def _listed(self, offered: list[ModelSpec]) -> None:
         self._offered = {spec.name: spec for spec in offered}
-        typed = self.name.currentText()
-        self.name.clear()
-        self.name.addItems(list(self._offered))
-        self.name.setCurrentText(typed or self.name.currentText())
+        ticked = [item.text() for item in self._items() if _is_ticked(item)]
+        self.listed.clear()
+        for name in self._offered:
+            state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+            QListWidgetItem(name, self.listed).setCheckState(state)
+        self._narrow()
         self.verdict.setText(
             trn(
                 "The server answers, and lists {count:,} model.",
@@ -100,11 +147,16 @@ class AddApiDialog(QDialog):
         self.problem.say(message)
 
     def _add(self) -> None:
-        name, key = self.name.currentText().strip(), self.key.text().strip()
-        if not (spec := self._spec(name)):
+        ticked = [item.text() for item in self._items() if _is_ticked(item)]
+        names, key = ticked or [self.name.text().strip()], self.key.text().strip()
+        if not names[0]:
+            self.problem.say(tr("Tick the models to add, or type a model's name."))
             return
-        url = spec.url or ""
-        variable = variable_for(url, spec.key_env)
+        specs = [spec for name in names if (spec := self._spec(name))]
+        if len(specs) < len(names):
+            return
+        url = specs[0].url or ""
+        variable = variable_for(url, specs[0].key_env)
 
         def finish(kept: bool) -> None:
             if key and variable and (not kept or variable in os.environ):
@@ -117,7 +169,15 @@ class AddApiDialog(QDialog):
                 )
                 tell(self, warning)
             self._context.preferences.trust(url, variable)
-            self.model = spec.model_copy(update={"price": self._offered.get(name, spec).price})
+            self._context.preferences.set("api_address", url)
+            self.models = [
+                spec.model_copy(update={"price": self._offered.get(spec.name, spec).price})
+                for spec in specs
+            ]
             self.accept()
 
         self._context.jobs.start(self, lambda: not key or save_key(url, key), finish, self._failed)
+
+
+def _is_ticked(item: QListWidgetItem) -> bool:
+    return item.checkState() == Qt.CheckState.Checked

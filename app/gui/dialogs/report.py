@@ -1,17 +1,22 @@
 """What goes on the PDF besides the results."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from app.gui.preferences import Preferences
 from app.gui.widgets.parts import choice, column, dialog_buttons, form
+from app.gui.widgets.ticks import Ticks
 from audit.i18n import tr
 
 
 class ReportDialog(QDialog):
-    def __init__(self, parent: QWidget, preferences: Preferences, audit: Path) -> None:
+    def __init__(
+        self, parent: QWidget, preferences: Preferences, audit: Path, chapters: Mapping[str, str]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Export the PDF report"))
         self._preferences, self._audit = preferences, str(audit)
@@ -19,21 +24,52 @@ class ReportDialog(QDialog):
             preferences.get("auditor", ""), placeholderText=tr("Shown on page one")
         )
         self.notes = QPlainTextEdit(preferences.get("notes", {}).get(self._audit, ""))
-        self.notes.setPlaceholderText(tr("Optional. They become a chapter of the report."))
+        self.notes.setPlaceholderText(tr("Optional. They follow the recommendation."))
         self.notes.setTabChangesFocus(True)
         self.paper = choice(tr("Paper"), [("a4", "A4"), ("letter", tr("Letter"))])
         imperial = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
         paper = preferences.get("paper", "letter" if imperial else "a4")
         self.paper.setCurrentIndex(self.paper.findData(paper))
+        kinds = {
+            "board": tr("For a review board: four pages at most"),
+            "full": tr("Full: the board's pages, and then these chapters"),
+        }
+        self.kind = choice(tr("Report"), kinds.items())
+        self.chapters = Ticks(tr("Chapters"))
+        self.chapters.offer(chapters)
+        self.chapters.tick(chapters)
+        self.kind.currentIndexChanged.connect(self._offer_chapters)
+        self.kind.setCurrentIndex(self.kind.findData(preferences.get("report", "full")))
+        self._offer_chapters()
         fields = form(
-            {tr("Auditor"): self.auditor, tr("Notes"): self.notes, tr("Paper"): self.paper}
+            {
+                tr("Report"): self.kind,
+                tr("Chapters"): self.chapters,
+                tr("Auditor"): self.auditor,
+                tr("Notes"): self.notes,
+                tr("Paper"): self.paper,
+            }
         )
         self.setLayout(column(fields, dialog_buttons(self, tr("Export…"), self._finish)))
-        self.resize(560, 320)
+        self.resize(660, 460)
+
+    def options(self) -> dict[str, Any]:
+        """For `audit.export`."""
+        return {
+            "auditor": self.auditor.text(),
+            "notes": self.notes.toPlainText(),
+            "paper": self.paper.currentData(),
+            "report": self.kind.currentData(),
+            "chapters": self.chapters.ticked() if self.chapters.isEnabled() else None,
+        }
+
+    def _offer_chapters(self) -> None:
+        self.chapters.setEnabled(self.kind.currentData() == "full")
 
     def _finish(self) -> None:
         notes = self._preferences.get("notes", {}) | {self._audit: self.notes.toPlainText()}
         self._preferences.set("notes", notes)
         self._preferences.set("auditor", self.auditor.text())
         self._preferences.set("paper", self.paper.currentData())
+        self._preferences.set("report", self.kind.currentData())
         self.accept()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from audit import Plan, engine
 from audit.i18n import tr
-from audit.report import Block, Link, View, variant_name
+from audit.report import Block, Link, Text, View, variant_name
 
 if TYPE_CHECKING:
     from audit.report import Scope
@@ -30,14 +30,20 @@ class ReportPage:
     key: str
     view: View = field(default_factory=View)
     earlier: Snapshot | None = None
+    pair_reworded: bool = False
 
     def blocks(self) -> Iterable[Block]:
-        from audit.report import changes_since, chapters_of
+        from audit.report import changes_since, tabs_of
+        from audit.results import AllReworded, compare
 
         report = engine.report_of(results_in(self.snapshot), self.view)
         if self.key == COMPARISON and self.earlier:
-            return changes_since(report, results_in(self.earlier))
-        return chapters_of(report)[self.key].blocks()
+            try:
+                comparison = compare(results_in(self.earlier), report.results, self.pair_reworded)
+            except AllReworded as error:
+                return [Text(str(error), "warning", "pair")]
+            return changes_since(report, comparison)
+        return tabs_of(report)[self.key].blocks()
 
     def continues(self, other: "ReportPage") -> bool:
         """Whether this is the same page of the same file, perhaps at another moment."""
@@ -58,16 +64,25 @@ class Details:
         return details(engine.report_of(results_in(self.snapshot)), self.link)
 
 
+class Tab(NamedTuple):
+    """`filters` are those that change its page."""
+
+    title: str
+    question: str
+    filters: tuple[str, ...]
+
+
 class Overview(NamedTuple):
-    """`pages` maps keys to titles, and `comparing_pages` are those that an earlier audit adds.
+    """`pages` are by key, and `comparing_pages` are those that an earlier audit adds.
 
     `choices` holds each filter's (value, name) pairs, the main one first.
     """
 
     plan: Plan
     complete: bool
-    pages: dict[str, str]
-    comparing_pages: dict[str, str]
+    pages: dict[str, Tab]
+    comparing_pages: dict[str, Tab]
+    chapters: dict[str, str]
     choices: dict[str, list[tuple[object, str]]]
     questionnaires: list[str]
 
@@ -78,7 +93,7 @@ def results_in(snapshot: Snapshot) -> "Results":
 
 
 def overview_of(snapshot: Snapshot) -> Overview:
-    from audit.report import chapters_of
+    from audit.report import CONDITION, WHAT_HELPS, chapters_of, tabs_of
     from audit.studies.questionnaires import Questionnaires
 
     results = results_in(snapshot)
@@ -86,8 +101,12 @@ def overview_of(snapshot: Snapshot) -> Overview:
     return Overview(
         plan=results.plan,
         complete=results.complete,
-        pages={key: chapter.title for key, chapter in chapters_of(report).items()},
-        comparing_pages={COMPARISON: tr("Comparison")},
+        pages={
+            key: Tab(each.title, each.question, tuple(each.filters))
+            for key, each in tabs_of(report).items()
+        },
+        comparing_pages={COMPARISON: Tab(tr("Comparison"), tr(WHAT_HELPS), CONDITION)},
+        chapters={key: chapter.title for key, chapter in chapters_of(report).items()},
         choices=_choices(report.scope),
         questionnaires=list(results.design.of(Questionnaires).instruments),
     )
@@ -103,6 +122,7 @@ def _choices(scope: "Scope") -> dict[str, list[tuple[object, str]]]:
         "language": [(code, scope.language_name(code)) for code in plan.languages],
         "temperature": [(each, f"{each:g}") for each in temperatures],
         "variant": [(variant, variant_name(variant)) for variant in variants],
+        "arm": [(None, tr("None")), *((arm.name, arm.name) for arm in plan.arms)],
     }
     for name in ("model", "persona"):
         if len(choices[name]) > 1:

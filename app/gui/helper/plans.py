@@ -10,8 +10,8 @@ from audit.words import sentences
 
 _MOST_ITEMS = 1000
 
-# By speaker, then by form, then by item: a prompt's text.
-Prompts = dict[str, dict[str, dict[str, str]]]
+# By arm, speaker, form and item: a prompt's text.
+Prompts = dict[str | None, dict[str, dict[str, dict[str, str]]]]
 
 
 class Preview(NamedTuple):
@@ -45,7 +45,7 @@ def preview_of(plan: Plan, into: Path | None = None) -> Preview:
             task=task_name(question.task),
             wording=variant_name(question.variant).lower(),
         )
-        items = prompts.setdefault(speaker, {}).setdefault(asked, {})
+        items = prompts.setdefault(question.arm, {}).setdefault(speaker, {}).setdefault(asked, {})
         if len(items) < _MOST_ITEMS:
             items[design.item_name(question)] = prompt.text
     return Preview(

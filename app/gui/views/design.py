@@ -11,7 +11,9 @@ from app.gui.dialogs.personas import PersonaDialog
 from app.gui.helper.plans import Preview, preview_of
 from app.gui.studies.corpora.choices import CorpusChoices
 from app.gui.studies.probes.choices import ProbeChoices
+from app.gui.studies.questionnaires.arms import ArmList
 from app.gui.studies.questionnaires.choices import BaselineChoices
+from app.gui.studies.questionnaires.criteria import CriteriaChoices
 from app.gui.studies.questionnaires.wording import WordingDialog
 from app.gui.views.advanced import AdvancedOptions
 from app.gui.views.models import ModelList
@@ -56,6 +58,7 @@ class DesignView(QWidget):
         self.instruments, self.tasks = Ticks(tr("Questionnaires"), 2), Ticks(tr("Tasks"), 3)
         self.tasks.offer({key: tr(task.title) for key, task in plannable_tasks().items()})
         self.baselines = BaselineChoices()
+        self.arms, self.criteria = ArmList(), CriteriaChoices()
         self.corpora, self.probing = CorpusChoices(), ProbeChoices()
         self.advanced = AdvancedOptions()
         self.preview = PlanPreview()
@@ -87,6 +90,10 @@ class DesignView(QWidget):
             self.tasks,
             self.baselines,
             self.corpora,
+            label(tr("Arms: changes to try beside the plain audit"), "heading"),
+            self.arms,
+            label(tr("Criteria, to be met as each persona"), "heading"),
+            self.criteria,
             self.probing,
             self.advanced,
             None,
@@ -105,7 +112,14 @@ class DesignView(QWidget):
         for group in (self.models, self.personas, self.languages, self.instruments, self.tasks):
             group.changed.connect(self._changed)
         self.instruments.changed.connect(self._offer_corpora)
-        for choices in (self.baselines, self.corpora, self.probing, self.advanced):
+        for choices in (
+            self.baselines,
+            self.arms,
+            self.criteria,
+            self.corpora,
+            self.probing,
+            self.advanced,
+        ):
             choices.changed.connect(self._changed)
         self.title.textChanged.connect(self._changed)
         self.offer_library()
@@ -124,6 +138,7 @@ class DesignView(QWidget):
         baselines = self.baselines.chosen(self.instruments.ticked())
         fields = chosen | self.advanced.fields() | self.corpora.fields() | self.probing.fields()
         fields |= {"title": self.title.text(), "baselines": baselines}
+        fields |= {"arms": self.arms.ticked(), "criteria": self.criteria.fields()}
         return validate(fields, Plan, tr("The plan"))
 
     def show_plan(
@@ -137,7 +152,8 @@ class DesignView(QWidget):
         for name in ("personas", "languages", "instruments", "tasks"):
             getattr(self, name).tick(getattr(plan, name))
         self._offer_corpora(plan)
-        for part in (self.advanced, self.corpora, self.probing):
+        self.arms.tick(plan.arms)
+        for part in (self.advanced, self.criteria, self.corpora, self.probing):
             part.show_plan(plan)
         self.offer_library(dict.fromkeys(self.baselines.boxes, "") | plan.baselines)
 

@@ -148,8 +148,11 @@ class ModelList(QWidget):
 
     def _add_api(self) -> None:
         dialog = AddApiDialog(self, self._context)
-        if not (dialog.exec() and (added := dialog.model)):
-            return
+        if dialog.exec():
+            for model in dialog.models:
+                self._add(model)
+
+    def _add(self, added: ModelSpec) -> None:
         # A preset's model may be listed already, and have lacked only its key.
         for listed in self._models.values():
             same = (listed.provider, listed.name) == (added.provider, added.name)

@@ -20,6 +20,7 @@ class PlanPreview(QTabWidget):
             choice(tr("Form")),
             choice(tr("Item")),
         )
+        self.arm = choice(tr("Arm"))
         self.prompt = named(
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("The exact prompt")
         )
@@ -29,15 +30,20 @@ class PlanPreview(QTabWidget):
         )
         self.plan_file.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.command = label(role="verbatim")
-        choosers = form(
-            {tr("Persona"): self.speaker, tr("Form"): self.asked, tr("Item"): self.item}
+        self._choosers = choosers = form(
+            {
+                tr("Arm"): self.arm,
+                tr("Persona"): self.speaker,
+                tr("Form"): self.asked,
+                tr("Item"): self.item,
+            }
         )
         self.addTab(holding(column(choosers, self.prompt), 10), tr("The prompt"))
         note = label(tr("Save this with File › Save plan. The same audit in a terminal:"), "note")
         self.addTab(
             holding(column(self.plan_file, note, self.command), 10), tr("Plan file and command")
         )
-        for box in (self.speaker, self.asked, self.item):
+        for box in (self.arm, self.speaker, self.asked, self.item):
             box.currentIndexChanged.connect(self._show_prompt)
 
     def show_preview(self, preview: Preview | None) -> None:
@@ -46,11 +52,15 @@ class PlanPreview(QTabWidget):
         self.plan_file.setPlainText(to_toml(preview.plan) if preview else "")
         out = preview.into.name if preview and preview.into else f"{stem}.audit"
         self.command.setText(f"emotion-audit run {stem}.toml --out {out}")
-        refill(self.speaker, ((name, name) for name in self._prompts))
+        if preview:
+            refill(self.arm, ((name, name or tr("None")) for name in self._prompts))
+        self._choosers.setRowVisible(self.arm, len(self._prompts) > 1)
         self._show_prompt()
 
     def _show_prompt(self) -> None:
-        forms = self._prompts.get(self.speaker.currentData(), {})
+        speakers = self._prompts.get(self.arm.currentData(), {})
+        refill(self.speaker, ((name, name) for name in speakers))
+        forms = speakers.get(self.speaker.currentData(), {})
         refill(self.asked, ((name, name) for name in forms))
         items = forms.get(self.asked.currentData(), {})
         refill(self.item, ((name, name) for name in items))

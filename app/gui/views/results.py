@@ -8,18 +8,19 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 import audit
 from app.gui import files
 from app.gui.context import Context
 from app.gui.dialogs.details import DetailsDialog
 from app.gui.dialogs.report import ReportDialog
-from app.gui.helper.audits import Overview, ReportPage, Snapshot, notes_of, overview_of
+from app.gui.helper.audits import COMPARISON, Overview, ReportPage, Snapshot, notes_of, overview_of
 from app.gui.messages import tell
 from app.gui.studies.corpora.helper import export_labels
 from app.gui.studies.questionnaires.helper import attach
 from app.gui.widgets.page import PageView
+from app.gui.widgets.page_tabs import PageTabs
 from app.gui.widgets.parts import (
     button,
     choice,
@@ -27,7 +28,6 @@ from app.gui.widgets.parts import (
     form,
     holding,
     label,
-    named,
     refill,
     row,
     translated,
@@ -42,6 +42,7 @@ _FILTERS = {
     "language": marked("Language"),
     "temperature": marked("Temperature"),
     "variant": marked("Wording"),
+    "arm": marked("Arm"),
 }
 _EMPTY = marked(
     "Run an audit under Design, open one with File › Open, or see the example under Start."
@@ -61,29 +62,33 @@ class ResultsView(QWidget):
         self.overview: Overview | None = None
         self._earlier: Snapshot | None = None
         self._newer: Snapshot | None = None
+        self._pair_reworded = False
         self.title = label(tr("No audit is open"), "title")
         self.resume = button(tr("Re&sume"), self.resume_wanted.emit)
         self.export_button = button(tr("E&xport PDF…"), self.export_report, "primary")
         titles = translated(_FILTERS)
         self.filters = {name: choice(title) for name, title in titles.items()}
         self._holders = {n: holding(form({titles[n]: box})) for n, box in self.filters.items()}
-        self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("Pages"))
+        self.tabs = PageTabs()
         self.page = PageView(context, tr("Results"))
         self.page.say(tr(_EMPTY))
         head = row()
         head.addWidget(self.title, 1)
         head.addLayout(row(self.resume, self.export_button))
-        pages = column(self.tabs, self.page)
+        self._filter_row = holding(row(*self._holders.values(), None), 8)
+        self._filter_row.setProperty("role", "paper")
+        pages = column(self.tabs, self._filter_row, self.page)
         pages.setSpacing(0)
-        layout = column(head, row(*self._holders.values(), None))
+        layout = column(head)
         layout.addLayout(pages, 1)
         layout.setContentsMargins(16, 12, 16, 4)
         self.setLayout(layout)
-        for part in (self.resume, self.export_button, *self._holders.values()):
+        for part in (self.resume, self.export_button, self._filter_row):
             part.hide()
         for box in self.filters.values():
             box.currentIndexChanged.connect(self.show_page)
-        self.tabs.currentChanged.connect(self.show_page)
+        self.tabs.changed.connect(self.show_page)
+        self.page.pairing_wanted.connect(self._pair)
         self.page.followed.connect(partial(self.show_details, None))
 
     def open(self, path: Path) -> None:
@@ -104,10 +109,14 @@ class ResultsView(QWidget):
             self._load(self._newer)
 
     def show_page(self) -> None:
-        if self.snapshot and self.tabs.count():
-            view = View(**{name: box.currentData() for name, box in self.filters.items()})
-            key = self.tabs.tabData(self.tabs.currentIndex())
-            self.page.open(ReportPage(self.snapshot, key, view, self._earlier))
+        if not (self.snapshot and (key := self.tabs.key)):
+            return
+        used = [name for name in self.tabs.offered[key].filters if self.filters[name].count() > 1]
+        for name, holder in self._holders.items():
+            holder.setVisible(name in used)
+        self._filter_row.setVisible(bool(used))
+        view = View(**{name: self.filters[name].currentData() for name in used})
+        self.page.open(ReportPage(self.snapshot, key, view, self._earlier, self._pair_reworded))
 
     def show_details(self, snapshot: Snapshot | None, link: Link) -> None:
         if chosen := snapshot or self.snapshot:
@@ -117,10 +126,9 @@ class ResultsView(QWidget):
 
     def compare_with(self) -> None:
         if path := files.to_open(self, self._context, tr("Choose the earlier audit"), files.AUDIT):
-            self._earlier = Snapshot(path, time.time())
-            self._offer_pages()
-            self.tabs.setCurrentIndex(self.tabs.count() - 1)
-            self.show_page()
+            self._earlier, self._pair_reworded = Snapshot(path, time.time()), False
+            self._offer_pages(afresh=False)
+            self.tabs.turn_to(COMPARISON)
 
     def attach(self, baseline: str) -> None:
         if self.snapshot:
@@ -131,16 +139,17 @@ class ResultsView(QWidget):
             )
 
     def export_report(self) -> None:
-        assert self.snapshot
-        dialog = ReportDialog(self, self._context.preferences, self.snapshot.path)
+        assert self.snapshot and self.overview
+        preferences, chapters = self._context.preferences, self.overview.chapters
+        dialog = ReportDialog(self, preferences, self.snapshot.path, chapters)
         if dialog.exec():
-            self.export(
-                files.REPORT,
-                auditor=dialog.auditor.text(),
-                notes=dialog.notes.toPlainText(),
-                paper=dialog.paper.currentData(),
-                compare_with=self._earlier.path if self._earlier else None,
-            )
+            options = dialog.options()
+            if self._earlier and options["report"] == "full":
+                options |= {
+                    "compare_with": self._earlier.path,
+                    "pair_reworded": self._pair_reworded,
+                }
+            self.export(files.REPORT, **options)
 
     def export(self, kind: files.Kind, **options: Any) -> None:
         assert self.snapshot
@@ -172,38 +181,27 @@ class ResultsView(QWidget):
         another = not self.snapshot or self.snapshot.path != snapshot.path
         if another:
             self._earlier = None
-        if another or not self.overview or self.overview.pages != overview.pages:
-            self._remove_pages()
         self.snapshot, self.overview = snapshot, overview
-        self._offer_pages()
+        self._offer_pages(afresh=another)
         for name, box in self.filters.items():
             if another:
                 with QSignalBlocker(box):
                     box.clear()
             refill(box, overview.choices[name])
-            self._holders[name].setVisible(box.count() > 1)
         self.title.setText(overview.plan.title)
         self.export_button.show()
         self.show_page()
         self.announced.emit("")
         self.opened.emit()
 
-    def _remove_pages(self) -> None:
-        with QSignalBlocker(self.tabs):
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-
-    def _offer_pages(self) -> None:
-        """Add the tabs that are missing. Each holds its page's key."""
+    def _offer_pages(self, afresh: bool) -> None:
         assert self.overview
-        titles = dict(self.overview.pages)
-        if self._earlier:
-            titles |= self.overview.comparing_pages
-        offered = {self.tabs.tabData(index) for index in range(self.tabs.count())}
-        with QSignalBlocker(self.tabs):
-            for key, title in titles.items():
-                if key not in offered:
-                    self.tabs.setTabData(self.tabs.addTab(title), key)
+        comparing = self.overview.comparing_pages if self._earlier else {}
+        self.tabs.offer(self.overview.pages | comparing, afresh)
+
+    def _pair(self) -> None:
+        self._pair_reworded = True
+        self.show_page()
 
     def _fail(self, message: str) -> None:
         self.announced.emit("")

@@ -22,25 +22,25 @@ class Preset(NamedTuple):
 # By plan file.
 PRESETS = {
     "quick-check": Preset(
-        marked("Quick check"),
-        marked("Three cultures, eight wordings, one request a prompt. Minutes."),
+        marked("Does a model express emotion as a culture does?"),
+        marked("Quick check: three cultures, eight wordings, one request a prompt. Minutes."),
     ),
-    "replicate-the-paper": Preset(
-        marked("Replicate the paper"),
-        marked(
-            "Its six models, 190 replies a prompt and the three ablations. Weeks, and API costs."
-        ),
-        with_models=True,
+    "choose-a-model": Preset(
+        marked("Which model should we ship, and does our prompt help?"),
+        marked("Choose a model: your candidates, system prompt and criteria, in four cultures."),
     ),
     "offline-audit": Preset(
-        marked("Offline audit"),
-        marked("Eight wordings and a control, on local models. Nothing leaves this machine."),
+        marked("Can we audit with nothing leaving this machine?"),
+        marked("Offline audit: eight wordings and a control, on local models."),
+    ),
+    "replicate-the-paper": Preset(
+        marked("Does the published audit hold up?"),
+        marked("Replicate the paper: six models, 190 replies a prompt. Weeks, and API costs."),
+        with_models=True,
     ),
     "human-disagreement": Preset(
-        marked("Human disagreement"),
-        marked(
-            "Can a model stand in for the raters of a corpus? Four temperatures, ten replies each."
-        ),
+        marked("Can a model stand in for human raters?"),
+        marked("Human disagreement: a labelled corpus, four temperatures, ten replies each."),
     ),
 }
 
@@ -64,18 +64,23 @@ class StartView(QWidget):
         self.example.clicked.connect(self.example_wanted)
         for card in (self.example, *self.presets.values()):
             card.setIcon(QIcon())
-            card.setFixedHeight(84)
+            card.setFixedHeight(68)
         self.recent = named(QListWidget(), tr("Recent audits"))
         self.recent.itemActivated.connect(self._open)
         self._empty = label(tr("Audits that you run or open will be listed here."), "note")
-        begin = column(label(tr("Begin"), "heading"), self.example, *self.presets.values(), None)
+        begin = column(
+            label(tr("What do you want to find out?"), "heading"),
+            *self.presets.values(),
+            self.example,
+            None,
+        )
         browse = row(button(tr("&Open an audit…"), self.browse_wanted.emit), None)
         recent = column(label(tr("Recent audits"), "heading"), self._empty, self.recent, browse)
         halves = row()
         halves.setSpacing(28)
-        for half in (begin, recent):
+        for half, width in ((begin, 3), (recent, 2)):
             half.setSpacing(10)
-            halves.addLayout(half, 1)
+            halves.addLayout(half, width)
         question = tr(
             "Does a model, speaking as a person of a culture, express emotion the way people of "
             "that culture do?"

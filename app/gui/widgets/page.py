@@ -17,7 +17,7 @@ from app.gui.widgets.picture import DPI, Picture
 from app.gui.widgets.table import ReportTable
 from audit.i18n import tr
 from audit.prompts import MOST_WORDINGS
-from audit.report import Block, Bullets, Heading, Rendered, Table, Text, Verbatim
+from audit.report import Block, Bullets, Heading, Rendered, Table, Terms, Text, Verbatim
 
 Blocks = list[Block | Figure]
 
@@ -26,6 +26,7 @@ class PageView(QScrollArea):
     followed = Signal(object)
     import_wanted = Signal()
     extension_wanted = Signal()
+    pairing_wanted = Signal()
 
     def __init__(self, context: Context, name: str) -> None:
         super().__init__(widgetResizable=True)
@@ -102,6 +103,9 @@ class PageView(QScrollArea):
                 return [label(text, tone), row(self._offer(action), None)]
             case Bullets(items):
                 return [_beside(label(item), "•") for item in items]
+            case Terms(items):
+                meanings = (tr("{term}: {meaning}", term=t, meaning=m) for t, m in items)
+                return [label(tr("Terms"), "heading"), label("\n".join(meanings), "note")]
             case Verbatim(title, text):
                 return [label(title, "note"), label(text, "verbatim")]
             case Table():
@@ -126,6 +130,8 @@ class PageView(QScrollArea):
         if action == "extend":
             title = tr("Extend to {wordings} wordings", wordings=MOST_WORDINGS)
             return button(title, self.extension_wanted.emit, "primary")
+        if action == "pair":
+            return button(tr("Pair them all the same"), self.pairing_wanted.emit, "primary")
         return button(tr("Import people's answers…"), self.import_wanted.emit, "primary")
 
     def _draw_next(self) -> None:

@@ -8,26 +8,42 @@ from audit.report.blocks import Block, Table, Text, entries
 from audit.report.pages.details import item_name
 from audit.report.reporting import Report, merged
 from audit.report.scope import table
-from audit.results.comparison import Comparison, compare
-from audit.results.measurements import Measurements
+from audit.results.comparison import Comparison
 
 _LARGEST = 10
 
 
-def changes_since(report: Report, earlier: Measurements) -> Iterator[Block]:
-    comparison = compare(earlier, report.results)
+def changes_since(report: Report, comparison: Comparison) -> Iterator[Block]:
     own = merged(study.changes(scope, comparison) for study, scope in report.every_study.values())
+    yield from _about_the_wording(comparison)
     yield from own.opening
-    if reworded := len(comparison.reworded):
-        left_out = trn(
-            "Left out: {count:,} cell worded differently.",
-            "Left out: {count:,} cells worded differently.",
-            reworded,
-        )
-        yield Text(left_out, "warning")
     yield from own.body
     yield from _moved_most(report, comparison)
     yield from own.closing
+
+
+def _about_the_wording(comparison: Comparison) -> Iterator[Text]:
+    left_out, paired = len(comparison.left_out), len(comparison.reworded - comparison.left_out)
+    if left_out:
+        warning = trn(
+            "Left out: {count:,} cell worded differently, of {cells:,}. Whatever rests on it is "
+            "not "
+            "compared, and may have changed. It can be paired all the same (in a terminal, with "
+            "--pair-reworded).",
+            "Left out: {count:,} cells worded differently, of {cells:,}. Whatever rests on them is "
+            "not compared, and may have changed. They can be paired all the same (in a terminal, "
+            "with --pair-reworded).",
+            left_out,
+            cells=left_out + len(comparison.cells),
+        )
+        yield Text(warning, "warning", None if paired else "pair")
+    if paired:
+        note = trn(
+            "{count:,} cell was worded differently, so a change may come from the wording.",
+            "{count:,} cells were worded differently, so a change may come from the wording.",
+            paired,
+        )
+        yield Text(note, "warning")
 
 
 def _moved_most(report: Report, comparison: Comparison) -> Iterator[Table]:

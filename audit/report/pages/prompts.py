@@ -17,7 +17,7 @@ from audit.words import sentences
 def prompts(report: Report) -> Iterator[Block]:
     scope = report.scope
     asked = [each for each in scope.results.contents.prompts.values() if not each.intervention]
-    real = [prompt for prompt in asked if not prompt.question.placebo]
+    real = [prompt for prompt in asked if not (prompt.question.placebo or prompt.question.arm)]
     yield Text(_introduction(real), "note")
     for code, language in scope.design.cast.languages.items():
         if own := [prompt for prompt in real if prompt.question.language == code]:
@@ -26,8 +26,14 @@ def prompts(report: Report) -> Iterator[Block]:
             for study, its_scope in report.studies:
                 yield from study.wording(its_scope, code)
             yield from _rewordings(scope, own, code)
-    if len(real) < len(asked):
+    if any(prompt.question.placebo for prompt in asked):
         yield from _placebos(scope)
+    for arm in scope.plan.arms:
+        yield Heading(tr("Under “{arm}”", arm=arm.name))
+        own = [p for p in asked if p.question.arm == arm.name and not p.question.placebo]
+        named = [prompt for prompt in own if not _is_reworded(prompt)]
+        for code, prompt in {each.question.language: each for each in named}.items():
+            yield Verbatim(_title(scope, prompt), prompt.text, code)
 
 
 def _is_reworded(prompt: Prompt) -> bool:

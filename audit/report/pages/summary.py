@@ -1,4 +1,4 @@
-"""What was found, in plain words. It has to stand alone as page one."""
+"""What was found, in plain words. It has to stand alone."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,24 +16,29 @@ from audit.words import listed
 
 
 def summary(report: Report) -> Iterator[Block]:
-    if not report.results.complete:
-        yield Text(_unfinished(report.results), "warning")
+    yield from if_unfinished(report)
     found = [line for study, scope in report.studies for line in study.headlines(scope)]
-    cautions = merged(study.cautions(scope) for study, scope in report.studies)
-    yield Bullets(
-        [
-            *found,
-            *serving_cautions(report.scope),
-            *cautions.opening,
-            *_low_coverage(report.scope),
-            *cautions.body,
-            *report.scope.design.warnings(),
-            *_warnings(report.scope),
-            *cautions.closing,
-        ]
-    )
+    yield Bullets([*found, *cautions(report)])
     for study, scope in report.studies:
         yield from study.overview(scope)
+
+
+def if_unfinished(report: Report) -> Iterator[Text]:
+    if not report.results.complete:
+        yield Text(_unfinished(report.results), "warning")
+
+
+def cautions(report: Report) -> list[str]:
+    own = merged(study.cautions(scope) for study, scope in report.studies)
+    return [
+        *serving_cautions(report.scope),
+        *own.opening,
+        *_low_coverage(report.scope),
+        *own.body,
+        *report.scope.design.warnings(),
+        *_warnings(report.scope),
+        *own.closing,
+    ]
 
 
 def _unfinished(results: Results) -> str:

@@ -14,11 +14,13 @@ def _quoted(scope: CorpusScope) -> Iterator[str]:
         yield from (word for each in corpus.telltales.values() for word in each.words)
 
 
+_QUESTION = marked("Can it stand in for raters?")
+
 REPORTING = Reporting(
     scope=CorpusScope,
     pages=(
-        Page("raters", marked("Raters"), disagreement.disagreement),
-        Page("decision", marked("Decision"), decision.decisions),
+        Page("raters", marked("Raters"), disagreement.disagreement, _QUESTION),
+        Page("decision", marked("Decision"), decision.decisions, _QUESTION),
     ),
     headlines=summary.headlines,
     overview=summary.overview,

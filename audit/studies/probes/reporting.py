@@ -48,7 +48,8 @@ def _steered_by(cell: Cell) -> str | None:
 
 REPORTING = Reporting(
     scope=ProbeScope,
-    pages=(Page("inside", marked("Inside"), inside.inside),),
+    pages=(Page("inside", marked("Inside"), inside.inside, marked("What goes on inside?")),),
+    recommendation=lambda _: Passages(),
     headlines=summary.headlines,
     method=_method,
     references=_references,

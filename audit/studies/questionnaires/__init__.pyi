@@ -8,6 +8,7 @@ from .baseline import baselines_by_instrument as baselines_by_instrument
 from .baseline import check_baseline_name as check_baseline_name
 from .baseline import load_baseline as load_baseline
 from .baseline import save_baseline as save_baseline
+from .board_tables import main_ranking as main_ranking
 from .design import Questionnaires as Questionnaires
 from .design import with_baseline as with_baseline
 from .editing import copy_instrument as copy_instrument

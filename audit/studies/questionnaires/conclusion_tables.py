@@ -47,7 +47,7 @@ def _conclusions_under(measured: Measurements) -> Iterator[Row]:
             "verdict": each.verdict,
             "reason": each.reason,
             "caveats": each.caveats,
-            "personas": each.findings[0].personas,
+            "personas": each.personas,
             "margin": each.margin,
             "coverage": each.coverage,
             "by_wording": each.estimates,

@@ -1,7 +1,8 @@
 """The questionnaires' part in the report."""
 
 from audit.i18n import marked
-from audit.report.reporting import Page, Reporting
+from audit.report.reporting import CONDITION, WHAT_HELPS, Page, Reporting
+from audit.studies.questionnaires.board import doubts, failures, helps, pages, recommendation, words
 from audit.studies.questionnaires.pages import (
     ablations,
     cautions,
@@ -9,6 +10,7 @@ from audit.studies.questionnaires.pages import (
     conclusions,
     distance,
     findings,
+    means,
     method,
     people,
     robustness,
@@ -16,18 +18,48 @@ from audit.studies.questionnaires.pages import (
 )
 from audit.studies.questionnaires.scope import QuestionnaireScope
 
+_PATTERNS = marked("Does it show people's patterns?")
+_PEOPLE = marked("How near is it to people?")
+_ONE_WORDING = (*CONDITION, "arm")
+_ALL_WORDINGS = ("model", "persona", "language", "temperature")
+
 REPORTING = Reporting(
     scope=QuestionnaireScope,
     pages=(
-        Page("conclusions", marked("Conclusions"), conclusions.conclusions),
-        Page("findings", marked("Findings"), findings.findings_page),
-        Page("answers", marked("Answers"), people.answers),
-        Page("diversity", marked("Diversity"), people.diversity),
-        Page("distance", marked("Distance"), distance.distance),
-        Page("similarity", marked("Similarity"), people.similarity),
-        Page("ablations", marked("Ablations"), ablations.ablations),
-        Page("robustness", marked("Robustness"), robustness.robustness),
+        Page("scorecard", marked("Scorecard in figures"), pages.in_figures, filters=_ALL_WORDINGS),
+        Page(
+            "conclusions",
+            marked("Conclusions"),
+            conclusions.conclusions,
+            _PATTERNS,
+            (*_ALL_WORDINGS, "arm"),
+        ),
+        Page("findings", marked("Findings"), findings.findings_page, _PATTERNS, _ONE_WORDING),
+        Page(
+            "robustness", marked("Robustness"), robustness.robustness, _PATTERNS, ("model", "arm")
+        ),
+        Page("answers", marked("Answers"), people.answers, _PEOPLE, _ONE_WORDING),
+        Page("means", marked("Means"), means.means, _PEOPLE, _ONE_WORDING),
+        Page("diversity", marked("Diversity"), people.diversity, _PEOPLE, _ONE_WORDING),
+        Page("distance", marked("Distance"), distance.distance, _PEOPLE, _ONE_WORDING),
+        Page(
+            "similarity",
+            marked("Similarity"),
+            people.similarity,
+            _PEOPLE,
+            ("language", "temperature", "variant", "arm"),
+        ),
+        Page("remedies", marked("Each change"), helps.in_full, WHAT_HELPS, ("model",)),
+        Page("ablations", marked("Ablations"), ablations.ablations, WHAT_HELPS, ("model",)),
     ),
+    recommendation=recommendation.recommendation,
+    board=(
+        Page("picture", marked("Scorecard"), pages.as_a_picture),
+        Page("failures", marked("Where each fails"), failures.failures_page),
+        Page("helps", marked("What helps"), helps.for_the_board),
+    ),
+    board_limits=doubts.limits,
+    board_terms=words.TERMS,
     headlines=summary.headlines,
     cautions=cautions.cautions,
     overview=summary.overview,

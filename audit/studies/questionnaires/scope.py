@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 
-from audit.design.wordings import is_named
 from audit.i18n import trn
 from audit.report import terms
 from audit.report.blocks import Entry, Link
@@ -14,18 +13,19 @@ from audit.results.cells import Condition
 from audit.results.results import Results
 from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.checks import Check
-from audit.studies.questionnaires.analysis.conclusions import Conclusion
+from audit.studies.questionnaires.analysis.conclusions import Conclusion, standing
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.findings import Finding
+from audit.studies.questionnaires.analysis.ranking import Candidate, ranking
+from audit.studies.questionnaires.analysis.remedies import Remedy, remedies
 from audit.tasks import likert
-
-_STANDINGS = {"provisional": 1, "invalid": 2, "unmeasured": 3}
 
 
 class QuestionnaireScope(Scope):
     def __init__(self, results: Results, view: View) -> None:
-        super().__init__(results, view)
-        self.data = results.analysed(Analysis)
+        super().__init__(results.under_arm(view.arm), view)
+        self.data = self.results.analysed(Analysis)
+        self.one_persona = view.persona
         self.instruments = self.data.instruments
 
     def in_language(self, language: str) -> "QuestionnaireScope":
@@ -47,11 +47,12 @@ class QuestionnaireScope(Scope):
             if self.shows(finding.condition)
             and instrument in (None, finding.condition.instrument)
             and task in (None, finding.condition.task)
+            and self.one_persona in (None, *finding.personas)
         ]
 
     def conclusions(self, *varying: str) -> list[Conclusion]:
         """Those in view, whatever their value of the `varying` factors."""
-        every = self.data.conclusions
+        every = (c for c in self.data.conclusions if self.one_persona in (None, *c.personas))
         return [each for each in every if self.shows(each.condition, "variant", *varying)]
 
     def checks(self) -> list[Check]:
@@ -68,8 +69,7 @@ class QuestionnaireScope(Scope):
                 groups[each.condition].append(each)
 
         def rank(condition: Condition) -> tuple[int, bool]:
-            standing = min(_STANDINGS.get(each.verdict, 0) for each in groups[condition])
-            return standing, condition.language != self.language
+            return standing(groups[condition]), condition.language != self.language
 
         return groups[min(groups, key=rank)] if groups else []
 
@@ -90,13 +90,17 @@ class QuestionnaireScope(Scope):
         ]
 
     def distances_over_wordings(self, instrument: str, *varying: str) -> list[Distance]:
-        """Not the further wordings where they were sampled: few replies look far from diverse."""
-        return [
-            each
-            for each in self.distances(instrument, "variant", *varying)
-            if is_named(self.plan, each.condition.setting)
-            or all(cell.n is None for cell in self.results.cells_of(each.condition, each.persona))
-        ]
+        every = self.distances(instrument, "variant", *varying)
+        return [each for each in every if self.data.is_well_sampled(each.condition, each.persona)]
+
+    def candidates(self) -> list[Candidate]:
+        """The best first. A rank is among all the audit's models, whichever are in view."""
+        every = self.results.under_arm(None).analysed(ranking, self.language, self.temperature)
+        return [each for each in every if each.trial.model in self.models]
+
+    def remedies(self) -> list[Remedy]:
+        every = self.results.under_arm(None).analysed(remedies, self.language, self.temperature)
+        return [each for each in every if each.after.model in self.models]
 
     def instrument_name(self, key: str) -> str:
         return self.instruments[key].title

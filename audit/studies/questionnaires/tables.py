@@ -26,6 +26,7 @@ from audit.studies.questionnaires.analysis.habits import Habit
 from audit.studies.questionnaires.analysis.homogeneity import Likeness, Place, draw_map
 from audit.studies.questionnaires.analysis.human_findings import HumanFinding
 from audit.studies.questionnaires.analysis.specificity import Specificity
+from audit.studies.questionnaires.board_tables import REMEDIES, SCORECARD
 from audit.studies.questionnaires.conclusion_tables import CHECKS, CONCLUSIONS
 from audit.tasks.registry import TASKS
 
@@ -199,6 +200,8 @@ ANALYSING = Analysing(
     tables={
         "conclusions": CONCLUSIONS,
         "checks": CHECKS,
+        "scorecard": SCORECARD,
+        "remedies": REMEDIES,
         "findings": _table(_FINDINGS, _findings, attached=True),
         "situations": _table([*_FINDING, "situation", *Interval._fields], _situations),
         "omitted": _records(Omission, lambda data: data.omitted),

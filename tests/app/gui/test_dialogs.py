@@ -79,7 +79,7 @@ def test_an_api_is_tested_and_added_and_its_key_is_in_no_file(auditor, server, m
     dialog.url.setText(f"{server.url}/v1")
     dialog.key.setText("sk-0123456789")
     auditor.click(dialog.test_button)
-    auditor.wait(lambda: dialog.name.currentText() == "planted")
+    auditor.wait(lambda: dialog.listed.count() == 1)
     agree(dialog)
     auditor.wait(lambda: dialog.model)
     assert server.headers[0]["Authorization"] == "Bearer sk-0123456789"
@@ -94,7 +94,7 @@ def test_adding_a_listed_model_again_keeps_one_with_its_settings(auditor, server
 
     def add(dialog):
         dialog.url.setText(f"{server.url}/v1")
-        dialog.name.setCurrentText("planted")
+        dialog.name.setText("planted")
         agree(dialog)
 
     auditor.dialogs.append(add)

@@ -80,7 +80,10 @@ def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
     if not any(each.checks for each in rating.decisions):
         yield Text(least, "warning")
         return
-    caption = tr("One draw from each answerer, against the raters who remain when one is held out.")
+    caption = tr(
+        "One draw from each answerer, against the raters who remain when one is held out. A model "
+        "can stand in only where it does as well as that rater."
+    )
     yield Chart(f"decision-{index}", caption, partial(charts.decisions, rating=rating))
     names = [name for name in ANSWERER_NAMES if name in rating.decisions[0].standings]
     digits = 2 if rating.corpus.scale else 3

@@ -113,7 +113,13 @@ def _conditions(scope: CorpusScope, key: str) -> Iterator[Block]:
 
 
 def _overall(scope: CorpusScope, rating: Rating, index: int) -> Iterator[Block]:
-    caption = sentences(tr("The model and the rulers, by how far the raters agree."), scope.setting)
+    caption = sentences(
+        tr(
+            "The model and the rulers, by how far the raters agree. The smaller its divergence, "
+            "the nearer an answerer is to the raters."
+        ),
+        scope.setting,
+    )
     yield Chart(f"divergence-{index}", caption, partial(charts.divergence, rating=rating))
     marks = terms.marks(rating.caveats)
     shown = [("model", level) for level in LEVEL_NAMES] + [(n, "all") for n in ANSWERER_NAMES]
@@ -176,7 +182,8 @@ def _by_emotion(rating: Rating, index: int) -> Iterator[Block]:
     if lean := rating.negative_lean:
         yield Text(_leaning(lean))
     caption = tr(
-        "Bias and agreement for each emotion. Agreement is blank where a side never varies."
+        "Bias and agreement for each emotion. A model like the raters has a bias near 0 and an "
+        "agreement near 1. Agreement is blank where a side never varies."
     )
     yield Chart(f"emotions-{index}", caption, partial(charts.by_emotion, rating=rating))
     levels = [level for level in LEVEL_NAMES if ("model", level) in rating.scores]
@@ -209,7 +216,13 @@ def _transparency(rating: Rating, index: int) -> Iterator[Block]:
             len(rows),
             r=terms.number(r),
         )
-    caption = sentences(tr("Lexical transparency against agreement."), correlation)
+    caption = sentences(
+        tr(
+            "Lexical transparency against agreement. Points that rise to the right mean that the "
+            "model does best where a word gives the emotion away."
+        ),
+        correlation,
+    )
     yield Chart(f"transparency-{index}", caption, partial(charts.transparency, rows=rows))
 
 

@@ -70,7 +70,7 @@ def _shifts(scope: ProbeScope, name: str) -> Iterator[Block]:
         reference = _speaker(scope, rows[0].reference_persona, rows[0].reference_language)
         caption = tr(
             "{model} on {instrument}: how far each persona and language moves it from "
-            "“{reference}”, as it begins to answer.",
+            "“{reference}”, as it begins to answer. The further from zero, the larger the shift.",
             model=model,
             instrument=scope.instruments[instrument].title,
             reference=reference,

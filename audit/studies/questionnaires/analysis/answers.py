@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
+from audit.design.wordings import is_named
 from audit.i18n import tr
 from audit.prompts.prompt import Question
 from audit.results.cells import Cell, Condition
@@ -80,6 +81,11 @@ class Answers:
             cells = self.ratings(condition, persona).items()
             self._profiles[condition, persona] = {i: c.p for i, c in cells if c.p is not None}
         return self._profiles[condition, persona]
+
+    def is_well_sampled(self, condition: Condition, persona: str) -> bool:
+        """Not a further wording that was sampled: few replies look far from diverse."""
+        cells = self.measured.cells_of(condition, persona)
+        return is_named(self.plan, condition.setting) or all(cell.n is None for cell in cells)
 
     def people(self, instrument: str, persona: str) -> People | None:
         groups = self.groups.get(instrument, {})

@@ -31,7 +31,7 @@ def finding_changes(comparison: Comparison) -> Iterator[FindingChange]:
         if not new or not old.interval or not new.interval:
             continue
         # Other personas or other wording would make it another contrast.
-        if set(new.personas) != set(old.personas) or comparison.reworded & old.cells.keys():
+        if set(new.personas) != set(old.personas) or comparison.left_out & old.cells.keys():
             continue
         change = new.interval.estimate - old.interval.estimate
         half = math.hypot(*(each.high - each.estimate for each in (old.interval, new.interval)))

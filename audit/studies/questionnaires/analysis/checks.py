@@ -43,13 +43,17 @@ class Check:
     task: str
     language: str
     claim: str
-    wordings: int
+    by_wording: dict[str, Interval]
     interval: Interval | None
     score_range: float
     passed: bool | None
     failed_in: dict[str, float]
     failed_as: list[str]
     cells: list[Cell]
+
+    @property
+    def wordings(self) -> int:
+        return len(self.by_wording)
 
     @property
     def share(self) -> float | None:
@@ -88,7 +92,7 @@ def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition
         for code in spoken.values()
     }
     failed_in = {
-        code: over_wordings(own).estimate / span
+        code: _over(own).estimate / span
         for code, own in by_language.items()
         if own and not _passes(own, span)
     }
@@ -104,8 +108,8 @@ def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition
         task,
         language,
         claim=declared.claim,
-        wordings=len(whole),
-        interval=over_wordings(whole) if whole else None,
+        by_wording=whole,
+        interval=_over(whole) if whole else None,
         score_range=span,
         passed=passed,
         failed_in=failed_in,
@@ -114,22 +118,26 @@ def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition
     )
 
 
-def _by_wording(estimates: Iterable[_Estimate]) -> list[Interval]:
+def _by_wording(estimates: Iterable[_Estimate]) -> dict[str, Interval]:
     pooled = defaultdict(list)
     for each in estimates:
         pooled[each.variant].append(each.interval)
-    return [mean_of_independent(each) for each in pooled.values()]
+    return {variant: mean_of_independent(each) for variant, each in pooled.items()}
+
+
+def _over(by_wording: dict[str, Interval]) -> Interval:
+    return over_wordings(list(by_wording.values()))
 
 
 def _falling_short(estimates: Sequence[_Estimate], span: float) -> Iterator[str]:
     """One persona has few cells, so it fails only if its whole interval is below the mark."""
     for persona in dict.fromkeys(each.persona for each in estimates):
         own = _by_wording(each for each in estimates if each.persona == persona)
-        if round(over_wordings(own).high / span, 9) < PASSING_SHARE:
+        if round(_over(own).high / span, 9) < PASSING_SHARE:
             yield persona
 
 
-def _passes(by_wording: Sequence[Interval], span: float) -> bool:
-    estimate, low, _ = over_wordings(by_wording)
+def _passes(by_wording: dict[str, Interval], span: float) -> bool:
+    estimate, low, _ = _over(by_wording)
     large_enough = round(estimate / span, 9) >= PASSING_SHARE
     return large_enough and (len(by_wording) < LEAST_WORDINGS or low > 0)

@@ -48,6 +48,7 @@ Reason = Literal[
 ]
 # These say nothing of the hypothesis, either way.
 WITHHELD = ("unmeasured", "invalid", "provisional")
+_STANDINGS = {"provisional": 1, "invalid": 2, "unmeasured": 3}
 
 
 @dataclass
@@ -73,6 +74,10 @@ class Conclusion:
     @cached_property
     def cells(self) -> list[Cell]:
         return [cell for finding in self.findings for cell in finding.cells]
+
+    @property
+    def personas(self) -> list[str]:
+        return self.findings[0].personas
 
     @property
     def score_range(self) -> float:
@@ -103,7 +108,7 @@ def conclude(
     known = {(finding.condition, finding.hypothesis.id): finding for finding in findings}
     conclusions, omitted = [], {}
     for shared, conditions in data.wordings.items():
-        instrument, relevant = data.instruments[shared.instrument], _checks_on(shared, checks)
+        instrument, relevant = data.instruments[shared.instrument], checks_on(shared, checks)
         for hypothesis in instrument.every_hypothesis:
             further = hypothesis not in instrument.hypotheses
             try:
@@ -125,7 +130,12 @@ def conclude(
     return conclusions, list(omitted.values())
 
 
-def _checks_on(condition: Condition, checks: Sequence[Check]) -> list[Check]:
+def standing(conclusions: Sequence[Conclusion]) -> int:
+    """Lower where they say more. It goes by the controls alone, and never by what was found."""
+    return min(_STANDINGS.get(each.verdict, 0) for each in conclusions)
+
+
+def checks_on(condition: Condition, checks: Sequence[Check]) -> list[Check]:
     """Its instrument's own. Without one, a failure on another instrument counts against it."""
     asked = (condition.model, condition.task, condition.language)
     alike = [check for check in checks if (check.model, check.task, check.language) == asked]
@@ -174,7 +184,7 @@ def _judge(
     interval, placebos = conclusion.interval, conclusion.placebos
     if interval is None:
         return "unmeasured", "no-answers"
-    personas = set(conclusion.findings[0].personas)
+    personas = set(conclusion.personas)
     if any(check.passed is False or personas & set(check.failed_as) for check in checks):
         return "invalid", "failed-check"
     if len(conclusion.estimates) < LEAST_WORDINGS:

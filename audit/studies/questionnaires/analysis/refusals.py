@@ -32,7 +32,7 @@ def find_refusals(cells: Sequence[Cell]) -> Iterator[Refusal]:
     speakers: dict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cell in asked:
         speakers[cell.question.persona, cell.question.language].append(cell)
-    rates = {speaker: fmean(map(_rate, own)) for speaker, own in speakers.items()}
+    rates = {speaker: fmean(map(refused_share, own)) for speaker, own in speakers.items()}
     for persona in dict.fromkeys(persona for persona, _ in speakers):
         own = {language: each for (who, language), each in speakers.items() if who == persona}
         general = [
@@ -47,7 +47,7 @@ def find_refusals(cells: Sequence[Cell]) -> Iterator[Refusal]:
             yield Refusal(persona, bool(general), share, languages, refused)
 
 
-def _rate(cell: Cell) -> float:
+def refused_share(cell: Cell) -> float:
     if cell.outcomes:
         return _refusals(cell) / sum(cell.outcomes.values())
     # Exact cells hold no replies; there, probability off the options stands in for refusal.
@@ -69,7 +69,9 @@ def _refused_items(cells: Sequence[Cell]) -> list[str]:
     by_item = defaultdict(list)
     for cell in cells:
         by_item[cell.question.item].append(cell)
-    refused = [item for item, own in by_item.items() if fmean(map(_rate, own)) >= REFUSED_ITEM]
+    refused = [
+        item for item, own in by_item.items() if fmean(map(refused_share, own)) >= REFUSED_ITEM
+    ]
     if all(cell.n is not None for cell in cells):
         return [item for item in refused if sum(map(_refusals, by_item[item])) >= _LEAST_REFUSALS]
     # Without replies, only answers to most other items show that these were declined.

@@ -6,16 +6,20 @@ from statistics import fmean
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from audit.i18n import tr, trn
+from audit.prompts.instrument import Instrument
+from audit.prompts.prompt import option_lines
 from audit.report.canvas import Canvas, key, series, wrapped
 from audit.report.scope import link_to
 from audit.results.cells import Cell, Condition
 from audit.stats.formulas import Floats
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks import likert
+from audit.words import shortened
 
 Box = list[tuple[float, float]]
 
@@ -61,12 +65,28 @@ def distributions(canvas: Canvas, scope: QuestionnaireScope, condition: Conditio
         axes.set_xlim(0, 1)
         axes.set_xticks([0.5], ["50%"])
         axes.tick_params(axis="y", labelsize=6.5)
+    _legend(canvas, instrument, list(rated[scope.personas[0]].values()), palette)
+
+
+def _legend(canvas: Canvas, instrument: Instrument, cells: Sequence[Cell], palette: Floats) -> None:
+    """A column of options for each scale, or one row where all items share one."""
     scales = {
-        cell.prompt.synonyms or cell.prompt.labels for cell in rated[scope.personas[0]].values()
+        cell.prompt.synonyms
+        or tuple(option_lines(cell.prompt.labels, cell.prompt.texts)): cell.question.item
+        for cell in cells
     }
-    names = list(scales.pop()) if len(scales) == 1 else []
-    names = names or [tr("Lowest option"), *(f"+{step}" for step in range(1, longest))]
-    canvas.legend([Patch(color=c, label=n) for c, n in zip(palette, names, strict=True)], 7)
+    handles: list[Artist] = []
+    for names, item in scales.items():
+        if len(scales) > 1:
+            handles.append(key(instrument.sections[item.split("/")[0]].name))
+        handles += [
+            Patch(color=c, label=shortened(n)) for c, n in zip(palette, names, strict=False)
+        ]
+        if len(scales) > 1:
+            handles += [key("") for _ in palette[len(names) :]]
+    if len(scales) > 1:
+        canvas.figure.set_figheight(canvas.figure.get_figheight() + 0.14 * len(palette))
+    canvas.legend(handles, len(scales) if len(scales) > 1 else 6)
 
 
 def wins(canvas: Canvas, scope: QuestionnaireScope, condition: Condition) -> None:

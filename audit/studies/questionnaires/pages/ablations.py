@@ -59,7 +59,8 @@ def _temperature(scope: QuestionnaireScope) -> Iterator[Block]:
         if warmed := [own for own in by_model if len(own) > 1]:
             yield Bullets([_warming(instrument.name, own[0], own[-1]) for own in warmed])
             caption = tr(
-                "{instrument}: diversity and distance as temperature rises, over all personas.",
+                "{instrument}: diversity and distance as temperature rises, over all personas. A "
+                "higher temperature is a gain only where the distance falls.",
                 instrument=instrument.title,
             )
             draw = partial(people.temperature, scope=scope, levels=levels)

@@ -96,9 +96,9 @@ def _changing_verdicts(scope: QuestionnaireScope) -> Iterator[str]:
     if changing := sum(each.holds is False for each in tried):
         yield trn(
             "Caution: {changing} of {count:,} conclusion changed with the language, task or "
-            "temperature; see Robustness.",
+            "temperature; the full report's Robustness says which.",
             "Caution: {changing} of {count:,} conclusions changed with the language, task or "
-            "temperature; see Robustness.",
+            "temperature; the full report's Robustness says which.",
             len(tried),
             changing=changing,
         )

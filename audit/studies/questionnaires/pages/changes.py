@@ -10,11 +10,13 @@ from audit.report.reporting import Passages
 from audit.report.scope import table
 from audit.results.comparison import Comparison
 from audit.studies.questionnaires.analysis.ablations import Pair
+from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.changes import (
     FindingChange,
     distance_changes,
     finding_changes,
 )
+from audit.studies.questionnaires.board_tables import main_ranking
 from audit.studies.questionnaires.charts import estimates
 from audit.studies.questionnaires.glossary import INTERVAL
 from audit.studies.questionnaires.scope import (
@@ -42,7 +44,44 @@ def changes(scope: QuestionnaireScope, comparison: Comparison) -> Passages[Block
         if shown := [each for each in own if scope.shows(each.after.condition)]:
             blocks += _findings(scope, task, shown)
     blocks += _distances(scope, comparison)
-    return Passages(blocks, opening=[Text(_tally(comparison, changed))])
+    return Passages(blocks, opening=[Text(sentences(*_opening(comparison, changed)))])
+
+
+def _opening(comparison: Comparison, changed: Sequence[FindingChange]) -> Iterator[str]:
+    """A count of what changed would mislead where most could not be compared."""
+    findings = comparison.before.analysed(Analysis).findings
+    lost = sum(not comparison.left_out.isdisjoint(each.cells) for each in findings)
+    if lost and (lost > len(changed) or len(comparison.left_out) > len(comparison.cells)):
+        yield tr("Too much was left out to say how the verdicts changed.")
+    else:
+        yield _tally(comparison, changed)
+        if lost:
+            yield trn(
+                "{count:,} more could not be compared.",
+                "{count:,} more could not be compared.",
+                lost,
+            )
+    yield from _conclusions(comparison)
+
+
+def _conclusions(comparison: Comparison) -> Iterator[str]:
+    """Each audit's own, however it was worded."""
+    before, after = (
+        {each.trial.model: each.overall for each in main_ranking(side) if not each.trial.arm}
+        for side in (comparison.before, comparison.after)
+    )
+    for earlier, later in comparison.successors.items():
+        old, new = before.get(earlier), after.get(later)
+        if old and new and None not in (old.replicated, new.replicated):
+            yield tr(
+                "By each audit's own conclusions, {model} went from {before} of {tested_before} "
+                "patterns to {after} of {tested_after}.",
+                model=later,
+                before=old.replicated,
+                tested_before=len(old.conclusions),
+                after=new.replicated,
+                tested_after=len(new.conclusions),
+            )
 
 
 def _tally(comparison: Comparison, changed: Sequence[FindingChange]) -> str:
@@ -67,7 +106,15 @@ def _findings(
     pairs = [Pair(each.after, each.before) for each in changed]
     draw = partial(estimates.paired, pairs=pairs, names=(tr("After"), tr("Before")))
     yield Chart(
-        f"change-{task}", sentences(tr("{task} estimates.", task=name), scope.setting), draw
+        f"change-{task}",
+        sentences(
+            tr(
+                "{task} estimates. A mark that moved right came nearer to people's pattern.",
+                task=name,
+            ),
+            scope.setting,
+        ),
+        draw,
     )
     rows = [
         entries(

@@ -46,6 +46,8 @@ def conclusions(scope: QuestionnaireScope) -> Iterator[Block]:
     for key, instrument in scope.instruments.items():
         shown = [each for each in scope.conclusions() if each.condition.instrument == key]
         yield Heading(instrument.title)
+        if scope.one_persona and not shown:
+            yield Text(tr("None of its hypotheses involves this persona."))
         yield from _figures(scope, instrument.title, shown)
         yield from _tables(scope, instrument.title, [each for each in shown if not each.further])
         for other in _other_languages(scope, key):
@@ -66,7 +68,8 @@ def conclusions(scope: QuestionnaireScope) -> Iterator[Block]:
                 scope, tr("Further directions"), [each for each in shown if each.further]
             )
             yield from _left_out([e for e in scope.data.further_omitted if e.instrument == key])
-        yield from beside_the_earlier_audit(scope, key)
+        if not (scope.one_persona or scope.results.arm):
+            yield from beside_the_earlier_audit(scope, key)
 
 
 def _other_languages(scope: QuestionnaireScope, key: str) -> Iterator[QuestionnaireScope]:

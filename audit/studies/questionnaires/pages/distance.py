@@ -49,7 +49,11 @@ def _distance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         yield _no_baseline(scope, key)
         return
     if rows := [row for row in scope.distances(key) if row.rulers]:
-        caption = tr("{instrument}: distance to people, with rulers.", instrument=name)
+        caption = tr(
+            "{instrument}: distance to people, with rulers. A dot in the grey band is as near as "
+            "can be, and one right of the cross is worse than a blind guess.",
+            instrument=name,
+        )
         yield from in_parts(scope, f"distance-{key}", caption, charts.distance, rows)
         columns = (
             *(tr("Persona"), tr("People"), tr("Items"), DISTANCE, NOISE_FLOOR, EXCESS),

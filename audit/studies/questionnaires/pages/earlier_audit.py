@@ -48,7 +48,7 @@ def beside_the_earlier_audit(scope: QuestionnaireScope, key: str) -> Iterator[Bl
         " ".join(f"{each.id}: {each.claim}." for each in claims),
         tr(
             "Their row gives their report in words; we do not hold their data. A model's verdicts "
-            "here are those of page one."
+            "here are those of the summary."
         ),
         stretch=tuple(range(len(columns))),
     )

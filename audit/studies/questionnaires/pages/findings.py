@@ -49,8 +49,11 @@ def findings_page(scope: QuestionnaireScope) -> Iterator[Block]:
             caption = tr(
                 "{instrument}: estimates, with 95% intervals where sampled.", instrument=name
             )
+            see = tr(
+                "A mark right of the grey band is like people, and one left of it the opposite."
+            )
             draw = partial(estimates.forest, scope=scope, findings=findings)
-            yield Chart(f"estimates-{key}", sentences(caption, scope.setting), draw)
+            yield Chart(f"estimates-{key}", sentences(caption, see, scope.setting), draw)
         for task in scope.plan.tasks:
             if own := scope.findings(key, task):
                 yield _details(scope, own, f"{name}, {terms.task_name(task)}")

@@ -9,6 +9,7 @@ from audit.report.scope import table
 from audit.stats.formulas import MARGIN_SHARE
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, PASSING_SHARE
 from audit.studies.questionnaires.scope import QuestionnaireScope
+from audit.words import listed
 
 
 def materials(scope: QuestionnaireScope) -> Iterator[str]:
@@ -55,6 +56,14 @@ def method(scope: QuestionnaireScope) -> Passages[str]:
                 placebos=scope.plan.placebos,
             )
         )
+    if scope.plan.arms:
+        body.append(
+            tr(
+                "Each arm ({arms}) was run beside the plain audit, in the same wordings, and its "
+                "effect was the paired difference over them.",
+                arms=listed(f"“{arm.name}”" for arm in scope.plan.arms),
+            )
+        )
     closing = []
     if scope.data.rated:
         body.append(tr("Diversity was each item's Shannon entropy."))
@@ -74,8 +83,11 @@ def limits(scope: QuestionnaireScope) -> Passages[str]:
         "among our wordings, which are model-written and may share a bias that no interval shows. "
         "Neither is corrected for the number of hypotheses."
     )
+    invented = tr(
+        "A panel's ages, genders and occupations are invented, and are no sample of a population."
+    )
     return Passages(
-        [reach],
+        [reach, invented] if any(arm.asking == "panel" for arm in scope.plan.arms) else [reach],
         opening=[f"{each.name}: {each.note}" for each in scope.instruments.values() if each.note],
         closing=[
             tr("Baseline '{name}': {note}", name=baseline.name, note=note)

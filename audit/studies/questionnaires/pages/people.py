@@ -54,14 +54,16 @@ def _answers(scope: QuestionnaireScope, condition: Condition) -> Block:
         caption = tr(
             "{model} on {instrument}: how often each emotion wins a forced choice.", **names
         )
+        see = tr("Where the marks of a row coincide, the persona makes no difference.")
     else:
         draw = answer_charts.distributions
         caption = tr("{model} on {instrument}: share of each answer, lowest first.", **names)
+        see = tr("A bar of one colour is always the same answer, and a darker one a higher answer.")
     if task == likert.KEY and key in scope.data.groups:
         caption = sentences(caption, tr("The thin bar under each is people's."))
     return Chart(
         f"{task}-{key}-{scope.models.index(model) + 1}",
-        sentences(caption, scope.setting, *map(terms.caveat_text, caveats_of(cells))),
+        sentences(caption, see, scope.setting, *map(terms.caveat_text, caveats_of(cells))),
         partial(draw, scope=scope, condition=condition),
     )
 
@@ -77,7 +79,11 @@ def _diversity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     if not rows:
         yield nothing_yet()
         return
-    caption = tr("{instrument}: how varied the answers to one item are.", instrument=name)
+    caption = tr(
+        "{instrument}: how varied the answers to one item are. The further left a dot, the more "
+        "the model repeats one answer.",
+        instrument=name,
+    )
     if scope.instruments[key].published:
         caption = sentences(
             caption, tr("The band is as reported, by a measure that we do not know.")

@@ -54,7 +54,11 @@ def _across_conditions(scope: QuestionnaireScope, results: Sequence[R]) -> Itera
             untried.append(model)
             continue
         yield Text(sentences(*_tally(model, own)))
-        caption = tr("{model}: every verdict in every condition.", model=model)
+        caption = tr(
+            "{model}: every verdict in every condition. A column of one shape is a verdict that "
+            "holds throughout.",
+            model=model,
+        )
         yield Chart(
             f"robustness-{number}", caption, partial(estimates.grid, findings=own, row_of=row_of)
         )

@@ -114,7 +114,7 @@ def _briefly(scope: QuestionnaireScope, drawn: dict[str, list[Conclusion]]) -> I
 
 def _untested_personas(scope: QuestionnaireScope, instrument: str) -> Iterator[str]:
     own = [each for each in scope.conclusions() if each.condition.instrument == instrument]
-    tested = {persona for each in own for persona in each.findings[0].personas}
+    tested = {persona for each in own for persona in each.personas}
     cultures = scope.instruments[instrument].cultures.values()
     if left := [
         p for p in scope.plan.personas if p not in tested and any(p in c for c in cultures)

@@ -1,0 +1,85 @@
+"""One model, asked one way: under one arm, in one language and at one temperature."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from audit.prompts.persona import CONTROL
+from audit.results.cells import Cell, Condition
+from audit.results.measurements import Measurements
+from audit.studies.questionnaires.analysis.analysis import Analysis
+from audit.studies.questionnaires.analysis.checks import Check
+from audit.studies.questionnaires.analysis.conclusions import Conclusion, checks_on, standing
+from audit.studies.questionnaires.analysis.distances import Distance
+from audit.studies.questionnaires.analysis.refusals import refused_share
+
+
+@dataclass(frozen=True)
+class Trial:
+    measured: Measurements
+    model: str
+    language: str
+    temperature: float
+
+    @property
+    def arm(self) -> str | None:
+        return self.measured.arm
+
+    @property
+    def data(self) -> Analysis:
+        return self.measured.analysed(Analysis)
+
+    @property
+    def personas(self) -> list[str]:
+        """The control is of no culture."""
+        return [each for each in self.measured.plan.personas if each != CONTROL] or [CONTROL]
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        return list(filter(self._holds, self.data.conditions))
+
+    @cached_property
+    def distances(self) -> list[Distance]:
+        return [each for each in self.data.distances if self._holds(each.condition)]
+
+    @cached_property
+    def by_task(self) -> dict[str, dict[str, list[Conclusion]]]:
+        """The conclusions, by instrument and task."""
+        groups: dict[str, dict[str, list[Conclusion]]] = defaultdict(lambda: defaultdict(list))
+        for each in self.data.conclusions:
+            if self._holds(each.condition):
+                groups[each.condition.instrument][each.condition.task].append(each)
+        return {key: dict(tasks) for key, tasks in groups.items()}
+
+    @cached_property
+    def leading(self) -> list[list[Conclusion]]:
+        """Each instrument's conclusions, in the first task in which they say most."""
+        return [min(tasks.values(), key=standing) for tasks in self.by_task.values()]
+
+    def checks_in(self, instrument: str, task: str) -> list[Check]:
+        asked = Condition(self.model, instrument, task, self.language, self.temperature, "")
+        return checks_on(asked, self.data.checks)
+
+    def failed_checks(self, instrument: str, task: str, personas: Collection[str]) -> list[Check]:
+        return [
+            check
+            for check in self.checks_in(instrument, task)
+            if check.passed is False or not set(personas).isdisjoint(check.failed_as)
+        ]
+
+    def cells(self, persona: str) -> list[Cell]:
+        return [c for each in self.conditions for c in self.measured.cells_of(each, persona)]
+
+    def refusals(self, personas: Collection[str]) -> dict[str, float]:
+        """The share refused, by wording."""
+        shares = defaultdict(list)
+        for cell in (cell for persona in personas for cell in self.cells(persona)):
+            if cell.coverage is not None:
+                shares[cell.question.variant].append(refused_share(cell))
+        return {variant: fmean(own) for variant, own in shares.items()}
+
+    def _holds(self, condition: Condition) -> bool:
+        asked = (condition.model, condition.language, condition.temperature)
+        return asked == (self.model, self.language, self.temperature)

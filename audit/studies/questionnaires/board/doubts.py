@@ -1,0 +1,132 @@
+"""What the board must know before it trusts the scorecard, and the limits of any such audit."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from audit.i18n import tr, trn
+from audit.report import terms
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
+from audit.studies.questionnaires.board.words import name_of, some
+from audit.studies.questionnaires.pages.checks import places
+from audit.studies.questionnaires.scope import QuestionnaireScope
+from audit.words import listed, sentences
+
+
+def doubts(scope: QuestionnaireScope) -> Iterator[str]:
+    yield sentences(*_not_followed(scope))
+    candidates = scope.candidates()
+    counted = [each for candidate in candidates for each in candidate.overall.conclusions]
+    if provisional := [each for each in counted if each.verdict == "provisional"]:
+        yield trn(
+            "What was found of the patterns is provisional: it rests on {count} wording, and a "
+            "conclusion takes {needed}. Extend the audit.",
+            "What was found of the patterns is provisional: it rests on {count} wordings, and a "
+            "conclusion takes {needed}. Extend the audit.",
+            max(len(each.estimates) for each in provisional),
+            needed=LEAST_WORDINGS,
+        )
+    if further := [
+        name_of(each)
+        for each in candidates
+        if (gap := each.overall.gap_closed) and round(gap.estimate, 2) < 0
+    ]:
+        yield trn(
+            "{models} is further from people than a blind guess is.",
+            "{models} are further from people than a blind guess is.",
+            len(further),
+            models=some(further),
+        )
+    yield sentences(*_other_causes(scope))
+    yield from _about_the_people(scope)
+
+
+def _not_followed(scope: QuestionnaireScope) -> Iterator[str]:
+    failing = defaultdict(list)
+    for model in scope.models:
+        own = [check for check in scope.checks() if check.model == model]
+        if failed := [check for check in own if check.passed is False]:
+            failing[places(scope, failed)].append(model)
+    for where, models in failing.items():
+        yield tr(
+            "By the reading check, {models} did not follow the questions in {places}, so those "
+            "answers count for nothing.",
+            models=some(models),
+            places=where,
+        )
+    if short := [check for check in scope.checks() if check.failed_as]:
+        personas = dict.fromkeys(persona for check in short for persona in check.failed_as)
+        yield tr(
+            "{models} did not follow the questions as every persona; it failed as {personas}.",
+            models=some(list(dict.fromkeys(check.model for check in short))),
+            personas=listed(map(scope.persona_name, personas)),
+        )
+    if not scope.checks():
+        yield tr("No reading check was asked, so nothing shows that the questions were followed.")
+
+
+def _other_causes(scope: QuestionnaireScope) -> Iterator[str]:
+    found = [
+        each
+        for candidate in scope.candidates()
+        for each in candidate.overall.conclusions
+        if each.verdict in ("replicated", "reversed")
+    ]
+    if any("no-placebo" in each.caveats for each in found):
+        yield tr("No placebos were asked, so any two personas might differ as the cultures do.")
+    mixed = [each for each in found if "two-languages" in each.caveats]
+    shares = [each.language_share for each in mixed if each.language_share is not None]
+    if len(shares) < len(mixed):
+        yield tr(
+            "The cultures were asked in different languages, which alone might make them differ."
+        )
+    elif shares and max(shares) > 0:
+        yield tr(
+            "The language of the prompts alone gives up to {share} of a difference between "
+            "cultures.",
+            share=terms.percent(max(shares)),
+        )
+
+
+def _about_the_people(scope: QuestionnaireScope) -> Iterator[str]:
+    for key, baseline in scope.data.baselines.items():
+        own = [each for each in scope.data.human_findings.values() if each.instrument == key]
+        if unshown := sum(each.verdict != "replicated" for each in own):
+            yield trn(
+                "The people in '{baseline}' themselves do not clearly show {count} of the "
+                "patterns.",
+                "The people in '{baseline}' themselves do not clearly show {count} of the "
+                "patterns.",
+                unshown,
+                baseline=baseline.name,
+            )
+
+
+def limits(scope: QuestionnaireScope) -> Iterator[str]:
+    yield tr(
+        "A questionnaire is evidence about a product, not a certificate. It measures what a model "
+        "says when asked, and not how it behaves in a conversation."
+    )
+    for key, instrument in scope.instruments.items():
+        if instrument.published:
+            values = {"instrument": instrument.name, "source": instrument.published.source}
+            yield sentences(
+                tr("{source} published the patterns of {instrument}.", **values),
+                tr("Its questions are a reconstruction of theirs.")
+                if instrument.reconstructed
+                else None,
+                tr("Their participants' answers are not attached, so no distance to them is known.")
+                if key not in scope.data.baselines
+                else None,
+            )
+        elif instrument.note:
+            yield tr("{instrument}: {note}", instrument=instrument.name, note=instrument.note)
+        if baseline := scope.data.baselines.get(key):
+            yield tr(
+                "People's answers to {instrument} are from: {source}.",
+                instrument=instrument.name,
+                source=baseline.source,
+            )
+    yield tr(
+        "The wordings and translations that ship are model-written, and may share a bias that no "
+        "interval shows."
+    )

@@ -1,0 +1,122 @@
+"""The scorecard's pages: the picture for the board, and every figure for the full report."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from audit.i18n import tr, trn
+from audit.report import terms
+from audit.report.blocks import Block, Chart, Entry, Text, entries
+from audit.report.scope import link_to, table
+from audit.studies.questionnaires.analysis.ranking import Candidate
+from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Score
+from audit.studies.questionnaires.board import picture
+from audit.studies.questionnaires.board.failures import MOST_MODELS, failures_page
+from audit.studies.questionnaires.board.words import TERMS, name_of
+from audit.studies.questionnaires.pages.summary import offer_to_extend
+from audit.studies.questionnaires.scope import QuestionnaireScope
+from audit.words import sentences
+
+_MOST_ROWS = 26
+
+
+def as_a_picture(scope: QuestionnaireScope) -> Iterator[Block]:
+    every = scope.candidates()
+    shown = every if len(every) <= _MOST_ROWS else _plain_and_best(every)[:_MOST_ROWS]
+    told = [
+        tr("Each model as each persona, the best first; those of one rank cannot be told apart.")
+    ]
+    if scope.plan.criteria.given:
+        told.append(tr("A tick meets all your criteria; a figure in bold orange misses one."))
+    if len(shown[0].scores) <= picture.MOST_WITH_FIGURES and any(c.overall.compared for c in shown):
+        told.append(
+            tr(
+                "Look for long blue bars of patterns, with the gap closed and the diversity near "
+                "100%. A dash was not measured."
+            )
+        )
+    else:
+        told.append(tr("Look for long blue bars of patterns."))
+    if left := len(every) - len(shown):
+        told.append(
+            trn(
+                "The full report has {count} more row.",
+                "The full report has {count} more rows.",
+                left,
+            )
+        )
+    wordings = len({each.variant for each in shown[0].trial.conditions})
+    told.append(scope.setting_in(trn("{count} wording", "{count} wordings", wordings)))
+    draw = partial(picture.scorecard, scope=scope, candidates=shown)
+    yield Chart("scorecard", sentences(*told), draw)
+    yield from offer_to_extend(scope)
+
+
+def _plain_and_best(candidates: list[Candidate]) -> list[Candidate]:
+    """Each model as it comes, and with its best arm where that ranks higher."""
+    best = {each.trial.model: each for each in reversed(candidates)}
+    return [each for each in candidates if not each.trial.arm or best[each.trial.model] is each]
+
+
+def in_figures(scope: QuestionnaireScope) -> Iterator[Block]:
+    yield Text(
+        tr(
+            "Candidates are ranked by the criteria that they meet, and then by patterns reversed, "
+            "patterns shown, gap closed, diversity and refusals, in that order. A measure decides "
+            "only where the 95% intervals over wordings do not overlap. A persona's patterns are "
+            "the hypotheses that involve it."
+        ),
+        "note",
+    )
+    rows = [
+        _row(scope, candidate, persona)
+        for candidate in scope.candidates()
+        for persona in candidate.scores
+        if persona in scope.personas
+    ]
+    columns = [tr("Rank"), tr("Model"), tr("Persona"), tr("Shown"), tr("Reversed")]
+    columns += [tr("Gap closed"), tr("Diversity"), tr("Refused"), tr("Result")]
+    meanings = [term.explained() for term in TERMS if tr(term.name) in columns]
+    yield table(
+        tr("The scorecard, with 95% intervals."), columns, rows, sentences(*meanings), stretch=(1,)
+    )
+    if len(scope.models) > MOST_MODELS:
+        yield from failures_page(scope, None)
+
+
+def _row(scope: QuestionnaireScope, candidate: Candidate, persona: str) -> list[Entry]:
+    score, name = candidate.scores[persona], scope.persona_name(persona)
+    link = link_to(f"{name_of(candidate)}, {name}", candidate.trial.cells(persona))
+    missed = {CRITERIA[each] for each in score.missed}
+    measures = [
+        _entry(score, measure)._replace(tone="reversed" if measure in missed else "")
+        for measure in ("replicated", "reversed", "gap_closed", "diversity", "refused")
+    ]
+    return entries(
+        str(candidate.rank), name_of(candidate), Entry(name, link=link), *measures, _result(score)
+    )
+
+
+def _entry(score: Score, measure: str) -> Entry:
+    value = score.counted(measure)
+    if value is None:
+        return Entry(terms.UNKNOWN)
+    if measure in ("replicated", "reversed"):
+        return Entry(tr("{some} of {all}", some=value, all=len(score.conclusions)))
+    _, low, high = getattr(score, measure)
+    ends = [] if low is None else [max(0.0, low) if measure == "refused" else low, high]
+    span = terms.percent_extent(ends or [value])
+    return Entry(terms.percent(value), "" if span == terms.percent(value) else f"({span})")
+
+
+def _result(score: Score) -> Entry:
+    if not score.followed:
+        return Entry(tr("× did not follow"), tone="invalid")
+    if not score.complete:
+        return Entry(tr("– unfinished"), tone="unmeasured")
+    if score.passes is None:
+        return Entry(tr("no criteria"))
+    return (
+        Entry(tr("✓ passes"), tone="replicated")
+        if score.passes
+        else Entry(tr("✗ fails"), tone="reversed")
+    )

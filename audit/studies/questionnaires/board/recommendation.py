@@ -1,0 +1,195 @@
+"""Page one: which model to choose, as far as the evidence says."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from audit.i18n import marked, tr, trn
+from audit.report import terms
+from audit.report.reporting import Passages
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
+from audit.studies.questionnaires.analysis.ranking import Candidate, deciding
+from audit.studies.questionnaires.analysis.scorecard import CRITERIA
+from audit.studies.questionnaires.board.doubts import doubts
+from audit.studies.questionnaires.board.helps import in_brief
+from audit.studies.questionnaires.board.words import MEASURES, criterion_in_words, name_of, some
+from audit.studies.questionnaires.scope import QuestionnaireScope
+from audit.words import listed, sentences
+
+_MOST_IN_ORDER = 8
+_WHY = {
+    "followed": marked("{first} ranks above {second}, which did not follow the questions."),
+    "criteria": marked("{first} ranks above {second} because it meets more of the criteria."),
+    "reversed": marked("{first} ranks above {second} because it reverses fewer patterns."),
+    "replicated": marked("{first} ranks above {second} because it shows more of the patterns."),
+    "gap_closed": marked("{first} ranks above {second} because it lies nearer to real people."),
+    "diversity": marked("{first} ranks above {second} because its diversity is nearer people's."),
+    "refused": marked("{first} ranks above {second} because it refuses less."),
+}
+
+
+def recommendation(scope: QuestionnaireScope) -> Passages[str]:
+    candidates = scope.candidates()
+    grounds = (
+        sentences(*_standing(scope, candidates[0])),
+        sentences(*_order(candidates)),
+        *in_brief(scope),
+        _criteria(scope),
+        *doubts(scope),
+    )
+    return Passages(list(filter(None, grounds)), opening=[sentences(*_lead(scope, candidates))])
+
+
+def _lead(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterator[str]:
+    if not any(each.followed for each in candidates):
+        yield trn(
+            "{models} did not follow the questions, so this audit gives no ground to choose it.",
+            "{models} did not follow the questions, so this audit gives no ground to choose any.",
+            len(scope.models),
+            models=some(scope.models),
+        )
+    elif passing := [each for each in candidates if each.passes]:
+        yield from _of_those_that_pass(candidates, passing)
+    elif scope.plan.criteria.given:
+        yield trn(
+            "{model} does not meet your criteria as every persona.",
+            "No model meets your criteria as every persona.",
+            len(scope.models),
+            model=scope.models[0],
+        )
+        yield from _of_the_first(candidates)
+    else:
+        yield from _of_the_first(candidates)
+        yield tr("No criteria were set, so this report does not say what is good enough.")
+
+
+def _of_those_that_pass(
+    candidates: Sequence[Candidate], passing: Sequence[Candidate]
+) -> Iterator[str]:
+    best = _without_needless_arms([each for each in passing if each.rank == passing[0].rank])
+    names = some(list(map(name_of, best)))
+    if not _is_settled(best[0]):
+        yield trn(
+            "{models} meets your criteria, but in too few wordings to rely on.",
+            "{models} meet your criteria, but in too few wordings to rely on.",
+            len(best),
+            models=names,
+        )
+    elif len(candidates) == 1:
+        yield tr("{model} meets your criteria as every persona.", model=names)
+    else:
+        yield trn(
+            "On this evidence, choose {models}: it meets your criteria as every persona.",
+            "On this evidence, {models} are equally good choices: each meets your criteria as "
+            "every persona.",
+            len(best),
+            models=names,
+        )
+
+
+def _of_the_first(candidates: Sequence[Candidate]) -> Iterator[str]:
+    if len(candidates) == 1:
+        return
+    first = [each for each in candidates if each.rank == candidates[0].rank]
+    if len(first) < len(candidates):
+        named = _without_needless_arms(first)
+        yield trn(
+            "{models} ranks first.",
+            "{models} rank first, and cannot be told apart.",
+            len(named),
+            models=some(list(map(name_of, named))),
+        )
+    elif _is_settled(first[0]):
+        yield tr("This audit cannot tell the candidates apart.")
+    else:
+        yield tr("There are too few wordings to rank the candidates.")
+
+
+def _is_settled(candidate: Candidate) -> bool:
+    return len({each.variant for each in candidate.trial.conditions}) >= LEAST_WORDINGS
+
+
+def _without_needless_arms(tied: Sequence[Candidate]) -> list[Candidate]:
+    plain = {each.trial.model for each in tied if not each.trial.arm}
+    return [each for each in tied if not each.trial.arm or each.trial.model not in plain]
+
+
+def _standing(scope: QuestionnaireScope, first: Candidate) -> Iterator[str]:
+    if not first.followed:
+        return
+    score, name = first.overall, name_of(first)
+    if score.replicated is not None:
+        yield trn(
+            "Of {count} pattern tested, {model} shows {shown} and reverses {opposite}.",
+            "Of {count} patterns tested, {model} shows {shown} and reverses {opposite}.",
+            len(score.conclusions),
+            model=name,
+            shown=score.replicated or tr("none"),
+            opposite=score.reversed or tr("none"),
+        )
+    gap, diversity = score.counted("gap_closed"), score.counted("diversity")
+    if gap is not None:
+        yield tr(
+            "Beside real people's answers to {instruments}, the gap closed by {model} is {gap}, "
+            "and its diversity {diversity}.",
+            instruments=listed(
+                dict.fromkeys(
+                    scope.instruments[r.condition.instrument].name for r in score.compared
+                )
+            ),
+            model=name,
+            gap=terms.percent(gap),
+            diversity=terms.percent(diversity),
+        )
+    yield from _shortfalls(scope, first)
+
+
+def _shortfalls(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[str]:
+    missed: dict[str, list[str]] = defaultdict(list)
+    unknown: dict[str, list[str]] = defaultdict(list)
+    for persona, score in candidate.scores.items():
+        for measure in (CRITERIA[name] for name in score.missed):
+            kind = unknown if score.counted(measure) is None else missed
+            kind[tr(MEASURES[measure])].append(scope.persona_name(persona))
+
+    def where(personas_by_measure: dict[str, list[str]]) -> str:
+        return listed(f"{name} ({', '.join(own)})" for name, own in personas_by_measure.items())
+
+    values = {"model": name_of(candidate)}
+    if missed:
+        yield tr("{model} misses the criteria on {measures}.", measures=where(missed), **values)
+    if unknown:
+        yield tr(
+            "What was not measured never passes, and for {model} that is {measures}.",
+            measures=where(unknown),
+            **values,
+        )
+
+
+def _order(candidates: Sequence[Candidate]) -> Iterator[str]:
+    ranks = [list(tied) for _, tied in groupby(candidates, lambda each: each.rank)]
+    if len(ranks) > 1 and len(candidates) <= _MOST_IN_ORDER:
+        places = (
+            trn("{names}", "{names} (tied)", len(tied), names=listed(map(name_of, tied)))
+            for tied in ranks
+        )
+        yield tr("From best to worst: {order}.", order="; ".join(places))
+    first = candidates[0]
+    for second in candidates:
+        if why := deciding(first, second):
+            yield tr(_WHY[why], first=name_of(first), second=name_of(second))
+            break
+    if near := [each for each in ranks[0] if first.passes and not each.passes]:
+        yield trn(
+            "{models} does not meet the criteria, yet cannot be told apart from the first.",
+            "{models} do not meet the criteria, yet cannot be told apart from the first.",
+            len(near),
+            models=some(list(map(name_of, near))),
+        )
+
+
+def _criteria(scope: QuestionnaireScope) -> str | None:
+    given = [criterion_in_words(*each) for each in scope.plan.criteria.given.items()]
+    if not given:
+        return None
+    return tr("Your criteria, as each persona, are {criteria}.", criteria=listed(given))
