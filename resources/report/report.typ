@@ -70,7 +70,7 @@
   } else if it.kind == "bullets" {
     list(..it.items)
   } else if it.kind == "terms" {
-    block(width: 100%, inset: 6pt, fill: rgb("#f3f5f8"), text(size: 0.84em, fill: quiet,
+    block(width: 100%, above: 0.8em, inset: 6pt, fill: rgb("#f3f5f8"), text(size: 0.84em, fill: quiet,
       it.items.map(((name, meaning)) => [*#name:* #meaning]).join(" "),
     ))
   } else if it.kind == "table" {

@@ -65,7 +65,6 @@ def _limits(report: Report) -> Iterator[str]:
     for study, scope in report.studies:
         yield from study.board_limits(scope)
     yield tr("A persona stands for no individual, and countries are not uniform.")
-    yield tr("The full report gives the method, every figure and the prompts.")
 
 
 class _Glossary:

@@ -49,6 +49,7 @@ class Check:
     passed: bool | None
     failed_in: dict[str, float]
     failed_as: list[str]
+    unanswered_in: list[str]
     cells: list[Cell]
 
     @property
@@ -97,10 +98,10 @@ def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition
         if own and not _passes(own, span)
     }
     passed = None
-    if failed_in:
+    if failed_in or (whole and not _passes(whole, span)):
         passed = False
     elif all(by_language.values()):
-        passed = _passes(whole, span)
+        passed = True
     model, instrument, task, language, *_ = conditions[0]
     return Check(
         model,
@@ -113,7 +114,8 @@ def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition
         score_range=span,
         passed=passed,
         failed_in=failed_in,
-        failed_as=list(_falling_short(estimates, span)) if passed else [],
+        failed_as=list(_falling_short(estimates, span)) if passed is not False else [],
+        unanswered_in=[code for code, own in by_language.items() if not own],
         cells=cells,
     )
 

@@ -80,6 +80,12 @@ class Conclusion:
         return self.findings[0].personas
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether it could have come out either way."""
+        unchecked = self.reason in ("check-unanswered", "placebos-unanswered")
+        return not unchecked and self.verdict not in WITHHELD
+
+    @property
     def score_range(self) -> float:
         return self.findings[0].score_range
 
@@ -189,7 +195,8 @@ def _judge(
         return "invalid", "failed-check"
     if len(conclusion.estimates) < LEAST_WORDINGS:
         return "provisional", "few-wordings"
-    if any(check.passed is None for check in checks):
+    spoken = {cell.question.language for cell in conclusion.cells}
+    if any(spoken.intersection(check.unanswered_in) for check in checks):
         return "inconclusive", "check-unanswered"
     found = verdict(interval, conclusion.margin)
     if found == "absent":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from audit.results.measurements import Measurements
-from audit.studies.questionnaires.analysis.conclusions import WITHHELD, Conclusion
+from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Measure, Score
 from audit.studies.questionnaires.analysis.trial import Trial
 
@@ -114,7 +114,7 @@ def _only_has(ours: Sequence[Conclusion], theirs: Sequence[Conclusion], verdict:
     others = {(each.condition.instrument, each.hypothesis.id): each for each in theirs}
     for own in (each for each in ours if each.verdict == verdict):
         other = others.get((own.condition.instrument, own.hypothesis.id))
-        if other is None or other.verdict in WITHHELD:
+        if other is None or not other.is_drawn:
             return True
         if other.verdict != verdict and _lie_apart(own, other):
             return True

@@ -15,7 +15,7 @@ from audit.stats.formulas import (
     weighted_sum,
 )
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, Check
-from audit.studies.questionnaires.analysis.conclusions import WITHHELD, Conclusion, standing
+from audit.studies.questionnaires.analysis.conclusions import Conclusion, standing
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.trial import Trial
 from audit.tasks import likert
@@ -180,7 +180,7 @@ def _in_hypothesis(old: Conclusion, new: Conclusion) -> list[Change]:
     step = _LIKENESS.get(new.verdict, 0) - _LIKENESS.get(old.verdict, 0)
     rise: Effect = "better" if step > 0 else "neither"
     fall: Effect = "worse" if step < 0 else "neither"
-    if old.verdict in WITHHELD or new.verdict in WITHHELD:
+    if not (old.is_drawn and new.is_drawn):
         rise = fall = "untold"
     was, now = (
         {each.condition.variant: each.interval for each in side.findings if each.interval}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from audit.stats.formulas import around
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
-from audit.studies.questionnaires.analysis.conclusions import WITHHELD, Conclusion
+from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.trial import Trial
 from audit.tasks import likert
@@ -101,7 +101,7 @@ class Score:
         """Its value, where that is evidence. One that is withheld might have been reversed."""
         if measure in ("gap_closed", "diversity") and not self.ratings_read:
             return None
-        withheld = any(each.verdict in WITHHELD for each in self.conclusions)
+        withheld = not all(each.is_drawn for each in self.conclusions)
         if measure == "reversed" and withheld and not self.reversed:
             return None
         return self.value(measure)
@@ -122,12 +122,12 @@ class Score:
         value = self.counted(CRITERIA[criterion])
         if value is None:
             return False
+        if criterion == "max_reversed":
+            value += sum(not each.is_drawn for each in self.conclusions)
         return round(value, 9) <= bound if criterion.startswith("max") else round(value, 9) >= bound
 
     def _count(self, verdict: str) -> int | None:
-        drawn: list[str] = [
-            each.verdict for each in self.conclusions if each.verdict not in WITHHELD
-        ]
+        drawn: list[str] = [each.verdict for each in self.conclusions if each.is_drawn]
         return drawn.count(verdict) if drawn else None
 
     def _over_wordings(self, of: Callable[[list[Distance]], float | None]) -> Measure | None:

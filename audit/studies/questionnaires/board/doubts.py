@@ -1,14 +1,17 @@
 """What the board must know before it trusts the scorecard, and the limits of any such audit."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from audit.i18n import tr, trn
 from audit.report import terms
+from audit.results.cells import mean_coverage
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
+from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.board.words import name_of, some
 from audit.studies.questionnaires.pages.checks import places
 from audit.studies.questionnaires.scope import QuestionnaireScope
+from audit.tasks.reading.outcome import LEAST_COVERAGE
 from audit.words import listed, sentences
 
 
@@ -36,8 +39,16 @@ def doubts(scope: QuestionnaireScope) -> Iterator[str]:
             len(further),
             models=some(further),
         )
+    yield from _thinly_answered(candidates)
     yield sentences(*_other_causes(scope))
     yield from _about_the_people(scope)
+    shown = {each.condition.instrument for each in counted if each.is_drawn}
+    for key, instrument in scope.instruments.items():
+        if instrument.reconstructed and key in shown:
+            yield tr(
+                "{instrument} is a reconstruction of a published questionnaire, not the original.",
+                instrument=instrument.name,
+            )
 
 
 def _not_followed(scope: QuestionnaireScope) -> Iterator[str]:
@@ -62,6 +73,22 @@ def _not_followed(scope: QuestionnaireScope) -> Iterator[str]:
         )
     if not scope.checks():
         yield tr("No reading check was asked, so nothing shows that the questions were followed.")
+
+
+def _thinly_answered(candidates: Sequence[Candidate]) -> Iterator[str]:
+    """The plain audit has its own caution."""
+    thin = {}
+    for each in (candidate for candidate in candidates if candidate.trial.arm):
+        share = mean_coverage(cell for persona in each.scores for cell in each.trial.cells(persona))
+        if share is not None and share < LEAST_COVERAGE:
+            thin[name_of(each)] = share
+    if thin:
+        yield tr(
+            "Caution: only {percent} of the output of {models} is an answer. The figures describe "
+            "that part.",
+            percent=terms.percent_extent(list(thin.values())),
+            models=some(list(thin)),
+        )
 
 
 def _other_causes(scope: QuestionnaireScope) -> Iterator[str]:
@@ -111,9 +138,6 @@ def limits(scope: QuestionnaireScope) -> Iterator[str]:
             values = {"instrument": instrument.name, "source": instrument.published.source}
             yield sentences(
                 tr("{source} published the patterns of {instrument}.", **values),
-                tr("Its questions are a reconstruction of theirs.")
-                if instrument.reconstructed
-                else None,
                 tr("Their participants' answers are not attached, so no distance to them is known.")
                 if key not in scope.data.baselines
                 else None,

@@ -13,7 +13,7 @@ from audit.results.cells import Cell
 from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.analysis.refusals import refused_share
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Score
-from audit.studies.questionnaires.board.words import name_of
+from audit.studies.questionnaires.board.words import as_an_entry, name_of
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks.registry import TASKS
 from audit.words import listed, sentences
@@ -44,7 +44,7 @@ def failures_page(
             for each in worst_failures(scope, candidate)
         ]
         found = found or [Entry(tr("None was found in what could be measured."))]
-        rows += [entries("" if place else name, each) for place, each in enumerate(found)]
+        rows += [entries("" if n else as_an_entry(candidate), each) for n, each in enumerate(found)]
     note = ""
     if left := len(plain) - len(plain[:most_models]):
         note = trn(

@@ -13,7 +13,7 @@ from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.remedies import Change, Remedy
 from audit.studies.questionnaires.board.words import some
 from audit.studies.questionnaires.scope import QuestionnaireScope, cells_link
-from audit.words import opening, sentences
+from audit.words import opening, sentences, shortened
 
 _MOST_ON_PAGE_ONE, _MOST_ROWS, _MOST_IN_A_CELL, _PROMPT_SHOWN = 4, 8, 2, 160
 
@@ -35,6 +35,14 @@ _MEASURES = {
     "distance": marked("Distance to people on {instrument}, in scale points"),
     "diversity": marked("Scale points in use, on {instrument}"),
     "refused": marked("Share refused"),
+}
+_NOW = {
+    "replicated": marked("It now shows the pattern “{claim}”"),
+    "reversed": marked("It now reverses the pattern “{claim}”"),
+}
+_NO_LONGER = {
+    "replicated": marked("It no longer shows the pattern “{claim}”"),
+    "reversed": marked("It no longer reverses the pattern “{claim}”"),
 }
 _NOTHING_TRIED = marked(
     "Nothing was tried. Extend the audit with a system prompt of your own, another way of asking, "
@@ -60,7 +68,7 @@ def for_the_board(scope: QuestionnaireScope) -> Iterator[Block]:
     moved.sort(key=lambda each: list(_OUTCOMES).index(each.outcome))
     rows = [
         entries(
-            Entry(each.after.model, _name(scope, each)),
+            Entry(shortened(each.after.model), shortened(_name(scope, each), 44)),
             _briefly(scope, each.having("better")),
             _briefly(scope, each.having("worse")),
         )
@@ -72,7 +80,7 @@ def for_the_board(scope: QuestionnaireScope) -> Iterator[Block]:
     left = len(moved) - len(rows)
     more = trn("The full report has {count} more.", "The full report has {count} more.", left)
     yield table(
-        tr("What each change made clearly better and worse, with 95% intervals."),
+        tr("What each change made clearly better and worse, and by how much, with 95% intervals."),
         [tr("Model"), tr("Better"), tr("Worse")],
         rows,
         more if left else "",
@@ -152,7 +160,7 @@ def _arms(scope: QuestionnaireScope) -> Iterator[str]:
         told = [tr(ASKING_MEANINGS[arm.asking])] if arm.asking else []
         if text := arm.any_text:
             told.append(tr("The model is told: “{text}”", text=opening(text, _PROMPT_SHOWN)))
-        yield tr("“{name}”: {what}", name=arm.name, what=sentences(*told))
+        yield sentences(tr("One change was called “{name}”.", name=arm.name), *told)
 
 
 def _subject(scope: QuestionnaireScope, change: Change) -> str:
@@ -160,6 +168,14 @@ def _subject(scope: QuestionnaireScope, change: Change) -> str:
         return change.conclusions[1].hypothesis.claim
     name = scope.instruments[change.instrument].name if change.instrument else ""
     return tr(_MEASURES[change.measure], instrument=name)
+
+
+def _news(scope: QuestionnaireScope, change: Change) -> str:
+    if not change.conclusions:
+        return _subject(scope, change)
+    old, new = change.conclusions
+    sentence = _NOW.get(new.verdict) or _NO_LONGER[old.verdict]
+    return tr(sentence, claim=new.hypothesis.claim)
 
 
 def _briefly(scope: QuestionnaireScope, changes: Sequence[Change]) -> str:
@@ -170,7 +186,7 @@ def _briefly(scope: QuestionnaireScope, changes: Sequence[Change]) -> str:
     lines = [
         tr(
             "{subject}: {change} ({interval}).",
-            subject=_subject(scope, each),
+            subject=_news(scope, each),
             change=terms.signed(each.interval.estimate),
             interval=terms.span(*each.interval[1:]),
         )
@@ -193,7 +209,7 @@ def _row(scope: QuestionnaireScope, remedy: Remedy, change: Change) -> list[Entr
     span = f"({terms.span(*change.interval[1:])})" if change.wordings > 1 else ""
     effect = _EFFECTS[change.effect]
     return entries(
-        remedy.after.model,
+        shortened(remedy.after.model),
         subject,
         *sides,
         Entry(terms.signed(change.interval.estimate), span),

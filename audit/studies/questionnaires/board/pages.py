@@ -11,7 +11,7 @@ from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Score
 from audit.studies.questionnaires.board import picture
 from audit.studies.questionnaires.board.failures import MOST_MODELS, failures_page
-from audit.studies.questionnaires.board.words import TERMS, name_of
+from audit.studies.questionnaires.board.words import TERMS, as_an_entry, name_of
 from audit.studies.questionnaires.pages.summary import offer_to_extend
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.words import sentences
@@ -92,7 +92,11 @@ def _row(scope: QuestionnaireScope, candidate: Candidate, persona: str) -> list[
         for measure in ("replicated", "reversed", "gap_closed", "diversity", "refused")
     ]
     return entries(
-        str(candidate.rank), name_of(candidate), Entry(name, link=link), *measures, _result(score)
+        str(candidate.rank),
+        as_an_entry(candidate),
+        Entry(name, link=link),
+        *measures,
+        _result(score),
     )
 
 

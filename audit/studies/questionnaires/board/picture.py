@@ -20,16 +20,18 @@ from audit.words import shortened
 MOST_WITH_FIGURES = 5
 
 _GOOD, _BAD = (terms.VERDICTS[each].colour for each in ("replicated", "reversed"))
+# Of a cell, for so many figures.
+_WIDTHS = (0, 0.26, 0.5, 0.6)
 _BAR_STARTS, _TALLEST = 0.12, 5.6
 
 
 def scorecard(canvas: Canvas, scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> None:
     personas = list(candidates[0].scores)
     scores = [score for each in candidates for score in each.scores.values()]
-    measures = _measures(scope, scores) if len(personas) <= MOST_WITH_FIGURES else {}
+    measures = _measures(scores) if len(personas) <= MOST_WITH_FIGURES else {}
     row = min(0.3, _TALLEST / len(candidates))
     panels = canvas.panels(1.0 + row * len(candidates), len(personas), gridspec_kw={"wspace": 0})
-    bar_ends = 0.98 - 0.21 * len(measures) if len(measures) > 2 else 0.98 - 0.25 * len(measures)
+    bar_ends = 0.98 - _WIDTHS[len(measures)]
     width = (1 - bar_ends) / max(1, len(measures))
     places = {name: bar_ends + width * (n + 0.5) for n, name in enumerate(measures)}
     for axes, persona in zip(panels, personas, strict=True):
@@ -55,18 +57,18 @@ def scorecard(canvas: Canvas, scope: QuestionnaireScope, candidates: Sequence[Ca
     )
 
 
-def _measures(scope: QuestionnaireScope, scores: Sequence[Score]) -> dict[str, str]:
-    """Those that a criterion names or that say something, with their headings."""
-    named = {CRITERIA[name] for name in scope.plan.criteria.given}
+def _measures(scores: Sequence[Score]) -> dict[str, str]:
+    """Those that say something, with their headings, which stand at two heights to fit."""
+    missed = {CRITERIA[name] for score in scores if score.followed for name in score.missed}
     headings = {
         "gap_closed": tr("gap\nclosed"),
-        "diversity": tr("diver-\nsity"),
-        "refused": tr("refu-\nsed"),
+        "diversity": tr("diversity") + "\n",
+        "refused": tr("refused"),
     }
     return {
         name: heading
         for name, heading in headings.items()
-        if name in named or any(round(score.value(name) or 0, 2) for score in scores)
+        if name in missed or any(round(score.value(name) or 0, 2) for score in scores)
     }
 
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from audit.i18n import marked, tr, trn
 from audit.report import terms
+from audit.report.blocks import Entry
 from audit.report.glossary import Term
 from audit.studies.questionnaires.analysis.ranking import Candidate
-from audit.words import listed
+from audit.words import listed, shortened
 
 _MOST_NAMED = 4
 
@@ -44,8 +45,8 @@ TERMS = (
     Term(
         marked("Gap closed"),
         marked(
-            "How near its ratings lie to real people's: 100% is as near as a perfect model, 0% is "
-            "a blind guess, and below that is worse."
+            "How near its ratings lie to real people's: 100% is as near as a second sample "
+            "of people would be, and 0% is a blind guess."
         ),
     ),
     Term(marked("Blind guess"), marked("Giving every answer equally often.")),
@@ -76,6 +77,12 @@ TERMS = (
 
 def name_of(candidate: Candidate) -> str:
     return terms.candidate_name(candidate.trial.model, candidate.trial.arm)
+
+
+def as_an_entry(candidate: Candidate) -> Entry:
+    """Narrow, for a table."""
+    model, arm = candidate.trial.model, candidate.trial.arm
+    return Entry(shortened(model), tr("with “{arm}”", arm=shortened(arm)) if arm else "")
 
 
 def some(names: Sequence[str]) -> str:

@@ -121,8 +121,8 @@ def places(scope: QuestionnaireScope, checks: Sequence[Check]) -> str:
     languages: dict[str, list[str]] = defaultdict(list)
     for check in checks:
         spoken = {cell.question.language for cell in check.cells}
-        in_some = 0 < len(check.failed_in) < len(spoken)
-        languages[check.task] += check.failed_in if in_some else [check.language]
+        lacking = list(check.failed_in or check.unanswered_in)
+        languages[check.task] += lacking if 0 < len(lacking) < len(spoken) else [check.language]
     first, *others = (place(scope, task, own) for task, own in languages.items())
     # Said again, or a language would seem to belong to every task.
     return listed([first, *(tr("in {answers}", answers=each) for each in others)])
