@@ -80,7 +80,6 @@ class Contest(Simulation):
         measured = self.measured(model)
         (remedy,) = remedies(measured, "native", 1.0)
         first, second = ranking(measured, "native", 1.0)
-        self.gaps = [first.overall.gap_closed.estimate, second.overall.gap_closed.estimate]
         return bool(remedy.having("better")), first.rank == second.rank
 
 

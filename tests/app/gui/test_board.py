@@ -113,7 +113,7 @@ def test_audits_worded_differently_are_paired_on_request(auditor, server, audite
 
     said = " ".join(cli("compare", before.path, after.path).stdout.split())
     assert said.startswith("Left out: 96 cells worded differently, of 144.")
-    assert "verdicts changed" not in said and "of 1 verdict" not in said
+    assert "Too much was left out" in said and "of 1 verdict" not in said
     assert len(after.changes_since(before, pair_reworded=True)["findings"]) == 8
 
     window = auditor.launch()
@@ -123,4 +123,4 @@ def test_audits_worded_differently_are_paired_on_request(auditor, server, audite
     auditor.settle(window.results.page)
     press(auditor, window.results.page, "Pair them")
     auditor.settle(window.results.page)
-    assert "7 of 8 verdicts changed" in auditor.reads(window.results.page)
+    assert "6 of 8 verdicts changed" in auditor.reads(window.results.page)

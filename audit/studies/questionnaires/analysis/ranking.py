@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from audit.results.measurements import Measurements
+from audit.stats.formulas import among_several
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Measure, Score
 from audit.studies.questionnaires.analysis.trial import Trial
@@ -116,16 +117,19 @@ def _only_has(ours: Sequence[Conclusion], theirs: Sequence[Conclusion], verdict:
         other = others.get((own.condition.instrument, own.hypothesis.id))
         if other is None or not other.is_drawn:
             return True
-        if other.verdict != verdict and _lie_apart(own, other):
+        if other.verdict != verdict and _lie_apart(own, other, len(ours)):
             return True
     return False
 
 
-def _lie_apart(one: Conclusion, other: Conclusion) -> bool:
-    """As shares of their ranges, since the two may be of different tasks."""
-    assert one.interval and other.interval
-    (_, low, high), (_, their_low, their_high) = (
-        [end / each.score_range for end in interval]
-        for each, interval in ((one, one.interval), (other, other.interval))
-    )
+def _lie_apart(one: Conclusion, other: Conclusion, hypotheses: int) -> bool:
+    """Among many hypotheses some pair of plain intervals would, so these are widened."""
+    (low, high), (their_low, their_high) = (_ends(each, hypotheses) for each in (one, other))
     return low > their_high or high < their_low
+
+
+def _ends(conclusion: Conclusion, hypotheses: int) -> tuple[float, float]:
+    """As shares of the range, since two candidates may lead with different tasks."""
+    assert conclusion.interval
+    _, low, high = among_several(conclusion.interval, len(conclusion.estimates), hypotheses)
+    return low / conclusion.score_range, high / conclusion.score_range
