@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
         self.starter.began.connect(lambda: self.go_to(run))
         self.starter.began.connect(self._sync)
         run.ended.connect(self._sync)
-        run.ended.connect(self.design.offer_library)  # an extension's estimate is out of date
+        run.ended.connect(lambda: self.design.offer_library())  # an extension has less left to ask
         run.cancelled.connect(lambda: self.go_to(self.design))
         run.results_wanted.connect(lambda: self.open(run.path) if run.path else None)
         run.summary.followed.connect(lambda link: results.show_details(run.snapshot, link))
