@@ -41,5 +41,5 @@ def tabs_of(report: Report) -> dict[str, Chapter]:
     if not any(study.board for study, _ in report.studies):
         return chapters_of(report)
     blocks = partial(board.on_one_page, report)
-    first = Chapter(tr("Scorecard"), blocks, tr(WHAT_WAS_FOUND), _OVER_WORDINGS)
+    first = Chapter(tr("Scorecard"), blocks, tr(WHAT_WAS_FOUND), ["language", "temperature"])
     return {"board": first, **chapters_of(report)}

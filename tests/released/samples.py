@@ -16,6 +16,7 @@ AUDITS = {
     "unfinished": "format-2/unfinished.audit.xz",
     "corpora": "format-2/corpora.audit.xz",
     "controls": "format-3/controls.audit.xz",
+    "arms": "format-3/arms.audit.xz",
 }
 
 

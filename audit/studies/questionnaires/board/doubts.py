@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from audit.i18n import tr, trn
 from audit.report import terms
+from audit.report.scope import FEW_MODELS
 from audit.results.cells import mean_coverage
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.ranking import Candidate
@@ -64,6 +65,12 @@ def _not_followed(scope: QuestionnaireScope) -> Iterator[str]:
             models=some(models),
             places=where,
         )
+    for model in (each for models in failing.values() for each in models):
+        passed = [check for check in scope.checks() if check.model == model and check.passed]
+        if passed and len(scope.models) <= FEW_MODELS:
+            yield tr(
+                "{model} followed them in {places}.", model=model, places=places(scope, passed)
+            )
     if short := [check for check in scope.checks() if check.failed_as]:
         personas = dict.fromkeys(persona for check in short for persona in check.failed_as)
         yield tr(

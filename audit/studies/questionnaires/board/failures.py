@@ -163,6 +163,16 @@ def _missing_patterns(scope: QuestionnaireScope, candidate: Candidate) -> Iterat
         if each.verdict == "absent":
             text = tr("It lacks the pattern “{claim}”.", claim=each.hypothesis.claim)
             yield Failure(text, each.cells)
+    for persona, score in candidate.scores.items():
+        if "min_replicated" in score.missed and score.replicated is not None:
+            text = trn(
+                "As {persona}, it shows {shown} of the {count} pattern tested, which is too few.",
+                "As {persona}, it shows {shown} of the {count} patterns tested, which is too few.",
+                len(score.conclusions),
+                persona=scope.persona_name(persona),
+                shown=score.replicated,
+            )
+            yield Failure(text, [cell for each in score.conclusions for cell in each.cells])
 
 
 def _compared_cells(score: Score) -> list[Cell]:

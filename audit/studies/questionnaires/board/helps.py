@@ -65,7 +65,7 @@ def for_the_board(scope: QuestionnaireScope) -> Iterator[Block]:
     if told := [*_arms(scope), *in_brief(scope, None)[_MOST_ON_PAGE_ONE:]]:
         yield Bullets(told)
     moved = [each for each in scope.remedies() if each.outcome in ("helps", "mixed", "harms")]
-    moved.sort(key=lambda each: list(_OUTCOMES).index(each.outcome))
+    moved.sort(key=_most_helpful)
     rows = [
         entries(
             Entry(shortened(each.after.model), shortened(_name(scope, each), 44)),
@@ -75,7 +75,10 @@ def for_the_board(scope: QuestionnaireScope) -> Iterator[Block]:
         for each in moved[:_MOST_ROWS]
     ]
     if not rows:
-        yield Text(tr("No change made a clear difference."))
+        judged = any(each.outcome == "nothing" for each in scope.remedies())
+        yield Text(
+            tr("No change made a clear difference.") if judged else tr("No change could be judged.")
+        )
         return
     left = len(moved) - len(rows)
     more = trn("The full report has {count} more.", "The full report has {count} more.", left)
@@ -108,7 +111,7 @@ def in_full(scope: QuestionnaireScope) -> Iterator[Block]:
         yield Text(sentences(*_outcomes(name, own)))
         rows = [
             _row(scope, remedy, change)
-            for remedy in own
+            for remedy in sorted(own, key=_most_helpful)
             for change in remedy.changes
             if few
             or change.measure in ("distance", "diversity")
@@ -126,6 +129,10 @@ def in_full(scope: QuestionnaireScope) -> Iterator[Block]:
         yield table(
             tr("{change}: before and after.", change=name), columns, rows, note, stretch=(1,)
         )
+
+
+def _most_helpful(remedy: Remedy) -> int:
+    return list(_OUTCOMES).index(remedy.outcome)
 
 
 def _by_change(scope: QuestionnaireScope) -> dict[str, list[Remedy]]:

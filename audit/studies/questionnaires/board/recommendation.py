@@ -88,9 +88,12 @@ def _of_those_that_pass(
 
 
 def _of_the_first(candidates: Sequence[Candidate]) -> Iterator[str]:
-    if len(candidates) == 1:
-        return
     first = [each for each in candidates if each.rank == candidates[0].rank]
+    one_model = len({each.trial.model for each in candidates}) == 1
+    if one_model and any(not each.trial.arm for each in first):
+        if len(candidates) > 1 and _is_settled(first[0]):
+            yield tr("No change that was tried ranks above the model as it comes.")
+        return
     if len(first) < len(candidates):
         named = _without_needless_arms(first)
         yield trn(
