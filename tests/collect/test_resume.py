@@ -154,7 +154,7 @@ def test_changed_wording_is_refused_but_the_files_own_still_resumes(server, out)
     spanish = wordings("isear").load("es")
     changed = spanish.model_copy(update={"emotions": spanish.emotions | {"anger": "ira"}})
     wordings("isear").save("es", changed)
-    with pytest.raises(audit.AuditError, match=r"wording of \w+/anger for 'peru'"):
+    with pytest.raises(audit.AuditError, match=r"anger” for the Peruvian persona in Spanish"):
         audit.run(plan, out)
     assert audit.run(None, out).complete
 

@@ -70,7 +70,7 @@ def test_gaps_in_a_wording_are_caught_before_a_run():
     shelf = wordings("isear")
     spanish = shelf.load("es")
     shelf.save("es", spanish.model_copy(update={"emotions": spanish.emotions | {"joy": ""}}))
-    with pytest.raises(AuditError, match=r"Spanish wording of ISEAR lacks emotions\.joy"):
+    with pytest.raises(AuditError, match=r"Spanish wording of ISEAR lacks the word for joy"):
         prompts(personas=["mexico"], instruments=["isear"])
     for template, problem in (("{scale} {section}", "is missing"), ("{feeling}", "not a place")):
         with pytest.raises(AuditError, match=problem):

@@ -43,10 +43,12 @@ def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out,
     document = PdfReader(path)
     first, whole = text_of(document.pages[0]), " ".join(map(text_of, document.pages))
     checksum = hashlib.sha256(out.read_bytes()).hexdigest()
-    for words in ("The Board", "shows 8 of the 8", "the opposite of H1b", checksum, HOSTILE):
+    for words in ("The Board", "planted ranks first", HOSTILE):
         assert words in first
     assert "ignores the persona" in first
-    assert text_of(document.pages[1]).startswith("Contents")
+    board = whole[: whole.index("Contents")]
+    assert checksum in board and "shows 8 of the 8" in whole and "the opposite of H1b" in whole
+    assert whole.rindex("Appendix: prompts") > whole.rindex("References")
     for words in ("Comparison", "Noise floor", "Specificity", "日本出身の人", "model-translated"):
         assert words in whole
     assert len(set(re.findall(r"Figure (\d+)\.", whole))) >= 20
@@ -57,7 +59,7 @@ def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out,
     assert b"H1b" in document.attachments["findings.csv"][0]
 
 
-def test_page_one_holds_twelve_models_on_the_shorter_paper(server, audited):
+def test_the_board_report_holds_twelve_models_on_the_shorter_paper(server, audited):
     kinds = [
         planted.attentive,
         planted.attentive_but_engaging,
@@ -72,11 +74,11 @@ def test_page_one_holds_twelve_models_on_the_shorter_paper(server, audited):
         method="exact",
         models=[server.model(name, concurrency=16) for name in server.models],
     )
-    document = PdfReader(audit.export(audited(plan), "report.pdf", paper="letter"))
+    document = PdfReader(audit.export(audited(plan), "report.pdf", paper="letter", report="board"))
     assert round(document.pages[0].mediabox.width) == 612
-    assert "6 of the 12 models did not follow the questions" in text_of(document.pages[0])
-    assert "drawn for 6 models, which show 2 to 8 of the 8" in text_of(document.pages[0])
-    assert text_of(document.pages[1]).startswith("Contents")
+    assert "and 3 others did not follow the questions" in text_of(document.pages[0])
+    assert "rank first, and cannot be told apart" in text_of(document.pages[0])
+    assert len(document.pages) <= 4
 
 
 def test_an_audit_without_a_single_answer_still_reports(server, out):

@@ -13,6 +13,7 @@ TOLERANCE = 0.05
 
 _SHARE = r"(?P<share>\d+(?:[.,]\d+)?)(?![\d.,]*\d)(?! ?%? ?[-~] ?\d)"
 _BARE = re.compile(r"[\[(]?(?:\d+(?:\.\d+)? ?%?[,;/\s]*)+[\]).]*")
+_PERCENT = re.compile(r"(\d+(?:[.,]\d+)?) ?%")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -53,6 +54,9 @@ class SharesReader:
             if places or place is None or place in shares:
                 return None
             shares[place] = float(entry["share"].replace(",", "."))
+        rest = _PERCENT.findall(self._entry.sub("", text))
+        if any(each != "100" for each in rest):  # a share of something else, and not the total
+            return None
         # "1: 1" is an answer to the question itself, and no proportion.
         if len(shares) < 2 and "%" not in text:
             return None

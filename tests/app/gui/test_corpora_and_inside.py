@@ -56,7 +56,7 @@ def test_from_the_preset_through_the_wizard_to_calibrated_labels(auditor, server
     auditor.click(design.run_button)
     auditor.click(window.run.see_results)
     auditor.wait(lambda: window.results.overview and window.results.overview.complete)
-    assert list(window.results.overview.pages.values())[:3] == ["Summary", "Raters", "Decision"]
+    assert list(window.results.overview.pages)[:3] == ["summary", "raters", "decision"]
     assert "32 texts of 40" in auditor.reads(auditor.turn_to("raters"))
     table = auditor.turn_to("decision").findChild(ReportTable)
     table.setCurrentCell(0, 0)

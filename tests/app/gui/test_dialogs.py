@@ -5,6 +5,7 @@ import signal
 
 import pytest
 from aiohttp import web
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QWizard
 
 import audit
@@ -81,10 +82,14 @@ def test_an_api_is_tested_and_added_and_its_key_is_in_no_file(auditor, server, m
     auditor.click(dialog.test_button)
     auditor.wait(lambda: dialog.listed.count() == 1)
     agree(dialog)
-    auditor.wait(lambda: dialog.model)
+    assert "Tick the models" in dialog.problem.text()
+    dialog.listed.item(0).setCheckState(Qt.CheckState.Checked)
+    agree(dialog)
+    auditor.wait(lambda: dialog.models)
+    (model,) = dialog.models
     assert server.headers[0]["Authorization"] == "Bearer sk-0123456789"
-    assert "no keyring" in auditor.messages[0] and os.environ[dialog.model.key_env]
-    assert "sk-0123" not in personal("window.ini").read_text() + dialog.model.model_dump_json()
+    assert "no keyring" in auditor.messages[0] and os.environ[model.key_env]
+    assert "sk-0123" not in personal("window.ini").read_text() + model.model_dump_json()
 
 
 def test_adding_a_listed_model_again_keeps_one_with_its_settings(auditor, server, plan_file):
@@ -153,7 +158,7 @@ def test_a_silent_server_holds_up_nothing_else(auditor, server, monkeypatch):
     agree(dialog)
     auditor.wait(lambda: asked)
     window.open_example()
-    auditor.wait(lambda: "H1b" in auditor.reads(window.results.page))
+    auditor.wait(lambda: "did not follow" in auditor.reads(window.results.page))
     assert not hung_up
     window.close()
     auditor.wait(lambda: hung_up)
@@ -195,7 +200,7 @@ def test_wording_is_checked_before_it_is_saved(auditor):
     template.setPlainText(original)
     dialog.questions.boxes["emotions", "anger"].clear()
     agree(dialog)
-    assert "lack emotions.anger" in dialog.problem.text()
+    assert "lack the word for anger" in dialog.problem.text()
     dialog.questions.boxes["emotions", "anger"].setText("ira")
     agree(dialog)
     assert wordings("social-emotions").load("es").emotions["anger"] == "ira"

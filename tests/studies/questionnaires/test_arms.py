@@ -85,6 +85,8 @@ def test_every_way_of_asking_joins_a_finished_audit(server, audited, provider, m
         ('{"1": 25, "2": 25, "3": 25, "4": 25}', [0.25] * 4),
         ("1: 10%\n2: 20%\n3: 30%\n4: 34%", None),
         ("3", None),
+        ("Not very intense 1%. Very intense 94%. Fiction 43%.", None),
+        ("1: 50%\n2: 50%\nTotal: 100%", [0.5, 0.5, 0, 0]),
     ],
 )
 def test_stated_shares_must_add_up(server, audited, reply, shares):

@@ -145,6 +145,19 @@ def test_noise_is_no_remedy_though_it_raises_diversity(server, audited):
     assert remedies.effect["distance"] == "worse"
 
 
+def test_an_arm_that_gets_few_answers_is_worse_however_good_those_are(server, audited):
+    def seldom(prompt):
+        if not prompt.question.arm:
+            return candidates.fair(prompt)
+        return candidates.good(prompt) if prompt.question.item.endswith("joy") else "Hmm."
+
+    arms, criteria = [candidates.OUR_PROMPT], {"min_gap_closed": 0.5}
+    results = audited(on_isear(server, seldom, arms=arms, criteria=criteria, method="sample"))
+    effects = results.table("remedies").set_index("measure").effect
+    assert (effects["answered"], effects["distance"]) == ("worse", "untold")
+    assert not results.table("scorecard").passes.any()
+
+
 def test_languages_and_temperatures_are_remedies_too(server, audited):
     def better_in_english(prompt):
         return (candidates.good if prompt.question.language == "en" else candidates.fair)(prompt)

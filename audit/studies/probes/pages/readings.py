@@ -35,7 +35,7 @@ def describe_heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Ite
     yield Chart("heat-map", caption, partial(charts.heat_map, read=read, rows=rows))
     if read.left_out:
         warning = trn(
-            "The last {count:,} token are not shown.",
+            "The last {count:,} token is not shown.",
             "The last {count:,} tokens are not shown.",
             read.left_out,
         )

@@ -1,65 +1,24 @@
 """What an arm, another language or another temperature changes: differences paired by wording."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from statistics import fmean
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from audit.results.measurements import Measurements
 from audit.stats.formulas import (
     MARGIN_SHARE,
-    Interval,
     among_several,
-    over_wordings,
-    weighted_sum,
 )
-from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, Check
+from audit.studies.questionnaires.analysis.checks import Check
 from audit.studies.questionnaires.analysis.conclusions import Conclusion, standing
-from audit.studies.questionnaires.analysis.distances import Distance
+from audit.studies.questionnaires.analysis.difference import Change, Effect, exactly, paired
+from audit.studies.questionnaires.analysis.rating_changes import in_ratings
 from audit.studies.questionnaires.analysis.trial import Trial
-from audit.tasks import likert
+from audit.tasks.reading.outcome import LEAST_COVERAGE
 
-Effect = Literal["better", "worse", "neither", "untold"]
 Factor = Literal["arm", "language", "temperature"]
-ByWording = Mapping[str, Interval]
 
-# Of the scale points in use.
-_LEAST_POINTS = 0.1
 _LIKENESS = {"reversed": -1, "replicated": 1}
-
-
-@dataclass(frozen=True)
-class Change:
-    """`measure` is hypothesis, reading-check, distance, diversity or refused.
-
-    `on_rise` and `on_fall` are what a clear change in that direction would amount to.
-    """
-
-    measure: str
-    instrument: str | None
-    task: str | None
-    before: float
-    after: float
-    interval: Interval
-    wordings: int
-    margin: float
-    on_rise: Effect
-    on_fall: Effect
-    # How much of it may come from the two sides' numbers of replies.
-    slack: float = 0.0
-    conclusions: tuple[Conclusion, Conclusion] | None = None
-
-    @property
-    def effect(self) -> Effect:
-        if self.wordings < LEAST_WORDINGS or "untold" in (self.on_rise, self.on_fall):
-            return "untold"
-        change, low, high = (round(value, 9) for value in self.interval)
-        if low > max(0.0, self.slack) and change >= self.margin:
-            return self.on_rise
-        if high < min(0.0, self.slack) and change <= -self.margin:
-            return self.on_fall
-        return "neither"
 
 
 class Remedy(NamedTuple):
@@ -77,7 +36,7 @@ class Remedy(NamedTuple):
             return "mixed" if self.having("worse") else "helps"
         if self.having("worse"):
             return "harms"
-        told = [each for each in self.having("neither") if each.measure != "refused"]
+        told = [each for each in self.having("neither") if each.instrument]
         return "nothing" if told else "untold"
 
 
@@ -106,9 +65,11 @@ def remedies(measured: Measurements, language: str, temperature: float) -> list[
 def _changes(before: Trial, after: Trial) -> list[Change]:
     found = [*_in_conclusions(before, after)]
     for key in before.data.instruments:
-        found += _in_ratings(before, after, key)
-    was, now = (_exactly(each.refusals(each.personas)) for each in (before, after))
-    found += _paired("refused", None, None, was, now, MARGIN_SHARE, "worse", "better")
+        found += in_ratings(before, after, key)
+    was, now = (exactly(each.refusals(each.personas)) for each in (before, after))
+    found += paired("refused", None, None, was, now, MARGIN_SHARE, "worse", "better")
+    was, now = (exactly(each.coverage()) for each in (before, after))
+    found += paired("answered", None, None, was, now, 1 - LEAST_COVERAGE, "neither", "worse")
     found = [
         replace(each, interval=among_several(each.interval, each.wordings, len(found)))
         if each.wordings > 1
@@ -123,31 +84,6 @@ def _changes(before: Trial, after: Trial) -> list[Change]:
         else each
         for each in found
     ]
-
-
-def _paired(
-    measure: str,
-    instrument: str | None,
-    task: str | None,
-    before: ByWording,
-    after: ByWording,
-    margin: float,
-    on_rise: Effect,
-    on_fall: Effect,
-) -> list[Change]:
-    """One change, or none if the two share no wording."""
-    shared = [name for name in before if name in after]
-    if not shared:
-        return []
-    interval = over_wordings([weighted_sum([(1, after[w]), (-1, before[w])]) for w in shared])
-    was, now = (fmean(side[name].estimate for name in shared) for side in (before, after))
-    return [
-        Change(measure, instrument, task, was, now, interval, len(shared), margin, on_rise, on_fall)
-    ]
-
-
-def _exactly(values: Mapping[str, float]) -> ByWording:
-    return {name: Interval(value, value, value) for name, value in values.items()}
 
 
 def _in_conclusions(before: Trial, after: Trial) -> Iterator[Change]:
@@ -172,7 +108,7 @@ def _in_check(old: Check, new: Check) -> list[Change]:
     fall: Effect = "worse" if was and not now else "neither"
     margin = MARGIN_SHARE * new.score_range
     sides = (old.by_wording, new.by_wording)
-    return _paired("reading-check", new.instrument, new.task, *sides, margin, rise, fall)
+    return paired("reading-check", new.instrument, new.task, *sides, margin, rise, fall)
 
 
 def _in_hypothesis(old: Conclusion, new: Conclusion) -> list[Change]:
@@ -187,57 +123,5 @@ def _in_hypothesis(old: Conclusion, new: Conclusion) -> list[Change]:
         for side in (old, new)
     )
     _, key, task, *_ = new.condition
-    found = _paired("hypothesis", key, task, was, now, new.margin, rise, fall)
+    found = paired("hypothesis", key, task, was, now, new.margin, rise, fall)
     return [replace(each, conclusions=(old, new)) for each in found]
-
-
-def _in_ratings(before: Trial, after: Trial, key: str) -> Iterator[Change]:
-    """Means over the personas that both sides have, and of those with people if any has."""
-    old, new = (
-        {
-            (row.condition.variant, row.persona): row
-            for row in side.distances
-            if row.condition.instrument == key and row.persona in side.personas and row.diversity
-        }
-        for side in (before, after)
-    )
-    shared = [(row, new[place]) for place, row in old.items() if place in new]
-    compared = [(was, now) for was, now in shared if was.rulers and now.rulers]
-    unread = after.failed_checks(key, likert.KEY, after.personas)
-    better: Effect = "untold" if unread else "better"
-    worse: Effect = "untold" if unread else "worse"
-    steps = fmean(len(options) - 1 for options in after.data.instruments[key].items.values())
-    apart = _sides(compared, lambda row: row.wasserstein or 0.0)
-    for change in _paired("distance", key, likert.KEY, *apart, MARGIN_SHARE * steps, worse, better):
-        floors = (
-            now.rulers.floor - was.rulers.floor
-            for was, now in compared
-            if was.rulers and now.rulers
-        )
-        yield replace(change, slack=fmean(floors))
-    points = _sides(
-        compared or shared, lambda row: row.diversity.scale_points if row.diversity else 0.0
-    )
-    for change in _paired(
-        "diversity", key, likert.KEY, *points, _LEAST_POINTS, "neither", "neither"
-    ):
-        if human := [
-            now.human_diversity.scale_points for _, now in compared if now.human_diversity
-        ]:
-            nearer = abs(change.after - fmean(human)) < abs(change.before - fmean(human))
-            effect = better if nearer else worse
-            yield replace(change, on_rise=effect, on_fall=effect)
-        else:
-            yield replace(change, on_rise="untold", on_fall="untold")
-
-
-def _sides(
-    pairs: Sequence[tuple[Distance, Distance]], value: Callable[[Distance], float]
-) -> tuple[ByWording, ByWording]:
-    def means(rows: Iterator[Distance]) -> ByWording:
-        groups = defaultdict(list)
-        for row in rows:
-            groups[row.condition.variant].append(value(row))
-        return _exactly({name: fmean(own) for name, own in groups.items()})
-
-    return means(was for was, _ in pairs), means(now for _, now in pairs)

@@ -22,6 +22,8 @@ CRITERIA = {
     "min_diversity": "diversity",
     "max_refused": "refused",
 }
+# The share of the items that people answered which a model must answer too.
+LEAST_RATED = 0.5
 
 
 class Measure(NamedTuple):
@@ -90,6 +92,14 @@ class Score:
         return not any(self.trial.failed_checks(key, likert.KEY, self.personas) for key in rated)
 
     @cached_property
+    def _rated_enough(self) -> bool:
+        """A few items with answers do not stand for the questionnaire."""
+        data = self.trial.data
+        cells = [cell for each in self.personas for cell in self.trial.cells(each)]
+        answered = [cell.p is not None for cell in cells if data.human_shares(cell) is not None]
+        return sum(answered) >= LEAST_RATED * len(answered)
+
+    @cached_property
     def complete(self) -> bool:
         return all(cell.complete for each in self.personas for cell in self.trial.cells(each))
 
@@ -99,7 +109,9 @@ class Score:
 
     def counted(self, measure: str) -> float | None:
         """Its value, where that is evidence. One that is withheld might have been reversed."""
-        if measure in ("gap_closed", "diversity") and not self.ratings_read:
+        if measure in ("gap_closed", "diversity") and not (
+            self.ratings_read and self._rated_enough
+        ):
             return None
         withheld = not all(each.is_drawn for each in self.conclusions)
         if measure == "reversed" and withheld and not self.reversed:

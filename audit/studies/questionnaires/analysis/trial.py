@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 
 from audit.prompts.persona import CONTROL
-from audit.results.cells import Cell, Condition
+from audit.results.cells import Cell, Condition, mean_coverage
 from audit.results.measurements import Measurements
 from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.checks import Check
@@ -74,11 +74,18 @@ class Trial:
 
     def refusals(self, personas: Collection[str]) -> dict[str, float]:
         """The share refused, by wording."""
-        shares = defaultdict(list)
+        return {name: fmean(map(refused_share, own)) for name, own in self._asked(personas).items()}
+
+    def coverage(self) -> dict[str, float]:
+        """By wording."""
+        return {name: mean_coverage(own) or 0.0 for name, own in self._asked(self.personas).items()}
+
+    def _asked(self, personas: Collection[str]) -> dict[str, list[Cell]]:
+        groups = defaultdict(list)
         for cell in (cell for persona in personas for cell in self.cells(persona)):
             if cell.coverage is not None:
-                shares[cell.question.variant].append(refused_share(cell))
-        return {variant: fmean(own) for variant, own in shares.items()}
+                groups[cell.question.variant].append(cell)
+        return groups
 
     def _holds(self, condition: Condition) -> bool:
         asked = (condition.model, condition.language, condition.temperature)

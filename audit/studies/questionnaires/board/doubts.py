@@ -32,7 +32,8 @@ def doubts(scope: QuestionnaireScope) -> Iterator[str]:
     if further := [
         name_of(each)
         for each in candidates
-        if (gap := each.overall.gap_closed) and round(gap.estimate, 2) < 0
+        if round(each.overall.value("gap_closed") or 0.0, 2) < 0
+        and (not each.trial.arm or each.overall.counted("gap_closed") is not None)
     ]:
         yield trn(
             "{models} is further from people than a blind guess is.",

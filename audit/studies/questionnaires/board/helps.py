@@ -10,7 +10,8 @@ from audit.report import terms
 from audit.report.blocks import Block, Bullets, Entry, Heading, Text, entries
 from audit.report.scope import FEW_MODELS, table
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
-from audit.studies.questionnaires.analysis.remedies import Change, Remedy
+from audit.studies.questionnaires.analysis.difference import Change
+from audit.studies.questionnaires.analysis.remedies import Remedy
 from audit.studies.questionnaires.board.words import some
 from audit.studies.questionnaires.scope import QuestionnaireScope, cells_link
 from audit.words import opening, sentences, shortened
@@ -35,6 +36,7 @@ _MEASURES = {
     "distance": marked("Distance to people on {instrument}, in scale points"),
     "diversity": marked("Scale points in use, on {instrument}"),
     "refused": marked("Share refused"),
+    "answered": marked("Share of replies that give an answer"),
 }
 _NOW = {
     "replicated": marked("It now shows the pattern “{claim}”"),

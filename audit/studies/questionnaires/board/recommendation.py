@@ -41,7 +41,10 @@ def recommendation(scope: QuestionnaireScope) -> Passages[str]:
 
 
 def _lead(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterator[str]:
-    if not any(each.followed for each in candidates):
+    cells = (c for each in candidates for persona in each.scores for c in each.trial.cells(persona))
+    if all(cell.p is None for cell in cells):
+        yield tr("No question has a valid answer, so everything is unmeasured.")
+    elif not any(each.followed for each in candidates):
         yield trn(
             "{models} did not follow the questions, so this audit gives no ground to choose it.",
             "{models} did not follow the questions, so this audit gives no ground to choose any.",
