@@ -30,6 +30,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self._closed = False
         self._pool: ProcessPoolExecutor | None = None
         self._current: dict[tuple[QObject, str], Future[Any]] = {}
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -50,6 +51,8 @@ class Jobs(QObject):
         heavy: bool = False,
     ) -> None:
         """`done` and `failed` run on the GUI thread. `heavy` work must be picklable."""
+        if self._closed:  # a page may still be laying itself out
+            return
         self.cancel(owner, name)
         future = self._in_helper(work) if heavy else _in_thread(work)
         self._follow(owner, name, future, done, failed)
@@ -76,6 +79,7 @@ class Jobs(QObject):
             future.cancel()
 
     def close(self) -> None:
+        self._closed = True
         for owner, name in list(self._current):
             self.cancel(owner, name)
         if self._pool:

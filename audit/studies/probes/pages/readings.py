@@ -70,7 +70,7 @@ def describe_trajectory(card: ProbeCard, read: Trajectory, wanted: str | None) -
     yield Table(tr("Turn by turn."), header, lines, [note], stretch=(2,))
     if read.left_out:
         warning = trn(
-            "The last {count:,} turn were not read.",
+            "The last {count:,} turn was not read.",
             "The last {count:,} turns were not read.",
             read.left_out,
         )

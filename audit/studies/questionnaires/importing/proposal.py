@@ -137,7 +137,7 @@ class _Guess:
         if len(texts) > len(items):
             self._doubts.append(
                 trn(
-                    "{count} of the questions were not recognised",
+                    "{count} of the questions was not recognised",
                     "{count} of the questions were not recognised",
                     len(texts) - len(items),
                 )
