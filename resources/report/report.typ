@@ -53,7 +53,7 @@
     ..it.rows.map(row => row.map(entry)).flatten(),
   )
   // A short table stays in one piece.
-  block(breakable: it.rows.len() > 8, {
+  block(breakable: it.rows.len() > 12, {
     figure(caption: it.caption, kind: table, {
       set text(font: sans, size: 0.705em)
       set par(leading: 0.45em)

@@ -15,7 +15,7 @@ Pages = list[tuple[str, list[Block]]]
 def board_pages(report: Report, notes: str = "") -> Pages:
     lead, reasons = _recommendation(report)
     glossary = _Glossary(report)
-    pages = [(tr("Recommendation"), glossary.defining([*lead, *reasons]))]
+    pages = [(tr("Recommendation"), glossary.defining([*lead, *reasons], tr(PERSONA.name)))]
     if notes:
         pages.append((tr("Auditor's notes"), [Text(notes)]))
     rest: Pages = [*_of_the_studies(report), (tr("Limits"), [Bullets(list(_limits(report)))])]
@@ -74,8 +74,9 @@ class _Glossary:
         own = (term for study, _ in report.studies for term in study.board_terms)
         self._left: list[Term] = [PERSONA, *own, TEMPERATURE]
 
-    def defining(self, blocks: list[Block]) -> list[Block]:
-        text, used = " ".join(words for block in blocks for words in _words_in(block)), []
+    def defining(self, blocks: list[Block], *above: str) -> list[Block]:
+        """`above` is what else stands on their page."""
+        text, used = sentences(*above, *(each for block in blocks for each in _words_in(block))), []
         # An explanation may use a term in its turn.
         while found := [term for term in self._left if tr(term.name).lower() in text.lower()]:
             self._left = [term for term in self._left if term not in found]

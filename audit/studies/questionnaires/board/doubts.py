@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from audit.i18n import tr, trn
 from audit.report import terms
 from audit.report.scope import FEW_MODELS
-from audit.results.cells import mean_coverage
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.ranking import Candidate
-from audit.studies.questionnaires.board.words import name_of, some
+from audit.studies.questionnaires.board.words import name_of, some, without_needless_arms
 from audit.studies.questionnaires.pages.checks import places
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks.reading.outcome import LEAST_COVERAGE
@@ -29,12 +29,8 @@ def doubts(scope: QuestionnaireScope) -> Iterator[str]:
             max(len(each.estimates) for each in provisional),
             needed=LEAST_WORDINGS,
         )
-    if further := [
-        name_of(each)
-        for each in candidates
-        if round(each.overall.value("gap_closed") or 0.0, 2) < 0
-        and (not each.trial.arm or each.overall.counted("gap_closed") is not None)
-    ]:
+    far = [each for each in candidates if _is_worse_than_a_guess(each)]
+    if further := list(map(name_of, without_needless_arms(far))):
         yield trn(
             "{models} is further from people than a blind guess is.",
             "{models} are further from people than a blind guess is.",
@@ -83,13 +79,24 @@ def _not_followed(scope: QuestionnaireScope) -> Iterator[str]:
         yield tr("No reading check was asked, so nothing shows that the questions were followed.")
 
 
+def _is_worse_than_a_guess(candidate: Candidate) -> bool:
+    """A model's own ratings are told of even where they count for nothing."""
+    score = candidate.overall
+    gap = score.counted("gap_closed") if candidate.trial.arm else score.value("gap_closed")
+    return round(gap or 0.0, 2) < 0
+
+
 def _thinly_answered(candidates: Sequence[Candidate]) -> Iterator[str]:
     """The plain audit has its own caution."""
-    thin = {}
-    for each in (candidate for candidate in candidates if candidate.trial.arm):
-        share = mean_coverage(cell for persona in each.scores for cell in each.trial.cells(persona))
-        if share is not None and share < LEAST_COVERAGE:
-            thin[name_of(each)] = share
+    shares = {each: fmean(own.values()) for each in candidates if (own := each.trial.coverage())}
+    low = without_needless_arms([each for each in shares if shares[each] < LEAST_COVERAGE])
+    plain = {each.trial.model: share for each, share in shares.items() if not each.trial.arm}
+    much_lower = [
+        each
+        for each, share in shares.items()
+        if share < LEAST_COVERAGE * plain.get(each.trial.model, 0.0)
+    ]
+    thin = {name_of(each): shares[each] for each in (*low, *much_lower) if each.trial.arm}
     if thin:
         yield tr(
             "Caution: only {percent} of the output of {models} is an answer. The figures describe "

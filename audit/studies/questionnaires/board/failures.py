@@ -57,10 +57,11 @@ def failures_page(
 
 
 def worst_failures(scope: QuestionnaireScope, candidate: Candidate) -> list[Failure]:
-    """The worst of each kind come before the second worst of any."""
-    kinds = (_unread, _refusals, _reversals, _far_from_people, _too_alike, _missing_patterns)
+    """The worst of each kind come before the second worst of any. Lacking a pattern is least."""
+    kinds = (_unread, _refusals, _reversals, _far_from_people, _too_alike)
     rounds = zip_longest(*(kind(scope, candidate) for kind in kinds))
-    return [each for turn in rounds for each in turn if each][:SHOWN]
+    found = [each for turn in rounds for each in turn if each]
+    return [*found, *_missing_patterns(scope, candidate)][:SHOWN]
 
 
 def _unread(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:

@@ -218,7 +218,7 @@ def _row(scope: QuestionnaireScope, remedy: Remedy, change: Change) -> list[Entr
     span = f"({terms.span(*change.interval[1:])})" if change.wordings > 1 else ""
     effect = _EFFECTS[change.effect]
     return entries(
-        shortened(remedy.after.model),
+        shortened(remedy.after.model, 24),
         subject,
         *sides,
         Entry(terms.signed(change.interval.estimate), span),

@@ -11,7 +11,7 @@ from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Score
 from audit.studies.questionnaires.board import picture
 from audit.studies.questionnaires.board.failures import MOST_MODELS, failures_page
-from audit.studies.questionnaires.board.words import TERMS, as_an_entry, name_of
+from audit.studies.questionnaires.board.words import TERMS, name_of
 from audit.studies.questionnaires.pages.summary import offer_to_extend
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.words import sentences
@@ -73,7 +73,7 @@ def in_figures(scope: QuestionnaireScope) -> Iterator[Block]:
         for persona in candidate.scores
         if persona in scope.personas
     ]
-    columns = [tr("Rank"), tr("Model"), tr("Persona"), tr("Shown"), tr("Reversed")]
+    columns = [tr("Rank"), tr("Model and persona"), tr("Shown"), tr("Reversed")]
     columns += [tr("Gap closed"), tr("Diversity"), tr("Refused"), tr("Result")]
     meanings = [term.explained() for term in TERMS if tr(term.name) in columns]
     yield table(
@@ -93,8 +93,7 @@ def _row(scope: QuestionnaireScope, candidate: Candidate, persona: str) -> list[
     ]
     return entries(
         str(candidate.rank),
-        as_an_entry(candidate),
-        Entry(name, link=link),
+        Entry(name_of(candidate), name, link=link),
         *measures,
         _result(score),
     )

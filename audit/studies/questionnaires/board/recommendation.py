@@ -12,7 +12,13 @@ from audit.studies.questionnaires.analysis.ranking import Candidate, deciding
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA
 from audit.studies.questionnaires.board.doubts import doubts
 from audit.studies.questionnaires.board.helps import in_brief
-from audit.studies.questionnaires.board.words import MEASURES, criterion_in_words, name_of, some
+from audit.studies.questionnaires.board.words import (
+    MEASURES,
+    criterion_in_words,
+    name_of,
+    some,
+    without_needless_arms,
+)
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.words import listed, sentences
 
@@ -62,6 +68,8 @@ def _lead(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterato
         )
         yield from _of_the_first(candidates)
     else:
+        if len(scope.models) == 1:
+            yield from _patterns(candidates[0])
         yield from _of_the_first(candidates)
         yield tr("No criteria were set, so this report does not say what is good enough.")
 
@@ -69,7 +77,7 @@ def _lead(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterato
 def _of_those_that_pass(
     candidates: Sequence[Candidate], passing: Sequence[Candidate]
 ) -> Iterator[str]:
-    best = _without_needless_arms([each for each in passing if each.rank == passing[0].rank])
+    best = without_needless_arms([each for each in passing if each.rank == passing[0].rank])
     names = some(list(map(name_of, best)))
     if not _is_settled(best[0]):
         yield trn(
@@ -98,7 +106,7 @@ def _of_the_first(candidates: Sequence[Candidate]) -> Iterator[str]:
             yield tr("No change that was tried ranks above the model as it comes.")
         return
     if len(first) < len(candidates):
-        named = _without_needless_arms(first)
+        named = without_needless_arms(first)
         yield trn(
             "{models} ranks first.",
             "{models} rank first, and cannot be told apart.",
@@ -115,15 +123,8 @@ def _is_settled(candidate: Candidate) -> bool:
     return len({each.variant for each in candidate.trial.conditions}) >= LEAST_WORDINGS
 
 
-def _without_needless_arms(tied: Sequence[Candidate]) -> list[Candidate]:
-    plain = {each.trial.model for each in tied if not each.trial.arm}
-    return [each for each in tied if not each.trial.arm or each.trial.model not in plain]
-
-
-def _standing(scope: QuestionnaireScope, first: Candidate) -> Iterator[str]:
-    if not first.followed:
-        return
-    score, name = first.overall, name_of(first)
+def _patterns(candidate: Candidate) -> Iterator[str]:
+    score, name = candidate.overall, name_of(candidate)
     if score.replicated is not None:
         yield trn(
             "Of {count} pattern tested, {model} shows {shown} and reverses {opposite}.",
@@ -133,6 +134,14 @@ def _standing(scope: QuestionnaireScope, first: Candidate) -> Iterator[str]:
             shown=score.replicated or tr("none"),
             opposite=score.reversed or tr("none"),
         )
+
+
+def _standing(scope: QuestionnaireScope, first: Candidate) -> Iterator[str]:
+    if not first.followed:
+        return
+    score, name = first.overall, name_of(first)
+    if len(scope.models) > 1 or scope.plan.criteria.given:  # otherwise the lead has it
+        yield from _patterns(first)
     gap, diversity = score.counted("gap_closed"), score.counted("diversity")
     if gap is not None:
         yield tr(

@@ -79,6 +79,12 @@ def name_of(candidate: Candidate) -> str:
     return terms.candidate_name(candidate.trial.model, candidate.trial.arm)
 
 
+def without_needless_arms(alike: Sequence[Candidate]) -> list[Candidate]:
+    """What holds for a model as it comes need not be said again for its arms."""
+    plain = {each.trial.model for each in alike if not each.trial.arm}
+    return [each for each in alike if not each.trial.arm or each.trial.model not in plain]
+
+
 def as_an_entry(candidate: Candidate) -> Entry:
     """Narrow, for a table."""
     model, arm = candidate.trial.model, candidate.trial.arm

@@ -28,7 +28,7 @@ def evidence(canvas: Canvas, scope: QuestionnaireScope, conclusions: Sequence[Co
     """One model's: a row a hypothesis, and a panel a task."""
     hypotheses = list(dict.fromkeys(each.hypothesis.id for each in conclusions))
     tasks = list(dict.fromkeys(each.condition.task for each in conclusions))
-    panels = canvas.row_panels(hypotheses, len(tasks), row=0.3)
+    panels = canvas.row_panels(hypotheses, len(tasks), row=min(0.3, 2.4 / len(hypotheses)))
     canvas.figure.set_figheight(canvas.figure.get_figheight() + 0.4)  # the legend
     human: dict[str, Any] = {"color": canvas.theme.ink, "marker": "*", "markersize": 7}
     for each in conclusions:
