@@ -21,7 +21,7 @@ MOST_WITH_FIGURES = 5
 
 _GOOD, _BAD = (terms.VERDICTS[each].colour for each in ("replicated", "reversed"))
 # Of a cell, for so many figures.
-_WIDTHS = (0, 0.26, 0.5, 0.6)
+_WIDTHS = (0, 0.24, 0.44, 0.6)
 _BAR_STARTS, _TALLEST = 0.12, 5.6
 
 
@@ -29,8 +29,9 @@ def scorecard(canvas: Canvas, scope: QuestionnaireScope, candidates: Sequence[Ca
     personas = list(candidates[0].scores)
     scores = [score for each in candidates for score in each.scores.values()]
     measures = _measures(scores) if len(personas) <= MOST_WITH_FIGURES else {}
-    row = min(0.3, _TALLEST / len(candidates))
-    panels = canvas.panels(1.0 + row * len(candidates), len(personas), gridspec_kw={"wspace": 0})
+    row, turned = min(0.3, _TALLEST / len(candidates)), 90 if measures else 0
+    height = (1.4 if measures else 1.0) + row * len(candidates)
+    panels = canvas.panels(height, len(personas), gridspec_kw={"wspace": 0})
     bar_ends = 0.98 - _WIDTHS[len(measures)]
     width = (1 - bar_ends) / max(1, len(measures))
     places = {name: bar_ends + width * (n + 0.5) for n, name in enumerate(measures)}
@@ -41,7 +42,8 @@ def scorecard(canvas: Canvas, scope: QuestionnaireScope, candidates: Sequence[Ca
             canvas.link(axes, y, link_to(title, candidate.trial.cells(persona)))
         axes.set(xlim=(0, 1), ylim=(len(candidates) - 0.5, -0.5), yticks=[])
         middle = (_BAR_STARTS + bar_ends) / 2
-        axes.set_xticks([middle, *places.values()], [tr("patterns"), *measures.values()], size=5.5)
+        headings = [tr("patterns"), *measures.values()]
+        axes.set_xticks([middle, *places.values()], headings, size=6, rotation=turned)
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)
         axes.set_title(wrapped(scope.persona_name(persona), len(personas)), weight="bold", size=7)
@@ -58,12 +60,12 @@ def scorecard(canvas: Canvas, scope: QuestionnaireScope, candidates: Sequence[Ca
 
 
 def _measures(scores: Sequence[Score]) -> dict[str, str]:
-    """Those that say something, with their headings, which stand at two heights to fit."""
+    """Those that say something, with their headings."""
     missed = {CRITERIA[name] for score in scores if score.followed for name in score.missed}
     headings = {
-        "gap_closed": tr("gap\nclosed"),
-        "diversity": tr("diversity") + "\n",
-        "refused": tr("refused"),
+        "gap_closed": tr("gap closed, %"),
+        "diversity": tr("diversity, %"),
+        "refused": tr("refused, %"),
     }
     return {
         name: heading
@@ -75,10 +77,10 @@ def _measures(scores: Sequence[Score]) -> dict[str, str]:
 def _label(candidate: Candidate, row: float) -> str:
     trial = candidate.trial
     if trial.arm and row >= 0.22:
-        name = terms.candidate_name(f"{shortened(trial.model, 28)}\n", shortened(trial.arm, 22))
+        name = terms.candidate_name(f"{shortened(trial.model, 24)}\n", shortened(trial.arm, 18))
     else:
         name = terms.candidate_name(
-            shortened(trial.model, 28), trial.arm and shortened(trial.arm, 14)
+            shortened(trial.model, 24), trial.arm and shortened(trial.arm, 12)
         )
     return f"{candidate.rank}. {name}"
 
@@ -98,9 +100,8 @@ def _cell(
     missed = {CRITERIA[name] for name in score.missed}
     for name, x in places.items():
         look: dict[str, Any] = {"color": _BAD, "weight": "bold"} if name in missed else {}
-        axes.text(
-            x, y, terms.percent(score.counted(name)), ha="center", va="center", size=5.5, **look
-        )
+        figure = terms.percent(score.counted(name)).removesuffix("%")
+        axes.text(x, y, figure, ha="center", va="center", size=5.5, **look)
 
 
 def _patterns(canvas: Canvas, axes: Axes, y: int, score: Score, bar_ends: float) -> None:
