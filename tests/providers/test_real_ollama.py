@@ -12,6 +12,9 @@ from audit.providers import discovery
 from audit.providers.registry import client_for
 from audit.tasks.reading.probabilities import exact_distribution
 
+# With a single persona, one more request shows whether the system message reaches the model.
+TRIAL = 1
+
 
 def plan(model, **fields):
     defaults = {"instruments": ["isear"], "personas": ["us-european"], "repeats": 2}
@@ -42,7 +45,7 @@ def test_one_token_samples_agree_with_the_exact_probabilities(ollama):
 def test_an_offline_exact_audit_records_the_digest(ollama, audited):
     results = audited(plan(ollama.model(), method="exact", offline=True, temperatures=[0, 1]))
     (model,) = results.to_json()["models"]
-    assert (model["requests"], len(model["digest"]), model["remote"]) == (21, 64, False)
+    assert (model["requests"], len(model["digest"]), model["remote"]) == (21 + TRIAL, 64, False)
     cold = results.cells.query("temperature == 0")
     assert set(cold.entropy.dropna()) == {0}
 
@@ -53,7 +56,7 @@ def test_the_openai_provider_works_on_v1_and_warns(ollama, audited, method):
     results = audited(plan(model, method=method))
     (described,) = results.to_json()["models"]
     assert "use provider 'ollama'" in described["warnings"][0]
-    assert described["requests"] == (42 if method == "sample" else 21)
+    assert described["requests"] == (42 if method == "sample" else 21) + TRIAL
     assert results.cells.p.notna().any()
 
 
