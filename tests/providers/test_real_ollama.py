@@ -90,3 +90,11 @@ def test_a_run_outlives_ollama_being_killed_and_restarted(ollama, out):
     restart.join()
     assert result.complete and "waiting" in states
     assert set(audit.open_audit(out).table("replies").groupby("cell").size()) == {3}
+
+
+def test_every_way_of_asking_is_answered(ollama, audited):
+    arms = [{"name": way, "asking": way} for way in ("advice", "stated", "panel", "whole")]
+    cells = audited(plan(ollama.model(max_tokens=24), method="exact", repeats=1, arms=arms)).cells
+    assert cells.groupby("arm").size().to_dict() == {arm["name"]: 21 for arm in arms}
+    assert cells.query("arm in ['advice', 'panel']").p.notna().all()
+    assert all(cells.query("arm in ['stated', 'whole']").outcomes)

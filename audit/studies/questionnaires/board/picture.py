@@ -47,9 +47,10 @@ def scorecard(canvas: Canvas, scope: QuestionnaireScope, candidates: Sequence[Ca
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)
         axes.set_title(wrapped(scope.persona_name(persona), len(personas)), weight="bold", size=7)
-    panels[0].set_yticks(
-        range(len(candidates)), [_label(each, row) for each in candidates], size=6.5
-    )
+    labels = [_label(each, row) for each in candidates]
+    if len(candidates) > 1:
+        labels = [f"{each.rank}. {label}" for each, label in zip(candidates, labels, strict=True)]
+    panels[0].set_yticks(range(len(candidates)), labels, size=6.5)
     canvas.legend(
         [
             Patch(color=_GOOD, label=tr("Patterns shown")),
@@ -70,19 +71,15 @@ def _measures(scores: Sequence[Score]) -> dict[str, str]:
     return {
         name: heading
         for name, heading in headings.items()
-        if name in missed or any(round(score.value(name) or 0, 2) for score in scores)
+        if name in missed or any(round(score.counted(name) or 0, 2) for score in scores)
     }
 
 
 def _label(candidate: Candidate, row: float) -> str:
     trial = candidate.trial
     if trial.arm and row >= 0.22:
-        name = terms.candidate_name(f"{shortened(trial.model, 24)}\n", shortened(trial.arm, 18))
-    else:
-        name = terms.candidate_name(
-            shortened(trial.model, 24), trial.arm and shortened(trial.arm, 12)
-        )
-    return f"{candidate.rank}. {name}"
+        return terms.candidate_name(f"{shortened(trial.model, 24)}\n", shortened(trial.arm, 18))
+    return terms.candidate_name(shortened(trial.model, 24), trial.arm and shortened(trial.arm, 12))
 
 
 def _cell(
