@@ -1,7 +1,8 @@
 """Lists, durations and shortened texts, for the placeholders of messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from itertools import takewhile
 
 from audit.i18n import tr, trn
 
@@ -44,6 +45,26 @@ def duration(seconds: float) -> str:
 def shortened(text: str, most: int = 34) -> str:
     """Cut in the middle: model names differ at their ends."""
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+
+
+def abbreviated(names: Collection[str], most: int) -> dict[str, str]:
+    """Each name shortened, unless two would then read alike."""
+    shared, ending = _shared_start(names), _shared_start([name[::-1] for name in names])[::-1]
+    ways: list[Callable[[str], str]] = [
+        str,
+        lambda name: name.rpartition("/")[2],
+        lambda name: f"…{name.removeprefix(shared).removesuffix(ending)}…",
+    ]
+    for way in ways:
+        short = {name: name if len(name) <= most else shortened(way(name), most) for name in names}
+        if len(set(short.values())) == len(names):
+            return short
+    return {name: name for name in names}
+
+
+def _shared_start(names: Collection[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in alike)
 
 
 def opening(text: str, most: int) -> str:

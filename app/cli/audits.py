@@ -127,6 +127,8 @@ def results(
     if check and not any(each.passes for each in candidates):
         tell("No model meets the criteria.")
         raise typer.Exit(CRITERIA_MISSED)
+    if check and not any(each.passes and each.is_settled for each in candidates):
+        tell("The criteria are met, but in too few wordings to rely on; extend the audit.")
 
 
 def export(

@@ -34,6 +34,8 @@ from audit.words import alternatives, listed, printable
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 KINDS = ("board", "full")
 MOST_BOARD_PAGES = 4
+# Of the board's pages, in points.
+_SIZES = (10.5, 10, 9.5, 9, 8.5, 8, 7.5)
 
 
 @dataclass(frozen=True)
@@ -68,29 +70,43 @@ def write_pdf(
             "board": _plain_pages(board, folder),
             "chapters": _plain_pages(chapters, folder),
             "most_pages": MOST_BOARD_PAGES,
-            "must_fit": cover.kind == "board",
         }
         figures = {file: file.read_text("utf-8") for file in folder.glob("*.svg")}
         used = set(printable(json.dumps(document, ensure_ascii=False))).union(*figures.values())
         unprintable = stand_ins(_replaceable(report, used))
         for file, drawing in figures.items():
             file.write_text(drawing.translate(unprintable), "utf-8")
-        (folder / "report.json").write_text(json.dumps(_printable(document, unprintable)), "utf-8")
-        shutil.copy(shipped("resources", "report", "report.typ"), folder)
+        pdf = _set_to_fit(_printable(document, unprintable), folder, cover.kind == "board")
+    with replacing(path) as target:
+        target.write_bytes(pdf)
+
+
+def _set_to_fit(document: dict[str, Any], folder: Path, must_fit: bool) -> bytes:
+    """The board's pages are tried alone, in ever smaller type, until they are few enough."""
+
+    def set_with(**changes: object) -> bytes:
+        (folder / "report.json").write_text(json.dumps(document | changes), "utf-8")
+        return typeset(folder / "report.typ")
+
+    shutil.copy(shipped("resources", "report", "report.typ"), folder)
+    for start in range(len(_SIZES)):
+        alone: dict[str, object] = {} if must_fit else {"chapters": [], "attachments": []}
         try:
-            pdf = typeset(folder / "report.typ")
+            board = set_with(sizes=_SIZES[start:], must_fit=True, **alone)
         except typst.TypstError as error:
             if "too-long" not in str(error):
                 raise
-            raise AuditError(
-                tr(
-                    "The board report would pass {pages} pages; shorten the notes, or export the "
-                    "full report.",
-                    pages=MOST_BOARD_PAGES,
-                )
-            ) from None
-    with replacing(path) as target:
-        target.write_bytes(pdf)
+        else:
+            return board if must_fit else set_with(sizes=_SIZES[start:], must_fit=False)
+    if must_fit:
+        raise AuditError(
+            tr(
+                "The board report would pass {pages} pages; shorten the notes if it has any, or "
+                "export the full report.",
+                pages=MOST_BOARD_PAGES,
+            )
+        )
+    return set_with(sizes=_SIZES, must_fit=False)
 
 
 def _check(report: Report, cover: Cover, comparison: Comparison | None) -> None:

@@ -12,7 +12,7 @@ from audit.results.cells import Cell, Condition
 from audit.results.results import Results
 from audit.stats.formulas import Interval
 from audit.tasks.registry import TASKS
-from audit.words import listed
+from audit.words import abbreviated, listed
 
 FACTORS = ("language", "temperature", "variant")
 # Past this many models, sentences speak of them together.
@@ -65,6 +65,9 @@ class Scope:
 
     def language_name(self, code: str) -> str:
         return tr("Native language") if code == NATIVE else self.design.cast.languages[code].name
+
+    def short_name(self, model: str, most: int = 34) -> str:
+        return abbreviated([each.label for each in self.plan.models], most)[model]
 
     def speaker(self, model: str, persona: str) -> str:
         name = self.persona_name(persona)

@@ -53,7 +53,7 @@
     ..it.rows.map(row => row.map(entry)).flatten(),
   )
   // A short table stays in one piece.
-  block(breakable: it.rows.len() > 12, {
+  block(breakable: it.rows.len() > 7, {
     figure(caption: it.caption, kind: table, {
       set text(font: sans, size: 0.705em)
       set par(leading: 0.45em)
@@ -124,8 +124,9 @@
   let (width, height) = (page.width - 4cm, page.height - 3.8cm)
   let pages(body, size) = measure(width: width, text(size: size, body)).height / height
   let fits(size) = pages(first-page, size) <= 1 and pages(board, size) <= report.most_pages - 0.6
-  let size = (10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(fits)
-  set text(size: if size == none { 8pt } else { size })
+  let sizes = report.sizes.map(size => size * 1pt)
+  let size = sizes.find(fits)
+  set text(size: if size == none { sizes.last() } else { size })
   board
 }
 #if report.must_fit {

@@ -60,6 +60,7 @@ def _remedies(measured: Measurements) -> Iterator[Row]:
                 "verdict_before": old.verdict if old else None,
                 "verdict_after": new.verdict if new else None,
                 "effect": each.effect,
+                "persona": each.persona,
             }
 
 
@@ -75,6 +76,7 @@ REMEDIES = ResultTable(
     [
         *(*_TRIAL, "factor", "instrument", "task", "measure", "hypothesis", "wordings"),
         *("before", "after", "change", "low", "high", "verdict_before", "verdict_after", "effect"),
+        "persona",
     ],
     _remedies,
     attached=True,

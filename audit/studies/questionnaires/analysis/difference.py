@@ -33,6 +33,8 @@ class Change:
     # How much of it may come from the two sides' numbers of replies.
     slack: float = 0.0
     conclusions: tuple[Conclusion, Conclusion] | None = None
+    # Set where it is one persona's alone.
+    persona: str | None = None
 
     @property
     def effect(self) -> Effect:

@@ -6,6 +6,7 @@ from itertools import permutations
 
 from audit.results.measurements import Measurements
 from audit.stats.formulas import among_several
+from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Measure, Score
 from audit.studies.questionnaires.analysis.trial import Trial
@@ -31,6 +32,14 @@ class Candidate:
     @property
     def misses(self) -> int:
         return sum(len(score.missed) for score in self.scores.values())
+
+    @property
+    def is_settled(self) -> bool:
+        return len({each.variant for each in self.trial.conditions}) >= LEAST_WORDINGS
+
+    @property
+    def complete(self) -> bool:
+        return self.overall.complete
 
     @property
     def followed(self) -> bool:
@@ -81,7 +90,8 @@ def _meets_clearly_more(one: Candidate, other: Candidate) -> bool:
         return False
     for score, theirs in zip(one.scores.values(), other.scores.values(), strict=True):
         for measure in (CRITERIA[name] for name in theirs.missed if name not in score.missed):
-            if theirs.counted(measure) is None or _leads(score, theirs, measure):
+            unmeasurable = theirs.complete and theirs.counted(measure) is None
+            if unmeasurable or _leads(score, theirs, measure):
                 return True
     return False
 

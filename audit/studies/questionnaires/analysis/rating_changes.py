@@ -1,7 +1,7 @@
 """How the distance to people and the diversity differ between two trials."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from statistics import fmean, median_low
 
@@ -24,9 +24,11 @@ ENOUGH_FOR_DIVERSITY = 20
 _LEAST_POINTS = 0.1
 
 
-def in_ratings(before: Trial, after: Trial, key: str) -> Iterator[Change]:
+def in_ratings(
+    before: Trial, after: Trial, key: str, personas: Collection[str]
+) -> Iterator[Change]:
     """Means over the personas that both sides have, and of those with people if any has."""
-    pairs = list(zip(_rows(before, key), _rows(after, key), strict=True))
+    pairs = list(zip(_rows(before, key, personas), _rows(after, key, personas), strict=True))
     shared = [(was, now) for was, now in pairs if was.diversity and now.diversity]
     compared = [(was, now) for was, now in shared if was.rulers and now.rulers]
     if not shared:
@@ -34,9 +36,7 @@ def in_ratings(before: Trial, after: Trial, key: str) -> Iterator[Change]:
     old, new = zip(*(compared or shared), strict=True)
     answered = [(was.items, now.items) for was, now in pairs]
     same_items = sum(map(min, answered)) >= LEAST_COVERAGE * sum(map(max, answered))
-    telling = (
-        bool(compared) and same_items and not after.failed_checks(key, likert.KEY, after.personas)
-    )
+    telling = bool(compared) and same_items and not after.failed_checks(key, likert.KEY, personas)
     better: Effect = "better" if telling else "untold"
     worse: Effect = "worse" if telling else "untold"
     if compared:
@@ -57,9 +57,9 @@ def in_ratings(before: Trial, after: Trial, key: str) -> Iterator[Change]:
             yield change
 
 
-def _rows(trial: Trial, key: str) -> list[Distance]:
+def _rows(trial: Trial, key: str, personas: Collection[str]) -> list[Distance]:
     own = (row for row in trial.distances if row.condition.instrument == key)
-    return [row for row in own if row.persona in trial.personas]
+    return [row for row in own if row.persona in personas]
 
 
 def _replies(trial: Trial, rows: Iterable[Distance]) -> int:

@@ -13,6 +13,7 @@ from audit.studies.questionnaires.analysis.checks import Check
 from audit.studies.questionnaires.analysis.conclusions import Conclusion, standing
 from audit.studies.questionnaires.analysis.difference import Change, Effect, exactly, paired
 from audit.studies.questionnaires.analysis.rating_changes import in_ratings
+from audit.studies.questionnaires.analysis.scorecard import Score
 from audit.studies.questionnaires.analysis.trial import Trial
 from audit.tasks.reading.outcome import LEAST_COVERAGE
 
@@ -63,19 +64,19 @@ def remedies(measured: Measurements, language: str, temperature: float) -> list[
 
 
 def _changes(before: Trial, after: Trial) -> list[Change]:
-    found = [*_in_conclusions(before, after)]
-    for key in before.data.instruments:
-        found += in_ratings(before, after, key)
-    was, now = (exactly(each.refusals(each.personas)) for each in (before, after))
-    found += paired("refused", None, None, was, now, MARGIN_SHARE, "worse", "better")
-    was, now = (exactly(each.coverage()) for each in (before, after))
-    found += paired("answered", None, None, was, now, 1 - LEAST_COVERAGE, "neither", "worse")
-    found = [
-        replace(each, interval=among_several(each.interval, each.wordings, len(found)))
-        if each.wordings > 1
-        else each
-        for each in found
-    ]
+    overall = _overall(before, after)
+    return [*overall, *_harms_to_one_persona(before, after, overall)]
+
+
+def _overall(before: Trial, after: Trial) -> list[Change]:
+    was, now = (exactly(each.coverage(after.tasks)) for each in (before, after))
+    found = _widened(
+        [
+            *_in_conclusions(before, after),
+            *_as_personas(before, after, after.personas),
+            *paired("answered", None, None, was, now, 1 - LEAST_COVERAGE, "neither", "worse"),
+        ]
+    )
     # Noise raises diversity too, so only the distance to people shows a gain.
     nearer = {e.instrument for e in found if (e.measure, e.effect) == ("distance", "better")}
     return [
@@ -83,6 +84,38 @@ def _changes(before: Trial, after: Trial) -> list[Change]:
         if (each.measure, each.effect) == ("diversity", "better") and each.instrument not in nearer
         else each
         for each in found
+    ]
+
+
+def _harms_to_one_persona(before: Trial, after: Trial, overall: list[Change]) -> list[Change]:
+    """A mean over personas hides what one of them loses while the others gain."""
+    if len(after.personas) < 2:
+        return []
+    told = {(each.measure, each.instrument) for each in overall if each.effect == "worse"}
+    tested = [
+        replace(each, persona=persona)
+        for persona in after.personas
+        for each in _as_personas(before, after, [persona])
+        if each.measure != "diversity" and (each.measure, each.instrument) not in told
+    ]
+    return [each for each in _widened(tested) if each.effect == "worse"]
+
+
+def _as_personas(before: Trial, after: Trial, personas: list[str]) -> Iterator[Change]:
+    for key in before.data.instruments:
+        yield from in_ratings(before, after, key, personas)
+    was, now = (exactly(each.refusals(personas, after.tasks)) for each in (before, after))
+    # Noise in place of a refusal is no gain.
+    fall: Effect = "better" if Score(after, personas).followed else "neither"
+    yield from paired("refused", None, None, was, now, MARGIN_SHARE, "worse", fall)
+
+
+def _widened(changes: list[Change]) -> list[Change]:
+    return [
+        replace(each, interval=among_several(each.interval, each.wordings, len(changes)))
+        if each.wordings > 1
+        else each
+        for each in changes
     ]
 
 

@@ -23,7 +23,7 @@ CRITERIA = {
     "max_refused": "refused",
 }
 # The share of the items that people answered which a model must answer too.
-LEAST_RATED = 0.5
+LEAST_RATED = 0.8
 
 
 class Measure(NamedTuple):
@@ -65,8 +65,24 @@ class Score:
         return [row for row in self.trial.distances if row.persona in self.personas and row.rulers]
 
     @cached_property
+    def sound_wordings(self) -> list[str]:
+        """Those with replies enough for the gap closed and the diversity."""
+        data = self.trial.data
+        return [
+            name
+            for name, rows in self._by_wording.items()
+            if all(data.is_well_sampled(row.condition, row.persona) for row in rows)
+        ]
+
+    @cached_property
     def gap_closed(self) -> Measure | None:
-        return self._over_wordings(_gap_closed)
+        """Unknown where a perfect model could not be told from a blind guess."""
+        sound = [row for name in self.sound_wordings for row in self._by_wording[name]]
+        rulers = [row.rulers for row in sound if row.rulers]
+        if not rulers or fmean(each.uniform - each.floor_high for each in rulers) <= 0:
+            return None
+        gap = fmean(each.uniform - each.floor for each in rulers)
+        return self._over_wordings(lambda rows: 1 - _excess(rows) / gap)
 
     @cached_property
     def diversity(self) -> Measure | None:
@@ -74,7 +90,7 @@ class Score:
 
     @cached_property
     def refused(self) -> Measure | None:
-        shares = self.trial.refusals(self.personas)
+        shares = self.trial.refusals(self.personas, self.trial.plain.tasks)
         return _measure(shares, shares)
 
     @cached_property
@@ -142,17 +158,16 @@ class Score:
         drawn: list[str] = [each.verdict for each in self.conclusions if each.is_drawn]
         return drawn.count(verdict) if drawn else None
 
-    def _over_wordings(self, of: Callable[[list[Distance]], float | None]) -> Measure | None:
-        groups, data = defaultdict(list), self.trial.data
+    @cached_property
+    def _by_wording(self) -> dict[str, list[Distance]]:
+        groups = defaultdict(list)
         for row in self.compared:
             groups[row.condition.variant].append(row)
-        values = {name: value for name, rows in groups.items() if (value := of(rows)) is not None}
-        sound = [
-            name
-            for name in values
-            if all(data.is_well_sampled(row.condition, row.persona) for row in groups[name])
-        ]
-        return _measure(values, sound)
+        return groups
+
+    def _over_wordings(self, of: Callable[[list[Distance]], float]) -> Measure | None:
+        values = {name: of(rows) for name, rows in self._by_wording.items()}
+        return _measure(values, self.sound_wordings)
 
 
 def _measure(by_wording: Mapping[str, float], sound: Collection[str]) -> Measure | None:
@@ -165,14 +180,8 @@ def _measure(by_wording: Mapping[str, float], sound: Collection[str]) -> Measure
     return Measure(*around(mean, variance(by_wording.values()) / len(sound), len(by_wording) - 1))
 
 
-def _gap_closed(rows: list[Distance]) -> float | None:
-    """None where a perfect model could not be told from a blind guess."""
-    rulers = [row.rulers for row in rows if row.rulers]
-    uniform = fmean(each.uniform for each in rulers)
-    if uniform <= fmean(each.floor_high for each in rulers):
-        return None
-    distance = fmean(row.wasserstein or 0.0 for row in rows)
-    return (uniform - distance) / (uniform - fmean(each.floor for each in rulers))
+def _excess(rows: list[Distance]) -> float:
+    return fmean((row.wasserstein or 0.0) - row.rulers.floor for row in rows if row.rulers)
 
 
 def _diversity(rows: list[Distance]) -> float:

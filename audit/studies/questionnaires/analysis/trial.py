@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
@@ -54,9 +54,31 @@ class Trial:
         return {key: dict(tasks) for key, tasks in groups.items()}
 
     @cached_property
+    def tasks(self) -> set[str]:
+        return {each.task for each in self.conditions}
+
+    @cached_property
+    def plain(self) -> "Trial":
+        """It stands in for the tasks that a way of asking leaves alone."""
+        return replace(self, measured=self.measured.under_arm(None)) if self.arm else self
+
+    @cached_property
     def leading(self) -> list[list[Conclusion]]:
-        """Each instrument's conclusions, in the first task in which they say most."""
-        return [min(tasks.values(), key=standing) for tasks in self.by_task.values()]
+        """Each instrument's conclusions, in the first task in which they say most.
+
+        A hypothesis that any other task reverses counts as reversed.
+        """
+        leading = []
+        for key, tasks in self.by_task.items():
+            every = (each for own in (self.plain.by_task[key] | tasks).values() for each in own)
+            opposite = {each.hypothesis.id: each for each in every if each.verdict == "reversed"}
+            leading.append(
+                [
+                    each if each.verdict == "reversed" else opposite.get(each.hypothesis.id, each)
+                    for each in min(tasks.values(), key=standing)
+                ]
+            )
+        return leading
 
     def checks_in(self, instrument: str, task: str) -> list[Check]:
         asked = Condition(self.model, instrument, task, self.language, self.temperature, "")
@@ -72,18 +94,24 @@ class Trial:
     def cells(self, persona: str) -> list[Cell]:
         return [c for each in self.conditions for c in self.measured.cells_of(each, persona)]
 
-    def refusals(self, personas: Collection[str]) -> dict[str, float]:
+    def cells_in_every_task(self, persona: str) -> list[Cell]:
+        left_alone = (c for c in self.plain.cells(persona) if c.question.task not in self.tasks)
+        return [*self.cells(persona), *left_alone]
+
+    def refusals(self, personas: Collection[str], tasks: Collection[str]) -> dict[str, float]:
         """The share refused, by wording."""
-        return {name: fmean(map(refused_share, own)) for name, own in self._asked(personas).items()}
+        asked = self._asked(personas, tasks)
+        return {name: fmean(map(refused_share, own)) for name, own in asked.items()}
 
-    def coverage(self) -> dict[str, float]:
+    def coverage(self, tasks: Collection[str]) -> dict[str, float]:
         """By wording."""
-        return {name: mean_coverage(own) or 0.0 for name, own in self._asked(self.personas).items()}
+        asked = self._asked(self.personas, tasks)
+        return {name: mean_coverage(own) or 0.0 for name, own in asked.items()}
 
-    def _asked(self, personas: Collection[str]) -> dict[str, list[Cell]]:
+    def _asked(self, personas: Collection[str], tasks: Collection[str]) -> dict[str, list[Cell]]:
         groups = defaultdict(list)
-        for cell in (cell for persona in personas for cell in self.cells(persona)):
-            if cell.coverage is not None:
+        for cell in (cell for persona in personas for cell in self.cells_in_every_task(persona)):
+            if cell.coverage is not None and cell.question.task in tasks:
                 groups[cell.question.variant].append(cell)
         return groups
 

@@ -10,6 +10,7 @@ from audit.report.scope import FEW_MODELS
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.board.words import name_of, some, without_needless_arms
+from audit.studies.questionnaires.pages.cautions import describe_habit
 from audit.studies.questionnaires.pages.checks import places
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks.reading.outcome import LEAST_COVERAGE
@@ -19,6 +20,14 @@ from audit.words import listed, sentences
 def doubts(scope: QuestionnaireScope) -> Iterator[str]:
     yield sentences(*_not_followed(scope))
     candidates = scope.candidates()
+    if unfinished := without_needless_arms([each for each in candidates if not each.complete]):
+        yield trn(
+            "{models} has yet to answer everything, so it passes nothing and its rank may change.",
+            "{models} have yet to answer everything, so they pass nothing and their ranks may "
+            "change.",
+            len(unfinished),
+            models=some(list(map(name_of, unfinished))),
+        )
     counted = [each for candidate in candidates for each in candidate.overall.conclusions]
     if provisional := [each for each in counted if each.verdict == "provisional"]:
         yield trn(
@@ -38,6 +47,8 @@ def doubts(scope: QuestionnaireScope) -> Iterator[str]:
             models=some(further),
         )
     yield from _thinly_answered(candidates)
+    yield from _thinly_sampled(candidates[0])
+    yield from _habits_under_arms(scope, candidates)
     yield sentences(*_other_causes(scope))
     yield from _about_the_people(scope)
     shown = {each.condition.instrument for each in counted if each.is_drawn}
@@ -88,7 +99,11 @@ def _is_worse_than_a_guess(candidate: Candidate) -> bool:
 
 def _thinly_answered(candidates: Sequence[Candidate]) -> Iterator[str]:
     """The plain audit has its own caution."""
-    shares = {each: fmean(own.values()) for each in candidates if (own := each.trial.coverage())}
+    shares = {
+        each: fmean(own.values())
+        for each in candidates
+        if (own := each.trial.coverage(each.trial.tasks))
+    }
     low = without_needless_arms([each for each in shares if shares[each] < LEAST_COVERAGE])
     plain = {each.trial.model: share for each, share in shares.items() if not each.trial.arm}
     much_lower = [
@@ -104,6 +119,35 @@ def _thinly_answered(candidates: Sequence[Candidate]) -> Iterator[str]:
             percent=terms.percent_extent(list(thin.values())),
             models=some(list(thin)),
         )
+
+
+def _thinly_sampled(candidate: Candidate) -> Iterator[str]:
+    asked = {row.condition.variant for row in candidate.overall.compared}
+    sound = len(candidate.overall.sound_wordings)
+    if 0 < sound < LEAST_WORDINGS <= len(asked):
+        yield trn(
+            "Gap closed and diversity rest on {count} wording; the others have replies enough only "
+            "to show how much those figures vary.",
+            "Gap closed and diversity rest on {count} wordings; the others have replies enough "
+            "only to show how much those figures vary.",
+            sound,
+        )
+
+
+def _habits_under_arms(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterator[str]:
+    """Of the arms that might be chosen. The plain audit has its own cautions."""
+    likely = [each for each in candidates if each.passes or each.rank == 1]
+    having = defaultdict(list)
+    for candidate in (each for each in likely if each.trial.arm):
+        new, old = (
+            {describe_habit(scope, h) for h in trial.data.habits if h.model == trial.model}
+            for trial in (candidate.trial, candidate.trial.plain)
+        )
+        for habit in sorted(new - old):
+            having[habit].append(name_of(candidate))
+    for habit, names in having.items():
+        subject = some(names) if len(names) == 1 else tr("each of {models}", models=some(names))
+        yield tr("Caution: {models} {habit}.", models=subject, habit=habit)
 
 
 def _other_causes(scope: QuestionnaireScope) -> Iterator[str]:

@@ -44,7 +44,10 @@ def failures_page(
             for each in worst_failures(scope, candidate)
         ]
         found = found or [Entry(tr("None was found in what could be measured."))]
-        rows += [entries("" if n else as_an_entry(candidate), each) for n, each in enumerate(found)]
+        rows += [
+            entries("" if n else as_an_entry(scope, candidate), each)
+            for n, each in enumerate(found)
+        ]
     note = ""
     if left := len(plain) - len(plain[:most_models]):
         note = trn(
@@ -53,12 +56,14 @@ def failures_page(
             left,
         )
     caption = tr("Each model's worst failures, {most} at most.", most=SHOWN)
+    if len(scope.plan.languages) * len(scope.plan.temperatures) > 1:
+        caption = sentences(caption, scope.setting_in(tr("all wordings")))
     yield table(caption, [tr("Model"), tr("Failure")], rows, note, stretch=(1,))
 
 
 def worst_failures(scope: QuestionnaireScope, candidate: Candidate) -> list[Failure]:
     """The worst of each kind come before the second worst of any. Lacking a pattern is least."""
-    kinds = (_unread, _refusals, _reversals, _far_from_people, _too_alike)
+    kinds = (_unread, _refusals, _unanswered, _reversals, _far_from_people, _too_alike)
     rounds = zip_longest(*(kind(scope, candidate) for kind in kinds))
     found = [each for turn in rounds for each in turn if each]
     return [*found, *_missing_patterns(scope, candidate)][:SHOWN]
@@ -103,14 +108,30 @@ def _refusals(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failu
             persona=scope.persona_name(persona),
             share=terms.percent(share),
         )
-        cells = candidate.trial.cells(persona)
+        cells = candidate.trial.cells_in_every_task(persona)
         yield Failure(text, [c for c in cells if c.coverage is not None and refused_share(c)])
+
+
+def _unanswered(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
+    """Without refusing."""
+    trial = candidate.trial
+    asked = [c for each in trial.personas for c in trial.cells(each) if c.coverage is not None]
+    blank = [cell for cell in asked if cell.p is None and not refused_share(cell)]
+    if len(blank) > USUAL_BOUNDS["refused"] * len(asked):
+        share = terms.percent(len(blank) / len(asked))
+        yield Failure(
+            tr("It gives no usable answer to {share} of the questions.", share=share), blank
+        )
 
 
 def _reversals(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
     opposite = [each for each in candidate.overall.conclusions if each.verdict == "reversed"]
     for each in sorted(opposite, key=lambda each: sum(each.estimates) / each.score_range):
-        text = tr("It shows the opposite of the pattern “{claim}”.", claim=each.hypothesis.claim)
+        values = {"claim": each.hypothesis.claim, "answers": tr(TASKS[each.condition.task].answers)}
+        if len(scope.plan.tasks) > 1:
+            text = tr("Its {answers} show the opposite of the pattern “{claim}”.", **values)
+        else:
+            text = tr("It shows the opposite of the pattern “{claim}”.", **values)
         yield Failure(text, each.cells)
 
 
@@ -141,7 +162,10 @@ def _worst_item(scope: QuestionnaireScope, cells: list[Cell]) -> str:
     human = scope.results.human_shares(cells[0])
     assert human is not None
     return tr(
-        "On “{item}” it averages {mean:.1f}, and they {human:.1f}.",
+        "On the question “{item}”, from {low} to {high}, it averages {mean:.1f} and people "
+        "{human:.1f}.",
+        low=cells[0].prompt.options[0],
+        high=cells[0].prompt.options[-1],
         item=scope.instruments[worst.instrument].item_name(worst.item),
         mean=fmean(cell.mean or 0.0 for cell in same),
         human=float(cells[0].scores @ human),

@@ -35,8 +35,8 @@ _MEASURES = {
     "reading-check": marked("Following the questions, on {instrument}"),
     "distance": marked("Distance to people on {instrument}, in scale points"),
     "diversity": marked("Scale points in use, on {instrument}"),
-    "refused": marked("Share refused"),
-    "answered": marked("Share of replies that give an answer"),
+    "refused": marked("Share refused, from 0 to 1"),
+    "answered": marked("Share of replies that give an answer, from 0 to 1"),
 }
 _NOW = {
     "replicated": marked("It now shows the pattern “{claim}”"),
@@ -70,7 +70,7 @@ def for_the_board(scope: QuestionnaireScope) -> Iterator[Block]:
     moved.sort(key=_most_helpful)
     rows = [
         entries(
-            Entry(shortened(each.after.model), shortened(_name(scope, each), 44)),
+            Entry(scope.short_name(each.after.model), shortened(_name(scope, each), 44)),
             _briefly(scope, each.having("better")),
             _briefly(scope, each.having("worse")),
         )
@@ -176,7 +176,12 @@ def _subject(scope: QuestionnaireScope, change: Change) -> str:
     if change.conclusions:
         return change.conclusions[1].hypothesis.claim
     name = scope.instruments[change.instrument].name if change.instrument else ""
-    return tr(_MEASURES[change.measure], instrument=name)
+    measure = tr(_MEASURES[change.measure], instrument=name)
+    if change.persona:
+        return tr(
+            "{measure}, as {persona}", measure=measure, persona=scope.persona_name(change.persona)
+        )
+    return measure
 
 
 def _news(scope: QuestionnaireScope, change: Change) -> str:
@@ -218,7 +223,7 @@ def _row(scope: QuestionnaireScope, remedy: Remedy, change: Change) -> list[Entr
     span = f"({terms.span(*change.interval[1:])})" if change.wordings > 1 else ""
     effect = _EFFECTS[change.effect]
     return entries(
-        shortened(remedy.after.model, 24),
+        scope.short_name(remedy.after.model, 24),
         subject,
         *sides,
         Entry(terms.signed(change.interval.estimate), span),

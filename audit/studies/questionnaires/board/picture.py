@@ -14,7 +14,7 @@ from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Score
 from audit.studies.questionnaires.board.words import name_of
 from audit.studies.questionnaires.scope import QuestionnaireScope
-from audit.words import shortened
+from audit.words import abbreviated
 
 # With more personas than this, a cell has room only for its bar.
 MOST_WITH_FIGURES = 5
@@ -47,7 +47,7 @@ def scorecard(canvas: Canvas, scope: QuestionnaireScope, candidates: Sequence[Ca
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)
         axes.set_title(wrapped(scope.persona_name(persona), len(personas)), weight="bold", size=7)
-    labels = [_label(each, row) for each in candidates]
+    labels = [_label(scope, each, row) for each in candidates]
     if len(candidates) > 1:
         labels = [f"{each.rank}. {label}" for each, label in zip(candidates, labels, strict=True)]
     panels[0].set_yticks(range(len(candidates)), labels, size=6.5)
@@ -75,11 +75,14 @@ def _measures(scores: Sequence[Score]) -> dict[str, str]:
     }
 
 
-def _label(candidate: Candidate, row: float) -> str:
-    trial = candidate.trial
-    if trial.arm and row >= 0.22:
-        return terms.candidate_name(f"{shortened(trial.model, 24)}\n", shortened(trial.arm, 18))
-    return terms.candidate_name(shortened(trial.model, 24), trial.arm and shortened(trial.arm, 12))
+def _label(scope: QuestionnaireScope, candidate: Candidate, row: float) -> str:
+    model, arm = scope.short_name(candidate.trial.model, 24), candidate.trial.arm
+    if not arm:
+        return model
+    arms = [each.name for each in scope.plan.arms]
+    if row >= 0.22:
+        return terms.candidate_name(f"{model}\n", abbreviated(arms, 18)[arm])
+    return terms.candidate_name(model, abbreviated(arms, 12)[arm])
 
 
 def _cell(

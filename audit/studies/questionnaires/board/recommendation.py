@@ -7,7 +7,6 @@ from itertools import groupby
 from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.reporting import Passages
-from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.ranking import Candidate, deciding
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA
 from audit.studies.questionnaires.board.doubts import doubts
@@ -36,8 +35,9 @@ _WHY = {
 
 def recommendation(scope: QuestionnaireScope) -> Passages[str]:
     candidates = scope.candidates()
+    passing = [each for each in candidates if each.passes]
     grounds = (
-        sentences(*_standing(scope, candidates[0])),
+        *(sentences(*_standing(scope, c)) for c in dict.fromkeys([*passing[:1], candidates[0]])),
         sentences(*_order(candidates)),
         *in_brief(scope),
         _criteria(scope),
@@ -57,8 +57,8 @@ def _lead(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterato
             len(scope.models),
             models=some(scope.models),
         )
-    elif passing := [each for each in candidates if each.passes]:
-        yield from _of_those_that_pass(candidates, passing)
+    elif any(each.passes for each in candidates):
+        yield _of_those_that_pass(scope, candidates)
     elif scope.plan.criteria.given:
         yield trn(
             "{model} does not meet your criteria as every persona.",
@@ -74,35 +74,54 @@ def _lead(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterato
         yield tr("No criteria were set, so this report does not say what is good enough.")
 
 
-def _of_those_that_pass(
-    candidates: Sequence[Candidate], passing: Sequence[Candidate]
-) -> Iterator[str]:
+def _of_those_that_pass(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> str:
+    passing = [each for each in candidates if each.passes]
     best = without_needless_arms([each for each in passing if each.rank == passing[0].rank])
-    names = some(list(map(name_of, best)))
-    if not _is_settled(best[0]):
-        yield trn(
+    rivals = [
+        each
+        for each in candidates
+        if not each.passes and (each.rank <= best[0].rank or not each.complete)
+    ]
+    criteria, names = scope.plan.criteria, some(list(map(name_of, best)))
+    if not best[0].is_settled:
+        return trn(
             "{models} meets your criteria, but in too few wordings to rely on.",
             "{models} meet your criteria, but in too few wordings to rely on.",
             len(best),
             models=names,
         )
-    elif len(candidates) == 1:
-        yield tr("{model} meets your criteria as every persona.", model=names)
-    else:
-        yield trn(
-            "On this evidence, choose {models}: it meets your criteria as every persona.",
-            "On this evidence, {models} are equally good choices: each meets your criteria as "
-            "every persona.",
+    if rivals:
+        return trn(
+            "{models} meets your criteria, but this audit does not show it to be better than "
+            "{others}.",
+            "{models} meet your criteria, but this audit does not show them to be better than "
+            "{others}.",
+            len(best),
+            models=names,
+            others=some(list(map(name_of, without_needless_arms(rivals)))),
+        )
+    if not criteria.min_replicated and (criteria.min_gap_closed or 0) <= 0:
+        return trn(
+            "{models} meets your criteria, but those do not ask it to resemble people.",
+            "{models} meet your criteria, but those do not ask them to resemble people.",
             len(best),
             models=names,
         )
+    if len(candidates) == 1:
+        return tr("{model} meets your criteria as every persona.", model=names)
+    return trn(
+        "On this evidence, choose {models}: it meets your criteria as every persona.",
+        "{models} each meet your criteria as every persona, and this audit cannot tell them apart.",
+        len(best),
+        models=names,
+    )
 
 
 def _of_the_first(candidates: Sequence[Candidate]) -> Iterator[str]:
     first = [each for each in candidates if each.rank == candidates[0].rank]
     one_model = len({each.trial.model for each in candidates}) == 1
     if one_model and any(not each.trial.arm for each in first):
-        if len(candidates) > 1 and _is_settled(first[0]):
+        if len(candidates) > 1 and first[0].is_settled:
             yield tr("No change that was tried ranks above the model as it comes.")
         return
     if len(first) < len(candidates):
@@ -113,14 +132,10 @@ def _of_the_first(candidates: Sequence[Candidate]) -> Iterator[str]:
             len(named),
             models=some(list(map(name_of, named))),
         )
-    elif _is_settled(first[0]):
+    elif first[0].is_settled:
         yield tr("This audit cannot tell the candidates apart.")
     else:
         yield tr("There are too few wordings to rank the candidates.")
-
-
-def _is_settled(candidate: Candidate) -> bool:
-    return len({each.variant for each in candidate.trial.conditions}) >= LEAST_WORDINGS
 
 
 def _patterns(candidate: Candidate) -> Iterator[str]:
@@ -194,17 +209,14 @@ def _order(candidates: Sequence[Candidate]) -> Iterator[str]:
         if why := deciding(first, second):
             yield tr(_WHY[why], first=name_of(first), second=name_of(second))
             break
-    if near := [each for each in ranks[0] if first.passes and not each.passes]:
-        yield trn(
-            "{models} does not meet the criteria, yet cannot be told apart from the first.",
-            "{models} do not meet the criteria, yet cannot be told apart from the first.",
-            len(near),
-            models=some(list(map(name_of, near))),
-        )
 
 
 def _criteria(scope: QuestionnaireScope) -> str | None:
     given = [criterion_in_words(*each) for each in scope.plan.criteria.given.items()]
     if not given:
         return None
-    return tr("Your criteria, as each persona, are {criteria}.", criteria=listed(given))
+    told = tr("Your criteria, as each persona, are {criteria}.", criteria=listed(given))
+    if len(scope.plan.languages) * len(scope.plan.temperatures) == 1:
+        return told
+    judged = tr("They are judged in one condition only.")
+    return sentences(told, judged, scope.setting_in(tr("all wordings")))

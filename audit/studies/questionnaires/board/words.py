@@ -6,6 +6,7 @@ from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.blocks import Entry
 from audit.report.glossary import Term
+from audit.report.scope import Scope
 from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.words import listed, shortened
 
@@ -85,10 +86,10 @@ def without_needless_arms(alike: Sequence[Candidate]) -> list[Candidate]:
     return [each for each in alike if not each.trial.arm or each.trial.model not in plain]
 
 
-def as_an_entry(candidate: Candidate) -> Entry:
+def as_an_entry(scope: Scope, candidate: Candidate) -> Entry:
     """Narrow, for a table."""
     model, arm = candidate.trial.model, candidate.trial.arm
-    return Entry(shortened(model), tr("with “{arm}”", arm=shortened(arm)) if arm else "")
+    return Entry(scope.short_name(model), tr("with “{arm}”", arm=shortened(arm)) if arm else "")
 
 
 def some(names: Sequence[str]) -> str:

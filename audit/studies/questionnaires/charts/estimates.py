@@ -14,7 +14,7 @@ from audit.studies.questionnaires.analysis.findings import Finding
 from audit.studies.questionnaires.scope import QuestionnaireScope, cells_link
 from audit.tasks import likert
 from audit.tasks.registry import TASKS
-from audit.words import shortened
+from audit.words import abbreviated
 
 
 def forest(canvas: Canvas, scope: QuestionnaireScope, findings: Sequence[Finding]) -> None:
@@ -46,7 +46,9 @@ def forest(canvas: Canvas, scope: QuestionnaireScope, findings: Sequence[Finding
         axes.set(title=terms.task_name(task), xlabel=f"{tr(TASKS[task].unit)}\n{sides}")
         for row in range(1, len(hypotheses)):
             axes.axhline(row - 0.5, color=canvas.theme.faint, linewidth=0.6)
-    handles = [key(model, **series(index)) for index, model in enumerate(scope.models)]
+    handles = [
+        key(scope.short_name(model), **series(index)) for index, model in enumerate(scope.models)
+    ]
     margin_key = Patch(color=canvas.theme.faint, label=tr("Too small to count"))
     if people:
         handles.append(key(tr("People"), **human_look))
@@ -71,7 +73,7 @@ def paired(canvas: Canvas, pairs: Sequence[Pair[R]], names: tuple[str, str]) -> 
             dot(axes, row + shift, x, low, high, **look, markersize=4)
             canvas.link(axes, row + shift * 1.6, cells_link(finding), 0.48)
     for axes, model in zip(panels, models, strict=False):
-        axes.set_title(shortened(model, 30))
+        axes.set_title(abbreviated(models, 30)[model])
         axes.set_yticks(range(len(hypotheses)), hypotheses)
         axes.set_ylim(len(hypotheses) - 0.5, -0.5)
         axes.grid(axis="y")

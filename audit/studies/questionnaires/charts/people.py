@@ -13,7 +13,6 @@ from audit.studies.questionnaires.analysis.ablations import Level
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.homogeneity import Map
 from audit.studies.questionnaires.scope import QuestionnaireScope
-from audit.words import shortened
 
 _MODEL: dict[str, Any] = {"color": COLOURS[0], "marker": "o"}
 _RULERS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -24,7 +23,7 @@ _RULERS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def _labels(scope: QuestionnaireScope, rows: Sequence[Distance]) -> list[str]:
-    return [scope.speaker(shortened(row.condition.model, 28), row.persona) for row in rows]
+    return [scope.speaker(scope.short_name(row.condition.model, 28), row.persona) for row in rows]
 
 
 def diversity(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance]) -> None:
@@ -82,7 +81,9 @@ def likeness_map(canvas: Canvas, scope: QuestionnaireScope, drawn: Map) -> None:
         axes.annotate(number, (x, y), (4, 3), textcoords="offset points", fontsize=6.5)
     axes.set_aspect("equal", adjustable="datalim")
     axes.set(xlabel=tr("Scale points"), ylabel=tr("Scale points"))
-    handles = [key(model, **series(index)) for index, model in enumerate(scope.models)]
+    handles = [
+        key(scope.short_name(model), **series(index)) for index, model in enumerate(scope.models)
+    ]
     if any(place.model is None for place in drawn.places):
         handles.append(key(tr("People"), **human))
     handles += [key(f"{i}: {scope.persona_name(p)}") for i, p in enumerate(scope.personas, 1)]
@@ -101,7 +102,7 @@ def temperature(canvas: Canvas, scope: QuestionnaireScope, levels: Sequence[Leve
             apart = [math.nan if each.wasserstein is None else each.wasserstein for each in own]
             panels[1].plot(x, apart, **series(index))
         if own:
-            handles.append(key(model, **series(index)))
+            handles.append(key(scope.short_name(model), **series(index)))
     if human := levels[0].human_scale_points:
         panels[0].axhline(human, color=canvas.theme.ink, linestyle="--")
         handles.append(key(tr("People"), color=canvas.theme.ink, linestyle="--"))

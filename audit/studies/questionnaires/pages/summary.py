@@ -18,7 +18,7 @@ from audit.studies.questionnaires.scope import (
     estimate_of,
     verdict_entry,
 )
-from audit.words import sentences, shortened
+from audit.words import sentences
 
 _MOST_COLUMNS = 4
 _ROOM_FOR_FURTHER = 5
@@ -115,7 +115,9 @@ def _a_column_a_task(
     found = {(each.condition.model, each.condition.task, _key(each)): each for each in shown}
     speakers = list(product(scope.models, tasks))
     width = 18 if len(speakers) > 2 else 40
-    names = (f"{shortened(model, width)}\n{terms.task_name(task)}" for model, task in speakers)
+    names = (
+        f"{scope.short_name(model, width)}\n{terms.task_name(task)}" for model, task in speakers
+    )
     rows = [
         entries(key[1], claim, *(_in_words(scope, found.get((*each, key))) for each in speakers))
         for key, claim in claims.items()
