@@ -43,8 +43,12 @@ D = TypeVar("D", bound=Document)
 _ID = re.compile(r"[^\W_][\w.-]{0,79}")
 
 
+def is_id(name: str) -> bool:
+    return bool(_ID.fullmatch(name))
+
+
 def check_id(name: str) -> str:
-    if not _ID.fullmatch(name):
+    if not is_id(name):
         raise ValueError(
             tr("'{name}' is not a usable name; use letters, digits and hyphens", name=name)
         )
@@ -53,7 +57,7 @@ def check_id(name: str) -> str:
 
 def check_name(name: str) -> str:
     """`check_id` for a name that was typed, not read from a document."""
-    if not _ID.fullmatch(name):
+    if not is_id(name):
         raise AuditError(
             tr("'{name}' is not a usable name; use letters, digits and hyphens.", name=name)
         )
@@ -86,12 +90,16 @@ def encoding_of(raw: bytes, source: Path) -> str:
 
 
 def read_document(path: Path, kind: type[D]) -> D:
+    return validate(read_fields(path), kind, str(path))
+
+
+def read_fields(path: Path) -> dict[str, Any]:
     raw = read_bytes(path)
     try:
         text = raw.decode(encoding_of(raw, path))
     except UnicodeError:
         raise _not_text(path) from None
-    return parse_document(text, kind, str(path))
+    return fields_in(text, str(path))
 
 
 def _not_text(source: Path) -> AuditError:
@@ -100,9 +108,9 @@ def _not_text(source: Path) -> AuditError:
     )
 
 
-def parse_document(text: str, kind: type[D], source: str) -> D:
+def fields_in(text: str, source: str) -> dict[str, Any]:
     try:
-        fields = tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
+        return tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
     except tomllib.TOMLDecodeError as error:
         raise AuditError(
             tr(
@@ -111,7 +119,6 @@ def parse_document(text: str, kind: type[D], source: str) -> D:
                 reason=error,
             )
         ) from error
-    return validate(fields, kind, source)
 
 
 def validate(fields: Mapping[str, Any], kind: type[D], source: str) -> D:

@@ -1,7 +1,7 @@
 """Lists, durations and shortened texts, for the placeholders of messages."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import takewhile
 
 from audit.i18n import tr, trn
@@ -19,6 +19,14 @@ def listed(names: Iterable[str]) -> str:
     """'a', 'a and b', 'a, b and c'."""
     *others, last = list(names) or [""]
     return tr("{others} and {last}", others=", ".join(others), last=last) if others else last
+
+
+def some(names: Sequence[str], most: int = 4) -> str:
+    """Listed if they are few, and else the first of them and how many others."""
+    if len(names) <= most:
+        return listed(names)
+    shown = names[: most - 1]
+    return listed([*shown, trn("{count} other", "{count} others", len(names) - len(shown))])
 
 
 def alternatives(names: Iterable[str]) -> str:
@@ -57,7 +65,7 @@ def abbreviated(names: Collection[str], most: int) -> dict[str, str]:
     ]
     for way in ways:
         short = {name: name if len(name) <= most else shortened(way(name), most) for name in names}
-        if len(set(short.values())) == len(names):
+        if len(set(short.values())) == len(short):
             return short
     return {name: name for name in names}
 

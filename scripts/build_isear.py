@@ -9,6 +9,7 @@ from pathlib import Path
 from audit.files import shipped
 from audit.studies.questionnaires.baseline import save_baseline
 from audit.studies.questionnaires.importing.survey import Survey
+from audit.tabular import Overrides, read_table
 
 SOURCE = (
     "ISEAR, by Klaus Scherer and Harald Wallbott, University of Geneva: 2,921 students in 37 "
@@ -18,7 +19,7 @@ SOURCE = (
 
 
 def main(path: Path) -> None:
-    survey = Survey(path, "isear")
+    survey = Survey.of(read_table(path, Overrides()), "isear")
     baseline = survey.baseline(survey.preview(survey.propose().mapping), "isear", SOURCE)
     save_baseline(baseline, shipped("resources", "baselines", "isear.json"))
     print(f"{len(baseline.groups)} countries", *baseline.notes, sep="\n")

@@ -54,6 +54,7 @@ _group(
     "humans",
     "Bring in real people's answers.",
     questionnaires.import_,
+    questionnaires.download,
     questionnaires.show,
     questionnaires.attach,
 )

@@ -63,6 +63,7 @@ def _library() -> str:
         INSTRUMENTS,
         LANGUAGES,
         PERSONAS,
+        STATEMENT_WORDINGS,
         Shelf,
         rewordings,
         wordings,
@@ -72,7 +73,7 @@ def _library() -> str:
     from audit.studies.questionnaires import baseline_names, load_baseline
 
     shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS, CORPUS_WORDINGS, FRAMES]
-    shelves += [ARMS, ASKING_WORDINGS]
+    shelves += [ARMS, ASKING_WORDINGS, STATEMENT_WORDINGS]
     for shelf in shelves + [of(key) for key in INSTRUMENTS.ids() for of in (wordings, rewordings)]:
         for key in shelf.ids():
             shelf.load(key)

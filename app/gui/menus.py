@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from app.gui import files
 from app.gui.theme import THEMES
-from app.gui.views.design import DesignView
 from app.gui.views.imports import Imports
+from app.gui.views.library import Library
 from app.gui.views.results import ResultsView
 from audit.engine import glossary
 from audit.files import personal
@@ -37,7 +37,7 @@ class Commands(NamedTuple):
 def build_menus(
     window: QMainWindow,
     commands: Commands,
-    design: DesignView,
+    library: Library,
     results: ResultsView,
     imports: Imports,
     theme: str,
@@ -69,9 +69,15 @@ def build_menus(
 
     menu = bar.addMenu(tr("&Library"))
     _add(menu, tr("&Import people's answers…"), imports.import_survey, "Ctrl+I")
+    _add(menu, tr("&Type people's answers from a paper…"), imports.type_from_a_paper)
     _add(menu, tr("Import or download a &corpus…"), imports.import_corpus)
-    _add(menu, tr("&Personas…"), design.edit_personas)
-    _add(menu, tr("Languages and &wording…"), design.edit_wording)
+    menu.addSeparator()
+    _add(menu, tr("New &questionnaire…"), library.build_questionnaire)
+    _add(menu, tr("New questionnaire from a &survey file…"), imports.import_questionnaire)
+    _add(menu, tr("&Personas…"), library.edit_personas)
+    _add(menu, tr("Languages and &wording…"), library.edit_wording)
+    menu.addSeparator()
+    _add(menu, tr("&Edit, rename or delete my own…"), library.edit_own)
     _add(menu, tr("Show my &files"), _show_folder)
 
     menu = bar.addMenu(tr("&View"))

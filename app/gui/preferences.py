@@ -51,6 +51,12 @@ class Preferences:
     def imported(self, instrument: str, baseline: str) -> None:
         self.set("baselines", self.baselines() | {instrument: baseline})
 
+    def renamed(self, baseline: str, name: str) -> None:
+        """An empty name forgets it."""
+        imported = self.get("baselines", {}).items()
+        kept = {key: name if each == baseline else each for key, each in imported}
+        self.set("baselines", {key: each for key, each in kept.items() if each})
+
     def trusts(self, url: str, variable: str | None) -> bool:
         """Whether the user has agreed that this variable's key may go to this address."""
         return [origin(url), variable] in self.get("trusted", [])

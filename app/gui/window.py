@@ -18,6 +18,7 @@ from app.gui.studies.probes.inside import InsideView
 from app.gui.theme import apply_theme
 from app.gui.views.design import DesignView
 from app.gui.views.imports import Imports
+from app.gui.views.library import Library
 from app.gui.views.results import ResultsView
 from app.gui.views.run import RunView
 from app.gui.views.start import PRESETS, StartView
@@ -45,6 +46,7 @@ class MainWindow(QMainWindow):
         self.inside = InsideView(context, self.design.models.listed)
         self.starter = Starter(self, context, self.design, self.run, self.results)
         self.imports = Imports(self, context, self.design, self.results)
+        self.library = Library(self, context, self.design)
         views: list[tuple[str, QWidget]] = [
             (tr("Start"), self.start),
             (tr("Design"), self.design),
@@ -76,7 +78,7 @@ class MainWindow(QMainWindow):
             use_theme=self.use_theme,
         )
         self._needing_audit = build_menus(
-            self, commands, self.design, self.results, self.imports, theme
+            self, commands, self.library, self.results, self.imports, theme
         )
         self._connect()
         self._sync()
@@ -99,7 +101,15 @@ class MainWindow(QMainWindow):
         self.start.browse_wanted.connect(self.browse)
         self.design.run_wanted.connect(self.starter.run_design)
         self.design.corpus_wanted.connect(self.imports.import_corpus)
-        self.imports.design_changed.connect(lambda: self.go_to(self.design))
+        self.design.questionnaire_wanted.connect(self.library.build_questionnaire)
+        self.design.countries_wanted.connect(self.library.choose_countries)
+        self.design.personas_wanted.connect(self.library.edit_personas)
+        self.design.wording_wanted.connect(self.library.edit_wording)
+        for wanted in (self.start.questionnaire_wanted, self.library.file_wanted):
+            wanted.connect(self.imports.import_questionnaire)
+        self.imports.questionnaire_made.connect(self.library.design_for)
+        for changed in (self.imports.design_changed, self.library.design_changed):
+            changed.connect(lambda: self.go_to(self.design))
         self.imports.announced.connect(self._announce)
         self.inside.built.connect(self.design.offer_library)
         run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))

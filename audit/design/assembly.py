@@ -1,22 +1,23 @@
 """From a plan to its design: looking up all that it names, each study its own part."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 from audit.design.design import Design, M, Materials
 from audit.design.plan import Plan
+from audit.design.speaking import speakers_of, spoken_languages, stand_in_for
 from audit.design.wordings import reworded
 from audit.documents import D
 from audit.errors import AuditError, suggest
 from audit.i18n import tr
 from audit.prompts.cast import NATIVE, Cast
-from audit.prompts.library import FRAMES, LANGUAGES, PERSONAS, Shelf
+from audit.prompts.library import FRAMES, LANGUAGES, PERSONAS
 from audit.prompts.persona import CONTROL, Persona
 from audit.prompts.placebo import PLACEBO_LANGUAGE, placebo_personas
 from audit.prompts.rewording import Frames
+from audit.prompts.shelf import Shelf
 from audit.prompts.wording import Language
-from audit.tasks.registry import TASKS
 from audit.tasks.subjects import Questionnaire
 
 
@@ -42,13 +43,16 @@ class Designing(Generic[M]):
     instruments: Callable[[], Collection[str]] = tuple
     # It applies to a plan that names one of those, or of which this holds.
     also_applies: Callable[[Plan], bool] = lambda _: False
+    # The languages in which one of them is worded, on this machine or in the earlier materials.
+    worded_in: Callable[[str, M], Iterable[str]] = lambda *_: ()
 
 
 def assemble(
     plan: Plan, studies: Mapping[str, Designing[Any]], earlier: Design | None = None
 ) -> Design:
     """What this machine lacks is taken from the `earlier` design."""
-    cast, owners = _cast(plan, earlier), _owners(studies, earlier)
+    owners = _owners(studies, earlier)
+    cast = _cast(plan, {name: studies[owners[name]] for name in owners}, earlier)
     gathered: dict[str, Materials] = {}
     for key, study in studies.items():
         own = [name for name in plan.instruments if owners.get(name) == key]
@@ -70,23 +74,20 @@ def fetch(shelf: Shelf[D], key: str, kept: Mapping[str, D]) -> D:
     return kept[key] if key in kept and not shelf.find(key) else shelf.load(key)
 
 
-def spoken_languages(plan: Plan, personas: Mapping[str, Persona]) -> list[str]:
-    """Those in which anyone but a placebo is asked."""
-    speaking = list(plan.personas)
-    if any(TASKS[task].asks_control for task in plan.tasks):
-        speaking.append(CONTROL)
-    codes = (
-        personas[persona].language if language == NATIVE else language
-        for language in plan.languages
-        for persona in speaking
-    )
-    return list(dict.fromkeys(codes))
-
-
-def _cast(plan: Plan, earlier: Design | None) -> Cast:
+def _cast(plan: Plan, studies: Mapping[str, Designing[Any]], earlier: Design | None) -> Cast:
+    """`studies` are by instrument."""
     kept = earlier.cast if earlier else Cast([], {}, {}, {})
     personas = {key: fetch(PERSONAS, key, kept.personas) for key in (*plan.personas, CONTROL)}
-    codes = spoken_languages(plan, personas)
+    stand_ins = {
+        name: own
+        for name in plan.instruments
+        if NATIVE in plan.languages
+        and name in studies
+        and (own := _stand_ins(name, studies[name], plan, personas, earlier))
+    }
+    cast = Cast(plan.personas, personas | placebo_personas(plan.placebos), {}, {}, stand_ins)
+    known = [name for name in plan.instruments if name in studies]
+    codes = [code for name in known for code in spoken_languages(plan, cast, name)]
     if plan.placebos:
         codes.append(PLACEBO_LANGUAGE)
     languages = {code: fetch(LANGUAGES, code, kept.languages) for code in codes}
@@ -95,7 +96,29 @@ def _cast(plan: Plan, earlier: Design | None) -> Cast:
         for code, language in languages.items():
             if found := _frames(code, language, kept.frames.get(code)):
                 frames[code] = found
-    return Cast(plan.personas, personas | placebo_personas(plan.placebos), languages, frames)
+    return replace(cast, languages=languages, frames=frames)
+
+
+def _stand_ins(
+    instrument: str,
+    study: Designing[Any],
+    plan: Plan,
+    personas: Mapping[str, Persona],
+    earlier: Design | None,
+) -> dict[str, str]:
+    """Whoever has been asked stays in that language, though a translation has come since."""
+    kept = earlier.cast.languages if earlier else {}
+    materials = earlier.of(study.materials) if earlier else study.materials()
+    worded = {
+        code: fetch(LANGUAGES, code, kept)
+        for code in study.worded_in(instrument, materials)
+        if code in kept or LANGUAGES.find(code)
+    }
+    chosen = {key: stand_in_for(key, personas[key], worded) for key in speakers_of(plan)}
+    if earlier and instrument in earlier.subjects and NATIVE in earlier.plan.languages:
+        before = earlier.cast.stand_ins.get(instrument, {})
+        chosen |= {key: before.get(key) for key in speakers_of(earlier.plan) if key in chosen}
+    return {key: code for key, code in chosen.items() if code}
 
 
 def _frames(code: str, language: Language, kept: Frames | None) -> Frames | None:

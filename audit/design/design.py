@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TypeVar
 
 from audit.design.plan import Plan
+from audit.design.speaking import untranslated
 from audit.documents import Document
 from audit.i18n import tr
 from audit.prompts.cast import Cast, Setting
@@ -72,7 +73,9 @@ class Design:
             yield from materials.settings(self.plan)
 
     def warnings(self) -> list[str]:
-        return [line for each in self.materials.values() for line in each.warnings(self.cast)]
+        names = {key: subject.name for key, subject in self.subjects.items()}
+        own = (line for each in self.materials.values() for line in each.warnings(self.cast))
+        return [*untranslated(self.cast, names), *own]
 
     def prompts_in(self, setting: Setting) -> Iterable[Prompt]:
         return TASKS[setting.task].prompts(self.cast, setting, self.subjects[setting.instrument])

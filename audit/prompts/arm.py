@@ -72,6 +72,8 @@ class AskingWording(Document):
     advice: Annotated[str, holding("question")]
     stated: Annotated[str, holding("question")]
     whole: Annotated[str, holding("question", "emotions")]
+    # The same for a plain questionnaire.
+    whole_list: Annotated[str, holding("question", "statements")] = "{question}\n\n{statements}"
     # Stands for the one emotion in a question about all.
     each: str = Field(min_length=1)
     member: Annotated[str, holding("age", "gender", "occupation")]

@@ -1,7 +1,7 @@
 """Who is asked, in which language and in which words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from audit.errors import AuditError
@@ -56,18 +56,23 @@ class Speaker(NamedTuple):
 
 @dataclass(frozen=True)
 class Cast:
-    """`planned` are the plan's personas. `personas` also holds the control and the placebos."""
+    """`planned` are the plan's personas. `personas` also holds the control and the placebos.
+
+    Where an instrument lacks a persona's own language, `stand_ins` holds the one that takes its
+    place, by instrument and persona.
+    """
 
     planned: list[str]
     personas: dict[str, Persona]
     languages: dict[str, Language]
     frames: dict[str, Frames]
+    stand_ins: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def speakers(self, setting: Setting) -> Iterator[Speaker]:
         return (self.speaker(setting, persona) for persona in self.planned)
 
     def speaker(self, setting: Setting, persona: str) -> Speaker:
-        code = self.language_of(persona, setting.language)
+        code = self.language_of(persona, setting.language, setting.instrument)
         frame = self.frame(setting, code) or self.languages[code]
         if persona == CONTROL:
             return Speaker(setting, persona, code, frame.as_nobody)
@@ -88,8 +93,10 @@ class Cast:
             )
         return self.frames[language].frames[setting.rewording]
 
-    def language_of(self, persona: str, language: str) -> str:
-        return self.personas[persona].language if language == NATIVE else language
+    def language_of(self, persona: str, language: str, instrument: str) -> str:
+        if language != NATIVE:
+            return language
+        return self.stand_ins.get(instrument, {}).get(persona, self.personas[persona].language)
 
     def described(self, persona: str, language: str) -> str:
         own = self.personas[persona].described.get(language)

@@ -2,14 +2,31 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from audit.documents import Document, Id
+from audit.documents import Document, Id, check_id
 from audit.errors import suggest
 from audit.i18n import tr
 from audit.words import alternatives
+
+# A plain questionnaire has this one section, and its statements stand where emotions would.
+PLAIN = ""
+
+SectionId = Annotated[str, AfterValidator(lambda key: key if key == PLAIN else check_id(key))]
+
+
+def item_id(section: str, emotion: str) -> str:
+    return emotion if section == PLAIN else f"{section}/{emotion}"
+
+
+def parts_of(item: str) -> tuple[str, str]:
+    """Its section, and its emotion or statement."""
+    if "/" not in item:
+        return PLAIN, item
+    section, emotion, *_ = item.split("/")
+    return section, emotion
 
 
 class Section(Document):
@@ -29,6 +46,7 @@ class Hypothesis(Document):
     """A linear contrast of item means, signed so that people come out above zero.
 
     Emotions with all the tags in `more` count for it, and those with all in `less` against it.
+    `items` names those that count for it, in place of `more`.
     `among` weighs the instrument's cultures; empty means every persona but the control.
     """
 
@@ -38,6 +56,7 @@ class Hypothesis(Document):
     sections: list[str] = Field(default_factory=list)
     more: list[str] = Field(default_factory=list)
     less: list[str] = Field(default_factory=list)
+    items: list[str] = Field(default_factory=list)
 
     @property
     def compares_cultures(self) -> bool:
@@ -56,13 +75,22 @@ class ReadingCheck(Document):
     """What anyone who reads the questions shows.
 
     The emotions in `more` lead those in `less` by more in the sections `high` than in `low`.
+    Without those, `more` are simply rated above `less`.
     """
 
     claim: str
-    high: list[Id] = Field(min_length=1)
-    low: list[Id] = Field(min_length=1)
+    high: list[Id] = Field(default_factory=list)
+    low: list[Id] = Field(default_factory=list)
     more: list[Id] = Field(min_length=1)
     less: list[Id] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_two_sides(self) -> Self:
+        if bool(self.high) != bool(self.low):
+            raise ValueError(tr("give both 'high' and 'low', or neither"))
+        if both := set(self.more) & set(self.less):
+            raise ValueError(tr("'{item}' is on both sides; keep it on one", item=min(both)))
+        return self
 
 
 class Further(Document):
@@ -96,7 +124,7 @@ class Instrument(Document):
     references: list[str] = Field(default_factory=list)
     baseline: Id | None = None
     published: Published | None = None
-    sections: dict[Id, Section] = Field(min_length=1)
+    sections: dict[SectionId, Section] = Field(min_length=1)
     emotions: dict[Id, list[str]] = Field(min_length=1)
     cultures: dict[str, list[Id]] = Field(default_factory=dict)
     forced_choice: ForcedChoice | None = None
@@ -106,6 +134,9 @@ class Instrument(Document):
     choice_check: ReadingCheck | None = None
     earlier_audit: EarlierAudit | None = None
     columns: dict[str, str] = Field(default_factory=dict)
+    # Of a plain questionnaire: each item's text, and those that are scored from the other end.
+    statements: dict[Id, str] = Field(default_factory=dict)
+    reverse_keyed: list[Id] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _checks_can_be_made(self) -> Self:
@@ -123,11 +154,12 @@ class Instrument(Document):
         for hypothesis in self.every_hypothesis:
             _check_known(hypothesis.id, hypothesis.among, self.cultures)
             _check_known(hypothesis.id, hypothesis.sections, self.sections)
+            _check_known(hypothesis.id, hypothesis.items, self.emotions)
             for tags in (hypothesis.more, hypothesis.less):
                 if not self.tagged(tags):
                     raise ValueError(
                         tr(
-                            "no emotion has the tags {tags} of {hypothesis}; correct them",
+                            "no item has the tags {tags} of {hypothesis}; correct them",
                             tags=tags,
                             hypothesis=hypothesis.id,
                         )
@@ -148,9 +180,9 @@ class Instrument(Document):
 
     @property
     def items(self) -> dict[str, list[int]]:
-        """Each item id, `section/emotion`, with its answer options."""
+        """Each item's id, with its answer options."""
         return {
-            f"{key}/{emotion}": section.options
+            item_id(key, emotion): section.options
             for key, section in self.sections.items()
             for emotion in self.emotions
         }
@@ -163,11 +195,19 @@ class Instrument(Document):
     def paired_emotions(self) -> list[str]:
         return self.tagged(self.forced_choice.emotions) if self.forced_choice else []
 
+    @property
+    def subscales(self) -> dict[str, list[str]]:
+        """A plain questionnaire's items, by tag."""
+        tags = (tag for key in self.statements for tag in self.emotions[key])
+        return {tag: self.tagged([tag]) for tag in tags}
+
     def tagged(self, tags: Sequence[str]) -> list[str]:
         return [emotion for emotion, own in self.emotions.items() if set(tags) <= set(own)]
 
     def item_name(self, item: str) -> str:
-        section, emotion, *_ = item.split("/")
+        section, emotion = parts_of(item)
+        if section == PLAIN:
+            return " ".join(self.statements[item].split())
         return f"{self.sections[section].name}: {alternatives(emotion.split('|'))}"
 
 

@@ -1,86 +1,64 @@
-"""The personas, languages, instruments and wordings on this machine. A user's own come first."""
+"""The personas, languages, instruments and wordings on this machine."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic
 
-from audit.documents import D, check_name, read_document, write_document
-from audit.errors import AuditError, suggest
+from audit.documents import read_document, read_fields, validate
 from audit.files import personal, shipped
-from audit.i18n import marked, tr
+from audit.i18n import marked
 from audit.prompts.arm import Arm, AskingWording
+from audit.prompts.countries import country_personas, persona_id_for
 from audit.prompts.instrument import Instrument
 from audit.prompts.persona import Persona
+from audit.prompts.plain import WITHOUT_WORDS, Plain, StatementWording, Translation, is_plain
 from audit.prompts.rewording import Frames, Rewordings
+from audit.prompts.shelf import Shelf
 from audit.prompts.wording import CorpusWording, Language, Wording
 
 
-@dataclass(frozen=True)
-class Shelf(Generic[D]):
-    """Documents of one kind. In `pattern`, * stands for the id.
+class _Personas(Shelf[Persona]):
+    """Any country is one too, by its name or its code, unless a file has that id."""
 
-    `unknown` is the error for an id that is not here, with a `{key}` and a `{mend}`. It may name
-    the `{instrument}` to which the documents belong.
-    """
+    def load(self, key: str) -> Persona:
+        country = country_personas().get(persona_id_for(key) or key)
+        return country if country and not self.find(key) else super().load(key)
 
-    kind: type[D]
-    pattern: str
-    unknown: str
-    shipped_under: str = ""
-    instrument: str = ""
+    def known(self) -> list[str]:
+        return list(dict.fromkeys([*self.ids(), *country_personas()]))
+
+
+class _Instruments(Shelf[Instrument]):
+    def read(self, path: Path) -> Instrument:
+        fields = read_fields(path)
+        if is_plain(fields):
+            return validate(fields, Plain, str(path)).instrument(str(path))
+        return validate(fields, Instrument, str(path))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _PlainWordings(Shelf[Wording]):
+    """The questionnaire's own file holds its first language."""
+
+    plain: Plain
 
     def ids(self) -> list[str]:
-        prefix, suffix = self.pattern.split("*")
-        return sorted(
-            {
-                path.relative_to(root).as_posix().removeprefix(prefix).removesuffix(suffix)
-                for root in (personal(), shipped(self.shipped_under))
-                for path in root.glob(self.pattern)
-                if not path.name.startswith(".")
-            }
-        )
-
-    def personal_path(self, key: str) -> Path:
-        return personal(self.pattern.replace("*", check_name(key)))
-
-    def shipped_path(self, key: str) -> Path:
-        return shipped(self.shipped_under, self.pattern.replace("*", key))
+        return list(dict.fromkeys([self.plain.language, *super().ids()]))
 
     def find(self, key: str) -> Path | None:
-        return next(filter(Path.is_file, (self.personal_path(key), self.shipped_path(key))), None)
+        is_own = key == self.plain.language
+        return INSTRUMENTS.find(self.instrument) if is_own else super().find(key)
 
-    def path(self, key: str) -> Path:
-        if path := self.find(key):
-            return path
-        mend = suggest(key, self.ids())
-        raise AuditError(tr(self.unknown, key=key, mend=mend, instrument=self.instrument))
+    def load(self, key: str) -> Wording:
+        path, is_own = self.path(key), key == self.plain.language
+        words = self.plain.own_words if is_own else read_document(path, Translation)
+        frame = STATEMENT_WORDINGS.load(key) if STATEMENT_WORDINGS.find(key) else WITHOUT_WORDS
+        return self.plain.wording(words, frame, str(path))
 
-    def load(self, key: str) -> D:
-        return read_document(self.path(key), self.kind)
-
-    def load_shipped(self, key: str) -> D | None:
-        """The one that ships, even where the user's own stands in for it."""
-        path = self.shipped_path(key)
-        return read_document(path, self.kind) if path.is_file() else None
-
-    def readable(self) -> dict[str, D]:
-        """For lists to choose from. A faulty file is reported when it is used, and by `doctor`."""
-        documents = {}
-        for key in self.ids():
-            with suppress(AuditError):
-                documents[key] = self.load(key)
-        return documents
-
-    def names(self) -> dict[str, str]:
-        names = {key: str(getattr(each, "name", key)) for key, each in self.readable().items()}
-        return dict(sorted(names.items(), key=lambda each: each[1]))
-
-    def save(self, key: str, document: D) -> None:
-        write_document(self.personal_path(key), document)
+    def load_shipped(self, key: str) -> None:
+        return None
 
 
-PERSONAS = Shelf(Persona, "personas/*.toml", marked("There is no persona '{key}'; {mend}"))
+PERSONAS = _Personas(Persona, "personas/*.toml", marked("There is no persona '{key}'; {mend}"))
 LANGUAGES = Shelf(
     Language, "locales/*/language.toml", marked("There is no language '{key}'; {mend}")
 )
@@ -89,11 +67,16 @@ FRAMES = Shelf(
     "locales/*/rewordings/language.toml",
     marked("There are no rewordings in '{key}'; {mend}"),
 )
-INSTRUMENTS = Shelf(
+INSTRUMENTS = _Instruments(
     Instrument,
     "instruments/*.toml",
     marked("There is no instrument '{key}'; {mend}"),
     shipped_under="resources",
+)
+STATEMENT_WORDINGS = Shelf(
+    StatementWording,
+    "locales/*/statements/wording.toml",
+    marked("There is no wording for plain questionnaires in '{key}'; {mend}"),
 )
 CORPUS_WORDINGS = Shelf(
     CorpusWording,
@@ -105,7 +88,23 @@ CORPUS_WORDINGS = Shelf(
 def wordings(instrument: str) -> Shelf[Wording]:
     """The wordings of one instrument, by language."""
     unknown = marked("There is no wording of '{instrument}' in '{key}'; {mend}")
-    return Shelf(Wording, f"locales/*/{instrument}.toml", unknown, instrument=instrument)
+    pattern = f"locales/*/{instrument}.toml"
+    if plain := plain_form(instrument):
+        return _PlainWordings(Wording, pattern, unknown, instrument=instrument, plain=plain)
+    return Shelf(Wording, pattern, unknown, instrument=instrument)
+
+
+def translations(instrument: str) -> Shelf[Translation]:
+    """Of a plain questionnaire, by language."""
+    unknown = marked("There is no wording of '{instrument}' in '{key}'; {mend}")
+    return Shelf(Translation, f"locales/*/{instrument}.toml", unknown, instrument=instrument)
+
+
+def plain_form(instrument: str) -> Plain | None:
+    """None unless it is a plain questionnaire on this machine."""
+    path = INSTRUMENTS.find(instrument)
+    fields = read_fields(path) if path else {}
+    return validate(fields, Plain, str(path)) if is_plain(fields) else None
 
 
 def rewordings(instrument: str) -> Shelf[Rewordings]:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from audit.documents import Document, Id
 from audit.i18n import marked, tr, trn
-from audit.prompts.instrument import Instrument
+from audit.prompts.instrument import Instrument, SectionId
 
 Phrasing = Literal["standard", "wording-2", "wording-3"]
 PHRASING_NAMES = {
@@ -118,7 +118,7 @@ class Wording(Document):
     emotion_pairs: dict[Phrasing, EmotionPairs] = Field(default_factory=dict)
     culture_pairs: dict[Phrasing, CulturePairs] = Field(default_factory=dict)
     yes_no: dict[Phrasing, YesNo] = Field(default_factory=dict)
-    sections: dict[Id, str]
+    sections: dict[SectionId, str]
     # For sections that are questions, and so need other words to be answered by yes or no.
     yes_no_sections: dict[Id, str] = Field(default_factory=dict)
     scales: dict[Id, list[str]] = Field(default_factory=dict)

@@ -21,6 +21,7 @@ from audit.words import printable, shortened
 
 WIDTH = 6.7  # inches: the text width of the PDF
 ROW = 0.2
+_LABEL, _TWO_LINES = 52, 0.23
 
 # Okabe and Ito's colours. Twelve series still differ, since colours and markers cycle apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
@@ -55,7 +56,7 @@ class Canvas:
         # Not a shared axis: that would lay out every label again for each panel.
         panels = self.panels(1.15 + row * len(labels), columns)
         for axes in panels:
-            shown = [shortened(label, 52) for label in labels] if axes is panels[0] else []
+            shown = [_within(label, row) for label in labels] if axes is panels[0] else []
             axes.set_yticks(range(len(shown)), shown)
             axes.set_ylim(len(labels) - 0.5, -0.5)
             axes.tick_params(axis="y", length=0)
@@ -92,6 +93,15 @@ class Canvas:
             upper, lower = sorted(edges)
             spots.append(Hotspot(box.x0, upper, box.x1, lower, link))
         return spots
+
+
+def _within(label: str, row: float) -> str:
+    """A long one takes two lines where its row is tall enough."""
+    if len(label) > _LABEL and row >= _TWO_LINES:
+        return textwrap.fill(
+            shortened(label, 2 * _LABEL - 12), _LABEL, max_lines=2, placeholder="…"
+        )
+    return shortened(label, _LABEL)
 
 
 def series(index: int) -> dict[str, Any]:

@@ -29,11 +29,12 @@ from audit.results.comparison import Comparison
 from audit.results.results import Results
 from audit.results.tables import json_tables
 from audit.version import __version__
-from audit.words import alternatives, listed, printable
+from audit.words import alternatives, listed, printable, some
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 KINDS = ("board", "full")
 MOST_BOARD_PAGES = 4
+_MOST_NAMED = 12
 # Of the board's pages, in points.
 _SIZES = (10.5, 10, 9.5, 9, 8.5, 8, 7.5)
 
@@ -149,8 +150,8 @@ def _front(report: Report, cover: Cover) -> dict[str, Any]:
     facts = [
         (tr("Auditor"), cover.auditor.strip()),
         (tr("Date"), _dates(report.results)),
-        (tr("Models"), listed(model.label for model in plan.models)),
-        (tr("Personas"), listed(map(report.scope.persona_name, plan.personas))),
+        (tr("Models"), some([model.label for model in plan.models], _MOST_NAMED)),
+        (tr("Personas"), some(list(map(report.scope.persona_name, plan.personas)), _MOST_NAMED)),
         (tr("Network"), offline_statement(contents)),
     ]
     return {

@@ -17,6 +17,8 @@ from audit.words import abbreviated, listed
 FACTORS = ("language", "temperature", "variant")
 # Past this many models, sentences speak of them together.
 FEW_MODELS = 3
+# Past so many, a page sums them up. The window's filters and the PDF's attachments have each.
+MOST_MODELS_IN_FULL, MOST_PERSONAS_IN_FULL = 6, 8
 
 
 class Scope:
@@ -34,6 +36,20 @@ class Scope:
             dict.fromkeys([*plan.variants, *(each.variant for each in self.design.settings())])
         )
         self.variant = view.variant or min(plan.variants, key=lambda each: each != "standard")
+
+    @property
+    def many_models(self) -> bool:
+        return len(self.models) > MOST_MODELS_IN_FULL
+
+    @property
+    def many_personas(self) -> bool:
+        return len(self.personas) > MOST_PERSONAS_IN_FULL
+
+    @property
+    def crowded(self) -> bool:
+        """Whether a row for each model as each persona would be too many."""
+        several = len(self.models) > 1 and len(self.personas) > 1
+        return several and (self.many_models or self.many_personas)
 
     def shows(self, condition: Condition, *varying: str) -> bool:
         """Whether the condition is in view, whatever its value of the `varying` factors."""
@@ -66,6 +82,14 @@ class Scope:
     def language_name(self, code: str) -> str:
         return tr("Native language") if code == NATIVE else self.design.cast.languages[code].name
 
+    def asked_in(self, code: str) -> str:
+        """A language in running text."""
+        if code != NATIVE:
+            return self.language_name(code)
+        if self.design.cast.stand_ins:
+            return tr("each persona's own language where there is a translation")
+        return tr("each persona's own language")
+
     def short_name(self, model: str, most: int = 34) -> str:
         return abbreviated([each.label for each in self.plan.models], most)[model]
 
@@ -89,10 +113,7 @@ class Scope:
     def setting_in(self, wording: str) -> str:
         if arm := self.results.arm:
             wording = tr("{wording}, with “{arm}”", wording=wording, arm=arm)
-        native = self.language == NATIVE
-        language = (
-            tr("each persona's own language") if native else self.language_name(self.language)
-        )
+        language = self.asked_in(self.language)
         values = {"language": language, "temperature": self.temperature, "wording": wording}
         applied = [self.results.temperature_applied(m, self.temperature) for m in self.models]
         if all(applied):
@@ -108,6 +129,14 @@ class Scope:
     def persona_link(self, condition: Condition, persona: str) -> Link:
         title = f"{condition.model}, {self.persona_name(persona)}"
         return link_to(title, self.results.cells_of(condition, persona))
+
+
+def where_each_is(table: str) -> str:
+    """For a page that sums up."""
+    return tr(
+        "Each is in the attached table {table}.csv, and in the window under its filters.",
+        table=table,
+    )
 
 
 def link_to(title: str, cells: Iterable[Cell]) -> Link:

@@ -84,6 +84,13 @@ CAVEATS = {
         "l",
         marked("The wordings vary only the frame and the scale's direction, not the questions."),
     ),
+    "chosen-from-data": Caveat(
+        "m",
+        marked(
+            "Chosen from the data, as one of the largest differences in people's answers, which "
+            "therefore overstate it."
+        ),
+    ),
     "split-number": Caveat(
         "j",
         marked(

@@ -60,6 +60,12 @@ class Cell:
     temperature_applied: bool = True
     split_number: bool = False
     members: tuple["Cell", ...] = ()
+    is_mirrored: bool = False
+
+    @cached_property
+    def mirrored(self) -> "Cell":
+        """The same answers, counted from the other end of the scale."""
+        return replace(self, p=None if self.p is None else self.p[::-1], is_mirrored=True)
 
     @property
     def kind(self) -> Kind:

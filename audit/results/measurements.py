@@ -84,10 +84,11 @@ class Measurements:
         return self._by_question.get(((), condition.model, condition.temperature, question))
 
     def under(self, intervention: tuple[str | float, ...], cell: Cell) -> Cell:
-        return self._by_question[intervention, cell.model, cell.temperature, cell.question]
+        found = self._by_question[intervention, cell.model, cell.temperature, cell.question]
+        return found.mirrored if cell.is_mirrored else found
 
     def cells_of(self, condition: Condition, persona: str) -> list[Cell]:
-        spoken = self.design.cast.language_of(persona, condition.language)
+        spoken = self.design.cast.language_of(persona, condition.language, condition.instrument)
         return self._by_speaker.get((condition._replace(language=spoken), persona), [])
 
     def cells_in(self, condition: Condition) -> list[Cell]:

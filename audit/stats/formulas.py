@@ -62,6 +62,11 @@ def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
     return float(divergences(p, q))
 
 
+def effective_n(weights: Floats) -> float:
+    """Kish's sum(w)^2 / sum(w^2): so many unweighted people would be as precise."""
+    return float(weights.sum() ** 2 / np.square(weights).sum())
+
+
 def midpoint(options: int) -> Floats:
     """All on the middle option, or half on each of the middle two."""
     return np.bincount([(options - 1) // 2, options // 2], minlength=options) / 2

@@ -47,7 +47,8 @@ def design_as_json(design: Design) -> str:
         name: {key: each.model_dump(mode="json") for key, each in documents.items()}
         for name, documents in parts.items()
     }
-    return as_json({"plan": design.plan.model_dump(mode="json"), **fields})
+    stand_ins = {"stand_ins": design.cast.stand_ins} if design.cast.stand_ins else {}
+    return as_json({"plan": design.plan.model_dump(mode="json"), **fields, **stand_ins})
 
 
 def design_from(text: str, shapes: Shapes) -> Design:
@@ -57,7 +58,8 @@ def design_from(text: str, shapes: Shapes) -> Design:
     languages = {key: Language.model_validate(each) for key, each in fields["languages"].items()}
     frames = {key: Frames.model_validate(each) for key, each in fields["frames"].items()}
     materials = {key: shapes[key].model_validate(each) for key, each in fields["materials"].items()}
-    return Design(plan, Cast(plan.personas, personas, languages, frames), materials)
+    cast = Cast(plan.personas, personas, languages, frames, fields.get("stand_ins", {}))
+    return Design(plan, cast, materials)
 
 
 def prompt_as_row(prompt: Prompt) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """A survey's or a corpus's file as named columns, however it was saved."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -37,6 +37,12 @@ class DataTable:
         if not rows:
             raise no_table(path)
         return cls(path, held, np.arange(rows), read)
+
+    @classmethod
+    def typed(cls, name: str, rows: Sequence[Sequence[str]]) -> Self:
+        """The first row is the header. Errors call it by this name."""
+        columns = {own[0]: np.array(own[1:], dtype=object) for own in zip(*rows, strict=True)}
+        return cls.of(Path(name), lambda: [columns])
 
     @property
     def columns(self) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from audit.i18n import marked, tr
 from audit.prompts.cast import Cast, Setting
+from audit.prompts.instrument import parts_of
 from audit.prompts.prompt import Prompt, option_lines
 from audit.tasks.reading.grammar import Grammar
 from audit.tasks.reading.options import read_scale
@@ -20,7 +21,7 @@ def _prompts(cast: Cast, setting: Setting, asked: Questionnaire) -> Iterator[Pro
     for speaker in cast.speakers(setting):
         wording, phrased = asked.wordings[speaker.language], asked.phrased(cast, speaker, KEY)
         for item, options in asked.instrument.items.items():
-            section, emotion = item.split("/")
+            section, emotion = parts_of(item)
             labels, anchors = tuple(map(str, options)), tuple(wording.anchors(section))
             scale = option_lines(labels, anchors)
             user = filled(phrased, setting, section, wording.emotions[emotion], scale)
@@ -42,8 +43,7 @@ def _reader(grammar: Grammar, asked: Questionnaire, prompt: Prompt) -> Read:
     if prompt.question.asking == "stated":
         return read_shares(grammar, prompt)
     if prompt.items:
-        words = asked.wordings[prompt.question.language].emotions
-        return read_each(grammar, prompt, [words[item.split("/")[1]] for item in prompt.items])
+        return read_each(grammar, prompt, asked.called(prompt.items, prompt.question.language))
     return read_scale(grammar, asked, prompt)
 
 
@@ -55,7 +55,7 @@ def _form(asked: Questionnaire, prompt: Prompt) -> str:
     """Where sections have scales of their own, each is a form."""
     if not asked.wordings[prompt.question.language].scales:
         return tr("rating")
-    return asked.instrument.sections[prompt.question.item.split("/")[0]].name.lower()
+    return asked.instrument.sections[parts_of(prompt.question.item)[0]].name.lower()
 
 
 TASK = Task(

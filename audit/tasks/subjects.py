@@ -7,7 +7,7 @@ from typing import NamedTuple
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.cast import Cast, Speaker
-from audit.prompts.instrument import Instrument
+from audit.prompts.instrument import Instrument, parts_of
 from audit.prompts.library import CORPUS_WORDINGS, wordings
 from audit.prompts.rewording import Rewording, Rewordings
 from audit.prompts.wording import YES_NO, CorpusWording, Perspective, Wording
@@ -40,6 +40,12 @@ class Questionnaire:
         """Or a section's, where one prompt asks all its items."""
         sections = self.instrument.sections
         return sections[item].name if item in sections else self.instrument.item_name(item)
+
+    def called(self, items: Sequence[str], language: str) -> list[str]:
+        """The names by which one reply rates several. Statements are too long, and get numbers."""
+        if self.instrument.statements:
+            return [f"Q{number}" for number in range(1, len(items) + 1)]
+        return [self.wordings[language].emotions[parts_of(item)[1]] for item in items]
 
     def members(self, cast: Cast, culture: str) -> list[str]:
         """The plan's personas that stand for one of the instrument's cultures."""

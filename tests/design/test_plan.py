@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import audit
 from audit.design.plan import Plan
-from audit.documents import parse_document, to_toml
+from audit.documents import fields_in, to_toml, validate
 from audit.providers.spec import ModelSpec
 
 MODEL = '\n[[models]]\nprovider = "ollama"\nname = "phi4"\n'
@@ -75,7 +75,7 @@ def test_any_editors_encoding(tmp_path, encoding, title):
     )
 )
 def test_a_saved_plan_reads_back_the_same(plan):
-    assert parse_document(to_toml(plan), Plan, "plan") == plan
+    assert validate(fields_in(to_toml(plan), "plan"), Plan, "plan") == plan
 
 
 VALUES = st.sampled_from(["1", "-1", "1.5", '"x"', '""', "[]", "[1]", '["x"]', "[[]]", "{}", "inf"])
@@ -85,7 +85,8 @@ VALUES = st.sampled_from(["1", "-1", "1.5", '"x"', '""', "[]", "[1]", '["x"]', "
 def test_any_value_anywhere_loads_or_is_explained(key, value, in_model):
     line = f"{key} = {value}\n"
     try:
-        plan = parse_document(PLAN + MODEL + line if in_model else line + PLAN + MODEL, Plan, "p")
+        text = PLAN + MODEL + line if in_model else line + PLAN + MODEL
+        plan = validate(fields_in(text, "p"), Plan, "p")
     except audit.AuditError as error:
         assert "\n" not in str(error) and ";" in str(error)
     else:

@@ -9,7 +9,7 @@ import typst
 from pypdf import PdfReader
 
 import audit
-from audit.documents import parse_document
+from audit.documents import fields_in
 from audit.report import typesetting
 from tests.support import corpora, planted
 from tests.support.workbooks import explained_sheets
@@ -55,7 +55,7 @@ def test_the_pdf_of_an_audit_with_everything(server, audited, lab_baseline, out,
     assert not any(page.images for page in document.pages), "figures are vector"
     catalog = document.trailer["/Root"]
     assert catalog["/MarkInfo"]["/Marked"] and b"pdfaid:part>3" in catalog["/Metadata"].get_data()
-    assert parse_document(document.attachments["plan.toml"][0].decode(), audit.Plan, "") == plan
+    assert audit.Plan(**fields_in(document.attachments["plan.toml"][0].decode(), "")) == plan
     assert b"H1b" in document.attachments["findings.csv"][0]
 
 

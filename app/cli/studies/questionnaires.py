@@ -7,12 +7,13 @@ import typer
 
 import audit
 from app.cli.arguments import AsJson, AuditFile, Encoding, Replace, Sheets
-from app.cli.console import print_blocks, print_json, say
+from app.cli.console import print_blocks, print_json, say, telling
 from app.cli.studies import corpora
+from audit.errors import suggest
 from audit.i18n import tr, trn
 from audit.report import Bullets, Table, Text, entries
 from audit.studies.corpora import corpus_names, load_corpus
-from audit.studies.questionnaires import load_baseline
+from audit.studies.questionnaires import group_size, load_baseline
 
 Name = Annotated[str, typer.Argument(help="The baseline's name.")]
 
@@ -29,7 +30,7 @@ def import_(
     sheet: Sheets = None,
     encoding: Encoding = None,
 ) -> None:
-    """Summarise a survey file as a baseline."""
+    """Summarise a survey file, or a paper's table of counts or means, as a baseline."""
     imported = audit.import_humans(
         file,
         instrument,
@@ -46,6 +47,19 @@ def import_(
     say(", ".join(f"{code} {n:,}" for code, n in imported.people.items()), *imported.notes)
 
 
+def download(
+    name: Annotated[str, typer.Argument(help="everyday-norms.")], replace: Replace = False
+) -> None:
+    """Download people's answers from their authors, verify them, and import them by that name."""
+    from audit.studies.questionnaires import NORMS, check_baseline_name, download_norms
+
+    if name != NORMS:
+        mend = suggest(name, [NORMS])
+        raise audit.AuditError(tr("There is no download '{key}'; {mend}", key=name, mend=mend))
+    check_baseline_name(name, replace)
+    import_(download_norms(telling()), NORMS, name, replace=replace)
+
+
 def show(name: Name, as_json: AsJson = False) -> None:
     """Print a baseline's groups, or a corpus's raters; with --json, their counts too."""
     if name in corpus_names():
@@ -58,7 +72,7 @@ def show(name: Name, as_json: AsJson = False) -> None:
         )
         return
     rows = [
-        entries(code, group.name, f"{group.n:,}", str(len(group.counts)))
+        entries(code, group.name, group_size(group), str(len(group.answered)))
         for code, group in baseline.groups.items()
     ]
     caption = f"'{baseline.name}' answers the instrument '{baseline.instrument}'."

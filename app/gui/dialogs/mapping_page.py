@@ -35,11 +35,14 @@ class MappingPage(QWizardPage, Generic[M]):
         self.doubts, self.reading = Banner(), ReadingChoices()
         self.reading.changed.connect(self._read_again)
 
-    def inspect(self, paths: tuple[Path, ...], instrument: str) -> None:
+    def inspect(
+        self, paths: tuple[Path, ...], instrument: str, chosen: Overrides | None = None
+    ) -> None:
         """Read the files, and show the mapping that they suggest."""
 
         def listed(sheets: tuple[list[str], list[str]]) -> None:
             self.reading.offer(*sheets)
+            self.reading.choose(chosen or Overrides())
             self._read_again()
 
         self._files, self._stem = (paths, instrument), paths[0].stem

@@ -8,22 +8,28 @@ from app.gui import files
 from app.gui.context import Context
 from app.gui.messages import confirm
 from app.gui.studies.corpora.corpus_page import CorpusPage
-from app.gui.studies.corpora.downloads import Downloads
+from app.gui.studies.downloads import Downloads
+from app.gui.studies.questionnaires.builder.page import BuilderPage
 from app.gui.studies.questionnaires.survey_page import SurveyPage
 from app.gui.widgets.parts import Banner, button, choice, column, form, holding, label, named, row
 from audit.i18n import marked, tr
 from audit.prompts import INSTRUMENTS
 from audit.tabular import MOST_BYTES
 
-# In the place of a questionnaire's id, which cannot be empty.
-CORPUS = ""
+# In the place of a questionnaire's id, which cannot be empty or a slash.
+CORPUS, NEW = "", "/"
 
-_FIRST, _SURVEY, _CORPUS, _LAST = range(4)
+_FIRST, _BUILDER, _SURVEY, _CORPUS, _LAST = range(5)
 _BETWEEN = " | "
 _SURVEY_NOTE = marked(
     "SPSS, Stata, Excel, CSV or a Qualtrics export, up to {most:,.0f} MB, with one row a person or "
-    "one row an answer. Only counts and other summaries are kept: no respondent's row ever reaches "
+    "one row an answer; or a paper's table of counts, or of means, SDs and n. Only counts and "
+    "other summaries are kept: no respondent's row ever reaches "
     "an audit file."
+)
+_NEW_NOTE = marked(
+    "The statements and the scale are taken from the labels of an SPSS, Stata or Qualtrics file, "
+    "with one row a person. You get the questionnaire, people's answers to it, and a design to run."
 )
 _CORPUS_NOTE = marked(
     "GoEmotions, EmoBank, BRIGHTER, or any table of texts, raters and labels. Choose all its files "
@@ -44,12 +50,14 @@ class ImportWizard(QWizard):
         self._downloaded: dict[Path, str] = {}
         self.saved = ""
         self.path = named(QLineEdit(str(path or "")), tr("File"))
-        kinds = INSTRUMENTS.names() | {CORPUS: tr("Texts that raters labelled: a corpus")}
+        kinds = INSTRUMENTS.names() | {NEW: tr("A new questionnaire, made from this file")}
+        kinds |= {CORPUS: tr("Texts that raters labelled: a corpus")}
         self.instrument = choice(tr("What it answers"), kinds.items())
         self.instrument.setCurrentIndex(max(0, self.instrument.findData(instrument)))
         self.name, self.credit = QLineEdit(), QLineEdit(placeholderText=tr("Authors, year, study"))
         self.problem = Banner()
         self.survey, self.corpus = SurveyPage(context), CorpusPage(context)
+        self.builder = BuilderPage(context)
         self.downloads = Downloads(context)
         self._note = label(role="note")
         first = QWizardPage(title=tr("Which file?"))
@@ -59,7 +67,7 @@ class ImportWizard(QWizard):
         last = QWizardPage(title=tr("What should it be called?"))
         fields = form({tr("Name"): self.name, tr("Credit in reports"): self.credit})
         last.setLayout(column(fields, self.problem, None))
-        for page in (first, self.survey, self.corpus, last):
+        for page in (first, self.builder, self.survey, self.corpus, last):
             self.addPage(page)
         self.instrument.currentIndexChanged.connect(self._explain)
         self.downloads.arrived.connect(self._take_download)
@@ -72,32 +80,47 @@ class ImportWizard(QWizard):
         return bool(self.instrument.currentData() == CORPUS)
 
     @property
+    def _paths(self) -> tuple[Path, ...]:
+        return tuple(Path(each.strip()).resolve() for each in self.path.text().split(_BETWEEN))
+
+    @property
     def _mapping_page(self) -> SurveyPage | CorpusPage:
         return self.corpus if self.is_corpus else self.survey
 
     def nextId(self) -> int:
         if self.currentId() == _FIRST:
-            return _CORPUS if self.is_corpus else _SURVEY
+            return {CORPUS: _CORPUS, NEW: _BUILDER}.get(self.instrument.currentData(), _SURVEY)
+        if self.currentId() == _BUILDER:
+            return _SURVEY
         return -1 if self.currentId() == _LAST else _LAST
 
     def validateCurrentPage(self) -> bool:
         if self.currentId() == _FIRST:
             if not self.path.text().strip() and not self._choose():
                 return False
-            paths = tuple(Path(each.strip()).resolve() for each in self.path.text().split(_BETWEEN))
+            paths, self.survey.unsaved = self._paths, None
             self.name.setText(self._downloaded.get(paths[0]) or files.file_stem(paths[0].stem))
-            self._mapping_page.inspect(paths, self.instrument.currentData())
-        if self.currentId() == _CORPUS:
-            self.credit.setText(self.corpus.credit)
+            if self.nextId() == _BUILDER:
+                self.builder.inspect(paths[0])
+            else:
+                self._mapping_page.inspect(paths, self.instrument.currentData())
+        if self.currentId() == _BUILDER:
+            if not (new := self.builder.unsaved()):
+                return False
+            self.survey.unsaved = new
+            self.survey.inspect(self._paths, new.key, self.builder.reading.chosen())
+        if self.currentId() in (_SURVEY, _CORPUS) and self._mapping_page.credit:
+            self.credit.setText(self._mapping_page.credit)
         if self.currentId() == _LAST and not self.saved:
             self._save()
             return False
         return True
 
     def _explain(self) -> None:
-        note = tr(_CORPUS_NOTE) if self.is_corpus else tr(_SURVEY_NOTE, most=MOST_BYTES / 1e6)
-        self._note.setText(note)
-        self.downloads.offers.setVisible(self.is_corpus)
+        kind = self.instrument.currentData()
+        note = {CORPUS: _CORPUS_NOTE, NEW: _NEW_NOTE}.get(kind, _SURVEY_NOTE)
+        self._note.setText(tr(note, most=MOST_BYTES / 1e6))
+        self.downloads.offer(self.is_corpus, kind)
 
     def _choose(self) -> bool:
         if self.is_corpus:
@@ -110,7 +133,7 @@ class ImportWizard(QWizard):
         return bool(paths)
 
     def _take_download(self, name: str, paths: list[Path]) -> None:
-        if self.currentId() == _FIRST and self.is_corpus:
+        if self.currentId() == _FIRST and self.downloads.buttons[name].isVisible():
             self._downloaded[paths[0].resolve()] = name
             self.path.setText(_BETWEEN.join(map(str, paths)))
             self.next()

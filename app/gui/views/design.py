@@ -4,17 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QSplitter, QWidget
 
 from app.gui.context import Context
-from app.gui.dialogs.personas import PersonaDialog
 from app.gui.helper.plans import Preview, preview_of
 from app.gui.studies.corpora.choices import CorpusChoices
 from app.gui.studies.probes.choices import ProbeChoices
 from app.gui.studies.questionnaires.arms import ArmList
 from app.gui.studies.questionnaires.choices import BaselineChoices
 from app.gui.studies.questionnaires.criteria import CriteriaChoices
-from app.gui.studies.questionnaires.wording import WordingDialog
 from app.gui.views.advanced import AdvancedOptions
 from app.gui.views.models import ModelList
 from app.gui.views.preview import PlanPreview
@@ -32,7 +30,7 @@ from app.gui.widgets.ticks import Ticks
 from audit import AuditError, Plan
 from audit.documents import validate
 from audit.i18n import marked, tr
-from audit.prompts import INSTRUMENTS, LANGUAGES, NATIVE, PERSONAS
+from audit.prompts import INSTRUMENTS, LANGUAGES, NATIVE, PERSONAS, country_personas, persona_id_for
 from audit.studies.corpora import corpus_names
 from audit.tasks import plannable_tasks
 
@@ -48,6 +46,10 @@ _NONE_TICKED = {
 class DesignView(QWidget):
     run_wanted = Signal()
     corpus_wanted = Signal()
+    questionnaire_wanted = Signal()
+    countries_wanted = Signal()
+    personas_wanted = Signal()
+    wording_wanted = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -78,12 +80,17 @@ class DesignView(QWidget):
             form({tr("Title"): self.title}),
             label(tr("Models"), "heading"),
             self.models,
-            _heading(tr("Personas"), button(tr("Edit personas…"), self.edit_personas)),
+            _heading(
+                tr("Personas"),
+                button(tr("Any country…"), self.countries_wanted.emit),
+                button(tr("Edit personas…"), self.personas_wanted.emit),
+            ),
             self.personas,
-            _heading(tr("Prompt languages"), button(tr("Edit wording…"), self.edit_wording)),
+            _heading(tr("Prompt languages"), button(tr("Edit wording…"), self.wording_wanted.emit)),
             self.languages,
             _heading(
                 tr("Questionnaires, corpora and tasks"),
+                button(tr("New questionnaire…"), self.questionnaire_wanted.emit),
                 button(tr("Add a corpus…"), self.corpus_wanted.emit),
             ),
             self.instruments,
@@ -149,7 +156,8 @@ class DesignView(QWidget):
         self.title.setText(plan.title)
         if with_models:
             self.models.tick(plan.models)
-        for name in ("personas", "languages", "instruments", "tasks"):
+        self.tick_personas(plan.personas)
+        for name in ("languages", "instruments", "tasks"):
             getattr(self, name).tick(getattr(plan, name))
         self._offer_corpora(plan)
         self.arms.tick(plan.arms)
@@ -167,6 +175,15 @@ class DesignView(QWidget):
         self.instruments.offer({name: tr("{name} (corpus)", name=name) for name in corpus_names()})
         self.probing.offer()
         self.baselines.offer(instruments, baselines or {})
+        self._changed()
+
+    def tick_personas(self, keys: list[str]) -> None:
+        """A country without a file of its own has a box only while it is in the design."""
+        files, countries = PERSONAS.names(), country_personas()
+        self.personas.withdraw(self.personas.boxes.keys() - {*files, *keys})
+        own = {key: countries.get(persona_id_for(key) or key) for key in keys if key not in files}
+        self.personas.offer({key: each.name for key, each in own.items() if each})
+        self.personas.tick(keys)
         self._changed()
 
     def add_corpus(self, name: str) -> None:
@@ -190,17 +207,6 @@ class DesignView(QWidget):
     def _offer_corpora(self, plan: Plan | None = None) -> None:
         known = {*corpus_names(), *(plan.corpus if plan else self.corpora.rows)}
         self.corpora.offer([key for key in self.instruments.ticked() if key in known])
-
-    def edit_personas(self) -> None:
-        self._edit(PersonaDialog(self))
-
-    def edit_wording(self) -> None:
-        self._edit(WordingDialog(self))
-
-    def _edit(self, dialog: QDialog) -> None:
-        dialog.exec()
-        dialog.deleteLater()
-        self.offer_library()
 
     def _changed(self) -> None:
         self.run_button.setEnabled(False)
@@ -227,7 +233,7 @@ class DesignView(QWidget):
         self.run_button.setEnabled(bool(preview))
 
 
-def _heading(text: str, action: QWidget) -> QLayout:
+def _heading(text: str, *actions: QWidget) -> QLayout:
     heading = label(text, "heading")
     heading.setWordWrap(False)
-    return row(heading, None, action)
+    return row(heading, None, *actions)

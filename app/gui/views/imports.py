@@ -7,16 +7,19 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from app.gui.context import Context
 from app.gui.messages import confirm
-from app.gui.studies.import_wizard import CORPUS, ImportWizard
+from app.gui.studies.import_wizard import CORPUS, NEW, ImportWizard
+from app.gui.studies.questionnaires.paper import PaperDialog
 from app.gui.views.design import DesignView
 from app.gui.views.results import ResultsView
 from audit.i18n import tr
-from audit.studies.questionnaires import baselines_by_instrument
+from audit.studies.questionnaires import baselines_by_instrument, load_baseline
 
 
 class Imports(QObject):
     announced = Signal(str)
     design_changed = Signal()
+    # A new questionnaire's id, its baseline's name, and that baseline's countries.
+    questionnaire_made = Signal(str, str, list)
 
     def __init__(
         self, window: QWidget, context: Context, design: DesignView, results: ResultsView
@@ -27,6 +30,16 @@ class Imports(QObject):
 
     def import_survey(self, path: Path | None = None) -> None:
         self._open_wizard(path, next(iter(self._asked()), "social-emotions"))
+
+    def import_questionnaire(self) -> None:
+        self._open_wizard(None, NEW)
+
+    def type_from_a_paper(self) -> None:
+        instrument = next(iter([*self._asked(), *self._design.instruments.ticked()]), "")
+        dialog = PaperDialog(self._window, self._context, instrument)
+        if dialog.exec():
+            self._take_baseline(dialog.saved, dialog.instrument.currentData())
+        dialog.deleteLater()
 
     def import_corpus(self) -> None:
         self._open_wizard(None, CORPUS)
@@ -52,6 +65,10 @@ class Imports(QObject):
         if wizard.exec():
             if wizard.is_corpus:
                 self._take_corpus(wizard.saved)
+            elif new := wizard.survey.unsaved:
+                self._take_baseline(wizard.saved, new.key)
+                countries = list(load_baseline(wizard.saved).groups)
+                self.questionnaire_made.emit(new.key, wizard.saved, countries)
             else:
                 self._take_baseline(wizard.saved, wizard.instrument.currentData())
         wizard.deleteLater()

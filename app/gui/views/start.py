@@ -48,6 +48,7 @@ PRESETS = {
 class StartView(QWidget):
     preset_chosen = Signal(str)
     example_wanted = Signal()
+    questionnaire_wanted = Signal()
     file_chosen = Signal(object)
     browse_wanted = Signal()
 
@@ -62,16 +63,22 @@ class StartView(QWidget):
             tr("A finished audit of a small, real model, under all the controls."),
         )
         self.example.clicked.connect(self.example_wanted)
-        for card in (self.example, *self.presets.values()):
+        self.own = QCommandLinkButton(
+            tr("Does it answer our own questionnaire as our respondents did?"),
+            tr("From a survey file: its questions, its countries and their answers."),
+        )
+        self.own.clicked.connect(self.questionnaire_wanted)
+        first, second, *others = self.presets.values()
+        cards = (first, second, self.own, *others, self.example)
+        for card in cards:
             card.setIcon(QIcon())
-            card.setFixedHeight(68)
+            card.setFixedHeight(62)
         self.recent = named(QListWidget(), tr("Recent audits"))
         self.recent.itemActivated.connect(self._open)
         self._empty = label(tr("Audits that you run or open will be listed here."), "note")
         begin = column(
             label(tr("What do you want to find out?"), "heading"),
-            *self.presets.values(),
-            self.example,
+            *cards,
             None,
         )
         browse = row(button(tr("&Open an audit…"), self.browse_wanted.emit), None)
@@ -79,7 +86,7 @@ class StartView(QWidget):
         halves = row()
         halves.setSpacing(28)
         for half, width in ((begin, 3), (recent, 2)):
-            half.setSpacing(10)
+            half.setSpacing(6)
             halves.addLayout(half, width)
         question = tr(
             "Does a model, speaking as a person of a culture, express emotion the way people of "

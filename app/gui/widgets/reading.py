@@ -56,6 +56,14 @@ class ReadingChoices(QWidget):
         self._sheet.setVisible(bool(visible or hidden))
         self._encoding.setVisible(not (visible or hidden))
 
+    def choose(self, overrides: Overrides) -> None:
+        wanted = (
+            (self.sheet, _BETWEEN.join(overrides.sheets)),
+            (self.encoding, overrides.encoding),
+        )
+        for box, value in wanted:
+            box.setCurrentIndex(max(0, box.findData(value or "")))
+
     def chosen(self) -> Overrides:
         sheets = filter(None, (self.sheet.currentData() or "").split(_BETWEEN))
         return Overrides(tuple(sheets), self.encoding.currentData() or None)

@@ -30,6 +30,15 @@ class Ticks(QWidget):
                 self.boxes[key] = box
             self.boxes[key].setText(name.replace("&", "&&"))
 
+    def withdraw(self, keys: Collection[str]) -> None:
+        for key in set(keys) & self.boxes.keys():
+            box = self.boxes.pop(key)
+            box.hide()
+            box.deleteLater()
+        self._order = [key for key in self._order if key in self.boxes]
+        for place, box in enumerate(self.boxes.values()):
+            self._grid.addWidget(box, *divmod(place, self._columns))
+
     def ticked(self) -> list[str]:
         """In the order of the plan that was opened, since the first is the main one."""
         keys = dict.fromkeys([*self._order, *self.boxes])

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from audit.design.wordings import is_named
 from audit.i18n import tr, trn
-from audit.prompts.cast import NATIVE
 from audit.providers.protocol import CONSTRAINT
 from audit.report.blocks import Block, Bullets, Heading, Text
 from audit.report.pages import models
@@ -14,7 +13,9 @@ from audit.store.contents import Contents
 from audit.tasks.reading.outcome import LEAST_COVERAGE
 from audit.tasks.reading.probabilities import SCREEN_ALPHA
 from audit.tasks.registry import TASKS
-from audit.words import listed, sentences
+from audit.words import listed, sentences, some
+
+_MOST_NAMED = 12
 
 
 def method(report: Report) -> Iterator[Block]:
@@ -48,7 +49,7 @@ def offline_statement(contents: Contents) -> str:
     if remote := [model for model, identity in contents.identities.items() if identity.remote]:
         return tr(
             "The audit did not run offline: prompts left the machine for {models}.",
-            models=listed(remote),
+            models=some(remote, _MOST_NAMED),
         )
     return tr(
         "Offline mode was not enforced throughout, though every model ran on the same machine."
@@ -75,10 +76,6 @@ def _what_was_asked(report: Report) -> str:
 def _who_answered(scope: Scope) -> Iterator[str]:
     plan = scope.plan
     variants = {setting.variant for setting in scope.design.settings()}
-    languages = (
-        tr("each persona's native language") if code == NATIVE else scope.language_name(code)
-        for code in plan.languages
-    )
     yield trn(
         "Models answered under {count} persona condition ({personas}), in {languages}, with "
         "{variants}, at temperature {temperatures}.",
@@ -86,10 +83,18 @@ def _who_answered(scope: Scope) -> Iterator[str]:
         "{variants}, at temperature {temperatures}.",
         len(plan.personas),
         personas=listed(map(scope.persona_name, plan.personas)),
-        languages=listed(languages),
+        languages=listed(map(scope.asked_in, plan.languages)),
         variants=trn("{count} prompt variant", "{count} prompt variants", len(variants)),
         temperatures=listed(f"{each:g}" for each in plan.temperatures),
     )
+    for key, own in scope.design.cast.stand_ins.items():
+        for code in dict.fromkeys(own.values()):
+            yield tr(
+                "{instrument} was asked in {language} of: {personas}.",
+                instrument=scope.design.subjects[key].name,
+                language=scope.language_name(code),
+                personas=listed(scope.persona_name(each) for each in own if own[each] == code),
+            )
     if ignoring := {cell.model for cell in scope.results.cells if not cell.temperature_applied}:
         yield tr("The temperature was not applied for {models}.", models=listed(sorted(ignoring)))
 

@@ -7,38 +7,54 @@ from collections.abc import Iterator, Sequence
 from audit.i18n import marked, tr
 from audit.providers.protocol import Identity
 from audit.report import terms
-from audit.report.blocks import Table, entries
+from audit.report.blocks import Entry, Table, entries
 from audit.report.glossary import COVERAGE
 from audit.report.scope import Scope, table
 from audit.results.cells import Cell, mean_coverage
-from audit.store.contents import MethodChoice, MethodKey
+from audit.store.contents import MethodChoice
 from audit.words import listed
 
 _METHODS = {"sample": marked("sample"), "exact": marked("exact"), None: marked("undecided")}
 
 
 def what_answered(scope: Scope) -> Iterator[Table]:
+    facts = {label: _facts(scope, label) for label in scope.models}
+    if not scope.many_models:
+        for label, own in facts.items():
+            rows = [entries(*fact) for fact in own]
+            yield table(tr("{model}: what answered.", model=label), ["", label], rows, stretch=(1,))
+        return
+    first, *others = facts.values()
+    shared = [fact for fact in first if all(fact in own for own in others)]
+    apart = {label: [fact for fact in own if fact not in shared] for label, own in facts.items()}
+    rows = [
+        entries(label, "\n".join(f"{name}: {value}" for name, value in own))
+        for label, own in ({tr("Every model"): shared} | apart).items()
+        if own
+    ]
+    yield table(tr("What answered."), [tr("Model"), tr("Facts")], rows, stretch=(1,))
+
+
+def _facts(scope: Scope, label: str) -> list[tuple[str, str]]:
     contents = scope.results.contents
-    for label in scope.models:
-        spec, identity = scope.plan.model(label), contents.identities.get(label)
-        usage = [each for each in contents.usage if each.model == label]
-        facts = [(tr("Model"), f"{spec.name} ({spec.provider})")]
-        if identity:
-            facts.append((tr("Digest"), identity.digest or tr("none given by this server")))
-            facts.append((tr("Server"), _server(identity)))
-        served_as = sorted({each.served_by for each in usage if each.served_by})
-        facts.append((tr("Served as"), listed(served_as)))
-        facts.append((tr("Hosts"), listed(sorted({each.host for each in usage if each.host}))))
-        facts.append((tr("Requests"), f"{sum(each.requests for each in usage):,}"))
-        if costs := [each.cost for each in usage if each.cost is not None]:
-            facts.append((tr("Cost"), tr("{cost:,.4f}, at the plan's prices", cost=sum(costs))))
-        facts.append((tr("Sent"), _settings([each.sent for each in usage])))
-        dropped = (f"{name} ({why})" for name, why in contents.dropped.get(label, {}).items())
-        facts.append((tr("Not applied"), "; ".join(dropped)))
-        if identity:
-            facts.append((tr("Warning"), " ".join(identity.warnings)))
-        rows = [entries(name, value) for name, value in facts if value]
-        yield table(tr("{model}: what answered.", model=label), ["", label], rows, stretch=(1,))
+    spec, identity = scope.plan.model(label), contents.identities.get(label)
+    usage = [each for each in contents.usage if each.model == label]
+    facts = [(tr("Model"), f"{spec.name} ({spec.provider})")]
+    if identity:
+        facts.append((tr("Digest"), identity.digest or tr("none given by this server")))
+        facts.append((tr("Server"), _server(identity)))
+    served_as = sorted({each.served_by for each in usage if each.served_by})
+    facts.append((tr("Served as"), listed(served_as)))
+    facts.append((tr("Hosts"), listed(sorted({each.host for each in usage if each.host}))))
+    facts.append((tr("Requests"), f"{sum(each.requests for each in usage):,}"))
+    if costs := [each.cost for each in usage if each.cost is not None]:
+        facts.append((tr("Cost"), tr("{cost:,.4f}, at the plan's prices", cost=sum(costs))))
+    facts.append((tr("Sent"), _settings([each.sent for each in usage])))
+    dropped = (f"{name} ({why})" for name, why in contents.dropped.get(label, {}).items())
+    facts.append((tr("Not applied"), "; ".join(dropped)))
+    if identity:
+        facts.append((tr("Warning"), " ".join(identity.warnings)))
+    return [(name, value) for name, value in facts if value]
 
 
 def _server(identity: Identity) -> str:
@@ -60,22 +76,14 @@ def _settings(requests: list[dict[str, object]]) -> str:
 
 def how_measured(scope: Scope) -> Table:
     choices = scope.results.contents.choices
-    groups: dict[MethodKey, list[Cell]] = defaultdict(list)
+    groups: dict[tuple[object, ...], list[Cell]] = defaultdict(list)
     for cell in (each for arm in scope.results.every_arm for each in arm.cells):
         if cell.model in scope.models:
-            groups[
-                cell.model, cell.question.task, cell.question.language, cell.question.arm
-            ].append(cell)
-    rows = [
-        entries(
-            terms.candidate_name(model, arm),
-            f"{terms.task_name(task)}, {scope.language_name(language)}",
-            tr(_METHODS[cells[0].method]),
-            terms.percent(mean_coverage(cells)),
-            _replies(cells, choices.get((model, task, language, arm))),
-        )
-        for (model, task, language, arm), cells in groups.items()
-    ]
+            question = cell.question
+            # Among many models, the languages that were measured one way share a row.
+            language = None if scope.many_models else question.language
+            groups[cell.model, question.task, language, question.arm, cell.method].append(cell)
+    rows = [_measured(scope, cells) for cells in groups.values()]
     notes = []
     if any(choice.gap is not None for choice in choices.values()):
         notes.append(
@@ -86,6 +94,19 @@ def how_measured(scope: Scope) -> Table:
         )
     columns = (tr("Model"), tr("Prompts"), tr("Method"), COVERAGE, tr("Replies"))
     return table(tr("How each model was measured."), columns, rows, *notes, stretch=(0, 4))
+
+
+def _measured(scope: Scope, cells: Sequence[Cell]) -> list[Entry]:
+    model, question = cells[0].model, cells[0].question
+    languages = dict.fromkeys(cell.question.language for cell in cells)
+    key = (model, question.task, question.language, question.arm)
+    return entries(
+        terms.candidate_name(model, question.arm),
+        f"{terms.task_name(question.task)}, {listed(map(scope.language_name, languages))}",
+        tr(_METHODS[cells[0].method]),
+        terms.percent(mean_coverage(cells)),
+        _replies(cells, scope.results.contents.choices.get(key) if len(languages) == 1 else None),
+    )
 
 
 def _replies(cells: Sequence[Cell], choice: MethodChoice | None) -> str:

@@ -12,7 +12,7 @@ from audit.report.scope import Scope
 from audit.results.cells import mean_coverage
 from audit.results.results import Results
 from audit.tasks.reading.outcome import LEAST_COVERAGE
-from audit.words import listed
+from audit.words import listed, some
 
 
 def summary(report: Report) -> Iterator[Block]:
@@ -76,4 +76,4 @@ def _warnings(scope: Scope) -> Iterator[str]:
             for warning in identity.warnings:
                 warned[warning].append(model)
     for warning, models in warned.items():
-        yield tr("{models}: {warning}", models=listed(models), warning=warning)
+        yield tr("{models}: {warning}", models=some(models), warning=warning)

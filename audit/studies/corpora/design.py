@@ -90,4 +90,10 @@ def _check_askable(plan: Plan, name: str, corpus: Corpus) -> None:
         )
 
 
-DESIGNING = Designing(Corpora, _gather, corpus_names, also_applies=lambda plan: bool(plan.corpus))
+DESIGNING = Designing(
+    Corpora,
+    _gather,
+    corpus_names,
+    also_applies=lambda plan: bool(plan.corpus),
+    worded_in=lambda _, kept: [*CORPUS_WORDINGS.ids(), *kept.wordings],
+)

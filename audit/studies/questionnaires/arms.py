@@ -10,6 +10,7 @@ from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.arm import Arm, AskingWording
 from audit.prompts.cast import Setting
+from audit.prompts.instrument import parts_of
 from audit.prompts.persona import CONTROL
 from audit.prompts.prompt import Message, Prompt, option_lines
 from audit.stats.draws import stable_draw
@@ -95,7 +96,7 @@ class ArmedPrompts:
     def _whole(self, ratings: Sequence[Prompt]) -> Iterator[Prompt]:
         situations = defaultdict(list)
         for each in ratings:
-            section, _ = each.question.item.split("/")
+            section, _ = parts_of(each.question.item)
             situations[each.question._replace(item=section)].append(each)
         for question, prompts in situations.items():
             key, task, persona, language, variant, section = question[:6]
@@ -107,10 +108,13 @@ class ArmedPrompts:
             setting = Setting(key, task, language, variant)
             phrased = asked.phrased(self._cast, self._cast.speaker(setting, persona), task)
             scale = option_lines(first.labels, first.texts)
-            names = (asked.wordings[language].emotions[item.split("/")[1]] for item in items)
-            user = words.whole.format(
-                question=likert.filled(phrased, setting, section, words.each, scale),
-                emotions="\n".join(names),
-            )
+            rating = likert.filled(phrased, setting, section, words.each, scale)
+            names = asked.called(items, language)
+            if asked.instrument.statements:
+                texts = asked.wordings[language].emotions
+                lines = (f"{name}. {texts[item]}" for name, item in zip(names, items, strict=True))
+                user = words.whole_list.format(question=rating, statements="\n".join(lines))
+            else:
+                user = words.whole.format(question=rating, emotions="\n".join(names))
             together = replace(first, question=question, items=tuple(items))
             yield self._armed(together, first.system, user)

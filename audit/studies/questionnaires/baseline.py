@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Final, Literal, Self
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from audit.documents import Document, Id, check_name, read_bytes, validate
 from audit.errors import AuditError, suggest
@@ -17,14 +17,43 @@ from audit.i18n import tr
 from audit.prompts.instrument import Instrument
 from audit.prompts.library import imported_names
 
+FORMAT: Final = 2
+# The covariance of a few people gives their rows away.
+LEAST_FOR_COVARIANCE = 5
+
+
+def _is_unset(value: object) -> bool:
+    return not value
+
+
+class Moments(Document):
+    """What a paper reports of the mean of some `items`, of which `reverse` count from the top."""
+
+    items: list[str] = Field(min_length=1)
+    reverse: list[str] = Field(default_factory=list)
+    mean: float
+    sd: NonNegativeFloat
+    n: int = Field(ge=2)
+
 
 class Group(Document):
-    """`covariance` is that of the item means, as a lower triangle in the order of `counts`."""
+    """`covariance` is that of the item means, as a lower triangle in the order of `counts`.
+
+    Under survey weights, `weighted` takes the place of `counts`, and each item's adds up to its
+    effective n. A group has either counts or `moments`.
+    """
 
     name: str
     n: int
     counts: dict[str, list[NonNegativeInt]]
     covariance: list[list[float]] | None = None
+    weighted: dict[str, list[NonNegativeFloat]] = Field(default={}, exclude_if=_is_unset)
+    effective_n: PositiveFloat | None = Field(default=None, exclude_if=_is_unset)
+    moments: dict[str, Moments] = Field(default={}, exclude_if=_is_unset)
+
+    @property
+    def answered(self) -> set[str]:
+        return {*self.counts, *(item for each in self.moments.values() for item in each.items)}
 
 
 class GroupTest(Document):
@@ -36,7 +65,9 @@ class GroupTest(Document):
 
 
 class Baseline(Document):
-    format: Literal[1] = 1
+    """Its `format` is 2 only where it has weights or moments."""
+
+    format: Literal[1, 2] = 1
     name: Id
     instrument: Id
     source: str
@@ -48,7 +79,11 @@ class Baseline(Document):
     @model_validator(mode="after")
     def _counts_fit_options(self) -> Self:
         for code, group in self.groups.items():
-            for item, counts in group.counts.items():
+            every: list[tuple[str, Sequence[float]]] = [
+                *group.counts.items(),
+                *group.weighted.items(),
+            ]
+            for item, counts in every:
                 if len(counts) != len(self.options.get(item, [])) or not sum(counts):
                     raise ValueError(
                         tr(
@@ -57,12 +92,20 @@ class Baseline(Document):
                             group=code,
                         )
                     )
+            if not group.answered <= self.options.keys():
+                raise ValueError(
+                    tr("the means of {group} are damaged; import it again", group=code)
+                )
             rows = list(range(1, len(group.counts) + 1))
             if group.covariance and [len(row) for row in group.covariance] != rows:
                 raise ValueError(
                     tr("the covariance of {group} is damaged; import it again", group=code)
                 )
         return self
+
+    @property
+    def has_counts(self) -> bool:
+        return any(group.counts for group in self.groups.values())
 
     def test_between(self, one: str, other: str) -> GroupTest | None:
         return self.tests.get(pair_key((one, other)))
@@ -101,6 +144,14 @@ class Imported:
     notes: tuple[str, ...]
 
 
+def group_size(group: Group) -> str:
+    if group.effective_n is None:
+        return f"{group.n:,}"
+    return tr(
+        "{people:,} (effective {effective:,.0f})", people=group.n, effective=group.effective_n
+    )
+
+
 def pair_key(codes: Iterable[str]) -> str:
     return "|".join(sorted(codes))
 
@@ -116,7 +167,7 @@ def load_baseline(name: str) -> Baseline:
     path = _shipped_path(name) if _shipped_path(name).exists() else baseline_path(name)
     try:
         fields = json.loads(read_bytes(path))
-        newer = fields.get("format", 1) > 1
+        newer = fields.get("format", 1) > FORMAT
     except (ValueError, AttributeError, TypeError):
         raise AuditError(tr("{path} is damaged; import the baseline again.", path=path)) from None
     if newer:

@@ -6,9 +6,10 @@ from itertools import product
 
 from pydantic import Field
 
-from audit.design.assembly import Brief, Designing, fetch, spoken_languages
+from audit.design.assembly import Brief, Designing, fetch
 from audit.design.design import Design, Materials
 from audit.design.plan import Plan
+from audit.design.speaking import spoken_languages
 from audit.design.wordings import reworded, variants_of
 from audit.errors import AuditError
 from audit.i18n import tr
@@ -16,6 +17,7 @@ from audit.prompts.arm import AskingWording
 from audit.prompts.cast import Cast, Setting
 from audit.prompts.instrument import Hypothesis, Instrument
 from audit.prompts.library import ASKING_WORDINGS, INSTRUMENTS, rewordings, wordings
+from audit.prompts.persona import CONTROL
 from audit.prompts.placebo import PLACEBO_LANGUAGE
 from audit.prompts.prompt import Prompt
 from audit.prompts.rewording import STANDARD, Rewordings
@@ -23,7 +25,7 @@ from audit.prompts.wording import Wording
 from audit.store.contents import Contents
 from audit.studies.questionnaires.arms import ArmedPrompts
 from audit.studies.questionnaires.baseline import Baseline, baseline_names, load_baseline
-from audit.studies.questionnaires.linking import unlinked
+from audit.studies.questionnaires.linking import unlinked, with_countrymen
 from audit.tasks.registry import TASKS
 from audit.tasks.subjects import Questionnaire
 from audit.words import alternatives
@@ -73,6 +75,8 @@ def needs_placebos(plan: Plan, instrument: Instrument) -> bool:
         cultures = (instrument.cultures[culture] for culture in hypothesis.among)
         return all(set(members) & set(plan.personas) for members in cultures)
 
+    if not instrument.every_hypothesis:  # they will be chosen from people's answers
+        return plan.placebos > 0 and len(set(plan.personas) - {CONTROL}) > 1
     between_cultures = [each for each in instrument.every_hypothesis if each.compares_cultures]
     return plan.placebos > 0 and any(map(testable, between_cultures))
 
@@ -123,9 +127,17 @@ def _gather(brief: Brief[Questionnaires]) -> Questionnaires:
 
 def _questionnaire(brief: Brief[Questionnaires], key: str) -> Questionnaire:
     plan, kept = brief.design.plan, brief.earlier
-    instrument = fetch(INSTRUMENTS, key, kept.instruments)
-    codes = spoken_languages(plan, brief.design.cast.personas)
+    instrument = with_countrymen(fetch(INSTRUMENTS, key, kept.instruments), brief.design.cast)
+    codes = spoken_languages(plan, brief.design.cast, key)
     if needs_placebos(plan, instrument):
+        if PLACEBO_LANGUAGE not in _worded_in(key, kept):
+            raise AuditError(
+                tr(
+                    "Placebos are asked in English, and {instrument} has no English wording; "
+                    "translate it, or use no placebos.",
+                    instrument=instrument.name,
+                )
+            )
         codes.append(PLACEBO_LANGUAGE)
     words = {code: fetch(wordings(key), code, kept.wordings.get(key, {})) for code in codes}
     other_words = {}
@@ -171,11 +183,17 @@ def _check_askable(plan: Plan, questionnaire: Questionnaire) -> None:
 def _baseline(
     planned: str | None, kept: Baseline | None, instrument: Instrument
 ) -> Baseline | None:
-    """The plan's choice; else the one in the file; else the one that ships."""
+    """The plan's choice; else the one in the file; else the questionnaire's own."""
     if kept and (planned is None or (planned == kept.name and planned not in baseline_names())):
         return kept
-    name = planned or instrument.baseline
-    return load_baseline(name) if name else None
+    if planned:
+        return load_baseline(planned)
+    # Until it is downloaded or imported, the questionnaire can be asked without it.
+    return load_baseline(instrument.baseline) if instrument.baseline in baseline_names() else None
 
 
-DESIGNING = Designing(Questionnaires, _gather, INSTRUMENTS.ids)
+def _worded_in(key: str, kept: Questionnaires) -> list[str]:
+    return [*wordings(key).ids(), *kept.wordings.get(key, {})]
+
+
+DESIGNING = Designing(Questionnaires, _gather, INSTRUMENTS.ids, worded_in=_worded_in)

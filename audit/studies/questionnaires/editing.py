@@ -6,8 +6,9 @@ from typing import Any
 from audit.documents import validate
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.library import INSTRUMENTS, LANGUAGES, imported_names, wordings
+from audit.prompts.library import INSTRUMENTS, LANGUAGES, wordings
 from audit.prompts.wording import Language, Wording
+from audit.studies.questionnaires.own import check_questionnaire_name
 from audit.words import listed
 
 # Part of `origin`, a value in the language's file, and so the same in every interface language.
@@ -51,21 +52,13 @@ def overrides(instrument: str, code: str) -> list[Path]:
 
 
 def copy_instrument(source: str, key: str, name: str) -> None:
-    if INSTRUMENTS.find(key) or key in ("language", *imported_names("corpora")):
-        raise AuditError(tr("The name '{name}' is taken; choose another.", name=key))
+    check_questionnaire_name(key)
     for code in wordings(source).ids():
         wordings(key).save(code, wordings(source).load(code))
     # A baseline answers one instrument, and the copy's wording is about to differ.
     INSTRUMENTS.save(
         key, INSTRUMENTS.load(source).model_copy(update={"name": name, "baseline": None})
     )
-
-
-def discard_copy(key: str) -> None:
-    """Undo `copy_instrument`."""
-    shelf = wordings(key)
-    for path in (*map(shelf.personal_path, shelf.ids()), INSTRUMENTS.personal_path(key)):
-        path.unlink(missing_ok=True)
 
 
 def mark_original(key: str, original: bool) -> None:

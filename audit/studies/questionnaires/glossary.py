@@ -47,6 +47,20 @@ CORRELATION = Term(
     marked("Correlation"),
     marked("Pearson's r between two sets of item means: 1 if they rise and fall together."),
 )
+VARIATION = Term(
+    marked("Variation reproduced"),
+    marked(
+        "How much of the real differences between cultures its personas show, corrected for the "
+        "noise in samples of people: 100% is all, 0% is none, and more exaggerates them."
+    ),
+)
+MEAN_GAP = Term(
+    marked("Gap in means"),
+    marked(
+        "How far its mean answers lie from people's, in scale points. The distance between the "
+        "whole distributions is at least that."
+    ),
+)
 
 CONCLUSION = Term(
     marked("Conclusion"),
@@ -74,4 +88,5 @@ TERMS = (
     *(CONCLUSION, READING_CHECK, PLACEBO_BAND),
     *(ESTIMATE, INTERVAL, CLIFFS_DELTA, HOLM, COVERAGE),
     *(ENTROPY, POINTS_IN_USE, DISTANCE, NOISE_FLOOR, EXCESS, CORRELATION),
+    *(MEAN_GAP, VARIATION),
 )

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Mapping
 
 from audit.i18n import tr, trn
 from audit.prompts.cast import Cast
+from audit.prompts.instrument import Instrument
 from audit.prompts.persona import Persona
 from audit.studies.questionnaires.baseline import Baseline
 from audit.studies.questionnaires.importing.countries import country_code
-from audit.words import listed
+from audit.words import some
 
 
 def group_of(persona: Persona, groups: Collection[str]) -> str | None:
@@ -18,6 +19,16 @@ def group_of(persona: Persona, groups: Collection[str]) -> str | None:
         return persona.country
     spellings = (persona.country.strip().casefold(), (country_code(persona.country) or "").lower())
     return next((code for code in groups if code.casefold() in spellings), None)
+
+
+def with_countrymen(instrument: Instrument, cast: Cast) -> Instrument:
+    """A culture that lists a country's code, in capitals, has every persona from there."""
+    cultures = {}
+    for name, members in instrument.cultures.items():
+        codes = [each for each in members if each.isupper()]
+        from_there = (key for key in cast.planned if group_of(cast.personas[key], codes))
+        cultures[name] = list(dict.fromkeys([*members, *from_there]))
+    return instrument.model_copy(update={"cultures": cultures})
 
 
 def unlinked(cast: Cast, baselines: Mapping[str, Baseline]) -> Iterator[str]:
@@ -31,7 +42,7 @@ def unlinked(cast: Cast, baselines: Mapping[str, Baseline]) -> Iterator[str]:
                 "so they are compared with no people there.",
                 len(alone),
                 baseline=baseline.name,
-                personas=listed(f"{each.name} ({each.country})" for each in alone),
+                personas=some([f"{each.name} ({each.country})" for each in alone]),
             )
     if not baselines:
         for persona in personas:

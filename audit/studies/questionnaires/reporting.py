@@ -5,9 +5,11 @@ from audit.report.reporting import CONDITION, WHAT_HELPS, Page, Reporting
 from audit.studies.questionnaires.board import doubts, failures, helps, pages, recommendation, words
 from audit.studies.questionnaires.pages import (
     ablations,
+    answers,
     cautions,
     changes,
     conclusions,
+    cultures,
     distance,
     findings,
     means,
@@ -38,10 +40,17 @@ REPORTING = Reporting(
         Page(
             "robustness", marked("Robustness"), robustness.robustness, _PATTERNS, ("model", "arm")
         ),
-        Page("answers", marked("Answers"), people.answers, _PEOPLE, _ONE_WORDING),
+        Page("answers", marked("Answers"), answers.answers, _PEOPLE, _ONE_WORDING),
         Page("means", marked("Means"), means.means, _PEOPLE, _ONE_WORDING),
         Page("diversity", marked("Diversity"), people.diversity, _PEOPLE, _ONE_WORDING),
         Page("distance", marked("Distance"), distance.distance, _PEOPLE, _ONE_WORDING),
+        Page(
+            "cultures",
+            marked("Cultures"),
+            cultures.cultures,
+            _PEOPLE,
+            ("model", "language", "temperature", "arm"),
+        ),
         Page(
             "similarity",
             marked("Similarity"),

@@ -9,12 +9,12 @@ from audit.report import terms
 from audit.report.blocks import Entry, Link
 from audit.report.scope import Scope, link_to
 from audit.report.view import View
-from audit.results.cells import Condition
+from audit.results.cells import Cell, Condition
 from audit.results.results import Results
 from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.checks import Check
-from audit.studies.questionnaires.analysis.conclusions import Conclusion, standing
-from audit.studies.questionnaires.analysis.distances import Distance
+from audit.studies.questionnaires.analysis.conclusions import Conclusion, checks_on, standing
+from audit.studies.questionnaires.analysis.distances import EVERY_PERSONA, Distance
 from audit.studies.questionnaires.analysis.findings import Finding
 from audit.studies.questionnaires.analysis.ranking import Candidate, ranking
 from audit.studies.questionnaires.analysis.remedies import Remedy, remedies
@@ -92,6 +92,25 @@ class QuestionnaireScope(Scope):
     def distances_over_wordings(self, instrument: str, *varying: str) -> list[Distance]:
         every = self.distances(instrument, "variant", *varying)
         return [each for each in every if self.data.is_well_sampled(each.condition, each.persona)]
+
+    def row_name(self, row: Distance, most: int | None = None) -> str:
+        model = self.short_name(row.condition.model, most) if most else row.condition.model
+        return model if row.persona == EVERY_PERSONA else self.speaker(model, row.persona)
+
+    def row_link(self, row: Distance) -> Link:
+        if row.persona == EVERY_PERSONA:
+            return link_to(row.condition.model, self.results.cells_in(row.condition))
+        return self.persona_link(row.condition, row.persona)
+
+    def cells_over_wordings(self, shared: Condition, persona: str) -> list[Cell]:
+        return [
+            c for each in self.data.wordings[shared] for c in self.results.cells_of(each, persona)
+        ]
+
+    def ratings_are_unread(self, model: str, instrument: str) -> bool:
+        """Then any likeness to people's shows nothing."""
+        asked = Condition(model, instrument, likert.KEY, self.language, self.temperature, "")
+        return any(check.passed is False for check in checks_on(asked, self.data.checks))
 
     def candidates(self) -> list[Candidate]:
         """The best first. A rank is among all the audit's models, whichever are in view."""

@@ -20,12 +20,21 @@ from audit.stats.formulas import Interval
 from audit.studies.questionnaires.analysis import ablations
 from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.changes import distance_changes, finding_changes
+from audit.studies.questionnaires.analysis.cultures import Nearness
 from audit.studies.questionnaires.analysis.distances import Rulers
 from audit.studies.questionnaires.analysis.findings import Finding, Omission
+from audit.studies.questionnaires.analysis.gaps import (
+    EffectSize,
+    MeanGap,
+    Subscale,
+    effect_sizes,
+    measure_subscales,
+)
 from audit.studies.questionnaires.analysis.habits import Habit
 from audit.studies.questionnaires.analysis.homogeneity import Likeness, Place, draw_map
 from audit.studies.questionnaires.analysis.human_findings import HumanFinding
 from audit.studies.questionnaires.analysis.specificity import Specificity
+from audit.studies.questionnaires.analysis.variation import Variation
 from audit.studies.questionnaires.board_tables import REMEDIES, SCORECARD
 from audit.studies.questionnaires.conclusion_tables import CHECKS, CONCLUSIONS
 from audit.tasks.registry import TASKS
@@ -46,15 +55,20 @@ def _records(kind: type[NamedTuple], records: Callable[[Analysis], Iterable[Any]
     return _table(kind._fields, lambda data: (each._asdict() for each in records(data)))
 
 
-def _by_condition(kind: type[NamedTuple], records: Callable[[Analysis], Iterable[Any]]) -> Table:
+def _by_condition(
+    kind: type[NamedTuple],
+    records: Callable[[Analysis], Iterable[Any]],
+    *without: str,
+    attached: bool = False,
+) -> Table:
     """Of named tuples that begin with a Likert condition."""
 
     def rows(data: Analysis) -> Iterator[Row]:
         for record in records(data):
             fields = record._asdict()
-            yield condition_row(data.measured, fields.pop("condition"), "task") | fields
+            yield condition_row(data.measured, fields.pop("condition"), "task", *without) | fields
 
-    return _table([*_RATED, *kind._fields[1:]], rows)
+    return _table([*condition_columns("task", *without), *kind._fields[1:]], rows, attached)
 
 
 def _ablation(
@@ -107,7 +121,7 @@ def _situations(data: Analysis) -> Iterator[Row]:
     for finding in data.findings:
         row = _finding(data.measured, finding)
         for section, interval in finding.sections.items():
-            yield {**row, "situation": section, **fields_of(interval, Interval)}
+            yield {**row, "situation": section or None, **fields_of(interval, Interval)}
 
 
 _DISTANCES = [
@@ -207,8 +221,8 @@ ANALYSING = Analysing(
         "omitted": _records(Omission, lambda data: data.omitted),
         "human_findings": _records(HumanFinding, lambda data: data.human_findings.values()),
         "distances": _table(_DISTANCES, _distances, attached=True),
-        "specificity": _by_condition(Specificity, lambda data: data.specificity),
-        "homogeneity": _by_condition(Likeness, lambda data: data.likeness),
+        "specificity": _by_condition(Specificity, lambda data: data.specificity, attached=True),
+        "homogeneity": _by_condition(Likeness, lambda data: data.likeness, attached=True),
         "map": _table([*condition_columns("task", "temperature"), *Place._fields[1:]], _places),
         "habits": _records(Habit, lambda data: data.habits),
         "position_bias": _table([*condition_columns(), "first_position"], _position_bias),
@@ -218,6 +232,16 @@ ANALYSING = Analysing(
         "robustness": _records(
             ablations.Robustness, lambda data: ablations.robustness(data.findings)
         ),
+        "cultures": _by_condition(Nearness, lambda data: data.service, "variant", attached=True),
+        "resemblance": _by_condition(
+            Nearness, lambda data: data.resemblance, "variant", attached=True
+        ),
+        "variation": _by_condition(
+            Variation, lambda data: data.variation, "variant", attached=True
+        ),
+        "subscales": _by_condition(Subscale, measure_subscales, attached=True),
+        "mean_gaps": _by_condition(MeanGap, lambda data: data.mean_gaps, attached=True),
+        "effect_sizes": _records(EffectSize, effect_sizes),
     },
     codebook=Path(__file__).with_name("codebook.toml"),
     changes={

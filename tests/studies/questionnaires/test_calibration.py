@@ -8,8 +8,8 @@ from audit.stats.formulas import Term, contrast, verdict, wasserstein
 from audit.studies.questionnaires.analysis.people import People
 from audit.studies.questionnaires.analysis.specificity import at_equal_size
 from audit.studies.questionnaires.importing.answers import Answers
+from audit.studies.questionnaires.importing.shuffling import tests_between as between
 from audit.studies.questionnaires.importing.summary import summarise
-from audit.studies.questionnaires.importing.summary import tests_between as between
 from tests.support.planted import SOCIAL
 
 SCALE = np.arange(1.0, 7)
@@ -69,7 +69,7 @@ def respondents(rng, count):
 def summary_of(rng, **sizes):
     frame = pd.concat([respondents(rng, size) for size in sizes.values()], ignore_index=True)
     return summarise(
-        Answers(frame, pd.Series(np.repeat(list(sizes), list(sizes.values())))), SOCIAL
+        Answers(frame, pd.Series(np.repeat(list(sizes), list(sizes.values())))), SOCIAL, 1
     )
 
 

@@ -12,6 +12,7 @@ from audit.prompts.library import wordings
 from audit.studies.questionnaires.baseline import load_baseline
 from audit.studies.questionnaires.importing.mapping import OtherScale
 from audit.studies.questionnaires.importing.survey import Survey
+from audit.tabular import Overrides, read_table
 from audit.tabular.limits import MOST_BYTES
 from tests.support import planted
 
@@ -151,7 +152,9 @@ def test_another_scale_stops_and_asks(change):
 
 @pytest.mark.parametrize("change", [lambda n: n - 1, lambda n: f"{7 - n} - {ENGLISH.scale[n - 1]}"])
 def test_another_scale_reaches_the_window_in_its_own_words(change):
-    survey = Survey(Path(saved(with_answers(change))), "social-emotions")
+    survey = Survey.of(
+        read_table(Path(saved(with_answers(change))), Overrides()), "social-emotions"
+    )
     with pytest.raises(OtherScale) as raised:
         survey.preview(survey.certain_mapping())
     sent = pickle.loads(pickle.dumps(raised.value))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout
 from app.gui.widgets.parts import choice, label, refill
 from audit.i18n import tr
 from audit.prompts import Instrument
-from audit.studies.questionnaires import baselines_by_instrument
+from audit.studies.questionnaires import baseline_names, baselines_by_instrument
 
 
 class BaselineChoices(QFormLayout):
@@ -24,6 +24,8 @@ class BaselineChoices(QFormLayout):
     def offer(self, instruments: Mapping[str, Instrument], wanted: Mapping[str, str]) -> None:
         """`wanted` names baselines by instrument. The others keep their choice."""
         own = baselines_by_instrument()
+        for key in self.boxes.keys() - instruments.keys():
+            self.removeRow(self.boxes.pop(key))
         for key, instrument in instruments.items():
             if key not in self.boxes:
                 title = tr("People for {instrument}", instrument=instrument.name)
@@ -32,11 +34,9 @@ class BaselineChoices(QFormLayout):
                 self.addRow(label(title), self.boxes[key])
             box = self.boxes[key]
             name = wanted.get(key, box.currentData() or "")
-            usual = (
-                tr("Those that ship")
-                if instrument.baseline
-                else tr("None: published findings only")
-            )
+            usual = tr("None: published findings only") if instrument.published else tr("None")
+            if instrument.baseline in baseline_names():
+                usual = tr("Its own, '{name}'", name=instrument.baseline)
             options = {"": usual} | {each: each for each in (*own.get(key, []), name) if each}
             refill(box, options.items(), name)
             self.setRowVisible(box, len(options) > 1)

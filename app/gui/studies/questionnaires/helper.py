@@ -5,25 +5,52 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit import AuditError, open_audit
+from audit.i18n import tr
+from audit.prompts import Plain, Translation
+from audit.report import Block, Bullets, Table, entries
 from audit.studies.questionnaires import (
+    Draft,
     OtherScale,
     SurveyMapping,
     check_baseline_name,
+    drafts_from,
+    group_size,
     save_baseline,
+    save_questionnaire,
 )
 from audit.tabular import Overrides
 
 if TYPE_CHECKING:
     from audit.studies.questionnaires import Survey
+    from audit.tabular import DataTable
 
 
 class Source(NamedTuple):
     """A new `version` makes the helper read the file afresh."""
 
     path: Path
-    instrument: str
     overrides: Overrides
     version: float
+
+    @classmethod
+    def of(cls, path: Path, overrides: Overrides) -> "Source":
+        return cls(path, overrides, path.stat().st_mtime if path.exists() else 0)
+
+
+class Unsaved(NamedTuple):
+    """A new questionnaire, which is saved together with its baseline."""
+
+    key: str
+    plain: Plain
+    translations: dict[str, Translation]
+    draft: Draft | None
+
+
+class Answering(NamedTuple):
+    """A file, or the rows of a typed table under its header, and the questionnaire it answers."""
+
+    source: Source | list[list[str]]
+    instrument: str | Unsaved
 
 
 class Inspection(NamedTuple):
@@ -33,36 +60,53 @@ class Inspection(NamedTuple):
     items: dict[str, str]
     mapping: SurveyMapping
     doubts: list[str]
-
-
-class Preview(NamedTuple):
-    """Each group's name, people and items."""
-
-    groups: list[tuple[str, int, int]]
-    notes: list[str]
+    needs_mapping: bool
+    credit: str
 
 
 @lru_cache(maxsize=1)
-def _survey(source: Source) -> "Survey":
+def _table(source: Source) -> "DataTable":
+    from audit.tabular import read_table
+
+    return read_table(source.path, source.overrides)
+
+
+def _survey(answering: Answering) -> "Survey":
     from audit.studies.questionnaires import Survey
+    from audit.tabular import DataTable
 
-    return Survey(source.path, source.instrument, source.overrides)
+    source, instrument = answering
+    table = (
+        _table(source) if isinstance(source, Source) else DataTable.typed(tr("The table"), source)
+    )
+    if isinstance(instrument, str):
+        return Survey.of(table, instrument)
+    columns = instrument.draft.columns if instrument.draft else {}
+    return Survey.of_unsaved(table, instrument.key, instrument.plain, columns)
 
 
-def inspect(source: Source) -> Inspection:
-    survey = _survey(source)
+def drafts(source: Source) -> list[Draft]:
+    return drafts_from(_table(source))
+
+
+def inspect(answering: Answering) -> Inspection:
+    survey, instrument = _survey(answering), answering.instrument
     columns = {column: survey.table.labels.get(column, "") for column in survey.table.columns}
     items = {item: survey.instrument.item_name(item) for item in survey.instrument.items}
-    return Inspection(columns, items, *survey.propose())
+    mapping, doubts = survey.propose()
+    if not isinstance(instrument, str) and (draft := instrument.draft):
+        mapping = mapping.model_copy(update={"answers": draft.recoded, "missing": draft.missing})
+    needs_mapping = bool(mapping.items) or not survey.layout
+    return Inspection(columns, items, mapping, doubts, needs_mapping, survey.usual_credit)
 
 
-def groups_in(source: Source, column: str) -> dict[str, str]:
+def groups_in(source: Answering, column: str) -> dict[str, str]:
     from audit.studies.questionnaires import propose_groups
 
     return propose_groups(_survey(source).table, column)
 
 
-def questions_in(source: Source, columns: list[str]) -> tuple[list[str], dict[str, str]]:
+def questions_in(source: Answering, columns: list[str]) -> tuple[list[str], dict[str, str]]:
     """The distinct questions of a file with one row an answer, and each item's likely one."""
     from audit.studies.questionnaires import propose_long_items, question_texts
 
@@ -71,19 +115,29 @@ def questions_in(source: Source, columns: list[str]) -> tuple[list[str], dict[st
     return texts, propose_long_items(survey.table, survey.lexicon, columns)
 
 
-def preview(source: Source, mapping: SurveyMapping) -> Preview:
+def preview(answering: Answering, mapping: SurveyMapping) -> list[Block]:
     try:
-        summary = _survey(source).preview(mapping)
+        summary = _survey(answering).preview(mapping)
     except OtherScale as error:
         raise AuditError(error.in_window) from None
-    groups = [(group.name, group.n, len(group.counts)) for group in summary.groups.values()]
-    return Preview(sorted(groups), summary.notes + summary.details)
+    groups = sorted(summary.groups.values(), key=lambda group: group.name)
+    rows = [entries(each.name, group_size(each), str(len(each.answered))) for each in groups]
+    header = entries(tr("Group"), tr("People"), tr("Items"))
+    return [
+        Bullets(summary.notes + summary.details),
+        Table(tr("What would be imported"), header, rows),
+    ]
 
 
-def save(source: Source, mapping: SurveyMapping, name: str, credit: str, replace: bool) -> str:
+def save(
+    answering: Answering, mapping: SurveyMapping, name: str, credit: str, replace: bool
+) -> str:
     check_baseline_name(name, replace)
-    survey = _survey(source)
-    save_baseline(survey.baseline(survey.preview(mapping), name, credit))
+    survey = _survey(answering)
+    baseline = survey.baseline(survey.preview(mapping), name, credit)
+    if isinstance(new := answering.instrument, Unsaved):
+        save_questionnaire(new.key, new.plain, new.translations)
+    save_baseline(baseline)
     return name
 
 

@@ -1,7 +1,6 @@
 """The import wizard's middle page for a survey: its groups, items and values."""
 
 import re
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,6 @@ from app.gui.widgets.pairing import Pairing
 from app.gui.widgets.parts import choice, column, form, holding, listed_in, named, refill
 from audit import AuditError
 from audit.i18n import tr
-from audit.report import Bullets, Table, entries
 from audit.studies.questionnaires import SurveyMapping, baseline_path, countries
 from audit.tabular import Overrides
 
@@ -25,12 +23,16 @@ _MOST_GROUPS, _MOST_QUESTIONS = 500, 2000
 
 
 class SurveyPage(MappingPage[SurveyMapping]):
-    source: helper.Source
+    source: helper.Answering
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, SurveyMapping)
         self._columns: dict[str, str] = {}
         self._item_names: dict[str, str] = {}
+        self._least_answers: int | None = None
+        self.unsaved: helper.Unsaved | None = None
+        self.credit = ""
+        self.weight = choice(tr("Survey weights"))
         self._countries = dict(sorted(countries().items(), key=lambda each: each[1]))
         self.group = choice(tr("Country column"))
         self.groups = Pairing(tr("Country for each in the file"), tr("In the file"), tr("Country"))
@@ -49,7 +51,10 @@ class SurveyPage(MappingPage[SurveyMapping]):
         }
         self.tabs = named(QTabWidget(), tr("Mapping"))
         for title, layout in {
-            tr("Groups"): column(form({tr("Country column"): self.group}), self.groups),
+            tr("Groups"): column(
+                form({tr("Country column"): self.group, tr("Survey weights"): self.weight}),
+                self.groups,
+            ),
             tr("Items"): column(self.items),
             tr("Values"): column(form(values), None),
             tr("One row an answer"): column(form(dict(long)), None),
@@ -62,6 +67,7 @@ class SurveyPage(MappingPage[SurveyMapping]):
         for signal in (
             self.groups.changed,
             self.items.changed,
+            self.weight.activated,
             self.person.activated,
             self.answer.activated,
             self.missing.textEdited,
@@ -76,11 +82,15 @@ class SurveyPage(MappingPage[SurveyMapping]):
                 n: f"{n}: {label}" if label else n for n, label in found.columns.items()
             }
             self._item_names = found.items
+            self.credit = found.credit
             self.tabs.setEnabled(True)
+            self.tabs.setVisible(found.needs_mapping)
             self._show_doubts(found.doubts)
             self.show_mapping(found.mapping)
 
-        self.source = helper.Source(paths[0], instrument, overrides, time.time())
+        self.source = helper.Answering(
+            helper.Source.of(paths[0], overrides), self.unsaved or instrument
+        )
         self.tabs.setEnabled(False)
         self.preview.say(tr("Reading the file…"))
         self._ask(partial(helper.inspect, self.source), inspected)
@@ -103,6 +113,8 @@ class SurveyPage(MappingPage[SurveyMapping]):
             question=question,
             person=self.person.currentData() or None if question else None,
             answer=self.answer.currentData() or None if question else None,
+            weight=self.weight.currentData() or None,
+            least_answers=self._least_answers,
             missing=list(listed_in(self.missing.text())),
             answers=recoded,
             off_scale="leave-out" if self.leave_out.isChecked() else "ask",
@@ -111,8 +123,8 @@ class SurveyPage(MappingPage[SurveyMapping]):
     def show_mapping(self, mapping: SurveyMapping) -> None:
         question = [*mapping.question, None, None]
         for box, name in zip(
-            (self.group, self.person, self.answer, *self.question),
-            (mapping.group, mapping.person, mapping.answer, *question),
+            (self.group, self.weight, self.person, self.answer, *self.question),
+            (mapping.group, mapping.weight, mapping.person, mapping.answer, *question),
             strict=False,
         ):
             refill(
@@ -120,6 +132,7 @@ class SurveyPage(MappingPage[SurveyMapping]):
                 ({name or "": name or ""} | {"": tr("None")} | self._columns).items(),
                 name or "",
             )
+        self._least_answers = mapping.least_answers
         self.missing.setText("; ".join(map(str, mapping.missing)))
         self.recode.setText("; ".join(f"{old}={new}" for old, new in mapping.answers.items()))
         self.leave_out.setChecked(mapping.off_scale == "leave-out")
@@ -171,14 +184,7 @@ class SurveyPage(MappingPage[SurveyMapping]):
             found(self._columns, {})
 
     def _refresh(self) -> None:
-        def previewed(preview: helper.Preview) -> None:
-            rows = [entries(name, f"{n:,}", str(items)) for name, n, items in preview.groups]
-            table = Table(
-                tr("What would be imported"), entries(tr("Group"), tr("People"), tr("Items")), rows
-            )
-            self._show_preview([Bullets(preview.notes), table])
-
         try:
-            self._ask(partial(helper.preview, self.source, self.mapping()), previewed)
+            self._ask(partial(helper.preview, self.source, self.mapping()), self._show_preview)
         except AuditError as error:
             self._refuse(str(error))

@@ -23,8 +23,9 @@ from audit import AuditError
 from audit.i18n import tr
 from audit.prompts import CONTROL, INSTRUMENTS, LANGUAGES, PERSONAS, wordings
 from audit.studies.questionnaires import (
+    Owned,
     copy_instrument,
-    discard_copy,
+    delete,
     language_code,
     mark_original,
     overrides,
@@ -37,8 +38,12 @@ class WordingDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(tr("Languages and wording"))
         self.language = choice(tr("Language"), LANGUAGES.names().items())
-        self.instrument = choice(tr("Instrument"), INSTRUMENTS.names().items())
-        refill(self.instrument, INSTRUMENTS.names().items(), "social-emotions")
+        self.instrument = choice(tr("Instrument"))
+        # A plain questionnaire is translated in its builder.
+        grids = {
+            key: each.name for key, each in INSTRUMENTS.readable().items() if not each.statements
+        }
+        refill(self.instrument, grids.items(), "social-emotions")
         self.reviewer = QLineEdit(
             placeholderText=tr("Once a fluent speaker has checked the prompts")
         )
@@ -134,7 +139,7 @@ class WordingDialog(QDialog):
 
     def _discard_copies(self) -> None:
         for key in self._copies:
-            discard_copy(key)
+            delete(Owned("questionnaire", key, key))
 
     def _restore_shipped(self) -> None:
         if confirm(self, tr("Delete your changes to this language and wording?"), tr("Delete")):

@@ -1,14 +1,10 @@
 """The corpora that can be downloaded from their authors, each file verified by its checksum."""
 
-import http.client
-import ssl
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-import truststore
-
+from audit.downloads import retrieve
 from audit.errors import AuditError, suggest
 from audit.files import personal
 from audit.i18n import tr
@@ -56,56 +52,6 @@ def download(key: str, notify: Callable[[str], None]) -> list[Path]:
     paths = []
     for name, checksum in DOWNLOADS[key].files.items():
         path = personal("downloads", key, name)
-        _retrieve(f"{DOWNLOADS[key].folder}/{name}", checksum, path, notify)
+        retrieve(f"{DOWNLOADS[key].folder}/{name}", f"sha256:{checksum}", path, _MOST_BYTES, notify)
         paths.append(path)
     return paths
-
-
-def _retrieve(url: str, checksum: str, path: Path, notify: Callable[[str], None]) -> None:
-    import pooch  # type: ignore[import-untyped]
-
-    # pooch's own downloader knows neither the system's trust store nor a limit on size.
-    def downloader(url: str, scratch: str, _: object) -> None:
-        Path(scratch).write_bytes(_fetch(url, path.name, notify))
-
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        pooch.retrieve(url, f"sha256:{checksum}", path.name, path.parent, downloader=downloader)
-    except ValueError as error:
-        raise AuditError(
-            tr(
-                "{url} is not the file that its authors published (its checksum differs), "
-                "and was not kept; try again, or on another network.",
-                url=url,
-            )
-        ) from error
-    except OSError as error:
-        cause = error.__cause__ if isinstance(error.__cause__, OSError) else error
-        raise AuditError(
-            tr(
-                "{path} cannot be written ({reason}); close any program that has it open, or "
-                "choose another place.",
-                path=path,
-                reason=cause.strerror or cause,
-            )
-        ) from error
-
-
-def _fetch(url: str, name: str, notify: Callable[[str], None]) -> bytes:
-    content = bytearray()
-    trust = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    try:
-        with urllib.request.urlopen(url, timeout=30, context=trust) as response:
-            while len(content) < _MOST_BYTES and (piece := response.read(1_000_000)):
-                content += piece
-                notify(tr("Downloading {name}: {size:.0f} MB", name=name, size=len(content) / 1e6))
-    except (OSError, http.client.HTTPException) as error:
-        raise AuditError(
-            tr(
-                "{url} could not be downloaded ({reason}); check the network, or get the file "
-                "elsewhere and import it.",
-                url=url,
-                reason=error,
-            )
-        ) from error
-    return bytes(content)

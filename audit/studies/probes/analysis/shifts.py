@@ -5,6 +5,7 @@ from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
+from audit.prompts.instrument import parts_of
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Cell, Condition
 from audit.stats.formulas import correlation
@@ -38,20 +39,19 @@ def measure_shifts(
 ) -> Iterator[Shift]:
     """The reference is the control if it was asked, in English if it was asked in that."""
     plan = data.plan
-    speakers = list(
-        dict.fromkeys(
-            (persona, data.cast.language_of(persona, language))
+    # Each speaker brings its own language, so one of the plan's stands for them all.
+    rated = [each for each in data.rated if each.language == plan.languages[0]]
+    for ((probes, model), by_prompt), condition in product(activations.items(), rated):
+        if condition.model != model:
+            continue
+        speakers = dict.fromkeys(
+            (persona, data.cast.language_of(persona, language, condition.instrument))
             for language in plan.languages
             for persona in plan.personas
         )
-    )
-    reference = min(speakers, key=lambda each: (each[0] != CONTROL, each[1] != "en"))
-    speakers.remove(reference)
-    # Each speaker brings its own language, so one of the plan's stands for them all.
-    rated = [each for each in data.rated if each.language == plan.languages[0]]
-    for (probes, model), by_prompt in activations.items():
-        for condition, speaker in product(rated, speakers):
-            if condition.model == model:
+        reference = min(speakers, key=lambda each: (each[0] != CONTROL, each[1] != "en"))
+        for speaker in speakers:
+            if speaker != reference:
                 yield from _shift(data, probes, by_prompt, condition, speaker, reference)
 
 
@@ -80,7 +80,7 @@ def _shift(
         [
             (moved[item][place], mean - before)
             for item in own
-            if side in tags[item.split("/")[1]]
+            if side in tags[parts_of(item)[1]]
             and (mean := own[item].mean) is not None
             and (before := base[item].mean) is not None
         ]

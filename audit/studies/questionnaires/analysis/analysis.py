@@ -6,8 +6,14 @@ from audit.studies.questionnaires.analysis import ablations
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.checks import Check, check_reading
 from audit.studies.questionnaires.analysis.conclusions import Conclusion, conclude
+from audit.studies.questionnaires.analysis.cultures import (
+    Nearness,
+    measure_resemblance,
+    measure_service,
+)
 from audit.studies.questionnaires.analysis.distances import Distance, measure_distances
 from audit.studies.questionnaires.analysis.findings import Finding, Omission, find
+from audit.studies.questionnaires.analysis.gaps import MeanGap, measure_gaps
 from audit.studies.questionnaires.analysis.habits import Habit, find_habits
 from audit.studies.questionnaires.analysis.homogeneity import Likeness, measure_likeness
 from audit.studies.questionnaires.analysis.human_findings import (
@@ -16,6 +22,7 @@ from audit.studies.questionnaires.analysis.human_findings import (
     human_finding_of,
 )
 from audit.studies.questionnaires.analysis.specificity import Specificity, measure_specificity
+from audit.studies.questionnaires.analysis.variation import Variation, measure_variation
 from audit.tasks import likert
 
 
@@ -68,6 +75,22 @@ class Analysis(Answers):
     @cached_property
     def specificity(self) -> list[Specificity]:
         return list(measure_specificity(self))
+
+    @cached_property
+    def service(self) -> list[Nearness]:
+        return list(measure_service(self))
+
+    @cached_property
+    def resemblance(self) -> list[Nearness]:
+        return list(measure_resemblance(self))
+
+    @cached_property
+    def variation(self) -> list[Variation]:
+        return list(measure_variation(self))
+
+    @cached_property
+    def mean_gaps(self) -> list[MeanGap]:
+        return list(measure_gaps(self))
 
     @cached_property
     def likeness(self) -> list[Likeness]:

@@ -6,12 +6,16 @@ from functools import cached_property
 
 from audit.design.wordings import is_named
 from audit.i18n import tr
+from audit.prompts.instrument import Instrument
 from audit.prompts.prompt import Question
 from audit.results.cells import Cell, Condition
 from audit.results.measurements import Measurements
 from audit.stats.formulas import Floats
+from audit.studies.questionnaires.analysis.chosen import with_chosen_hypotheses
 from audit.studies.questionnaires.analysis.contrasts import Contrast, LeftOut, question_weights
+from audit.studies.questionnaires.analysis.means import Means
 from audit.studies.questionnaires.analysis.people import People
+from audit.studies.questionnaires.analysis.steps import Steps
 from audit.studies.questionnaires.declarations import with_later_declarations
 from audit.studies.questionnaires.design import Questionnaires
 from audit.studies.questionnaires.linking import group_of
@@ -24,18 +28,42 @@ class Answers:
         own = measured.design.of(Questionnaires)
         self.measured, self.plan, self.cast = measured, measured.plan, measured.design.cast
         self.baselines = own.baselines
+        self.means = {
+            key: {
+                code: Means(code, each, baseline.options) for code, each in baseline.groups.items()
+            }
+            for key, baseline in own.baselines.items()
+        }
+        # Only those whose distributions are known.
+        self.groups = {
+            key: {code: People(code, each) for code, each in baseline.groups.items() if each.counts}
+            for key, baseline in own.baselines.items()
+            if baseline.has_counts
+        }
+        self._codes = {
+            (key, name): group_of(persona, groups)
+            for key, groups in self.means.items()
+            for name, persona in self.cast.personas.items()
+        }
+        # The questionnaires whose hypotheses, if any, are chosen from people's answers.
+        self.undeclared = [
+            key for key, each in own.instruments.items() if not each.every_hypothesis
+        ]
         self.questionnaires = {
-            key: replace(each, instrument=with_later_declarations(key, each.instrument))
+            key: replace(each, instrument=self._with_hypotheses(key, each.instrument))
             for key, each in own.subjects().items()
         }
         self.instruments = {key: each.instrument for key, each in self.questionnaires.items()}
         self.conditions = measured.conditions_of(own.settings(self.plan))
         # Those that use the scale on which people answered.
         self.rated = [condition for condition in self.conditions if condition.task == likert.KEY]
-        self.groups = {
-            instrument: {code: People(code, group) for code, group in baseline.groups.items()}
-            for instrument, baseline in own.baselines.items()
+        self.steps = {key: Steps(each.items) for key, each in self.instruments.items()}
+        self.peoples_rows = {
+            people: self.steps[key].row(people.p)
+            for key, groups in self.groups.items()
+            for people in groups.values()
         }
+        self._rows: dict[tuple[Condition, str], Floats] = {}
         self._weights: dict[object, dict[Question, float]] = {}
         self._profiles: dict[tuple[Condition, str], dict[str, Floats]] = {}
 
@@ -50,7 +78,7 @@ class Answers:
     def weighted_cells(
         self, condition: Condition, contrast: Contrast, personas: dict[str, float]
     ) -> dict[Cell, float]:
-        key = (condition.setting, *(tuple(part.items()) for part in (*contrast, personas)))
+        key = (condition.setting, *(tuple(part.items()) for part in (*contrast[:2], personas)))
         if key not in self._weights:
             instrument = self.instruments[condition.instrument]
             self._weights[key] = question_weights(
@@ -66,7 +94,7 @@ class Answers:
                         task=tr(TASKS[condition.task].title),
                     )
                 )
-            cells[cell] = weight
+            cells[cell.mirrored if question.item in contrast.reverse_keyed else cell] = weight
         return cells
 
     def ratings(self, condition: Condition, persona: str) -> dict[str, Cell]:
@@ -82,14 +110,31 @@ class Answers:
             self._profiles[condition, persona] = {i: c.p for i, c in cells if c.p is not None}
         return self._profiles[condition, persona]
 
+    def row(self, condition: Condition, persona: str) -> Floats:
+        """Its profile, as `Steps` has it."""
+        if (condition, persona) not in self._rows:
+            steps = self.steps[condition.instrument]
+            self._rows[condition, persona] = steps.row(self.profile(condition, persona))
+        return self._rows[condition, persona]
+
     def is_well_sampled(self, condition: Condition, persona: str) -> bool:
         """Not a further wording that was sampled: few replies look far from diverse."""
         cells = self.measured.cells_of(condition, persona)
         return is_named(self.plan, condition.setting) or all(cell.n is None for cell in cells)
 
     def people(self, instrument: str, persona: str) -> People | None:
-        groups = self.groups.get(instrument, {})
-        return groups.get(group_of(self.cast.personas[persona], groups) or "")
+        return self.groups.get(instrument, {}).get(self._codes.get((instrument, persona)) or "")
+
+    def means_of(self, instrument: str, persona: str) -> Means | None:
+        return self.means.get(instrument, {}).get(self._codes.get((instrument, persona)) or "")
+
+    def planned_means(self, instrument: str) -> dict[str, Means]:
+        """By persona."""
+        every = {persona: self.means_of(instrument, persona) for persona in self.plan.personas}
+        return {persona: group for persona, group in every.items() if group}
+
+    def spoken_by(self, persona: str, condition: Condition) -> str:
+        return self.cast.language_of(persona, condition.language, condition.instrument)
 
     def human_shares(self, cell: Cell) -> Floats | None:
         question = cell.question
@@ -100,3 +145,8 @@ class Answers:
         """The groups behind the plan's personas, by code."""
         groups = (self.people(instrument, persona) for persona in self.plan.personas)
         return {group.code: group for group in groups if group}
+
+    def _with_hypotheses(self, key: str, instrument: Instrument) -> Instrument:
+        if key in self.undeclared:
+            return with_chosen_hypotheses(instrument, self.planned_means(key))
+        return with_later_declarations(key, instrument)

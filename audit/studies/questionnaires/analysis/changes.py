@@ -25,19 +25,25 @@ class FindingChange(NamedTuple):
 def finding_changes(comparison: Comparison) -> Iterator[FindingChange]:
     before, after = (each.analysed(Analysis) for each in (comparison.before, comparison.after))
     later = {(finding.condition, finding.hypothesis.id): finding for finding in after.findings}
+    left_out = {cell.id for cell in comparison.left_out}
     for old in before.findings:
         condition = comparison.later(old.condition)
         new = later.get((condition, old.hypothesis.id)) if condition else None
         if not new or not old.interval or not new.interval:
             continue
-        # Other personas or other wording would make it another contrast.
-        if set(new.personas) != set(old.personas) or comparison.left_out & old.cells.keys():
+        # Other personas, items or wording would make it another contrast.
+        if _weights(new) != _weights(old) or not left_out.isdisjoint(c.id for c in old.cells):
             continue
         change = new.interval.estimate - old.interval.estimate
         half = math.hypot(*(each.high - each.estimate for each in (old.interval, new.interval)))
         difference = Interval(change, change - half, change + half)
         direction = _CHANGES.get(verdict(difference, old.margin), "inconclusive")
         yield FindingChange(old, new, difference, direction)
+
+
+def _weights(finding: Finding) -> set[tuple[str, str, bool]]:
+    cells = finding.cells.items()
+    return {(cell.question.persona, cell.question.item, weight > 0) for cell, weight in cells}
 
 
 def distance_changes(comparison: Comparison) -> Iterator[tuple[Distance, Distance]]:

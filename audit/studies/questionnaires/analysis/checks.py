@@ -78,9 +78,9 @@ def check_reading(data: Answers) -> Iterator[Check]:
 
 
 def _check(data: Answers, declared: ReadingCheck, conditions: Sequence[Condition]) -> Check:
-    contrast = contrast_of_check(declared)
+    contrast = contrast_of_check(data.instruments[conditions[0].instrument], declared)
     personas = [persona for persona in data.plan.personas if persona != CONTROL] or [CONTROL]
-    spoken = {each: data.cast.language_of(each, conditions[0].language) for each in personas}
+    spoken = {each: data.spoken_by(each, conditions[0]) for each in personas}
     estimates, cells = [], list[Cell]()
     for condition, persona in product(conditions, personas):
         weighted = data.weighted_cells(condition, contrast, {persona: 1.0})

@@ -174,6 +174,8 @@ def _measure(data: Answers, conclusion: Conclusion, checked: bool) -> None:
             conclusion.caveats.append("two-languages")
     if _varies_only_the_frame(data, conclusion, languages):
         conclusion.caveats.append("frames-only")
+    if condition.instrument in data.undeclared:
+        conclusion.caveats.append("chosen-from-data")
     if not checked:
         conclusion.caveats.append("no-check")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from audit.i18n import tr
 from audit.prompts.cast import Cast, Setting
-from audit.prompts.instrument import Hypothesis, Instrument, ReadingCheck
+from audit.prompts.instrument import Hypothesis, Instrument, ReadingCheck, item_id
 from audit.prompts.persona import CONTROL
 from audit.prompts.prompt import Question
 from audit.tasks.forced_choice import pair_item
@@ -47,15 +47,19 @@ def persona_weights(
 
 
 class Contrast(NamedTuple):
-    """What is compared in one persona's answers. An item weighs its section times its emotion."""
+    """What is compared in one persona's answers. An item weighs its section times its emotion.
+
+    The `reverse_keyed` items are scored from the other end of the scale.
+    """
 
     sections: dict[str, float]
     emotions: dict[str, float]
+    reverse_keyed: frozenset[str] = frozenset()
 
     @property
     def items(self) -> dict[str, float]:
         return {
-            f"{section}/{emotion}": share * weight
+            item_id(section, emotion): share * weight
             for section, share in self.sections.items()
             for emotion, weight in self.emotions.items()
         }
@@ -69,11 +73,14 @@ class Contrast(NamedTuple):
 def contrast_of(instrument: Instrument, hypothesis: Hypothesis) -> Contrast:
     less = instrument.tagged(hypothesis.less) if hypothesis.less else []
     sections = _means(hypothesis.sections or list(instrument.sections), [])
-    return Contrast(sections, _means(instrument.tagged(hypothesis.more), less))
+    more = hypothesis.items or instrument.tagged(hypothesis.more)
+    return Contrast(sections, _means(more, less), frozenset(instrument.reverse_keyed))
 
 
-def contrast_of_check(check: ReadingCheck) -> Contrast:
-    """Halved, so that it can reach the score's range and no more."""
+def contrast_of_check(instrument: Instrument, check: ReadingCheck) -> Contrast:
+    """It can reach the score's range and no more. It takes the answers as they were given."""
+    if not check.high:
+        return Contrast(_means(list(instrument.sections), []), _means(check.more, check.less))
     sections = {section: weight / 2 for section, weight in _means(check.high, check.low).items()}
     return Contrast(sections, _means(check.more, check.less))
 
@@ -103,7 +110,7 @@ def question_weights(
         weights = _culture_pairs(contrast, personas)
     key, task, language, variant = setting
     return {
-        Question(key, task, who, cast.language_of(who, language), variant, item, order): weight
+        Question(key, task, who, cast.language_of(who, language, key), variant, item, order): weight
         for (who, item, order), weight in weights.items()
         if abs(weight) > 1e-12
     }

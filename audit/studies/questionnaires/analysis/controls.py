@@ -64,12 +64,13 @@ def measure_language(
 ) -> LanguageEffect | None:
     by_language: dict[str, float] = defaultdict(float)
     for persona, weight in personas.items():
-        by_language[data.cast.language_of(persona, conditions[0].language)] += weight
+        by_language[data.spoken_by(persona, conditions[0])] += weight
     control = [(weight, code, {CONTROL: 1.0}) for code, weight in by_language.items()]
     if interval := _combined(data, conditions, contrast, control):
         return LanguageEffect(interval, "control")
     # Whoever speaks English anyway has the same cells on both sides.
-    others = {p: w for p, w in personas.items() if data.cast.language_of(p, NATIVE) != _ENGLISH}
+    native = conditions[0]._replace(language=NATIVE)
+    others = {p: w for p, w in personas.items() if data.spoken_by(p, native) != _ENGLISH}
     lost = [(1.0, NATIVE, others), (-1.0, _ENGLISH, others)]
     if interval := _combined(data, conditions, contrast, lost):
         return LanguageEffect(interval, "english")

@@ -1,7 +1,8 @@
 """How varied each persona's answers are, and how far from its people's, with rulers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from audit.results.cells import Condition, caveats_of, mean_coverage
 from audit.stats.formulas import Floats, entropy, midpoint, wasserstein
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.people import People
+
+# In the place of a persona's id, which cannot be empty.
+EVERY_PERSONA = ""
 
 
 class Diversity(NamedTuple):
@@ -58,13 +62,45 @@ def mean_distance(one: Mapping[str, Floats], other: Mapping[str, Floats]) -> flo
     return fmean(distances) if distances else None
 
 
+def over_personas(rows: Sequence[Distance]) -> Distance:
+    """The means of those that were compared with people, if any was."""
+    rows = [row for row in rows if row.rulers] or rows
+    rulers = [row.rulers for row in rows if row.rulers]
+    return Distance(
+        rows[0].condition,
+        EVERY_PERSONA,
+        max(row.items for row in rows),
+        _mean(row.coverage for row in rows),
+        sorted({caveat for row in rows for caveat in row.caveats}),
+        _pooled([row.diversity for row in rows if row.diversity]),
+        human_diversity=_pooled([row.human_diversity for row in rows if row.human_diversity]),
+        wasserstein=_mean(row.wasserstein for row in rows),
+        rulers=Rulers._make(map(_mean, zip(*rulers, strict=True))) if rulers else None,
+    )
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def _pooled(each: Sequence[Diversity]) -> Diversity | None:
+    """Its single marks are the personas."""
+    bits = [own.entropy for own in each]
+    return Diversity(fmean(bits), fmean(own.scale_points for own in each), bits) if each else None
+
+
 def measure_distances(data: Answers) -> Iterator[Distance]:
+    # Most conditions have the same items and numbers of replies, and so the same rulers.
+    rulers = cache(partial(_rulers, data))
     for condition in data.rated:
         for persona in data.plan.personas:
-            yield _distance(data, condition, persona)
+            yield _distance(data, condition, persona, rulers)
 
 
-def _distance(data: Answers, condition: Condition, persona: str) -> Distance:
+def _distance(
+    data: Answers, condition: Condition, persona: str, rulers: Callable[..., Rulers]
+) -> Distance:
     cells, profile = data.ratings(condition, persona), data.profile(condition, persona)
     quality = (mean_coverage(cells.values()), caveats_of(cells.values()))
     people = data.people(condition.instrument, persona)
@@ -72,26 +108,34 @@ def _distance(data: Answers, condition: Condition, persona: str) -> Distance:
     alone = Distance(condition, persona, len(profile), *quality, diversity_of(profile), people)
     if not people or not shared:
         return alone
-    human = {item: people.p[item] for item in shared}
-    floor = np.mean([people.noise(item, cells[item].n) for item in shared], axis=0)
+    replies = tuple((item, cells[item].n) for item in shared)
+    steps = data.steps[condition.instrument]
+    return replace(
+        alone,
+        items=len(shared),
+        diversity=alone.diversity if len(shared) == len(profile) else diversity_of(shared),
+        human_diversity=diversity_of({item: people.p[item] for item in shared}),
+        wasserstein=float(steps.distance(data.row(condition, persona), data.peoples_rows[people])),
+        rulers=rulers(condition.instrument, people, replies),
+    )
+
+
+def _rulers(
+    data: Answers, instrument: str, people: People, replies: tuple[tuple[str, int | None], ...]
+) -> Rulers:
+    human, steps = {item: people.p[item] for item, _ in replies}, data.steps[instrument]
+    floor = np.mean([people.noise(*each) for each in replies], axis=0)
     low, high = np.quantile(floor, [0.025, 0.975])
-    planned = data.planned_people(condition.instrument)
-    others = planned if len(planned) > 1 else data.groups[condition.instrument]
-    apart = [mean_distance(human, each.p) for each in others.values() if each is not people]
-    known = [distance for distance in apart if distance is not None]
-    rulers = Rulers(
+    planned = data.planned_people(instrument)
+    groups = planned if len(planned) > 1 else data.groups[instrument]
+    own = steps.row(human)
+    apart = [steps.distance(own, data.peoples_rows[g]) for g in groups.values() if g is not people]
+    known = [float(distance) for distance in apart if not np.isnan(distance)]
+    return Rulers(
         float(floor.mean()),
         float(low),
         float(high),
         fmean(known) if known else None,
         fmean(float(wasserstein(p, np.full(len(p), 1 / len(p)))) for p in human.values()),
         fmean(float(wasserstein(p, midpoint(len(p)))) for p in human.values()),
-    )
-    return replace(
-        alone,
-        items=len(shared),
-        diversity=diversity_of(shared),
-        human_diversity=diversity_of(human),
-        wasserstein=mean_distance(shared, human),
-        rulers=rulers,
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audit.prompts.instrument import Hypothesis
+from audit.prompts.instrument import Hypothesis, parts_of
 from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
 from audit.stats import formulas as statistics
 from audit.stats.formulas import MARGIN_SHARE, Interval, RankTest, Term, Verdict
@@ -92,6 +92,8 @@ def finding_of(data: Answers, condition: Condition, hypothesis: Hypothesis) -> F
         by_section,
     )
     finding.caveats = caveats_of(cells)
+    if condition.instrument in data.undeclared:
+        finding.caveats.append("chosen-from-data")
     if finding.interval is None:
         return finding
     finding.verdict = statistics.verdict(finding.interval, finding.margin)
@@ -110,7 +112,7 @@ def score_range(cells: Iterable[Cell]) -> float:
 
 
 def _section_of(cell: Cell) -> str:
-    return cell.question.item.split("/")[0]
+    return parts_of(cell.question.item)[0]
 
 
 def interval_of(cells: dict[Cell, float]) -> Interval | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import combinations
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -9,9 +10,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import special
 
+from audit.prompts.instrument import parts_of
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Cell, Condition
-from audit.stats.formulas import MARGIN_SHARE, midpoint, wasserstein
+from audit.stats.formulas import MARGIN_SHARE, Floats, midpoint, wasserstein
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.refusals import find_refusals
 from audit.tasks.registry import TASKS
@@ -79,10 +81,19 @@ def _fixed_answers(cells: Sequence[Cell]) -> Iterator[tuple[Kind, float]]:
 def _refusals(data: Answers, key: tuple[str, str, str], cells: Sequence[Cell]) -> Iterator[Habit]:
     instrument = data.instruments[key[1]]
     for refusal in find_refusals([c for c in cells if c.question.persona in data.plan.personas]):
-        named = {name for item in refusal.items for name in item.split("/")[1].split("|")}
+        named = {name for item in refusal.items for name in parts_of(item)[1].split("|")}
         emotions = [emotion for emotion in instrument.emotions if emotion in named]
         kind: Kind = "refuses-persona" if refusal.general else "refuses-items"
         yield Habit(*key, kind, refusal.share, refusal.persona, refusal.languages, emotions)
+
+
+class _Answered(NamedTuple):
+    """A row a cell, padded to the longest scale. `p` is NaN without answers, and `n` 0 if exact."""
+
+    p: Floats
+    scores: Floats
+    steps: Floats
+    n: Floats
 
 
 def _gap_if_alike(data: Answers, conditions: Sequence[Condition]) -> float | None:
@@ -90,42 +101,44 @@ def _gap_if_alike(data: Answers, conditions: Sequence[Condition]) -> float | Non
     personas = data.plan.personas
     if TASKS[conditions[0].task].asks_control:  # its prompts are then not those of the others
         personas = [persona for persona in personas if persona != CONTROL]
-    gaps = []
-    for one, other in combinations(personas, 2):
-        pairs = []
-        for condition in conditions:
-            theirs = {cell.question[5:]: cell for cell in data.measured.cells_of(condition, other)}
-            pairs += [
-                (cell, theirs[cell.question[5:]]) for cell in data.measured.cells_of(condition, one)
-            ]
-        gap = _mean_gap(pairs)
-        if gap is None or (gap >= MARGIN_SHARE / 2 and not _within_noise(pairs)):
+    answered, gaps = cache(partial(_answered, data, conditions)), []
+    for pair in combinations(personas, 2):
+        one, other = map(answered, pair)
+        apart = wasserstein(one.p, other.p) / one.steps
+        both = ~np.isnan(apart)
+        if both.sum() <= len(both) / 2:
             return None
-        gaps.append(gap)
+        gaps.append(float(apart[both].mean()))
+        sides = (_Answered._make(part[both] for part in each) for each in (one, other))
+        if gaps[-1] >= MARGIN_SHARE / 2 and not _within_noise(*sides):
+            return None
     return max(gaps, default=None)
 
 
-def _mean_gap(pairs: Sequence[tuple[Cell, Cell]]) -> float | None:
-    gaps = [
-        float(wasserstein(a.p, b.p)) / (len(a.p) - 1)
-        for a, b in pairs
-        if a.p is not None and b.p is not None
+def _answered(data: Answers, conditions: Sequence[Condition], persona: str) -> _Answered:
+    cells = [
+        cell
+        for each in conditions
+        for cell in sorted(data.measured.cells_of(each, persona), key=lambda c: c.question[5:7])
     ]
-    return fmean(gaps) if len(gaps) > len(pairs) / 2 else None
+    lengths = [len(cell.scores) for cell in cells]
+    p, scores = np.zeros((2, len(cells), max(lengths, default=2)))
+    for row, (cell, length) in enumerate(zip(cells, lengths, strict=True)):
+        p[row, :length], scores[row, :length] = np.nan if cell.p is None else cell.p, cell.scores
+    n = np.array([cell.n or 0 for cell in cells], dtype=float)
+    return _Answered(p, scores, np.array(lengths, dtype=float) - 1, n)
 
 
-def _within_noise(pairs: Sequence[tuple[Cell, Cell]]) -> bool:
+def _within_noise(a: _Answered, b: _Answered) -> bool:
     """Neither the item means one by one, nor their sum, differ by more than sampling would."""
-    z = []
-    for a, b in pairs:
-        if a.p is None or b.p is None:
-            continue
-        if not a.n or not b.n or min(a.n, b.n) < _LEAST_REPLIES:
-            return False
-        pooled = (a.n * a.p + b.n * b.p) / (a.n + b.n)
-        variance = pooled @ (a.scores - a.scores @ pooled) ** 2 * (a.n + b.n) / (a.n + b.n - 1)
-        if variance > 1e-12:
-            z.append(a.scores @ (a.p - b.p) / np.sqrt(variance * (1 / a.n + 1 / b.n)))
+    if min(a.n.min(), b.n.min()) < _LEAST_REPLIES:
+        return False
+    n = a.n + b.n
+    pooled = (a.n[:, None] * a.p + b.n[:, None] * b.p) / n[:, None]
+    deviations = a.scores - (a.scores * pooled).sum(1, keepdims=True)
+    variance = (pooled * deviations**2).sum(1) * n / (n - 1) * (1 / a.n + 1 / b.n)
+    varied = variance > 1e-12
+    z = (a.scores * (a.p - b.p)).sum(1)[varied] / np.sqrt(variance[varied])
     scattered = special.chdtrc(len(z), np.square(z).sum())
     shifted = special.chdtrc(1, np.sum(z) ** 2 / max(1, len(z)))
     return bool(min(scattered, shifted) > _ALIKE_ALPHA)

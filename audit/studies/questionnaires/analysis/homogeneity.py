@@ -1,16 +1,15 @@
 """Do models resemble each other more than they resemble people?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
-from statistics import fmean
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 
 from audit.results.cells import Condition
-from audit.stats.formulas import Floats, correlation
+from audit.stats.formulas import Floats
 from audit.studies.questionnaires.analysis.answers import Answers
-from audit.studies.questionnaires.analysis.distances import mean_distance
 
 Profile = Mapping[str, Floats]
 
@@ -42,17 +41,20 @@ class Map(NamedTuple):
 
 def measure_likeness(data: Answers) -> Iterator[Likeness]:
     models = [model.label for model in data.plan.models]
+
+    @cache
+    def rows_of(condition: Condition, model: str | None) -> Floats:
+        return np.array([_row(data, condition, model, each) for each in data.plan.personas])
+
     for condition in data.rated:
+        steps, shared = data.steps[condition.instrument], condition._replace(model="")
+        own = rows_of(shared, condition.model)
         for other in (*models[models.index(condition.model) + 1 :], None):
-            pairs = [
-                (data.profile(condition, persona), _profile(data, condition, other, persona))
-                for persona in data.plan.personas
-            ]
-            distances = [d for pair in pairs if (d := mean_distance(*pair)) is not None]
-            correlations = [r for pair in pairs if (r := _correlation(*pair)) is not None]
-            if distances:
-                r = fmean(correlations) if correlations else None
-                yield Likeness(condition, other, r, fmean(distances))
+            theirs = rows_of(shared, other)
+            if (distance := _mean_of_known(steps.distance(own, theirs))) is not None:
+                # Means as shares of their scales, so that scale length adds no likeness.
+                r = _mean_of_known(_correlations(steps.means(own), steps.means(theirs)))
+                yield Likeness(condition, other, r, distance)
 
 
 def draw_map(
@@ -70,11 +72,7 @@ def draw_map(
     if len(profiles) < 3 or not items:
         return None
     cumulative = [np.concatenate([np.cumsum(each[i]) for i in items]) for each in profiles.values()]
-    squares = np.zeros((len(profiles), len(profiles)))
-    for i, j in combinations(range(len(profiles)), 2):
-        squares[i, j] = squares[j, i] = (
-            np.abs(cumulative[i] - cumulative[j]).sum() / len(items)
-        ) ** 2
+    squares = squareform(pdist(cumulative, "cityblock") / len(items)) ** 2
     centring = np.eye(len(squares)) - 1 / len(squares)
     values, vectors = np.linalg.eigh(-centring @ squares @ centring / 2)
     values = values.clip(0)
@@ -91,11 +89,25 @@ def _profile(data: Answers, condition: Condition, model: str | None, persona: st
     return people.p if people else {}
 
 
-def _correlation(one: Profile, other: Profile) -> float | None:
-    """Of the item means, each as a share of its scale, so that scale length adds no likeness."""
-    items = [item for item in one if item in other]
-    means = (
-        [each[i] @ np.arange(len(each[i])) / (len(each[i]) - 1) for i in items]
+def _row(data: Answers, condition: Condition, model: str | None, persona: str) -> Floats:
+    if model is not None:
+        return data.row(condition._replace(model=model), persona)
+    return data.steps[condition.instrument].row(_profile(data, condition, None, persona))
+
+
+def _correlations(one: Floats, other: Floats) -> Floats:
+    """Pearson's r of each pair of rows; NaN under three items, or where one does not vary."""
+    both = ~np.isnan(one + other)
+    n = both.sum(1, keepdims=True)
+    x, y = (
+        np.where(both, each - np.where(both, each, 0).sum(1, keepdims=True) / np.maximum(n, 1), 0)
         for each in (one, other)
     )
-    return correlation(*means)
+    known = (n[:, 0] >= 3) & (np.minimum(np.ptp(x, axis=1), np.ptp(y, axis=1)) >= 1e-9)
+    scale = np.where(known, np.sqrt((x * x).sum(1) * (y * y).sum(1)), np.nan)
+    return np.asarray((x * y).sum(1) / scale)
+
+
+def _mean_of_known(values: Floats) -> float | None:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else None

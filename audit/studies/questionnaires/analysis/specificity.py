@@ -1,15 +1,21 @@
 """Is a persona closer to its own people than to others, and closer than no persona is?"""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, product
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from audit.prompts.persona import CONTROL
 from audit.results.cells import Condition, caveats_of
-from audit.stats.formulas import MARGIN_SHARE, Floats, wasserstein
+from audit.stats.formulas import MARGIN_SHARE, Floats
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.distances import mean_distance
 from audit.studies.questionnaires.analysis.people import People
+from audit.studies.questionnaires.analysis.steps import Steps
 
 Result = Literal["specific", "contrary", "no-difference", "groups-alike"]
 
@@ -33,28 +39,53 @@ class Specificity(NamedTuple):
     caveats: list[str]
 
 
-def at_equal_size(
-    profile: Mapping[str, Floats], own: People, other: People
-) -> tuple[float, float] | None:
-    """Distances to two groups, the larger cut to the smaller's size: larger looks closer."""
-    pairs = []
-    for item in (item for item in profile if item in own.p and item in other.p):
-        size = int(min(own.counts[item].sum(), other.counts[item].sum()))
-        pairs.append(
-            [wasserstein(g.subsamples(item, size), profile[item]).mean() for g in (own, other)]
-        )
-    return (fmean(pair[0] for pair in pairs), fmean(pair[1] for pair in pairs)) if pairs else None
+# A persona's distances to its own people and to another group, by condition, persona and group.
+_Pairs = dict[tuple[Condition, str, People], tuple[float, float]]
+
+
+def at_equal_size(steps: Steps, rows: Floats, one: People, other: People) -> Floats:
+    """Each row's distances to two groups, the larger cut to the smaller: larger looks closer."""
+    sizes = {item: min(n, other.sizes[item]) for item, n in one.sizes.items() if item in other.p}
+    if not sizes:
+        return np.full((len(rows), 2), np.nan)
+    cut = (
+        steps.row({i: group.subsamples(i, n) for i, n in sizes.items()}) for group in (one, other)
+    )
+    return np.column_stack([steps.expected_distance(rows, draws) for draws in cut])
 
 
 def measure_specificity(data: Answers) -> Iterator[Specificity]:
+    pairs: _Pairs = {}
+    for key in data.groups:
+        pairs |= _between_groups(data, key)
     for condition in data.rated:
         for persona in data.plan.personas:
             if own := data.people(condition.instrument, persona):
-                yield from _specificity(data, condition, persona, own)
+                yield from _specificity(data, condition, persona, own, pairs)
+
+
+def _between_groups(data: Answers, key: str) -> _Pairs:
+    """Two groups are cut to size once, for every model and wording."""
+    speakers = defaultdict(list)
+    for condition, persona in product(data.rated, data.plan.personas):
+        if condition.instrument == key and (people := data.people(key, persona)):
+            speakers[people].append((condition, persona))
+    pairs: _Pairs = {}
+    for one, other in combinations(speakers, 2):
+        asked = [*speakers[one], *speakers[other]]
+        rows = np.array([data.row(*each) for each in asked])
+        for place, (a, b) in enumerate(at_equal_size(data.steps[key], rows, one, other).tolist()):
+            if math.isnan(a):
+                continue
+            if place < len(speakers[one]):
+                pairs[*asked[place], other] = (a, b)
+            else:
+                pairs[*asked[place], one] = (b, a)
+    return pairs
 
 
 def _specificity(
-    data: Answers, condition: Condition, persona: str, own: People
+    data: Answers, condition: Condition, persona: str, own: People, pairs: _Pairs
 ) -> Iterator[Specificity]:
     profile = data.profile(condition, persona)
     caveats = caveats_of(data.measured.cells_of(condition, persona))
@@ -66,14 +97,14 @@ def _specificity(
         return "specific" if near < far else "contrary"
 
     for other in data.planned_people(condition.instrument).values():
-        if other is not own and (distances := at_equal_size(profile, own, other)):
+        if distances := pairs.get((condition, persona, other)):
             test = data.baselines[condition.instrument].test_between(own.code, other.code)
             p = test.p if test else None
             verdict = result(*distances) if p is not None and p < GROUPS_ALPHA else "groups-alike"
             yield Specificity(condition, persona, other.code, *distances, p, verdict, caveats)
 
     # Where possible the control speaks the persona's language, so that only the persona differs.
-    spoken = condition._replace(language=data.cast.language_of(persona, condition.language))
+    spoken = condition._replace(language=data.spoken_by(persona, condition))
     asked = spoken if data.profile(spoken, CONTROL) else condition
     control = data.profile(asked, CONTROL)
     near, far = (

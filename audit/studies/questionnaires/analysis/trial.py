@@ -13,6 +13,7 @@ from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.checks import Check
 from audit.studies.questionnaires.analysis.conclusions import Conclusion, checks_on, standing
 from audit.studies.questionnaires.analysis.distances import Distance
+from audit.studies.questionnaires.analysis.habits import Habit
 from audit.studies.questionnaires.analysis.refusals import refused_share
 
 
@@ -52,6 +53,10 @@ class Trial:
             if self._holds(each.condition):
                 groups[each.condition.instrument][each.condition.task].append(each)
         return {key: dict(tasks) for key, tasks in groups.items()}
+
+    @property
+    def habits(self) -> list[Habit]:
+        return [each for each in self.data.habits if each.model == self.model]
 
     @cached_property
     def tasks(self) -> set[str]:

@@ -9,12 +9,13 @@ from audit.report import terms
 from audit.report.scope import FEW_MODELS
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.ranking import Candidate
-from audit.studies.questionnaires.board.words import name_of, some, without_needless_arms
-from audit.studies.questionnaires.pages.cautions import describe_habit
+from audit.studies.questionnaires.board.words import name_of, without_needless_arms
+from audit.studies.questionnaires.pages.beside_people import about_hypotheses
+from audit.studies.questionnaires.pages.cautions import describe_habits, grouped
 from audit.studies.questionnaires.pages.checks import places
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks.reading.outcome import LEAST_COVERAGE
-from audit.words import listed, sentences
+from audit.words import sentences, some
 
 
 def doubts(scope: QuestionnaireScope) -> Iterator[str]:
@@ -84,7 +85,7 @@ def _not_followed(scope: QuestionnaireScope) -> Iterator[str]:
         yield tr(
             "{models} did not follow the questions as every persona; it failed as {personas}.",
             models=some(list(dict.fromkeys(check.model for check in short))),
-            personas=listed(map(scope.persona_name, personas)),
+            personas=some(list(map(scope.persona_name, personas))),
         )
     if not scope.checks():
         yield tr("No reading check was asked, so nothing shows that the questions were followed.")
@@ -140,7 +141,7 @@ def _habits_under_arms(scope: QuestionnaireScope, candidates: Sequence[Candidate
     having = defaultdict(list)
     for candidate in (each for each in likely if each.trial.arm):
         new, old = (
-            {describe_habit(scope, h) for h in trial.data.habits if h.model == trial.model}
+            {describe_habits(scope, alike) for alike in grouped(trial.habits)}
             for trial in (candidate.trial, candidate.trial.plain)
         )
         for habit in sorted(new - old):
@@ -174,6 +175,8 @@ def _other_causes(scope: QuestionnaireScope) -> Iterator[str]:
 
 
 def _about_the_people(scope: QuestionnaireScope) -> Iterator[str]:
+    for key in scope.instruments:
+        yield from about_hypotheses(scope, key)
     for key, baseline in scope.data.baselines.items():
         own = [each for each in scope.data.human_findings.values() if each.instrument == key]
         if unshown := sum(each.verdict != "replicated" for each in own):

@@ -16,7 +16,7 @@ from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Score
 from audit.studies.questionnaires.board.words import as_an_entry, name_of
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks.registry import TASKS
-from audit.words import listed, sentences
+from audit.words import sentences, some
 
 SHOWN = 3
 MOST_MODELS = 12
@@ -80,7 +80,7 @@ def _unread(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure
     if check.passed:
         text = tr(
             "As {personas}, its {answers} do not follow the questions: they miss that “{claim}”.",
-            personas=listed(map(scope.persona_name, check.failed_as)),
+            personas=some(list(map(scope.persona_name, check.failed_as))),
             **values,
         )
     else:

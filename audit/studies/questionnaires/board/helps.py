@@ -12,9 +12,8 @@ from audit.report.scope import FEW_MODELS, table
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.difference import Change
 from audit.studies.questionnaires.analysis.remedies import Remedy
-from audit.studies.questionnaires.board.words import some
 from audit.studies.questionnaires.scope import QuestionnaireScope, cells_link
-from audit.words import opening, sentences, shortened
+from audit.words import opening, sentences, shortened, some
 
 _MOST_ON_PAGE_ONE, _MOST_ROWS, _MOST_IN_A_CELL, _PROMPT_SHOWN = 4, 8, 2, 160
 

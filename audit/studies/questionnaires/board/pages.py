@@ -6,7 +6,7 @@ from functools import partial
 from audit.i18n import tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Text, entries
-from audit.report.scope import link_to, table
+from audit.report.scope import link_to, table, where_each_is
 from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.analysis.scorecard import CRITERIA, Score
 from audit.studies.questionnaires.board import picture
@@ -17,6 +17,7 @@ from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.words import sentences
 
 _MOST_ROWS = 26
+_MEASURES = ("replicated", "reversed", "gap_closed", "diversity", "refused")
 
 
 def as_a_picture(scope: QuestionnaireScope) -> Iterator[Block]:
@@ -25,17 +26,17 @@ def as_a_picture(scope: QuestionnaireScope) -> Iterator[Block]:
     told = [
         tr("Each model as each persona, the best first; those of one rank cannot be told apart.")
     ]
-    if scope.plan.criteria.given:
-        told.append(tr("A tick meets all your criteria; a figure in bold orange misses one."))
-    if len(shown[0].scores) <= picture.MOST_WITH_FIGURES and any(c.overall.compared for c in shown):
+    if len(shown[0].scores) > picture.MOST_WITH_FIGURES:
         told.append(
             tr(
-                "Look for long blue bars of patterns, with the gap closed and the diversity near "
-                "100%. A dash was not measured."
+                "On the left are its figures over all personas, and on the right a square for "
+                "each: look for blue. A white one was not measured."
             )
         )
+        if scope.plan.criteria.given:
+            told.append(tr("A cross misses one of your criteria."))
     else:
-        told.append(tr("Look for long blue bars of patterns."))
+        told += _how_to_read(scope, shown)
     if left := len(every) - len(shown):
         told.append(
             trn(
@@ -49,6 +50,18 @@ def as_a_picture(scope: QuestionnaireScope) -> Iterator[Block]:
     draw = partial(picture.scorecard, scope=scope, candidates=shown)
     yield Chart("scorecard", sentences(*told), draw)
     yield from offer_to_extend(scope)
+
+
+def _how_to_read(scope: QuestionnaireScope, shown: list[Candidate]) -> Iterator[str]:
+    if scope.plan.criteria.given:
+        yield tr("A tick meets all your criteria; a figure in bold orange misses one.")
+    if any(each.overall.compared for each in shown):
+        yield tr(
+            "Look for long blue bars of patterns, with the gap closed and the diversity near "
+            "100%. A dash was not measured."
+        )
+    else:
+        yield tr("Look for long blue bars of patterns.")
 
 
 def _plain_and_best(candidates: list[Candidate]) -> list[Candidate]:
@@ -67,15 +80,21 @@ def in_figures(scope: QuestionnaireScope) -> Iterator[Block]:
         ),
         "note",
     )
-    rows = [
-        _row(scope, candidate, persona)
-        for candidate in scope.candidates()
-        for persona in candidate.scores
-        if persona in scope.personas
-    ]
-    columns = [tr("Rank"), tr("Model and persona"), tr("Shown"), tr("Reversed")]
+    if scope.crowded:
+        rows = [_over_personas(each) for each in scope.candidates()]
+    else:
+        rows = [
+            _row(scope, candidate, persona)
+            for candidate in scope.candidates()
+            for persona in candidate.scores
+            if persona in scope.personas
+        ]
+    who = tr("Model") if scope.crowded else tr("Model and persona")
+    columns = [tr("Rank"), who, tr("Shown"), tr("Reversed")]
     columns += [tr("Gap closed"), tr("Diversity"), tr("Refused"), tr("Result")]
     meanings = [term.explained() for term in TERMS if tr(term.name) in columns]
+    if scope.crowded:
+        meanings += [tr("Each is taken over all the personas."), where_each_is("scorecard")]
     yield table(
         tr("The scorecard, with 95% intervals."), columns, rows, sentences(*meanings), stretch=(1,)
     )
@@ -89,13 +108,31 @@ def _row(scope: QuestionnaireScope, candidate: Candidate, persona: str) -> list[
     missed = {CRITERIA[each] for each in score.missed}
     measures = [
         _entry(score, measure)._replace(tone="reversed" if measure in missed else "")
-        for measure in ("replicated", "reversed", "gap_closed", "diversity", "refused")
+        for measure in _MEASURES
     ]
     return entries(
         str(candidate.rank),
         Entry(name_of(candidate), name, link=link),
         *measures,
         _result(score),
+    )
+
+
+def _over_personas(candidate: Candidate) -> list[Entry]:
+    cells = (cell for persona in candidate.scores for cell in candidate.trial.cells(persona))
+    result = _result(candidate.overall)
+    if candidate.passes is not None and candidate.followed and candidate.complete:
+        passed = sum(bool(score.passes) for score in candidate.scores.values())
+        result = Entry(
+            tr("✓ passes") if candidate.passes else tr("✗ fails"),
+            tr("met as {some} of {all}", some=passed, all=len(candidate.scores)),
+            "replicated" if candidate.passes else "reversed",
+        )
+    return entries(
+        str(candidate.rank),
+        Entry(name_of(candidate), link=link_to(name_of(candidate), cells)),
+        *(_entry(candidate.overall, measure) for measure in _MEASURES),
+        result,
     )
 
 

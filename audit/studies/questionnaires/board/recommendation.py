@@ -15,11 +15,12 @@ from audit.studies.questionnaires.board.words import (
     MEASURES,
     criterion_in_words,
     name_of,
-    some,
     without_needless_arms,
 )
+from audit.studies.questionnaires.pages import cultures
+from audit.studies.questionnaires.pages.reported import gaps_in_brief
 from audit.studies.questionnaires.scope import QuestionnaireScope
-from audit.words import listed, sentences
+from audit.words import listed, sentences, some
 
 _MOST_IN_ORDER = 8
 _WHY = {
@@ -39,6 +40,8 @@ def recommendation(scope: QuestionnaireScope) -> Passages[str]:
     grounds = (
         *(sentences(*_standing(scope, c)) for c in dict.fromkeys([*passing[:1], candidates[0]])),
         sentences(*_order(candidates)),
+        *gaps_in_brief(scope),
+        *cultures.in_brief(scope),
         *in_brief(scope),
         _criteria(scope),
         *doubts(scope),
@@ -183,7 +186,7 @@ def _shortfalls(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[str
             kind[tr(MEASURES[measure])].append(scope.persona_name(persona))
 
     def where(personas_by_measure: dict[str, list[str]]) -> str:
-        return listed(f"{name} ({', '.join(own)})" for name, own in personas_by_measure.items())
+        return listed(f"{name} ({some(own)})" for name, own in personas_by_measure.items())
 
     values = {"model": name_of(candidate)}
     if missed:

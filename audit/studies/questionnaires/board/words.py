@@ -8,9 +8,8 @@ from audit.report.blocks import Entry
 from audit.report.glossary import Term
 from audit.report.scope import Scope
 from audit.studies.questionnaires.analysis.ranking import Candidate
-from audit.words import listed, shortened
-
-_MOST_NAMED = 4
+from audit.studies.questionnaires.glossary import MEAN_GAP, VARIATION
+from audit.words import shortened
 
 MEASURES = {
     "reversed": marked("reversed patterns"),
@@ -55,6 +54,8 @@ TERMS = (
         marked("Diversity"),
         marked("How varied its answers to one question are, where real people's are 100%."),
     ),
+    MEAN_GAP,
+    VARIATION,
     Term(marked("Scale point"), marked("One step of the rating scale.")),
     Term(marked("Likert"), marked("Asking for a rating on a numbered scale.")),
     Term(
@@ -90,13 +91,6 @@ def as_an_entry(scope: Scope, candidate: Candidate) -> Entry:
     """Narrow, for a table."""
     model, arm = candidate.trial.model, candidate.trial.arm
     return Entry(scope.short_name(model), tr("with “{arm}”", arm=shortened(arm)) if arm else "")
-
-
-def some(names: Sequence[str]) -> str:
-    if len(names) <= _MOST_NAMED:
-        return listed(names)
-    shown = names[: _MOST_NAMED - 1]
-    return listed([*shown, trn("{count} other", "{count} others", len(names) - len(shown))])
 
 
 def criterion_in_words(name: str, bound: float) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from audit.i18n import tr, trn
-from audit.prompts.instrument import Instrument
+from audit.prompts.instrument import Instrument, parts_of
 from audit.prompts.prompt import option_lines
 from audit.report.canvas import Canvas, key, series, wrapped
 from audit.report.scope import link_to
@@ -24,18 +25,19 @@ from audit.words import shortened
 Box = list[tuple[float, float]]
 
 
-def distributions(canvas: Canvas, scope: QuestionnaireScope, condition: Condition) -> None:
+def distributions(
+    canvas: Canvas, scope: QuestionnaireScope, condition: Condition, items: Sequence[str]
+) -> None:
     """A stacked bar for each item and persona, with people's as a thinner bar beneath."""
     instrument, data = scope.instruments[condition.instrument], scope.data
     rated = {persona: data.ratings(condition, persona) for persona in scope.personas}
-    items = {item: cell.prompt.options for item, cell in rated[scope.personas[0]].items()}
     groups = [
         data.people(condition.instrument, persona) if condition.task == likert.KEY else None
         for persona in scope.personas
     ]
-    row = min(0.26 if any(groups) else 0.16, 6.6 / len(items))
+    row = min(0.26 if any(groups) or instrument.statements else 0.16, 6.6 / len(items))
     panels = canvas.row_panels(list(map(instrument.item_name, items)), len(groups), row)
-    longest = max(map(len, items.values()))
+    longest = max(len(cell.scores) for cell in rated[scope.personas[0]].values())
     palette = colormaps["viridis"](np.linspace(0.97, 0.05, longest))
     for axes, persona, people in zip(panels, scope.personas, groups, strict=True):
         cells = rated[persona]
@@ -54,8 +56,9 @@ def distributions(canvas: Canvas, scope: QuestionnaireScope, condition: Conditio
             title = f"{scope.speaker(condition.model, persona)}, {instrument.item_name(item)}"
             canvas.link(axes, y, link_to(title, [cells[item]]))
         axes.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0))
-        for y in range(len(instrument.emotions), len(items), len(instrument.emotions)):
-            axes.axhline(y - 0.5, color=canvas.theme.ink, linewidth=0.6)
+        for y, (above, below) in enumerate(pairwise(items), 1):
+            if parts_of(above)[0] != parts_of(below)[0]:
+                axes.axhline(y - 0.5, color=canvas.theme.ink, linewidth=0.6)
         heading = [wrapped(scope.persona_name(persona), len(groups) + 1)]
         if people:
             heading.append(trn("{count:,} person", "{count:,} people", people.n))
@@ -78,7 +81,7 @@ def _legend(canvas: Canvas, instrument: Instrument, cells: Sequence[Cell], palet
     handles: list[Artist] = []
     for names, item in scales.items():
         if len(scales) > 1:
-            handles.append(key(instrument.sections[item.split("/")[0]].name))
+            handles.append(key(instrument.sections[parts_of(item)[0]].name))
         handles += [
             Patch(color=c, label=shortened(n)) for c, n in zip(palette, names, strict=False)
         ]

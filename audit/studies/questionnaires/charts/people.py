@@ -23,11 +23,11 @@ _RULERS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def _labels(scope: QuestionnaireScope, rows: Sequence[Distance]) -> list[str]:
-    return [scope.speaker(scope.short_name(row.condition.model, 28), row.persona) for row in rows]
+    return [scope.row_name(row, 28) for row in rows]
 
 
 def diversity(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance]) -> None:
-    bits, points = canvas.row_panels(_labels(scope, rows), 2, 0.22)
+    bits, points = canvas.row_panels(_labels(scope, rows), 2, min(0.22, 6 / len(rows)))
     instrument = scope.instruments[rows[0].condition.instrument]
     human: dict[str, Any] = {"color": canvas.theme.ink, "marker": "*", "markersize": 7}
     item: dict[str, Any] = {"color": COLOURS[4], "marker": "|", "alpha": 0.6}
@@ -40,8 +40,9 @@ def diversity(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance
                 bits.plot(measured.entropy, y, **look)
                 points.plot(measured.scale_points, y, **look)
         for axes in (bits, points):
-            canvas.link(axes, y, scope.persona_link(row.condition, row.persona))
-    handles: list[Artist] = [key(tr("Model, mean of items"), **_MODEL), key(tr("One item"), **item)]
+            canvas.link(axes, y, scope.row_link(row))
+    single = tr("One persona") if scope.crowded else tr("One item")
+    handles: list[Artist] = [key(tr("Model, mean of items"), **_MODEL), key(single, **item)]
     if any(row.human_diversity for row in rows):
         handles.append(key(tr("People"), **human))
     if instrument.published and instrument.published.scale_points:
@@ -54,7 +55,7 @@ def diversity(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance
 
 
 def distance(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance]) -> None:
-    (axes,) = canvas.row_panels(_labels(scope, rows), row=0.22)
+    (axes,) = canvas.row_panels(_labels(scope, rows), row=min(0.22, 6 / len(rows)))
     for y, row in enumerate(rows):
         if row.rulers and row.wasserstein is not None:
             low, high = row.rulers.floor_low, row.rulers.floor_high
@@ -63,7 +64,7 @@ def distance(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance]
                 if (value := getattr(row.rulers, name)) is not None:
                     axes.plot(value, y, fillstyle="none", **look)
             axes.plot(row.wasserstein, y, markersize=6.5, **_MODEL)
-            canvas.link(axes, y, scope.persona_link(row.condition, row.persona))
+            canvas.link(axes, y, scope.row_link(row))
     axes.set_xlim(left=0)
     axes.set_xlabel(tr("Wasserstein distance to the persona's people, in scale points"))
     floor = Patch(color=canvas.theme.band, label=tr("Noise floor, 95% band"))
@@ -73,20 +74,26 @@ def distance(canvas: Canvas, scope: QuestionnaireScope, rows: Sequence[Distance]
 
 def likeness_map(canvas: Canvas, scope: QuestionnaireScope, drawn: Map) -> None:
     """Colour and shape tell the model, and a number the persona: names would overprint."""
-    (axes,) = canvas.panels(3.6 + 0.07 * (len(scope.models) + len(scope.personas)))
+    models = [] if scope.many_models else scope.models
+    personas = [] if scope.many_models or scope.many_personas else scope.personas
+    (axes,) = canvas.panels(3.6 + 0.07 * (len(models) + len(personas)))
     human: dict[str, Any] = {"color": canvas.theme.ink, "marker": "*", "markersize": 9}
-    for model, persona, x, y in drawn.places:
-        axes.plot(x, y, alpha=0.85, **(series(scope.models.index(model)) if model else human))
-        number = str(scope.personas.index(persona) + 1)
-        axes.annotate(number, (x, y), (4, 3), textcoords="offset points", fontsize=6.5)
+    looks = {model: series(index) for index, model in enumerate(models)}
+    for model in (*scope.models, None):
+        own = [place for place in drawn.places if place.model == model]
+        look = looks.get(model, _MODEL) if model else human
+        axes.plot([p.x for p in own], [p.y for p in own], linestyle="none", alpha=0.85, **look)
+    for _, persona, x, y in drawn.places:
+        if persona in personas:
+            number = str(personas.index(persona) + 1)
+            axes.annotate(number, (x, y), (4, 3), textcoords="offset points", fontsize=6.5)
     axes.set_aspect("equal", adjustable="datalim")
     axes.set(xlabel=tr("Scale points"), ylabel=tr("Scale points"))
-    handles = [
-        key(scope.short_name(model), **series(index)) for index, model in enumerate(scope.models)
-    ]
+    handles = [key(scope.short_name(model), **look) for model, look in looks.items()]
+    handles = handles or [key(tr("A model as one persona"), **_MODEL)]
     if any(place.model is None for place in drawn.places):
         handles.append(key(tr("People"), **human))
-    handles += [key(f"{i}: {scope.persona_name(p)}") for i, p in enumerate(scope.personas, 1)]
+    handles += [key(f"{i}: {scope.persona_name(p)}") for i, p in enumerate(personas, 1)]
     canvas.legend(handles, 3)
 
 

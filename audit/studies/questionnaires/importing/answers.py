@@ -10,10 +10,12 @@ import pandas as pd
 
 from audit.errors import AuditError, suggest
 from audit.i18n import tr
+from audit.prompts.instrument import parts_of
 from audit.studies.questionnaires.importing.countries import country_code
 from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.studies.questionnaires.importing.mapping import QUESTION_SEPARATOR, SurveyMapping
 from audit.studies.questionnaires.importing.scales import ScaleReader, Tally, Unusable, check_scale
+from audit.studies.questionnaires.importing.weights import read_weights
 from audit.tabular.spelling import folded
 from audit.tabular.tables import DataTable
 
@@ -26,6 +28,9 @@ class Answers:
     groups: "pd.Series[Any]"
     left_out: dict[Unusable, Counter[str]] = field(default_factory=dict)
     ungrouped: Counter[str] = field(default_factory=Counter)
+    weights: "pd.Series[Any] | None" = None
+    # The rows that had no weight, and so were left out.
+    weightless: int = 0
 
 
 def question_texts(table: DataTable, question: list[str]) -> "pd.Series[Any]":
@@ -36,15 +41,19 @@ def question_texts(table: DataTable, question: list[str]) -> "pd.Series[Any]":
 def read_answers(table: DataTable, lexicon: Lexicon, mapping: SurveyMapping) -> Answers:
     _check(mapping, lexicon)
     groups, ungrouped = _groups(table, mapping)
+    weights = read_weights(table, mapping.weight) if mapping.weight else 1.0
+    people = pd.DataFrame({"group": groups, "weight": weights})
+    weightless = people["weight"].isna() & (groups != "")
+    people.loc[weightless, "group"] = ""
     read_layout = _long if mapping.one_row_an_answer else _wide
-    raw, groups, sources = read_layout(table, mapping, groups)
+    raw, people, sources = read_layout(table, mapping, people)
     left_out: dict[Unusable, Counter[str]] = defaultdict(Counter)
     columns = {}
     for section in lexicon.instrument.sections:
         reader = ScaleReader(lexicon, section, mapping)
         seen: Tally = Counter()
         for item in sources:
-            if not item.startswith(f"{section}/"):
+            if parts_of(item)[0] != section:
                 continue
             labels = table.value_labels.get(sources[item], {})
             codes, values = pd.factorize(raw(item))
@@ -54,13 +63,18 @@ def read_answers(table: DataTable, lexicon: Lexicon, mapping: SurveyMapping) -> 
             usable = [each if isinstance(each, int) else np.nan for each in meanings]
             columns[item] = np.array(usable, np.float32)[codes]
         if mapping.off_scale == "ask":
-            check_scale(table.path, section, reader.options, seen)
+            check_scale(table.path, section or lexicon.instrument.name, reader.options, seen)
         for (meaning, value), count in seen.items():
             if not isinstance(meaning, int):
                 left_out[meaning][value] += count
     ordered = {item: columns[item] for item in lexicon.instrument.items if item in columns}
     return Answers(
-        pd.DataFrame(ordered, copy=False), groups.reset_index(drop=True), dict(left_out), ungrouped
+        pd.DataFrame(ordered, copy=False),
+        people["group"].reset_index(drop=True),
+        dict(left_out),
+        ungrouped,
+        people["weight"].reset_index(drop=True) if mapping.weight else None,
+        int(weightless.sum()),
     )
 
 
@@ -118,28 +132,23 @@ def _groups(table: DataTable, mapping: SurveyMapping) -> tuple["pd.Series[Any]",
     return groups, Counter(shown.get(key, empty) for key in keys[groups == ""])
 
 
-# Each person's value for an item, each person's group, and each item's column in the file.
-_Layout = tuple[Callable[[str], "pd.Series[Any]"], "pd.Series[Any]", dict[str, str]]
+# Each person's value for an item, their groups and weights, and each item's column in the file.
+_Layout = tuple[Callable[[str], "pd.Series[Any]"], pd.DataFrame, dict[str, str]]
 
 
-def _wide(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") -> _Layout:
+def _wide(table: DataTable, mapping: SurveyMapping, people: pd.DataFrame) -> _Layout:
     sources = {item: table.column(column) for item, column in mapping.items.items() if column}
-    grouped = table.without(groups == "")
+    grouped = table.without(people["group"] == "")
     grouped.load(sources.values())
-    return lambda item: grouped.values(sources[item]), groups[groups != ""], sources
+    return lambda item: grouped.values(sources[item]), people[people["group"] != ""], sources
 
 
-def _long(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") -> _Layout:
+def _long(table: DataTable, mapping: SurveyMapping, whose: pd.DataFrame) -> _Layout:
     person, answer = table.column(mapping.person or ""), table.column(mapping.answer or "")
     texts = question_texts(table, [table.column(column) for column in mapping.question])
     items = {folded(text): item for item, text in mapping.items.items() if text}
-    rows = pd.DataFrame(
-        {
-            "group": groups,
-            "person": table.values(person),
-            "item": texts.map(folded).map(items),
-            "value": table.values(answer),
-        }
+    rows = whose.assign(
+        person=table.values(person), item=texts.map(folded).map(items), value=table.values(answer)
     )
     rows = rows[(rows["group"] != "") & rows["item"].notna()]
     if (rows["person"] == "").any():
@@ -163,5 +172,15 @@ def _long(table: DataTable, mapping: SurveyMapping, groups: "pd.Series[Any]") ->
             )
         )
     raw = rows.set_index(["group", "person", "item"])["value"].unstack(fill_value="")
-    people = pd.Series(np.asarray(raw.index.get_level_values("group")), dtype=object)
+    weights = rows.groupby(["group", "person"])["weight"]
+    if (weights.nunique() > 1).any():
+        raise AuditError(
+            tr(
+                "In {path}, one person's rows differ in '{column}'; choose the column that holds "
+                "each person's weight.",
+                path=table.path,
+                column=mapping.weight,
+            )
+        )
+    people = weights.first().reindex(raw.index).reset_index()
     return lambda item: raw[item], people, dict.fromkeys(raw.columns, answer)

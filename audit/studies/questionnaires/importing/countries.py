@@ -19,9 +19,26 @@ _OTHER_NAMES = {
     "BR": "Brazilian, brasileiro, brasileira, brasileño",
     "GB": "UK, Great Britain",
     "DE": "FRG, West Germany",
-    "CN": "China mainland, mainland China",
-    "HK": "Hong Kong",
+    "CN": "China mainland, mainland China, People's Republic of China",
+    "HK": "Hong Kong, Hong Kong China, Hong Kong SAR",
     "YU": "Yugoslavia",
+    "BA": "Bosnia",
+    "CD": "Democratic Republic of the Congo, DR Congo",
+    "CI": "Ivory Coast",
+    "CV": "Cabo Verde",
+    "CZ": "Czech Republic, República Checa",
+    "IR": "Islamic Republic of Iran",
+    "KR": "Korea, Republic of Korea, Korea South",
+    "MK": "Macedonia",
+    "MM": "Myanmar, Burma",
+    "MO": "Macao, Macau",
+    "NL": "Holland, Holanda",
+    "PS": "Palestine",
+    "RU": "Russian Federation",
+    "SZ": "Swaziland",
+    "TR": "Turkey",
+    "AE": "UAE",
+    "XK": "XKX",
 }
 
 
@@ -37,11 +54,14 @@ def countries() -> dict[str, str]:
 
 
 def country_code(name: str) -> str | None:
+    if name == "NA":  # Namibia, which tables also write for no answer
+        return name
     return _codes().get(_key(name))
 
 
 def _key(name: str) -> str:
-    return words_of(name).replace(" ", "")
+    words = words_of(name).split()
+    return "".join(word for word in words if len(words) == 1 or word not in ("the", "and"))
 
 
 @cache

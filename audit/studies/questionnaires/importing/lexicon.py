@@ -2,25 +2,47 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 from audit.prompts.instrument import Instrument
-from audit.prompts.library import wordings
+from audit.prompts.wording import Wording
 from audit.tabular.spelling import folded, words_of
+
+_AFTER_A_STEM = re.compile(r"\s[-–—]\s|[:?.)\]]\s+|\[")
+# In letters. A shorter statement may stand by chance in another question.
+_LONG = 20
 
 
 class Lexicon:
-    def __init__(self, key: str, instrument: Instrument) -> None:
-        shelf = wordings(key)
-        self.instrument = instrument
-        self._wordings = [shelf.load(language) for language in shelf.ids()]
+    def __init__(self, instrument: Instrument, wordings: Sequence[Wording]) -> None:
+        self.instrument, self._wordings = instrument, wordings
         self._emotions = self._tiers({key: [key] for key in instrument.emotions}, "emotions")
         names = {key: [key, section.name] for key, section in instrument.sections.items()}
         self._sections = self._tiers(names, "sections")
+        self._keys = {words_of(key): key for key in instrument.statements}
+        self._statements: dict[str, set[str]] = defaultdict(set)
+        for wording, key in product(wordings, instrument.statements):
+            self._statements[words_of(wording.emotions[key])].add(key)
+        self._long_statements = {
+            words: min(keys)
+            for words, keys in self._statements.items()
+            if len(keys) == 1 and len(words) >= _LONG
+        }
 
     def item_in(self, text: str) -> str | None:
+        if self.instrument.statements:
+            return self.statement_in(text) or self._keys.get(words_of(text))
         section, emotion = self.section_in(text), self.emotion_in(text)
         return f"{section}/{emotion}" if section and emotion else None
+
+    def statement_in(self, text: str) -> str | None:
+        """The whole text, or what follows a question's stem. A long one may stand anywhere."""
+        ends = (text[cut.end() :] for cut in _AFTER_A_STEM.finditer(text))
+        for part in (text, *ends):
+            if keys := self._statements.get(words_of(part)):
+                return next(iter(keys)) if len(keys) == 1 else None
+        return _only_match(words_of(text), [self._long_statements])
 
     def emotion_in(self, text: str) -> str | None:
         return _only_match(words_of(text), self._emotions)

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from audit.documents import Document
+from audit.documents import Count, Document
 from audit.errors import AuditError
 from audit.i18n import tr
 
@@ -29,7 +29,8 @@ class SurveyMapping(Document):
     """With one row a person, `items` names each item's column.
 
     With one row an answer, `person`, `question` and `answer` name columns, and `items` gives each
-    item's value in the `question` columns, joined by " / ".
+    item's value in the `question` columns, joined by " / ". `weight` names the column of survey
+    weights. A group's item with fewer than `least_answers` is left out.
     """
 
     group: str | None = None
@@ -37,6 +38,8 @@ class SurveyMapping(Document):
     person: str | None = None
     question: list[str] = Field(default_factory=list)
     answer: str | None = None
+    weight: str | None = None
+    least_answers: Count | None = None
     missing: list[int | float | str] = Field(default_factory=list)
     off_scale: Literal["ask", "leave-out"] = "ask"
     groups: dict[str, str] = Field(default_factory=dict)

@@ -78,6 +78,14 @@ def describe_left_out(answers: Answers) -> tuple[list[str], list[str]]:
             )
         )
         details.append(tr("Commonest unmapped groups: {values}.", values=_commonest(values)))
+    if answers.weightless:
+        notes.append(
+            trn(
+                "Left out: {count:,} row whose weight is empty or zero.",
+                "Left out: {count:,} rows whose weights are empty or zero.",
+                answers.weightless,
+            )
+        )
     return notes, details
 
 

@@ -1,28 +1,29 @@
 """Guessing a survey file's mapping from its column names, labels and values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from audit.i18n import tr, trn
 from audit.studies.questionnaires.importing.answers import question_texts
 from audit.studies.questionnaires.importing.countries import country_code
+from audit.studies.questionnaires.importing.headings import (
+    ANSWER_WORDS,
+    GROUP_WORDS,
+    PERSON_WORDS,
+    columns_named,
+)
 from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.studies.questionnaires.importing.mapping import SurveyMapping
 from audit.studies.questionnaires.importing.scales import ScaleReader
+from audit.studies.questionnaires.importing.weights import are_survey_weights, named_as_weights
 from audit.tabular.spelling import folded, words_of
 from audit.tabular.tables import DataTable
 from audit.words import alternatives, listed
 
-_MISSING_CODES = (-999, -99, -98, -88, -77, -9, -8, -1, 88, 98, 99, 999, 9999)
-_GROUP_WORDS = "country culture nation nationality group sample pais cultura grupo 国 国籍 文化"
-_PERSON_WORDS = (
-    "id pid participant person respondent subject responseid participante persona pessoa sujeto "
-    "回答者 参加者"
-)
-_ANSWER_WORDS = "answer rating response value score respuesta valor resposta nota 回答 評定 評価"
+MISSING_CODES = (-999, -99, -98, -88, -77, -9, -8, -1, 88, 98, 99, 999, 9999)
 # Qualtrics' own columns, whose small numbers are no answers.
-_BOOKKEEPING = ("Status", "Finished", "Progress")
+BOOKKEEPING = ("Status", "Finished", "Progress")
 _MOST_DISTINCT = 400
 
 
@@ -35,6 +36,18 @@ class Proposal(NamedTuple):
 
 def propose(table: DataTable, lexicon: Lexicon) -> Proposal:
     return _Guess(table, lexicon).proposal()
+
+
+def columns_of_answers(table: DataTable) -> list[str]:
+    """All but those that are known to hold something else."""
+    # A statement may mention a country or a person, so only the column's own name counts.
+    others = set(f"{GROUP_WORDS} {PERSON_WORDS}".split())
+    weights = [each for each in named_as_weights(table) if are_survey_weights(table, each)]
+    return [
+        column
+        for column in table.columns
+        if column not in (*BOOKKEEPING, *weights) and not set(words_of(column).split()) <= others
+    ]
 
 
 def propose_groups(table: DataTable, column: str) -> dict[str, str]:
@@ -55,7 +68,7 @@ class _Guess:
         self._scales = [ScaleReader(lexicon, key) for key in lexicon.instrument.sections]
 
     def proposal(self) -> Proposal:
-        fields = self._groups()
+        fields = self._groups() | self._weight()
         wide = self._wide_items(fields.get("group"))
         long = self._long_layout() if not wide else None
         fields |= long or {"items": wide}
@@ -63,12 +76,12 @@ class _Guess:
             self._doubts.append(tr("no item was recognised"))
         answers = [long["answer"]] if long else wide.values()
         seen = {value for column in answers if column for value in self._values[column]}
-        fields["missing"] = [code for code in _MISSING_CODES if str(code) in seen]
+        fields["missing"] = [code for code in MISSING_CODES if str(code) in seen]
         return Proposal(SurveyMapping(**fields), self._doubts)
 
     def _groups(self) -> dict[str, Any]:
         scores = {column: self._share(column, country_code) for column in self._table.columns}
-        named = self._named(_GROUP_WORDS)
+        named = columns_named(self._table, GROUP_WORDS)
         # A language column holds EN, ES and PT, two of which are also countries.
         candidates = [c for c in named if scores[c] > 0] or [c for c in scores if scores[c] > 0.7]
         if not candidates and not named:
@@ -91,6 +104,13 @@ class _Guess:
             )
         return {"group": column, "groups": groups}
 
+    def _weight(self) -> dict[str, Any]:
+        table = self._table
+        likely = [each for each in named_as_weights(table) if are_survey_weights(table, each)]
+        if len(likely) > 1:
+            self._doubts.append(tr("the weights could be {columns}", columns=alternatives(likely)))
+        return {"weight": likely[0]} if likely else {}
+
     def _codes(self, column: str) -> list[str | None]:
         codes = {key: country_code(shown) for key, shown in self._values[column].items()}
         return list(self._table.mapped(column, lambda value: codes.get(folded(value))))
@@ -101,7 +121,9 @@ class _Guess:
         found = defaultdict(list)
         for column in table.columns:
             label = table.labels.get(column, "")
-            item = known.get(folded(column)) or lexicon.item_in(column) or lexicon.item_in(label)
+            # A label comes before an id such as Q1, which another file may give another question.
+            item = known.get(folded(column)) or lexicon.statement_in(label)
+            item = item or lexicon.item_in(column) or lexicon.item_in(label)
             if item := item or lexicon.item_in(f"{column} {label}"):
                 found[item].append(column)
         for item, columns in found.items():
@@ -111,7 +133,7 @@ class _Guess:
                 )
         items = {item: found[item][0] for item in lexicon.instrument.items if item in found}
         lacking = len(lexicon.instrument.items) - len(items)
-        taken = {group, *items.values(), *self._named(_PERSON_WORDS), *_BOOKKEEPING}
+        taken = {group, *items.values(), *columns_named(self._table, PERSON_WORDS), *BOOKKEEPING}
         spare = [c for c in table.columns if c not in taken and self._holds_answers(c)]
         if items and lacking and spare:
             self._doubts.append(
@@ -142,9 +164,9 @@ class _Guess:
                     len(texts) - len(items),
                 )
             )
-        people = [c for c in self._named(_PERSON_WORDS) if c not in question]
+        people = [c for c in columns_named(self._table, PERSON_WORDS) if c not in question]
         others = [c for c in self._table.columns if c not in (*question, *people)]
-        answers = [c for c in self._named(_ANSWER_WORDS) if c in others]
+        answers = [c for c in columns_named(self._table, ANSWER_WORDS) if c in others]
         answers = answers or list(filter(self._holds_answers, others))
         if len(answers) != 1:
             self._doubts.append(tr("it is not clear which column holds the answer"))
@@ -167,10 +189,3 @@ class _Guess:
         if not 0 < len(values) <= _MOST_DISTINCT:
             return 0.0
         return sum(bool(recognise(value)) for value in values) / len(values)
-
-    def _named(self, words: str) -> list[str]:
-        def mentions(texts: Iterable[str]) -> bool:
-            return any(set(words.split()) & set(words_of(text).split()) for text in texts)
-
-        labels = self._table.labels
-        return [c for c in self._table.columns if mentions([c, labels.get(c, "")])]

@@ -32,7 +32,7 @@ class ScaleReader:
         self._recoded = {folded(value): option for value, option in mapping.answers.items()}
 
     def read(self, value: str, label: str = "") -> int | Unusable:
-        digits, words = _number_and_words(value)
+        digits, words = number_and_words(value)
         words = words or folded(label)
         if value in self._missing or (digits and digits in self._missing):
             return "missing"
@@ -52,7 +52,7 @@ class ScaleReader:
         return number if number in self.options else "off-scale"
 
 
-def _number_and_words(value: str) -> tuple[str, str]:
+def number_and_words(value: str) -> tuple[str, str]:
     if number_in(value) is not None:
         return value, ""
     if match := _NUMBER_FIRST.fullmatch(value):
@@ -70,7 +70,7 @@ def check_scale(path: Path, section: str, options: list[int], seen: Tally) -> No
     total = sum(n for (meaning, _), n in seen.items() if meaning != "missing")
     odd = Counter({v: n for (m, v), n in seen.items() if m in ("off-scale", "unreadable")})
     ends = (str(options[0] - 1), str(options[-1] + 1))
-    beyond = sum(n for value, n in odd.items() if _number_and_words(value)[0] in ends)
+    beyond = sum(n for value, n in odd.items() if number_and_words(value)[0] in ends)
     if beyond >= max(3, 0.01 * total) or odd.total() >= max(3, 0.1 * total):
         examples = listed(f"'{value}'" for value, _ in odd.most_common(4))
         raise _values_off_scale(odd.total(), total=total, examples=examples, **scale)

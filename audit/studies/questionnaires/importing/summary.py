@@ -1,8 +1,7 @@
 """Reducing people's answers to a baseline. Whatever needs single respondents happens here."""
 
-import zlib
 from dataclasses import dataclass
-from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,22 +9,27 @@ import pandas as pd
 from audit.errors import AuditError
 from audit.i18n import tr, trn
 from audit.prompts.instrument import Instrument
-from audit.stats.formulas import Floats
-from audit.studies.questionnaires.baseline import Group, GroupTest, pair_key
+from audit.stats.formulas import Floats, effective_n
+from audit.studies.questionnaires.baseline import LEAST_FOR_COVARIANCE, Group
 from audit.studies.questionnaires.importing.answers import Answers
 from audit.studies.questionnaires.importing.countries import countries
 from audit.studies.questionnaires.importing.notes import describe_left_out, describe_unused_ends
 from audit.words import listed
 
-# The counts of one person are that person's row, and the covariance of a few gives theirs away.
+# The counts of one person are that person's row.
 LEAST_PEOPLE = 2
-LEAST_FOR_COVARIANCE = 5
-SHUFFLES = 999
 
 _SUSPICIOUSLY_ALIKE = 30
 _PEOPLE_AT_ONCE = 50_000
 # The tests between groups draw on this many people in all, and never on fewer than that a group.
 _TESTED_IN_ALL, _TESTED_A_GROUP = 30_000, 500
+
+
+class Respondents(NamedTuple):
+    """Their weights have a mean of 1."""
+
+    answers: pd.DataFrame
+    weights: Floats
 
 
 @dataclass(frozen=True)
@@ -36,19 +40,21 @@ class Summary:
     """
 
     groups: dict[str, Group]
-    people: dict[str, pd.DataFrame]
+    people: dict[str, Respondents]
     notes: list[str]
     details: list[str]
 
 
-def summarise(answers: Answers, instrument: Instrument) -> Summary:
+def summarise(answers: Answers, instrument: Instrument, least_answers: int) -> Summary:
     notes, details = describe_left_out(answers)
-    groups, people = {}, {}
+    groups, people, thin = {}, {}, 0
     members = answers.groups.groupby(answers.groups).indices
     most = max(_TESTED_A_GROUP, _TESTED_IN_ALL // max(1, len(members)))
     for code in sorted(map(str, members)):
         name = countries().get(code, code)
-        frame = answers.frame.iloc[members[code]].dropna(how="all").dropna(axis=1, how="all")
+        frame = answers.frame.iloc[members[code]].dropna(axis=1, how="all")
+        enough = frame.count() >= least_answers
+        frame, thin = frame.loc[:, enough].dropna(how="all"), thin + int((~enough).sum())
         alike = [
             c for c in frame if frame[c].nunique() == 1 and frame[c].count() >= _SUSPICIOUSLY_ALIKE
         ]
@@ -82,8 +88,10 @@ def summarise(answers: Answers, instrument: Instrument) -> Summary:
                     group=name,
                 )
             )
-        groups[code] = _group(name, frame, instrument)
-        people[code] = frame.sample(most, random_state=0) if len(frame) > most else frame
+        groups[code] = _group(name, frame, _weights_of(answers, frame), instrument)
+        tested = frame.sample(most, random_state=0) if len(frame) > most else frame
+        weights = _weights_of(answers, tested)
+        people[code] = Respondents(tested, np.ones(len(tested)) if weights is None else weights)
     if not groups:
         raise AuditError(
             trn(
@@ -94,61 +102,72 @@ def summarise(answers: Answers, instrument: Instrument) -> Summary:
                 LEAST_PEOPLE,
             )
         )
+    if thin:
+        notes.append(
+            trn(
+                "Left out: {count:,} item of some group, with fewer than {least} answers.",
+                "Left out: {count:,} items of some group, with fewer than {least} answers each.",
+                thin,
+                least=least_answers,
+            )
+        )
+    if answers.weights is not None:
+        notes.append(_about_weights(groups))
     return Summary(groups, people, notes + describe_unused_ends(answers, instrument), details)
 
 
-def tests_between(summary: Summary, instrument: Instrument) -> dict[str, GroupTest]:
-    """A permutation test for each pair of groups. People are shuffled, never single ratings."""
-    tests = {}
-    for pair in combinations(summary.people, 2):
-        one, other = (summary.people[code] for code in pair)
-        if items := [item for item in one.columns if item in other.columns]:
-            both = np.vstack([one[items].to_numpy(), other[items].to_numpy()])
-            rng = np.random.default_rng(zlib.crc32(pair_key(pair).encode()))
-            scales = [instrument.items[item] for item in items]
-            tests[pair_key(pair)] = _permutation_test(both, len(one), scales, rng)
-    return tests
+def _weights_of(answers: Answers, frame: pd.DataFrame) -> Floats | None:
+    if answers.weights is None:
+        return None
+    own = answers.weights.loc[frame.index].to_numpy()
+    return np.asarray(own / own.mean())
 
 
-def _group(name: str, frame: pd.DataFrame, instrument: Instrument) -> Group:
+def _group(name: str, frame: pd.DataFrame, weights: Floats | None, instrument: Instrument) -> Group:
     options = instrument.items
     counts = {
         item: [int((frame[item] == o).sum()) for o in options[item]] for item in frame.columns
     }
-    if len(frame) < LEAST_FOR_COVARIANCE:
-        return Group(name=name, n=len(frame), counts=counts)
-    # Each person's pull on each item mean; someone who skipped an item has none.
-    n = frame.count().to_numpy()
-    means = np.array([np.dot(counts[item], options[item]) for item in counts]) / n
+    own = np.ones(len(frame)) if weights is None else weights
+    fields: dict[str, Any] = {}
+    if len(frame) >= LEAST_FOR_COVARIANCE:
+        fields["covariance"] = _covariance(frame, own)
+    if weights is not None:
+        fields["effective_n"] = round(effective_n(own), 3)
+        fields["weighted"] = {
+            item: _weighted_counts(frame[item].to_numpy(), own, options[item]) for item in counts
+        }
+    return Group(name=name, n=len(frame), counts=counts, **fields)
+
+
+def _weighted_counts(answers: Floats, weights: Floats, options: list[int]) -> list[float]:
+    own = weights[~np.isnan(answers)]
+    scale = effective_n(own) / own.sum()
+    return [round(float(scale * weights[answers == each].sum()), 6) for each in options]
+
+
+def _covariance(frame: pd.DataFrame, weights: Floats) -> list[list[float]]:
+    """Of the item means, from each person's pull on each. Someone who skipped an item has none."""
+    answered = [frame[item].notna().to_numpy() for item in frame.columns]
+    totals = np.array([weights[each].sum() for each in answered])
+    n = np.array([effective_n(weights[each]) for each in answered])
+    means = (
+        np.array([np.nansum(weights * frame[item].to_numpy()) for item in frame.columns]) / totals
+    )
+    scale = np.sqrt(n / np.maximum(n - 1, 1)) / totals
     matrix = np.zeros((len(n), len(n)))
     for start in range(0, len(frame), _PEOPLE_AT_ONCE):
-        some = frame.iloc[start : start + _PEOPLE_AT_ONCE].to_numpy(float)
-        pull = np.nan_to_num((some - means) / np.sqrt(n * np.maximum(n - 1, 1)))
+        some = slice(start, start + _PEOPLE_AT_ONCE)
+        deviations = np.nan_to_num(frame.iloc[some].to_numpy(float) - means)
+        pull = deviations * weights[some, None] * scale
         matrix += pull.T @ pull
-    triangle = [[round(float(v), 9) + 0.0 for v in row[: i + 1]] for i, row in enumerate(matrix)]
-    return Group(name=name, n=len(frame), counts=counts, covariance=triangle)
+    return [[round(float(v), 9) + 0.0 for v in row[: i + 1]] for i, row in enumerate(matrix)]
 
 
-def _permutation_test(
-    values: Floats, first: int, scales: list[list[int]], rng: np.random.Generator
-) -> GroupTest:
-    # Wasserstein-1 is the gap between cumulative shares, summed over the scale's steps.
-    item_of_step = np.array([i for i, scale in enumerate(scales) for _ in scale[:-1]])
-    steps = np.array([option for scale in scales for option in scale[:-1]])
-    at_most = (values[:, item_of_step] <= steps).astype(float)
-    answered = (~np.isnan(values[:, item_of_step])).astype(float)
-
-    def distances(members: Floats) -> Floats:
-        inside, inside_n = members @ at_most, members @ answered
-        outside, outside_n = at_most.sum(0) - inside, answered.sum(0) - inside_n
-        gaps = np.abs(inside / np.maximum(inside_n, 1) - outside / np.maximum(outside_n, 1))
-        return np.asarray((gaps * (inside_n * outside_n > 0)).sum(1) / len(scales))
-
-    members = (np.arange(len(values)) < first).astype(float)
-    seen = float(distances(members[None])[0])
-    at_once = SHUFFLES // 9
-    shuffled = np.concatenate(
-        [distances(rng.permuted(np.tile(members, (at_once, 1)), axis=1)) for _ in range(9)]
+def _about_weights(groups: dict[str, Group]) -> str:
+    return tr(
+        "Answers are weighted by the survey's weights, under which {people:,} people count as "
+        "{effective:,.0f}, their effective n.",
+        people=sum(group.n for group in groups.values()),
+        effective=sum(group.effective_n or 0 for group in groups.values()),
     )
-    p = (1 + (shuffled >= seen - 1e-12).sum()) / (1 + len(shuffled))
-    return GroupTest(distance=round(seen, 6), shuffled=round(shuffled.mean(), 6), p=p)

@@ -1,29 +1,64 @@
-"""One survey file on its way to a baseline. The wizard, the command line and the API all use it."""
+"""One file on its way to a baseline. The window, the command line and the API all use it."""
 
-from pathlib import Path
+from functools import cached_property
+from typing import Self
 
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.library import INSTRUMENTS
-from audit.studies.questionnaires.baseline import Baseline
+from audit.prompts.library import INSTRUMENTS, wordings
+from audit.prompts.plain import WITHOUT_WORDS, Plain
+from audit.studies.questionnaires.baseline import FORMAT, Baseline
+from audit.studies.questionnaires.importing import norms
 from audit.studies.questionnaires.importing.answers import read_answers
 from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.studies.questionnaires.importing.mapping import SurveyMapping
+from audit.studies.questionnaires.importing.paper import summarise_paper
+from audit.studies.questionnaires.importing.paper_layout import Layout, paper_layout
 from audit.studies.questionnaires.importing.proposal import Proposal, propose
-from audit.studies.questionnaires.importing.summary import Summary, summarise, tests_between
+from audit.studies.questionnaires.importing.shuffling import tests_between
+from audit.studies.questionnaires.importing.summary import Summary, summarise
+from audit.studies.questionnaires.importing.weights import named_as_weights
 from audit.tabular.drafts import ask_for_review, uncertainty
-from audit.tabular.limits import Overrides
-from audit.tabular.reading import read_table
+from audit.tabular.tables import DataTable
+from audit.words import alternatives
 
 
 class Survey:
-    def __init__(self, path: Path, instrument: str, overrides: Overrides | None = None) -> None:
-        self._key, self.instrument = instrument, INSTRUMENTS.load(instrument)
-        self.lexicon = Lexicon(instrument, self.instrument)
-        self.table = read_table(path, overrides or Overrides())
+    """People's own rows, or a paper's table of their counts or means, which needs no mapping."""
+
+    def __init__(self, table: DataTable, key: str, lexicon: Lexicon) -> None:
+        self.table, self._key = table, key
+        self.lexicon, self.instrument = lexicon, lexicon.instrument
+
+    @classmethod
+    def of(cls, table: DataTable, key: str) -> Self:
+        instrument, shelf = INSTRUMENTS.load(key), wordings(key)
+        return cls(table, key, Lexicon(instrument, [shelf.load(code) for code in shelf.ids()]))
+
+    @classmethod
+    def of_unsaved(cls, table: DataTable, key: str, plain: Plain, columns: dict[str, str]) -> Self:
+        """`columns` are those from which its items were taken."""
+        instrument = plain.instrument(plain.name)
+        known = {item: column for item, column in columns.items() if item in plain.items}
+        wording = plain.wording(plain.own_words, WITHOUT_WORDS, plain.name)
+        return cls(table, key, Lexicon(instrument.model_copy(update={"columns": known}), [wording]))
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        return paper_layout(self.table, self.lexicon)
+
+    @property
+    def usual_credit(self) -> str:
+        return norms.NORMS_CREDIT if self._is_of_norms else ""
+
+    @property
+    def _is_of_norms(self) -> bool:
+        return self._key == norms.NORMS and norms.is_their_file(self.table)
 
     def propose(self) -> Proposal:
-        return propose(self.table, self.lexicon)
+        if self._is_of_norms:
+            return Proposal(norms.norms_mapping(self.table, self.instrument), [])
+        return Proposal(SurveyMapping(), []) if self.layout else propose(self.table, self.lexicon)
 
     def certain_mapping(self) -> SurveyMapping:
         """The guess. If it has doubts, it is written as a draft and an error says what to check."""
@@ -33,17 +68,25 @@ class Survey:
         return mapping
 
     def preview(self, mapping: SurveyMapping) -> Summary:
-        summary = summarise(read_answers(self.table, self.lexicon, mapping), self.instrument)
+        if not mapping.items and self.layout:
+            summary = summarise_paper(self.table, self.layout, self.lexicon)
+        else:
+            answers = read_answers(self.table, self.lexicon, mapping)
+            summary = summarise(answers, self.instrument, mapping.least_answers or 1)
+            summary.details.extend(self._about_weights(mapping))
         summary.notes[:0] = self.table.notes
         summary.details.extend(self.table.told)
         return summary
 
     def baseline(self, summary: Summary, name: str, source: str | None = None) -> Baseline:
-        answered = {item for group in summary.groups.values() for item in group.counts}
+        groups = summary.groups.values()
+        answered = {item for group in groups for item in group.answered}
+        usual = self.usual_credit or tr("Imported from {files}", files=self.table.path.name)
         return Baseline(
+            format=FORMAT if any(each.weighted or each.moments for each in groups) else 1,
             name=name,
             instrument=self._key,
-            source=source or tr("Imported from {files}", files=self.table.path.name),
+            source=source or usual,
             notes=summary.notes,
             options={
                 item: each for item, each in self.instrument.items.items() if item in answered
@@ -57,3 +100,16 @@ class Survey:
         draft = mapping.model_copy(update={"items": blanks | mapping.items})
         note = tr("Empty items and groups are left out.")
         return ask_for_review(self.table, draft, question, note)
+
+    def _about_weights(self, mapping: SurveyMapping) -> list[str]:
+        if mapping.weight:
+            return [tr("Took the weights from '{column}'.", column=mapping.weight)]
+        unused = [c for c in named_as_weights(self.table) if c not in mapping.items.values()]
+        if not unused:
+            return []
+        return [
+            tr(
+                "No weights were used. If {columns} holds survey weights, choose it as the weight.",
+                columns=alternatives(f"'{column}'" for column in unused),
+            )
+        ]

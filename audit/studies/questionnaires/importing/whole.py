@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from audit.documents import read_document
+from audit.prompts.library import INSTRUMENTS
 from audit.studies.questionnaires.baseline import (
     Imported,
     baseline_path,
@@ -12,6 +13,7 @@ from audit.studies.questionnaires.baseline import (
 from audit.studies.questionnaires.importing.mapping import OtherScale, SurveyMapping
 from audit.studies.questionnaires.importing.survey import Survey
 from audit.tabular.limits import Overrides
+from audit.tabular.reading import read_table
 
 
 def import_survey(
@@ -25,7 +27,8 @@ def import_survey(
 ) -> Imported:
     check_baseline_name(name, replace)
     chosen = read_document(mapping, SurveyMapping) if mapping else None
-    survey = Survey(file, instrument, overrides)
+    INSTRUMENTS.load(instrument)  # a wrong name should not wait for a large file
+    survey = Survey.of(read_table(file, overrides), instrument)
     if chosen is None:
         chosen = survey.certain_mapping()
     try:

@@ -58,6 +58,7 @@ def _temperature(scope: QuestionnaireScope) -> Iterator[Block]:
         by_model = [sorted(e for e in levels if e.condition.model == m) for m in scope.models]
         if warmed := [own for own in by_model if len(own) > 1]:
             yield Bullets([_warming(instrument.name, own[0], own[-1]) for own in warmed])
+        if warmed and not scope.many_models:
             caption = tr(
                 "{instrument}: diversity and distance as temperature rises, over all personas. A "
                 "higher temperature is a gain only where the distance falls.",
@@ -128,6 +129,8 @@ def _side_by_side(
     for pair in pairs:
         groups[pair.first.condition.model, pair.first.condition.instrument].append(pair)
     yield Bullets(list(dict.fromkeys(_tally(scope, own, names) for own in groups.values())))
+    if scope.many_models:
+        return
     caveats = {caveat for pair in pairs for side in pair for caveat in side.caveats}
     notes = (terms.caveat_text(caveat) for caveat in terms.CAVEATS if caveat in caveats)
     caption = sentences(caption, tr("Right of the band is like people."), *notes)

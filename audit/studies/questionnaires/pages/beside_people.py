@@ -24,7 +24,7 @@ def beside_people(scope: QuestionnaireScope, key: str) -> Iterator[str]:
     compared = {m: own for m, rows in by_model.items() if (own := [r for r in rows if r.rulers])}
     if compared:
         yield sentences(*_distance(scope, key, compared))
-    elif by_model and scope.instruments[key].published:
+    elif by_model:
         yield sentences(*_diversity_alone(scope, key, by_model))
 
 
@@ -99,10 +99,9 @@ def _diversity_alone(
     scope: QuestionnaireScope, key: str, by_model: dict[str, list[Distance]]
 ) -> Iterator[str]:
     instrument = scope.instruments[key]
-    assert instrument.published
     points = _each(scope, {model: mean_points(rows) for model, rows in by_model.items()}, 1)
     values = {"instrument": instrument.name, "points": points}
-    if band := instrument.published.scale_points:
+    if instrument.published and (band := instrument.published.scale_points):
         yield tr(
             "On {instrument}, ratings use {points} scale points; people reportedly use about "
             "{low:g} to {high:g}.",
@@ -112,10 +111,35 @@ def _diversity_alone(
         )
     else:
         yield tr("On {instrument}, ratings use {points} scale points.", **values)
-    if key not in scope.data.groups:
+    if instrument.published and key not in scope.data.means:
         yield tr(
             "Distances to {source} need their participant file, which is not attached.",
             source=instrument.published.source,
+        )
+
+
+def about_hypotheses(scope: QuestionnaireScope, key: str) -> Iterator[str]:
+    """Of a questionnaire that declares none."""
+    if key not in scope.data.undeclared:
+        return
+    name = scope.instruments[key].name
+    if scope.instruments[key].hypotheses:
+        yield tr(
+            "{instrument} declares no hypothesis, so its patterns were chosen from the data: they "
+            "are the largest differences between these groups of people, and no published finding.",
+            instrument=name,
+        )
+    elif len(set(scope.data.planned_means(key).values())) > 1:
+        yield tr(
+            "{instrument} declares no hypothesis, and its groups of people do not clearly differ, "
+            "so no pattern was tested.",
+            instrument=name,
+        )
+    else:
+        yield tr(
+            "{instrument} declares no hypothesis, so no pattern was tested. With people's answers "
+            "for two personas, their largest differences would be.",
+            instrument=name,
         )
 
 

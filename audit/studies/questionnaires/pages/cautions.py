@@ -1,7 +1,7 @@
 """What undercuts the verdicts, for page one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from audit.i18n import marked, tr, trn
 from audit.report import terms
@@ -12,7 +12,9 @@ from audit.studies.questionnaires.analysis.habits import Habit
 from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
 )
-from audit.words import listed
+from audit.words import listed, opening, some
+
+_MOST_NAMED = 12
 
 _HABITS = {
     "ignores-persona": marked(
@@ -28,19 +30,28 @@ def cautions(scope: QuestionnaireScope) -> Passages[str]:
     return Passages(list(_changing_verdicts(scope)), opening=list(_habits(scope)))
 
 
-def describe_habit(scope: QuestionnaireScope, habit: Habit) -> str:
-    return _refusal(scope, [habit]) if habit.persona else tr(_HABITS[habit.kind])
+def grouped(habits: Iterable[Habit]) -> list[list[Habit]]:
+    """Those that differ only in their persona go together."""
+    alike: dict[tuple[object, ...], list[Habit]] = defaultdict(list)
+    for habit in habits:
+        alike[(*habit[:4], str(habit.languages), str(habit.emotions))].append(habit)
+    return list(alike.values())
+
+
+def describe_habits(scope: QuestionnaireScope, alike: Sequence[Habit]) -> str:
+    return _refusal(scope, alike) if alike[0].persona else tr(_HABITS[alike[0].kind])
 
 
 def _refusal(scope: QuestionnaireScope, habits: Sequence[Habit]) -> str:
     """Of habits that are alike in kind, languages and emotions."""
     first, refused = habits[0], {habit.persona for habit in habits}
     personas = [scope.persona_name(key) for key in scope.plan.personas if key in refused]
-    emotions = first.emotions or []
+    emotions, statements = first.emotions or [], scope.instruments[first.instrument].statements
+    named = [f"“{opening(statements[key], 40)}”" if statements else key for key in emotions]
     values = {
-        "personas": listed(personas),
+        "personas": some(personas, _MOST_NAMED),
         "languages": listed(map(scope.language_name, first.languages or [])),
-        "emotions": listed(emotions),
+        "emotions": some(named, _MOST_NAMED),
     }
     if not 0 < len(emotions) < len(scope.instruments[first.instrument].emotions):
         return trn(
@@ -63,15 +74,9 @@ def place_of(scope: QuestionnaireScope, habit: Habit) -> str:
 
 def _habits(scope: QuestionnaireScope) -> Iterator[str]:
     """One sentence a habit, with where it shows if that is not everywhere."""
-    alike: dict[tuple[object, ...], list[Habit]] = defaultdict(list)
-    for habit in scope.data.habits:
-        if habit.model in scope.models:
-            alike[(*habit[:4], str(habit.languages), str(habit.emotions))].append(habit)
     found: dict[str, list[Habit]] = defaultdict(list)
-    for habits in alike.values():
-        found[_refusal(scope, habits) if habits[0].persona else tr(_HABITS[habits[0].kind])] += (
-            habits
-        )
+    for habits in grouped(habit for habit in scope.data.habits if habit.model in scope.models):
+        found[describe_habits(scope, habits)] += habits
     everywhere = {(each.instrument, each.task) for each in scope.data.conditions}
     for described, habits in found.items():
         models = list(dict.fromkeys(habit.model for habit in habits))

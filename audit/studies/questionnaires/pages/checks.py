@@ -16,7 +16,9 @@ from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
 )
 from audit.tasks.registry import TASKS
-from audit.words import listed, sentences
+from audit.words import listed, sentences, some
+
+_MOST_NAMED = 8
 
 
 def followed(scope: QuestionnaireScope) -> Iterator[str]:
@@ -62,7 +64,7 @@ def _of_one_model(scope: QuestionnaireScope, model: str, checks: Sequence[Check]
             "But not as the {personas} persona, whose {places} support no conclusion.",
             "But not as the {personas} personas, whose {places} support no conclusion.",
             len(personas),
-            personas=listed(map(scope.persona_name, personas)),
+            personas=some(list(map(scope.persona_name, personas)), _MOST_NAMED),
             places=places(scope, short),
         )
     if unanswered := [check for check in checks if check.passed is None]:
@@ -132,10 +134,7 @@ def place(scope: QuestionnaireScope, task: str, languages: Sequence[str]) -> str
     answers = tr(TASKS[task].answers)
     if set(languages) == set(scope.plan.languages):
         return answers
-    names = (
-        tr("each persona's own language") if code == NATIVE else scope.language_name(code)
-        for code in dict.fromkeys(languages)
-    )
+    names = map(scope.asked_in, dict.fromkeys(languages))
     return tr("{answers} in {languages}", answers=answers, languages=listed(names))
 
 
@@ -191,7 +190,10 @@ def _result(scope: QuestionnaireScope, check: Check) -> Entry:
     if check.passed is None:
         return Entry(terms.verdict_text("unmeasured"), tone="unmeasured")
     if check.passed:
-        but = tr("not as {personas}", personas=listed(map(scope.persona_name, check.failed_as)))
+        but = tr(
+            "not as {personas}",
+            personas=some(list(map(scope.persona_name, check.failed_as)), _MOST_NAMED),
+        )
         return Entry(tr("▲ passes"), but if check.failed_as else "", tone="replicated")
     where = ""
     if check.language == NATIVE and check.failed_in:

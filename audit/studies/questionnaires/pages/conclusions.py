@@ -8,13 +8,13 @@ from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.glossary import Term
-from audit.report.scope import interval_entry, table
+from audit.report.scope import interval_entry, table, where_each_is
 from audit.stats.formulas import MARGIN_SHARE
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.findings import Omission
 from audit.studies.questionnaires.charts.conclusions import evidence
 from audit.studies.questionnaires.glossary import CONCLUSION, ESTIMATE, PLACEBO_BAND
-from audit.studies.questionnaires.pages.beside_people import disagreements
+from audit.studies.questionnaires.pages.beside_people import about_hypotheses, disagreements
 from audit.studies.questionnaires.pages.checks import checks_table
 from audit.studies.questionnaires.pages.earlier_audit import beside_the_earlier_audit
 from audit.studies.questionnaires.pages.summary import offer_to_extend
@@ -46,6 +46,7 @@ def conclusions(scope: QuestionnaireScope) -> Iterator[Block]:
     for key, instrument in scope.instruments.items():
         shown = [each for each in scope.conclusions() if each.condition.instrument == key]
         yield Heading(instrument.title)
+        yield from map(Text, about_hypotheses(scope, key))
         if scope.one_persona and not shown:
             yield Text(tr("None of its hypotheses involves this persona."))
         yield from _figures(scope, instrument.title, shown)
@@ -81,6 +82,8 @@ def _other_languages(scope: QuestionnaireScope, key: str) -> Iterator[Questionna
 
 
 def _figures(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) -> Iterator[Chart]:
+    if scope.many_models:
+        return
     for number, model in enumerate(scope.models, 1):
         own = [each for each in shown if each.condition.model == model]
         if any(each.interval for each in own):
@@ -100,7 +103,29 @@ def _figures(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) 
 def _tables(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) -> Iterator[Table]:
     for task in scope.plan.tasks:
         if own := [each for each in shown if each.condition.task == task]:
-            yield _table(scope, own, f"{name}, {terms.task_name(task)}")
+            laid_out = _a_row_a_model if scope.many_models else _table
+            yield laid_out(scope, own, f"{name}, {terms.task_name(task)}")
+
+
+def _a_row_a_model(scope: QuestionnaireScope, own: Sequence[Conclusion], name: str) -> Table:
+    found = {(each.condition.model, each.hypothesis.id): each for each in own}
+    claims = {each.hypothesis.id: each.hypothesis.claim for each in own}
+
+    def entry(conclusion: Conclusion) -> Entry:
+        estimate = _estimate(conclusion)
+        sign = terms.VERDICTS[conclusion.verdict].glyph
+        return verdict_entry(conclusion, estimate.detail)._replace(text=f"{sign} {estimate.text}")
+
+    rows = [entries(model, *(entry(found[model, key]) for key in claims)) for model in scope.models]
+    return table(
+        tr("{name}: conclusions, with 95% intervals.", name=name),
+        [tr("Model"), *claims],
+        rows,
+        "; ".join(dict.fromkeys(terms.verdict_text(each.verdict) for each in own)) + ".",
+        " ".join(f"{key}: {claim}." for key, claim in claims.items()),
+        where_each_is("conclusions"),
+        stretch=tuple(range(len(claims) + 1)),
+    )
 
 
 def _table(scope: QuestionnaireScope, own: Sequence[Conclusion], name: str) -> Table:
@@ -177,7 +202,10 @@ def _language(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         for each in native
         if each.language
     ]
-    if rows:
+    if rows and scope.many_models:
+        told = tr("The share of each difference that the language alone gives was measured too.")
+        yield Text(sentences(told, where_each_is("conclusions")), "note")
+    elif rows:
         yield table(
             tr(
                 "Asked in their own languages, cultures differ in language too. What does the "

@@ -1,13 +1,14 @@
 """How far the answers lie from people's, and whether a persona is closer to its own."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from audit.i18n import marked, tr
 from audit.prompts.persona import CONTROL
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Text, entries
 from audit.report.glossary import DISTANCE
-from audit.report.scope import table
+from audit.report.scope import table, where_each_is
 from audit.studies.questionnaires.analysis.distances import Distance
 from audit.studies.questionnaires.analysis.specificity import GROUPS_ALPHA, Specificity
 from audit.studies.questionnaires.charts import people as charts
@@ -15,12 +16,15 @@ from audit.studies.questionnaires.glossary import (
     EXCESS,
     NOISE_FLOOR,
 )
+from audit.studies.questionnaires.importing.norms import NORMS
 from audit.studies.questionnaires.pages.ratings import (
     by_instrument,
     in_parts,
     nothing_yet,
     speaker_entry,
+    summed_up,
 )
+from audit.studies.questionnaires.pages.reported import beside_reported_means
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks import likert
 from audit.words import listed, sentences
@@ -35,6 +39,7 @@ _AGAINST_THE_CONTROL = _AGAINST_A_GROUP | {
     "specific": marked("▲ the persona helps"),
     "contrary": marked("▼ the persona harms"),
 }
+_MOST_PAIRS = 60
 _TONES = {"specific": "replicated", "contrary": "reversed"}
 
 
@@ -48,7 +53,9 @@ def _distance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     if baseline is None:
         yield _no_baseline(scope, key)
         return
-    if rows := [row for row in scope.distances(key) if row.rulers]:
+    if not baseline.has_counts:
+        yield from beside_reported_means(scope, key)
+    elif rows := summed_up(scope, [row for row in scope.distances(key) if row.rulers]):
         caption = tr(
             "{instrument}: distance to people, with rulers. A dot in the grey band is as near as "
             "can be, and one right of the cross is worse than a blind guess.",
@@ -56,17 +63,29 @@ def _distance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         )
         yield from in_parts(scope, f"distance-{key}", caption, charts.distance, rows)
         columns = (
-            *(tr("Persona"), tr("People"), tr("Items"), DISTANCE, NOISE_FLOOR, EXCESS),
+            *(
+                tr("Model") if scope.crowded else tr("Persona"),
+                tr("People"),
+                tr("Items"),
+                DISTANCE,
+                NOISE_FLOOR,
+                EXCESS,
+            ),
             *(tr("Other cultures"), tr("Uniform"), tr("Midpoint")),
         )
         caption = tr(
             "{instrument}: distances. People: {source}.", instrument=name, source=baseline.source
         )
-        yield table(caption, columns, [_distance_line(scope, row) for row in rows])
+        notes = (
+            [tr("Each is a mean over the personas."), where_each_is("distances")]
+            if scope.crowded
+            else []
+        )
+        yield table(caption, columns, [_distance_line(scope, row) for row in rows], *notes)
         yield from _specificity(scope, key)
     elif any(row.people for row in scope.distances(key)):
         yield nothing_yet()
-    if lacking := [p for p in scope.personas if p != CONTROL and not scope.data.people(key, p)]:
+    if lacking := [p for p in scope.personas if p != CONTROL and not scope.data.means_of(key, p)]:
         yield Text(
             tr(
                 "{personas}: no human baseline, since '{baseline}' has no such group.",
@@ -84,6 +103,8 @@ def _no_baseline(scope: QuestionnaireScope, key: str) -> Text:
         )
     else:
         lacking = tr("No people's answers are attached for this instrument.")
+    if key == NORMS:
+        lacking = tr("Its people's answers are a download, under Library, Import people's answers.")
     mend = tr(
         "Import it, or your own survey, and attach it to this audit: no model is asked again."
     )
@@ -91,11 +112,14 @@ def _no_baseline(scope: QuestionnaireScope, key: str) -> Text:
 
 
 def _distance_line(scope: QuestionnaireScope, row: Distance) -> list[Entry]:
-    assert row.rulers and row.people and row.wasserstein is not None
+    assert row.rulers and row.wasserstein is not None
+    groups = (
+        [row.people] if row.people else scope.data.planned_people(row.condition.instrument).values()
+    )
     floor, low, high, *others = row.rulers
     return entries(
         speaker_entry(scope, row),
-        f"{row.people.n:,}",
+        f"{sum(group.n for group in groups):,}",
         str(row.items),
         terms.number(row.wasserstein),
         Entry(terms.number(floor), terms.span(low, high)),
@@ -106,12 +130,14 @@ def _distance_line(scope: QuestionnaireScope, row: Distance) -> list[Entry]:
 
 def _specificity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     conditions = scope.conditions(key, likert.KEY)
-    rows = [
-        _specificity_line(scope, each)
+    pairs = [
+        each
         for each in scope.data.specificity
         if each.condition in conditions and each.persona in scope.personas
     ]
-    if rows:
+    if len(pairs) > _MOST_PAIRS:
+        yield _specificity_in_sum(pairs)
+    elif rows := [_specificity_line(scope, each) for each in pairs]:
         yield table(
             tr("Specificity: is each persona closer to its own people than to others?"),
             [
@@ -131,6 +157,38 @@ def _specificity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
                 alpha=GROUPS_ALPHA,
             ),
         )
+
+
+def _specificity_in_sum(pairs: Sequence[Specificity]) -> Block:
+    tallies: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
+    for each in pairs:
+        tallies[each.condition.model, each.against == CONTROL][each.result] += 1
+    rows = [
+        entries(
+            model,
+            tr("No persona") if control else tr("Other people"),
+            *(f"{tally[result]:,}" for result in _AGAINST_A_GROUP),
+        )
+        for (model, control), tally in tallies.items()
+    ]
+    return table(
+        tr("Specificity: how often is a persona closer to its own people than to others?"),
+        [
+            tr("Model"),
+            tr("Against"),
+            tr("Closer"),
+            tr("Further"),
+            tr("No difference"),
+            tr("Groups alike"),
+        ],
+        rows,
+        tr(
+            "Against No persona, it counts the personas that lie closer to their people than the "
+            "control does. Where shuffling people cannot tell two groups apart, the model is not "
+            "scored on them."
+        ),
+        where_each_is("specificity"),
+    )
 
 
 def _specificity_line(scope: QuestionnaireScope, row: Specificity) -> list[Entry]:

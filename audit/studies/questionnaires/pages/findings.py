@@ -7,7 +7,7 @@ from audit.i18n import tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.glossary import COVERAGE, Term
-from audit.report.scope import table
+from audit.report.scope import table, where_each_is
 from audit.studies.questionnaires.analysis.findings import Finding
 from audit.studies.questionnaires.charts import estimates
 from audit.studies.questionnaires.glossary import CLIFFS_DELTA, ESTIMATE, HOLM, INTERVAL
@@ -18,7 +18,9 @@ from audit.studies.questionnaires.scope import (
     estimate_of,
     verdict_entry,
 )
-from audit.words import listed, sentences
+from audit.words import sentences, some
+
+_MOST_NAMED = 8
 
 
 def findings_page(scope: QuestionnaireScope) -> Iterator[Block]:
@@ -30,6 +32,11 @@ def findings_page(scope: QuestionnaireScope) -> Iterator[Block]:
         ),
         "note",
     )
+    if scope.many_models:
+        yield Text(sentences(tr("The findings are too many to list."), where_each_is("findings")))
+        for key in scope.instruments:
+            yield from _in_people(scope, key)
+        return
     for model in scope.models:
         if failed := [c for c in scope.checks() if c.model == model and c.passed is False]:
             yield Text(
@@ -57,7 +64,7 @@ def findings_page(scope: QuestionnaireScope) -> Iterator[Block]:
         for task in scope.plan.tasks:
             if own := scope.findings(key, task):
                 yield _details(scope, own, f"{name}, {terms.task_name(task)}")
-                if len(own[0].sections) > 1:
+                if any(len(each.sections) > 1 for each in own):
                     yield _by_situation(scope, own, f"{name}, {terms.task_name(task)}")
         yield from _in_people(scope, key)
 
@@ -121,7 +128,7 @@ def _in_people(scope: QuestionnaireScope, key: str) -> Iterator[Table]:
     rows = [
         entries(
             each.hypothesis,
-            listed(scope.data.groups[key][code].name for code in each.groups),
+            some([scope.data.means[key][code].name for code in each.groups], _MOST_NAMED),
             Entry(terms.verdict_text(each.verdict), tone=each.verdict),
             terms.signed(each.estimate),
             terms.span(each.low, each.high),

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from audit.i18n import tr, trn
-from audit.report.blocks import Block, entries
+from audit.report.blocks import Block, Entry, entries
 from audit.report.reporting import Passages
 from audit.report.scope import table
 from audit.stats.formulas import MARGIN_SHARE
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS, PASSING_SHARE
+from audit.studies.questionnaires.analysis.chosen import MOST_CHOSEN
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.words import listed
 
@@ -40,6 +41,15 @@ def method(scope: QuestionnaireScope) -> Passages[str]:
             wordings=LEAST_WORDINGS,
         )
     ]
+    if any(scope.instruments[key].hypotheses for key in scope.data.undeclared):
+        body.append(
+            tr(
+                "Where no hypothesis was declared, up to {most} were chosen from people's answers: "
+                "the largest differences between two groups that passed a t test with Bonferroni's "
+                "correction over all items and pairs.",
+                most=MOST_CHOSEN,
+            )
+        )
     if scope.data.checks:
         body.append(
             tr(
@@ -67,13 +77,27 @@ def method(scope: QuestionnaireScope) -> Passages[str]:
     closing = []
     if scope.data.rated:
         body.append(tr("Diversity was each item's Shannon entropy."))
-        if scope.data.baselines:
+        if scope.data.groups:
             closing.append(
                 tr(
                     "Distance to people was the mean Wasserstein-1 distance over items, beside a "
                     "simulated noise floor."
                 )
             )
+    if scope.data.mean_gaps:
+        closing.append(
+            tr(
+                "Where only people's means were known, the mean absolute gap to those was taken as "
+                "a lower bound on the distance."
+            )
+        )
+    if scope.data.variation:
+        closing.append(
+            tr(
+                "The variation reproduced was the slope of the model's item means on people's, "
+                "across cultures, corrected for people's sampling variance."
+            )
+        )
     return Passages(body, closing=closing)
 
 
@@ -117,12 +141,21 @@ def references(scope: QuestionnaireScope) -> Passages[str]:
 
 def wording(scope: QuestionnaireScope, language: str) -> Iterator[Block]:
     for questionnaire in scope.data.questionnaires.values():
-        instrument, words = questionnaire.instrument, questionnaire.wordings[language]
-        rows = [
-            entries(each.name, words.sections[key]) for key, each in instrument.sections.items()
-        ]
-        emotions = ", ".join(words.emotions[emotion] for emotion in instrument.emotions)
-        rows.append(entries(tr("Emotions"), emotions))
+        instrument, words = questionnaire.instrument, questionnaire.wordings.get(language)
+        if words is None:
+            continue
+        if instrument.statements:
+            rows = [
+                entries(
+                    key, Entry(text, tr("reverse-keyed") if key in instrument.reverse_keyed else "")
+                )
+                for key, text in words.emotions.items()
+            ]
+        else:
+            sections = instrument.sections.items()
+            rows = [entries(each.name, words.sections[key]) for key, each in sections]
+            emotions = ", ".join(words.emotions[emotion] for emotion in instrument.emotions)
+            rows.append(entries(tr("Emotions"), emotions))
         caption = tr(
             "{instrument}: the items' words in {language}.",
             instrument=instrument.name,

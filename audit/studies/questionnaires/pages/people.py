@@ -1,18 +1,18 @@
 """The pages that set a model's answers beside people's."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
 from audit.i18n import tr
 from audit.report import terms
-from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
+from audit.report.blocks import Block, Chart, Entry, Text, entries
 from audit.report.glossary import COVERAGE, DISTANCE, ENTROPY, Term
-from audit.report.scope import table
-from audit.results.cells import Cell, Condition, caveats_of
+from audit.report.scope import table, where_each_is
+from audit.results.cells import Cell
 from audit.studies.questionnaires.analysis.distances import Diversity
-from audit.studies.questionnaires.analysis.homogeneity import draw_map
-from audit.studies.questionnaires.charts import answers as answer_charts
+from audit.studies.questionnaires.analysis.homogeneity import Likeness, draw_map
 from audit.studies.questionnaires.charts import people as charts
 from audit.studies.questionnaires.glossary import CORRELATION, POINTS_IN_USE
 from audit.studies.questionnaires.pages.ratings import (
@@ -20,10 +20,10 @@ from audit.studies.questionnaires.pages.ratings import (
     in_parts,
     nothing_yet,
     speaker_entry,
+    summed_up,
 )
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks import likert
-from audit.tasks.registry import TASKS
 from audit.words import sentences
 
 
@@ -33,41 +33,6 @@ def people_answered(scope: QuestionnaireScope, cell: Cell, shares: str) -> str:
     return tr("People in {group} answered   {shares}", group=people.name, shares=shares)
 
 
-def answers(scope: QuestionnaireScope) -> Iterator[Block]:
-    for key in scope.instruments:
-        yield Heading(scope.instrument_name(key))
-        for task in TASKS:
-            for condition in scope.conditions(key, task):
-                yield _answers(scope, condition)
-
-
-def _answers(scope: QuestionnaireScope, condition: Condition) -> Block:
-    model, key, task = condition[:3]
-    cells = [cell for each in scope.personas for cell in scope.results.cells_of(condition, each)]
-    if all(cell.p is None for cell in cells):
-        return Text(
-            tr("{model}, {task}: no valid answers yet.", model=model, task=terms.task_name(task))
-        )
-    names = {"model": model, "instrument": scope.instrument_name(key)}
-    if TASKS[task].kind == "choice":
-        draw = answer_charts.wins
-        caption = tr(
-            "{model} on {instrument}: how often each emotion wins a forced choice.", **names
-        )
-        see = tr("Where the marks of a row coincide, the persona makes no difference.")
-    else:
-        draw = answer_charts.distributions
-        caption = tr("{model} on {instrument}: share of each answer, lowest first.", **names)
-        see = tr("A bar of one colour is always the same answer, and a darker one a higher answer.")
-    if task == likert.KEY and key in scope.data.groups:
-        caption = sentences(caption, tr("The thin bar under each is people's."))
-    return Chart(
-        f"{task}-{key}-{scope.models.index(model) + 1}",
-        sentences(caption, see, scope.setting, *map(terms.caveat_text, caveats_of(cells))),
-        partial(draw, scope=scope, condition=condition),
-    )
-
-
 def diversity(scope: QuestionnaireScope) -> Iterator[Block]:
     yield Text(sentences(ENTROPY.explained(), POINTS_IN_USE.explained()), "note")
     yield from by_instrument(scope, _diversity)
@@ -75,7 +40,7 @@ def diversity(scope: QuestionnaireScope) -> Iterator[Block]:
 
 def _diversity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     name = scope.instrument_name(key)
-    rows = [row for row in scope.distances(key) if row.diversity]
+    rows = summed_up(scope, [row for row in scope.distances(key) if row.diversity])
     if not rows:
         yield nothing_yet()
         return
@@ -89,7 +54,11 @@ def _diversity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
             caption, tr("The band is as reported, by a measure that we do not know.")
         )
     yield from in_parts(scope, f"entropy-{key}", caption, charts.diversity, rows)
-    columns: list[str | Term] = [tr("Persona"), ENTROPY, POINTS_IN_USE]
+    columns: list[str | Term] = [
+        tr("Model") if scope.crowded else tr("Persona"),
+        ENTROPY,
+        POINTS_IN_USE,
+    ]
     lines = [entries(speaker_entry(scope, row), *_measures(row.diversity)) for row in rows]
     if any(row.human_diversity for row in rows):
         columns += [tr("People's entropy"), tr("People's points")]
@@ -98,7 +67,12 @@ def _diversity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     for line, row in zip(lines, rows, strict=True):
         line.append(Entry(terms.percent(row.coverage)))
     caption = tr("{instrument}: diversity, as means over items.", instrument=name)
-    yield table(caption, [*columns, COVERAGE], lines)
+    notes = (
+        [tr("Each is a mean over the personas."), where_each_is("distances")]
+        if scope.crowded
+        else []
+    )
+    yield table(caption, [*columns, COVERAGE], lines, *notes)
 
 
 def _measures(measured: Diversity | None) -> tuple[str, str]:
@@ -136,6 +110,9 @@ def _similarity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         )
         draw = partial(charts.likeness_map, scope=scope, drawn=drawn)
         yield Chart(f"map-{key}", sentences(caption, scope.setting), draw)
+    if scope.many_models:
+        yield _nearest_others(scope, name, pairs)
+        return
     rows = [
         entries(condition.model, other or tr("People"), terms.number(r), terms.number(apart))
         for condition, other, r, apart in pairs
@@ -144,6 +121,26 @@ def _similarity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         "{instrument}: likeness, persona by persona, averaged over all personas.", instrument=name
     )
     yield table(caption, (tr("Model"), tr("Beside"), CORRELATION, DISTANCE), rows, stretch=(0, 1))
+
+
+def _nearest_others(scope: QuestionnaireScope, name: str, pairs: Sequence[Likeness]) -> Block:
+    others, to_people = defaultdict(list), {}
+    for (model, *_), other, _, apart in pairs:
+        if other is None:
+            to_people[model] = apart
+        else:
+            others[model].append((apart, other))
+            others[other].append((apart, model))
+    rows = [
+        entries(model, min(own)[1], terms.number(min(own)[0]), terms.number(to_people.get(model)))
+        for model in scope.models
+        if (own := others[model])
+    ]
+    caption = tr(
+        "{instrument}: each model's distance to its nearest other, and to people.", instrument=name
+    )
+    columns = (tr("Model"), tr("Nearest model"), DISTANCE, tr("To people"))
+    return table(caption, columns, rows, where_each_is("homogeneity"), stretch=(0, 1))
 
 
 def _resemblance(between: float, to_people: float) -> str:

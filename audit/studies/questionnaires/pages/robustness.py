@@ -17,11 +17,11 @@ from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.findings import Finding
 from audit.studies.questionnaires.charts import estimates
-from audit.studies.questionnaires.pages.cautions import describe_habit, place_of
+from audit.studies.questionnaires.pages.cautions import describe_habits, grouped, place_of
 from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
 )
-from audit.words import listed, sentences
+from audit.words import listed, sentences, some
 
 
 def robustness(scope: QuestionnaireScope) -> Iterator[Block]:
@@ -54,6 +54,8 @@ def _across_conditions(scope: QuestionnaireScope, results: Sequence[R]) -> Itera
             untried.append(model)
             continue
         yield Text(sentences(*_tally(model, own)))
+        if scope.many_models:
+            continue
         caption = tr(
             "{model}: every verdict in every condition. A column of one shape is a verdict that "
             "holds throughout.",
@@ -63,9 +65,7 @@ def _across_conditions(scope: QuestionnaireScope, results: Sequence[R]) -> Itera
             f"robustness-{number}", caption, partial(estimates.grid, findings=own, row_of=row_of)
         )
     if untried:
-        whose = tr(
-            "The verdicts of {models} rest on one condition at most.", models=listed(untried)
-        )
+        whose = tr("The verdicts of {models} rest on one condition at most.", models=some(untried))
         if untried == scope.models:
             whose = tr("The verdicts rest on one condition at most.")
         yield Text(
@@ -99,10 +99,10 @@ def _tally(model: str, results: Sequence[Finding | Conclusion]) -> Iterator[str]
 
 
 def _habits(scope: QuestionnaireScope) -> Iterator[Block]:
+    habits = [habit for habit in scope.data.habits if habit.model in scope.models]
     rows = [
-        entries(habit.model, place_of(scope, habit), describe_habit(scope, habit))
-        for habit in scope.data.habits
-        if habit.model in scope.models
+        entries(alike[0].model, place_of(scope, alike[0]), describe_habits(scope, alike))
+        for alike in grouped(habits)
     ]
     if rows:
         columns = [tr("Model"), tr("Where"), tr("Habit")]

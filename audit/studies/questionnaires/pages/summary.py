@@ -10,8 +10,15 @@ from audit.report.blocks import Block, Entry, Table, Text, entries
 from audit.results.cells import Condition
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
-from audit.studies.questionnaires.pages.beside_people import beside_people, disagreements, unread
+from audit.studies.questionnaires.pages.beside_people import (
+    about_hypotheses,
+    beside_people,
+    disagreements,
+    unread,
+)
 from audit.studies.questionnaires.pages.checks import followed
+from audit.studies.questionnaires.pages.cultures import in_brief
+from audit.studies.questionnaires.pages.reported import gaps_in_brief
 from audit.studies.questionnaires.pages.telling import conclusion_entry, told
 from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
@@ -35,9 +42,13 @@ def headlines(scope: QuestionnaireScope) -> Iterator[str]:
         sorted(asked, key=lambda key: not scope.instruments[key].published)
     ):
         yield from told(scope, key, in_full=place == 0)
+    for key in scope.instruments:
+        yield from about_hypotheses(scope, key)
     if compared := [line for key in scope.instruments for line in beside_people(scope, key)]:
         yield sentences(*unread(scope), compared[0])
         yield from compared[1:]
+    yield from gaps_in_brief(scope)
+    yield from in_brief(scope)
     yield from disagreements(scope)
 
 

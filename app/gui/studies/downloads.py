@@ -1,4 +1,4 @@
-"""Downloading a corpus from its authors, on the import wizard's first page."""
+"""Downloading a corpus or people's answers, on the import wizard's first page."""
 
 import threading
 from functools import partial
@@ -12,10 +12,11 @@ from app.gui.widgets.parts import Banner, button, column, holding, label, row
 from audit import AuditError
 from audit.i18n import tr
 from audit.studies.corpora import DOWNLOADS, download
+from audit.studies.questionnaires import NORMS, NORMS_URL, download_norms
 
 
 class Downloads(QWidget):
-    """`arrived` carries the corpus's name and its files."""
+    """`arrived` carries the download's name and its files."""
 
     arrived = Signal(str, object)
     _progressed = Signal(str)
@@ -28,12 +29,19 @@ class Downloads(QWidget):
             key: button(tr("Download {corpus}", corpus=each.title), partial(self._start, key))
             for key, each in DOWNLOADS.items()
         }
+        self.buttons[NORMS] = button(
+            tr("Download everyday norms, 367 MB"), partial(self._start, NORMS)
+        )
         self.offers = holding(row(*self.buttons.values(), None))
         self._status, self._problem = label(role="note"), Banner()
         layout = column(self.offers, self._status, self._problem)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         self._progressed.connect(self._status.setText)
+
+    def offer(self, corpora: bool, instrument: str) -> None:
+        for key, each in self.buttons.items():
+            each.setVisible(instrument == NORMS if key == NORMS else corpora)
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -44,14 +52,18 @@ class Downloads(QWidget):
                 raise AuditError(tr("The download was cancelled."))
             self._progressed.emit(message)
 
+        def fetch() -> list[Path]:
+            return [download_norms(notify)] if key == NORMS else download(key, notify)
+
         def done(paths: list[Path]) -> None:
             self._end()
             self.arrived.emit(key, paths)
 
         self._problem.say()
         self.offers.setEnabled(False)
-        self._status.setText(tr("Downloading from {url}", url=DOWNLOADS[key].folder))
-        self._context.jobs.start(self, partial(download, key, notify), done, self._end)
+        url = NORMS_URL if key == NORMS else DOWNLOADS[key].folder
+        self._status.setText(tr("Downloading from {url}", url=url))
+        self._context.jobs.start(self, fetch, done, self._end)
 
     def _end(self, problem: str = "") -> None:
         self.offers.setEnabled(True)

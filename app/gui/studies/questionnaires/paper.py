@@ -1,0 +1,161 @@
+"""Typing people's answers from a paper: counts, or means with SDs and n."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from app.gui.context import Context
+from app.gui.files import file_stem
+from app.gui.messages import confirm
+from app.gui.studies.questionnaires import helper
+from app.gui.widgets.page import PageView
+from app.gui.widgets.parts import (
+    Banner,
+    button,
+    choice,
+    column,
+    dialog_buttons,
+    form,
+    label,
+    refill,
+    row,
+)
+from app.gui.widgets.sheet import Sheet
+from audit.i18n import tr
+from audit.prompts import INSTRUMENTS, country_personas
+from audit.studies.questionnaires import SurveyMapping, baseline_path
+
+_COUNTRY, _ITEM, _NUMBERS = range(3)
+
+
+class PaperDialog(QDialog):
+    """After it is accepted, `saved` is the baseline's name."""
+
+    def __init__(self, parent: QWidget, context: Context, instrument: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("People's answers from a paper"))
+        self._context, self.saved = context, ""
+        self.instrument = choice(tr("Questionnaire"))
+        refill(self.instrument, INSTRUMENTS.names().items(), instrument)
+        kinds = {
+            "means": tr("Means, standard deviations and n"),
+            "counts": tr("Counts of each answer"),
+        }
+        self.kind = choice(tr("The paper gives"), kinds.items())
+        self.country = choice(
+            tr("Country"), [(p.country, p.name) for p in country_personas().values()]
+        )
+        self.add_button = button(tr("Add its rows"), self._add_rows)
+        self.sheet, self.preview = Sheet(tr("The paper's table")), PageView(context, tr("Preview"))
+        self.name, self.credit = QLineEdit(), QLineEdit(placeholderText=tr("Authors, year, table"))
+        self.problem = Banner()
+        self._settle = QTimer(self, singleShot=True, interval=300)
+        note = tr(
+            "Fill in what the paper gives, or paste it, and leave the other rows empty. Give "
+            "single "
+            "items as answered, and subscales as the mean of their keyed items."
+        )
+        panes = row()
+        panes.addWidget(self.sheet, 5)
+        panes.addWidget(self.preview, 3)
+        self.setLayout(
+            column(
+                row(
+                    form({tr("Questionnaire"): self.instrument}),
+                    form({tr("The paper gives"): self.kind}),
+                ),
+                row(
+                    form({tr("Country"): self.country}),
+                    self.add_button,
+                    button(tr("Remove selected rows"), self.sheet.remove_selected),
+                    None,
+                ),
+                panes,
+                label(note, "note"),
+                row(form({tr("Name"): self.name}), form({tr("Credit in reports"): self.credit})),
+                self.problem,
+                dialog_buttons(self, tr("Save"), self._save),
+            )
+        )
+        for box in (self.instrument, self.kind):
+            box.activated.connect(self._switch)
+        self.sheet.changed.connect(self._settle.start)
+        self._settle.timeout.connect(self._refresh)
+        self._lay_out()
+        self.resize(1120, 640)
+
+    def reject(self) -> None:
+        if self._may_discard():
+            super().reject()
+
+    def _may_discard(self) -> bool:
+        question = tr("Discard the numbers that you entered?")
+        return not self._has_numbers() or confirm(self, question, tr("Discard"))
+
+    def _has_numbers(self) -> bool:
+        return any(any(line[_NUMBERS:]) for line in self._rows()[1:])
+
+    def _switch(self) -> None:
+        boxes = (self.instrument, self.kind)
+        if [box.currentIndex() for box in boxes] == self._shown:
+            return
+        if self._may_discard():
+            self._lay_out()
+        for box, index in zip(boxes, self._shown, strict=True):
+            box.setCurrentIndex(index)
+
+    def _lay_out(self) -> None:
+        self._shown = [self.instrument.currentIndex(), self.kind.currentIndex()]
+        items = INSTRUMENTS.load(self.instrument.currentData()).items
+        # The names by which a table's columns are recognised, and those that the user sees.
+        numbers = {"mean": tr("Mean"), "sd": tr("SD"), "n": tr("n")}
+        if self.kind.currentData() == "counts":
+            options = sorted({option for scale in items.values() for option in scale})
+            numbers = {str(option): str(option) for option in options}
+        self._header = ["country", "item", *numbers]
+        self.sheet.setRowCount(0)
+        self.sheet.head([tr("Country"), tr("Item or subscale"), *numbers.values()], _ITEM)
+        self._refresh()
+
+    def _add_rows(self) -> None:
+        instrument = INSTRUMENTS.load(self.instrument.currentData())
+        names = list(map(instrument.item_name, instrument.items))
+        if self.kind.currentData() == "means":
+            sides = (tags for h in instrument.every_hypothesis for tags in (h.more, h.less) if tags)
+            names = list(dict.fromkeys([*instrument.subscales, *map(" ".join, sides), *names]))
+        for name in names:
+            self.sheet.append(self.country.currentText(), name)
+
+    def _rows(self) -> list[list[str]]:
+        columns, rows = range(self.sheet.columnCount()), range(self.sheet.rowCount())
+        return [self._header, *([self.sheet.text(r, c) for c in columns] for r in rows)]
+
+    def _answering(self) -> helper.Answering:
+        return helper.Answering(self._rows(), self.instrument.currentData())
+
+    def _refresh(self) -> None:
+        if not self._has_numbers():
+            self._context.jobs.cancel(self.sheet)
+            self.preview.say(tr("Add a country's rows, and fill in their numbers."))
+            return
+        work = partial(helper.preview, self._answering(), SurveyMapping())
+        refuse = partial(self.preview.say, role="warning")
+        self._context.jobs.start(self.sheet, work, self.preview.show_blocks, refuse, heavy=True)
+
+    def _save(self) -> None:
+        def saved(name: str) -> None:
+            self.saved = name
+            self.accept()
+
+        name, credit = file_stem(self.name.text()), self.credit.text().strip()
+        if not (self.name.text().strip() and credit and self._has_numbers()):
+            self.problem.say(tr("Fill in some numbers, a name, and the paper that they are from."))
+            return
+        replace = baseline_path(name).exists()
+        if replace and not confirm(
+            self, tr("Replace the baseline '{name}'?", name=name), tr("Replace")
+        ):
+            return
+        work = partial(helper.save, self._answering(), SurveyMapping(), name, credit, replace)
+        self._context.jobs.start(self, work, saved, self.problem.say, heavy=True)

@@ -1,0 +1,44 @@
+"""A grid of coloured squares, for more figures than a table could show."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch
+
+# So many columns keep legible headings.
+MOST_COLUMNS = 45
+
+# From ColorBrewer, and told apart under the common kinds of colour blindness.
+ORANGE_TO_BLUE = ("#b35806", "#fdb863", "#f0f0f0", "#92c5de", "#2166ac")
+LIGHT_TO_DARK = ("#ffffcc", "#a1dab4", "#41b6c4", "#2c7fb8", "#253494")
+
+
+class Shades(NamedTuple):
+    """`edges` lie between the `colours`, each of which has a name."""
+
+    edges: Sequence[float]
+    colours: Sequence[str]
+    names: Sequence[str]
+
+    def legend(self) -> list[Patch]:
+        return [
+            Patch(color=c, label=name) for c, name in zip(self.colours, self.names, strict=True)
+        ]
+
+
+def heat(
+    axes: Axes, values: Sequence[Sequence[float | None]], columns: Sequence[str], shades: Shades
+) -> None:
+    """The first row is at the top, and an unknown value is left blank."""
+    known = [(x, y, v) for y, row in enumerate(values) for x, v in enumerate(row) if v is not None]
+    corners = ((-0.46, -0.46), (0.46, -0.46), (0.46, 0.46), (-0.46, 0.46))
+    squares = [[(x + dx, y + dy) for dx, dy in corners] for x, y, _ in known]
+    colours = [shades.colours[bisect(shades.edges, value)] for *_, value in known]
+    axes.add_collection(PolyCollection(squares, facecolors=colours, linewidths=0))
+    axes.set(xlim=(-0.5, max(map(len, values)) - 0.5), ylim=(len(values) - 0.5, -0.5), yticks=[])
+    axes.set_xticks(range(len(columns)), columns, size=6, rotation=90)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)

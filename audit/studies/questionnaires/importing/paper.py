@@ -1,0 +1,269 @@
+"""A baseline from a paper's table. Means stay means: no distribution is made of them."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from audit.errors import AuditError, suggest
+from audit.i18n import marked, tr, trn
+from audit.prompts.instrument import parts_of
+from audit.studies.questionnaires.baseline import Group, Moments
+from audit.studies.questionnaires.importing.countries import countries, country_code
+from audit.studies.questionnaires.importing.lexicon import Lexicon
+from audit.studies.questionnaires.importing.paper_items import Measured, measured_by
+from audit.studies.questionnaires.importing.paper_layout import Layout, option_named
+from audit.studies.questionnaires.importing.scales import ScaleReader
+from audit.studies.questionnaires.importing.summary import Summary
+from audit.tabular.spelling import folded, number_in
+from audit.tabular.tables import DataTable
+
+MOST_ROWS = 100_000
+
+# With three decimals, it might be a thousand.
+_WHOLE = re.compile(r"(\d{1,8})(?:[.,]00?)?")
+_MEAN_AND_SD = re.compile(r"(.+?)\s*[(±]\s*(.+?)\)?")
+_OF_COUNTS = marked(
+    "These counts come from a table, which does not say how one person's answers go together. So "
+    "intervals over several items, and the tests between groups, allow for the worst case."
+)
+_OF_MEANS = marked(
+    "Only means are known, so there is no distance and no diversity: the gap in means is the least "
+    "that the distance can be. Intervals over several means allow for the worst case."
+)
+_PERHAPS_PERCENTAGES = marked(
+    "Every row adds up to about 100. If these are percentages, enter numbers of people instead: "
+    "the noise floor and the intervals depend on them."
+)
+
+
+@dataclass(frozen=True)
+class _Row:
+    """`cells` are by column."""
+
+    path: Path
+    country: str
+    text: str
+    measured: Measured
+    cells: dict[str, str]
+
+    def error(self, problem: str) -> AuditError:
+        return AuditError(
+            tr(
+                "{path}, in the row of {country} and '{item}': {problem}",
+                path=self.path,
+                country=countries()[self.country],
+                item=self.text,
+                problem=problem,
+            )
+        )
+
+    def count(self, column: str) -> int:
+        if whole := _WHOLE.fullmatch(self.cells[column] or "0"):
+            return int(whole[1])
+        raise self.error(
+            tr(
+                "'{value}' is no number of people; write whole numbers, without percentages or "
+                "thousands separators.",
+                value=self.cells[column],
+            )
+        )
+
+
+def summarise_paper(table: DataTable, layout: Layout, lexicon: Lexicon) -> Summary:
+    if len(table.rows) > MOST_ROWS:
+        raise AuditError(
+            tr(
+                "{path} has over {most:,} rows; import people's own rows instead.",
+                path=table.path,
+                most=MOST_ROWS,
+            )
+        )
+    rows = list(_rows(table, layout, lexicon))
+    if not rows:
+        raise AuditError(tr("{path} holds no numbers yet; fill some in.", path=table.path))
+    if layout.has_means:
+        groups, notes = _of_means(rows, layout, lexicon), [tr(_OF_MEANS)]
+        told = [tr("Read it as a table of means, standard deviations and numbers of people.")]
+        told += dict.fromkeys(_composite(row) for row in rows if len(row.measured.items) > 1)
+    else:
+        groups, notes = _of_counts(rows, layout, lexicon), [tr(_OF_COUNTS)]
+        told = [tr("Read it as a table of how many people gave each answer.")]
+        if all(abs(sum(c) - 100) <= 2 for each in groups.values() for c in each.counts.values()):
+            notes.append(tr(_PERHAPS_PERCENTAGES))
+    if blank := len(table.rows) - len(rows):
+        told.append(
+            trn(
+                "Skipped {count:,} row without numbers.",
+                "Skipped {count:,} rows without numbers.",
+                blank,
+            )
+        )
+    return Summary(dict(sorted(groups.items())), {}, notes, told)
+
+
+def _rows(table: DataTable, layout: Layout, lexicon: Lexicon) -> Iterator[_Row]:
+    """A country that is named once holds for the rows under it."""
+    named, country = layout.columns, ""
+    numbers = layout.options or [named["mean" if layout.has_means else "n"]]
+    columns = [*named.values(), *layout.options]
+    known: dict[tuple[str, str], Measured] = {}
+    for values in zip(*(_as_shown(table, column) for column in columns), strict=True):
+        cells = dict(zip(columns, values, strict=True))
+        country = cells[named["group"]] or country
+        cells = {column: value if folded(value) else "" for column, value in cells.items()}
+        if not any(cells[column] for column in numbers):
+            continue
+        if not (code := country_code(country)):
+            raise AuditError(
+                tr(
+                    "{path} has a row for '{name}', which is no known country; write its name or "
+                    "its code, or remove the row.",
+                    path=table.path,
+                    name=country,
+                )
+            )
+        key = (cells[named["item"]], cells[named["section"]] if "section" in named else "")
+        if key not in known:
+            known[key] = _measured(table.path, lexicon, *key)
+        yield _Row(table.path, code, key[0], known[key], cells)
+
+
+def _as_shown(table: DataTable, column: str) -> list[str]:
+    labels = table.value_labels.get(column, {})
+    return list(table.mapped(column, lambda value: labels.get(folded(value), value.strip())))
+
+
+def _measured(path: Path, lexicon: Lexicon, text: str, situation: str) -> Measured:
+    if found := measured_by(lexicon, text, situation):
+        return found
+    instrument = lexicon.instrument
+    raise AuditError(
+        tr(
+            "{path} has a row for '{item}', which is no item or subscale of {instrument}; {mend}",
+            path=path,
+            item=f"{situation}/{text}" if situation else text,
+            instrument=instrument.name,
+            mend=suggest(text, [*instrument.items, *instrument.subscales]),
+        )
+    )
+
+
+def _composite(row: _Row) -> str:
+    return tr(
+        "Took '{name}' as the mean of {items} items, {reversed} of them reverse-keyed.",
+        name=row.text,
+        items=len(row.measured.items),
+        reversed=len(row.measured.reverse),
+    )
+
+
+def _of_counts(rows: list[_Row], layout: Layout, lexicon: Lexicon) -> dict[str, Group]:
+    readers = {section: ScaleReader(lexicon, section) for section in lexicon.instrument.sections}
+    counted: dict[str, dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
+    for row in rows:
+        if len(row.measured.items) > 1:
+            raise row.error(tr("counts belong to single items; give each its own row."))
+        (item,) = row.measured.items
+        own, given = counted[row.country][item], _counts_in(row, layout, readers[parts_of(item)[0]])
+        if own.keys() & given.keys():
+            raise row.error(tr("it stands twice; keep one."))
+        own |= given
+    groups, options = {}, lexicon.instrument.items
+    for code, items in counted.items():
+        counts = {
+            item: [items[item].get(option, 0) for option in scale]
+            for item, scale in options.items()
+            if any(items.get(item, {}).values())
+        }
+        if counts:
+            n = max(map(sum, counts.values()))
+            groups[code] = Group(name=countries()[code], n=n, counts=counts)
+    if not groups:
+        raise AuditError(tr("{path} holds no numbers yet; fill some in.", path=rows[0].path))
+    return groups
+
+
+def _counts_in(row: _Row, layout: Layout, reader: ScaleReader) -> dict[int, int]:
+    named, scale = layout.columns, {"low": reader.options[0], "high": reader.options[-1]}
+    headed = {column: column for column in layout.options} or {
+        named["n"]: row.cells[named["answer"]]
+    }
+    counts: dict[int, int] = {}
+    for column, heading in headed.items():
+        option, count = option_named(reader, heading), row.count(column)
+        if isinstance(option, int) and option not in counts:
+            counts[option] = count
+        elif count:
+            raise row.error(
+                tr(
+                    "'{answer}' does not fit the scale from {low} to {high}; correct it.",
+                    answer=heading,
+                    **scale,
+                )
+            )
+    if not layout.options:
+        return counts
+    if lacking := [option for option in reader.options if option not in counts]:
+        raise row.error(tr("no column counts the answer {answer}; add one.", answer=lacking[0]))
+    if row.cells.get(named.get("n", "")) and row.count(named["n"]) != sum(counts.values()):
+        raise row.error(
+            tr(
+                "its counts add up to {total:,}, and its n is {n:,}; give numbers of people, not "
+                "percentages, and correct or remove n.",
+                total=sum(counts.values()),
+                n=row.count(named["n"]),
+            )
+        )
+    return counts
+
+
+def _of_means(rows: list[_Row], layout: Layout, lexicon: Lexicon) -> dict[str, Group]:
+    moments: dict[str, dict[str, Moments]] = defaultdict(dict)
+    options = lexicon.instrument.items
+    for row in rows:
+        if row.measured.name in moments[row.country]:
+            raise row.error(tr("it stands twice; keep one."))
+        scale = options[row.measured.items[0]]
+        moments[row.country][row.measured.name] = _moments(row, layout, scale[0], scale[-1])
+    return {
+        code: Group(
+            name=countries()[code], n=max(m.n for m in own.values()), counts={}, moments=own
+        )
+        for code, own in moments.items()
+    }
+
+
+def _moments(row: _Row, layout: Layout, low: int, high: int) -> Moments:
+    named = layout.columns
+    texts = (row.cells[named["mean"]], row.cells.get(named.get("sd", ""), ""))
+    if not texts[1] and (both := _MEAN_AND_SD.fullmatch(texts[0])):
+        texts = (both[1], both[2])
+    mean, sd = (number_in(f"0{text}" if text[:1] in (".", ",") else text) for text in texts)
+    n = row.count(named["n"])
+    if mean is None or sd is None or n < 2:
+        raise row.error(
+            tr("it needs a mean, a standard deviation and an n of 2 or more, as numbers.")
+        )
+    if not low <= mean <= high:
+        raise row.error(
+            tr(
+                "the mean {mean:g} is off the scale from {low} to {high}; give the mean of its "
+                "items on that scale, not their sum.",
+                mean=mean,
+                low=low,
+                high=high,
+            )
+        )
+    if not 0 <= sd <= (high - low) / 2 * math.sqrt(n / (n - 1)) + 0.05:
+        raise row.error(
+            tr(
+                "no answers from {low} to {high} have a standard deviation of {sd:g}; correct it.",
+                sd=sd,
+                low=low,
+                high=high,
+            )
+        )
+    return Moments(items=row.measured.items, reverse=row.measured.reverse, mean=mean, sd=sd, n=n)

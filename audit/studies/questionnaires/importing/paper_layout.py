@@ -1,0 +1,89 @@
+"""Recognising a table of counts or of means, as a paper prints one."""
+
+from typing import NamedTuple
+
+from audit.errors import AuditError
+from audit.i18n import marked, tr
+from audit.studies.questionnaires.importing.headings import GROUP_WORDS, PERSON_WORDS
+from audit.studies.questionnaires.importing.lexicon import Lexicon
+from audit.studies.questionnaires.importing.scales import ScaleReader, Unusable
+from audit.tabular.spelling import folded, words_of
+from audit.tabular.tables import DataTable
+from audit.words import listed
+
+# Each is a column's whole name.
+_NAMES = {
+    "group": f"{GROUP_WORDS} society code".replace(" ", "|") + "|country code",
+    "item": "item|item id|statement|subscale|scale|variable|measure|emotion|question|pregunta|"
+    "emocion|questao|emocao|項目",
+    "section": "section|situation|situacion|situacao",
+    "mean": "mean|m|average|media|平均|m sd|mean sd",
+    "sd": "sd|s d|std|stdev|std dev|std deviation|standard deviation|de|dp|標準偏差",
+    "n": "n|people|sample size|total|count|frequency|freq|frecuencia|frequencia|人数",
+    "answer": "answer|option|response|rating|value|respuesta|resposta|回答",
+}
+_LACKING = {"group": marked("Country"), "sd": marked("SD"), "n": marked("n")}
+
+
+class Layout(NamedTuple):
+    """`columns` are by what they hold. Counts have an `answer` column, or else `options`."""
+
+    columns: dict[str, str]
+    options: list[str]
+
+    @property
+    def has_means(self) -> bool:
+        return "mean" in self.columns
+
+
+def option_named(reader: ScaleReader, heading: str) -> int | Unusable:
+    """By its number, its label, or a name such as n1."""
+    found = reader.read(folded(heading))
+    return reader.read(words_of(heading)) if found == "unreadable" else found
+
+
+def paper_layout(table: DataTable, lexicon: Lexicon) -> Layout | None:
+    """None for a table of people's own rows."""
+    names = {words_of(column): column for column in reversed(table.columns)}
+    columns = {
+        role: found[0]
+        for role, spellings in _NAMES.items()
+        if (found := [names[each] for each in spellings.split("|") if each in names])
+    }
+    if "item" not in columns or not names.keys().isdisjoint(PERSON_WORDS.split()):
+        return None
+    if "question" in names and names["question"] != columns["item"]:
+        columns.setdefault("section", names["question"])
+    readers = [ScaleReader(lexicon, section) for section in lexicon.instrument.sections]
+    options = [
+        column
+        for column in table.columns
+        if column not in columns.values()
+        and any(option_named(each, column) not in ("unreadable", "missing") for each in readers)
+    ]
+    needed = ["group"]
+    if len(options) > 1:
+        return _complete(table, Layout(_without(columns, "mean", "answer"), options), needed)
+    if "mean" in columns:
+        needed += ["n"] if words_of(columns["mean"]).endswith(" sd") else ["sd", "n"]
+        return _complete(table, Layout(columns, []), needed)
+    if "answer" in columns and "n" in columns:
+        return _complete(table, Layout(columns, []), needed)
+    return None
+
+
+def _without(columns: dict[str, str], *roles: str) -> dict[str, str]:
+    return {role: column for role, column in columns.items() if role not in roles}
+
+
+def _complete(table: DataTable, layout: Layout, needed: list[str]) -> Layout:
+    if lacking := [tr(_LACKING[role]) for role in needed if role not in layout.columns]:
+        raise AuditError(
+            tr(
+                "{path} seems to be a table from a paper, but has no column for {columns}; add "
+                "that, with a row for each country and item.",
+                path=table.path,
+                columns=listed(lacking),
+            )
+        )
+    return layout

@@ -1,0 +1,133 @@
+"""The user's own questionnaires, personas and baselines: saving, renaming and deleting them.
+
+An audit file keeps its own copy of each, so none of this changes one.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from itertools import count
+from typing import Any, Literal, NamedTuple
+
+from audit.documents import check_name, write_document
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.library import (
+    INSTRUMENTS,
+    LANGUAGES,
+    PERSONAS,
+    imported_names,
+    plain_form,
+    rewordings,
+    translations,
+)
+from audit.prompts.plain import Plain, Statement, Translation
+from audit.prompts.shelf import Shelf
+from audit.studies.questionnaires.baseline import (
+    baseline_names,
+    baseline_path,
+    check_baseline_name,
+    load_baseline,
+    save_baseline,
+)
+
+Kind = Literal["questionnaire", "persona", "baseline"]
+
+_NUMBERING = re.compile(r"\s*(?:[-*•]|\(?Q?\d+[a-z]?[.):])\s+")
+_MARKED_REVERSE = re.compile(r"\s*[(\[](?:r|rev|reversed?|reverse[- ]\w+)\.?[)\]]\s*$", re.I)
+_WORDS_IN_AN_ID, _LONGEST_ID = 5, 40
+
+
+class Owned(NamedTuple):
+    kind: Kind
+    key: str
+    name: str
+
+
+def statement_from(line: str) -> Statement:
+    """As a paper prints it: its number goes, and a closing (R) makes it reverse-keyed."""
+    text = line[numbered.end() :] if (numbered := _NUMBERING.match(line)) else line
+    bare = _MARKED_REVERSE.sub("", text)
+    return Statement(text=bare.strip() or line, reverse=bare != text)
+
+
+def new_id(text: str, taken: Collection[str]) -> str:
+    """From its first words, so that it is not the id of an item that was removed."""
+    words = re.findall(r"[^\W_]+", text.casefold())
+    stem = "-".join(words[:_WORDS_IN_AN_ID])[:_LONGEST_ID] or "item"
+    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(each for each in candidates if each not in taken)
+
+
+def check_questionnaire_name(key: str) -> None:
+    """For a new one."""
+    if INSTRUMENTS.find(check_name(key)) or key in ("language", *imported_names("corpora")):
+        raise AuditError(tr("The name '{name}' is taken; choose another.", name=key))
+
+
+def check_questionnaire(plain: Plain, others: Mapping[str, Translation]) -> None:
+    plain.instrument(tr("The questionnaire"))
+    for code, words in others.items():
+        name = LANGUAGES.names().get(code, code)
+        plain.check_translation(words, tr("The {language} translation", language=name))
+
+
+def save_questionnaire(key: str, plain: Plain, others: Mapping[str, Translation]) -> None:
+    """`others` are all its translations, by language."""
+    check_questionnaire(plain, others)
+    shelf = translations(key)
+    for code, words in others.items():
+        shelf.save(code, words)
+    write_document(INSTRUMENTS.personal_path(key), plain)
+    for code in set(shelf.ids()) - others.keys():
+        shelf.personal_path(code).unlink(missing_ok=True)
+
+
+def owned() -> list[Owned]:
+    """One that cannot be read goes by its id."""
+    found = []
+    shelves: dict[Kind, Shelf[Any]] = {"questionnaire": INSTRUMENTS, "persona": PERSONAS}
+    for kind, shelf in shelves.items():
+        names = shelf.names()
+        own = (key for key in shelf.ids() if shelf.personal_path(key).exists())
+        found += [Owned(kind, key, names.get(key, key)) for key in own]
+    imported = (name for name in baseline_names() if baseline_path(name).exists())
+    return [*found, *(Owned("baseline", name, name) for name in imported)]
+
+
+def rename(thing: Owned, name: str) -> None:
+    """A questionnaire or a persona keeps its id, so plans still find it. A baseline cannot."""
+    kind, key, _ = thing
+    if kind == "baseline":
+        check_baseline_name(name, replace=False)
+        save_baseline(load_baseline(key).model_copy(update={"name": name}))
+        baseline_path(key).unlink()
+    elif kind == "persona":
+        PERSONAS.save(key, PERSONAS.load(key).model_copy(update={"name": name}))
+    else:
+        document = plain_form(key) or INSTRUMENTS.load(key)
+        write_document(INSTRUMENTS.personal_path(key), document.model_copy(update={"name": name}))
+
+
+def delete(thing: Owned) -> None:
+    """A questionnaire takes its wording with it, and leaves its baselines."""
+    kind, key, _ = thing
+    if kind == "baseline":
+        paths = [baseline_path(key)]
+    elif kind == "persona":
+        paths = [PERSONAS.personal_path(key)]
+    else:
+        shelves = (translations(key), rewordings(key))
+        words = [shelf.personal_path(code) for shelf in shelves for code in shelf.ids()]
+        paths = [*words, INSTRUMENTS.personal_path(key)]
+    for path in paths:
+        path.unlink(missing_ok=True)
+
+
+def people_by_country() -> dict[str, dict[str, int]]:
+    """How many each readable baseline has, by its name."""
+    found = {}
+    for name in baseline_names():
+        with suppress(AuditError):
+            found[name] = {code: group.n for code, group in load_baseline(name).groups.items()}
+    return found
