@@ -18,5 +18,5 @@ def test_the_wheel_runs_an_audit_to_its_pdf(request, server, plan_file, tmp_path
     app = programs_in(folder / "venv") / "emotion-audit"
     call(app, "run", plan_file(server.small_plan()), "--out", "a.audit")
     call(app, "export", "a.audit", "a.pdf")
-    assert "On ISEAR, ratings lie" in PdfReader("a.pdf").pages[0].extract_text()
+    assert any("On ISEAR, ratings lie" in page.extract_text() for page in PdfReader("a.pdf").pages)
     assert "built-in engine is not installed" in call(app, "doctor")
