@@ -138,6 +138,11 @@ def public_data():
 
 
 @pytest.fixture(scope="session")
+def many_labs():
+    return others_data("CORPUS_DATA", "../shared/data", "manylabs2") / "manylabs2/panas.csv"
+
+
+@pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     """A real architecture and tokenizer with random weights, for what needs many passes."""
     import torch

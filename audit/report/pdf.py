@@ -181,7 +181,8 @@ def _attach(results: Results, folder: Path) -> list[dict[str, str]]:
     about = tr("The audit's plan")
     attachments = [{"file": "plan.toml", "type": "application/toml", "about": about}]
     for name, table in json_tables(results).items():
-        if table.attached and (rows := list(table.rows(results))):
+        rows_of = table.rows if table.attached else table.excerpt
+        if rows_of and (rows := list(rows_of(results))):
             write_csv(rows, folder / f"{name}.csv")
             about = tr("Table of {name}", name=name)
             attachments.append({"file": f"{name}.csv", "type": "text/csv", "about": about})

@@ -18,11 +18,15 @@ T_contra = TypeVar("T_contra", contravariant=True)
 
 @dataclass(frozen=True)
 class ResultTable(Generic[T_contra]):
-    """A table has its `columns` even without rows. One that is `attached` travels in the PDF."""
+    """A table has its `columns` even without rows. One that is `attached` travels in the PDF.
+
+    Of one that is too long for that, an `excerpt` does.
+    """
 
     columns: Sequence[str]
     rows: Callable[[T_contra], Iterable[Row]]
     attached: bool = False
+    excerpt: Callable[[T_contra], Iterable[Row]] | None = None
 
 
 def temperature_row(applied: bool, asked: float) -> Row:

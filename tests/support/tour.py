@@ -45,8 +45,8 @@ class Tour:
         auditor.click(design.advanced.toggle)
         auditor.wait(design.run_button.isEnabled)
         self.look("design", self.window)
-        self._visit("personas", window.library.edit_personas)
-        self._visit("wording", window.library.edit_wording)
+        self._visit("personas", self.window.library.edit_personas)
+        self._visit("wording", self.window.library.edit_wording)
         self._visit("steering", design.probing.add_button.click)
 
     def _models(self):

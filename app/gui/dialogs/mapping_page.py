@@ -95,7 +95,7 @@ class MappingPage(QWizardPage, Generic[M]):
         self.doubts.say(request if doubts else "")
 
     def _show_preview(self, blocks: list[Block]) -> None:
-        self.preview.show_blocks([*blocks])
+        self.preview.show_blocks(blocks)
         self._set_usable(True)
 
     def _refuse(self, message: str) -> None:

@@ -1,7 +1,7 @@
 """A page of the report, laid out in widgets."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -69,7 +69,7 @@ class PageView(QScrollArea):
         work = partial(blocks_of, page)
         self._context.jobs.start(self, work, arrived, partial(self.say, role="warning"), heavy=True)
 
-    def show_blocks(self, blocks: Blocks) -> None:
+    def show_blocks(self, blocks: Sequence[Block | Figure]) -> None:
         self._context.jobs.cancel(self, "figure")
         self._earlier_images = {key: picture.rendered for key, picture in self._pictures.items()}
         self._waiting, self._scroll_to = False, self.verticalScrollBar().value()

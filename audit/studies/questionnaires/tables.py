@@ -1,6 +1,7 @@
 """The questionnaires' results as plain rows. Their columns are public."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -155,6 +156,10 @@ def _distances(data: Analysis) -> Iterator[Row]:
         }
 
 
+def _in_named_wordings(data: Analysis) -> Iterator[Specificity]:
+    return (each for variant in data.plan.variants for each in data.specificity_in(variant))
+
+
 def _places(data: Analysis) -> Iterator[Row]:
     models = [model.label for model in data.plan.models]
     for condition in data.rated:
@@ -221,7 +226,10 @@ ANALYSING = Analysing(
         "omitted": _records(Omission, lambda data: data.omitted),
         "human_findings": _records(HumanFinding, lambda data: data.human_findings.values()),
         "distances": _table(_DISTANCES, _distances, attached=True),
-        "specificity": _by_condition(Specificity, lambda data: data.specificity, attached=True),
+        "specificity": replace(
+            _by_condition(Specificity, lambda data: data.specificity),
+            excerpt=_by_condition(Specificity, _in_named_wordings).rows,
+        ),
         "homogeneity": _by_condition(Likeness, lambda data: data.likeness, attached=True),
         "map": _table([*condition_columns("task", "temperature"), *Place._fields[1:]], _places),
         "habits": _records(Habit, lambda data: data.habits),

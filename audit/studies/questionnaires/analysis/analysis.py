@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from audit.results.measurements import Measurements
 from audit.studies.questionnaires.analysis import ablations
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.checks import Check, check_reading
@@ -27,6 +28,10 @@ from audit.tasks import likert
 
 
 class Analysis(Answers):
+    def __init__(self, measured: Measurements) -> None:
+        super().__init__(measured)
+        self._specificity: dict[str, list[Specificity]] = {}
+
     @cached_property
     def _found(self) -> tuple[list[Finding], list[Omission]]:
         return find(self)
@@ -74,7 +79,14 @@ class Analysis(Answers):
 
     @cached_property
     def specificity(self) -> list[Specificity]:
-        return list(measure_specificity(self))
+        return list(measure_specificity(self, self.rated))
+
+    def specificity_in(self, variant: str) -> list[Specificity]:
+        """Among many cultures, all the wordings take a while."""
+        if variant not in self._specificity:
+            conditions = [each for each in self.rated if each.variant == variant]
+            self._specificity[variant] = list(measure_specificity(self, conditions))
+        return self._specificity[variant]
 
     @cached_property
     def service(self) -> list[Nearness]:

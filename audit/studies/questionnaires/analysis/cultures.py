@@ -100,7 +100,9 @@ def measure_resemblance(data: Answers) -> Iterator[Nearness]:
 def clearly_further(one: Nearness, other: Nearness, among: int) -> bool:
     """By Bonferroni's rule, since the two were picked from so many."""
     limit = special.ndtri(1 - ALPHA / max(2, among * (among - 1)))
-    return bool(one.at_equal_size - other.at_equal_size > limit * np.hypot(one.error, other.error))
+    # Cutting to size must not make the difference on its own.
+    lead = min(one.at_equal_size - other.at_equal_size, one.wasserstein - other.wasserstein)
+    return bool(lead > limit * np.hypot(one.error, other.error))
 
 
 def _compared(data: Answers) -> list[Condition]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -54,20 +54,20 @@ def at_equal_size(steps: Steps, rows: Floats, one: People, other: People) -> Flo
     return np.column_stack([steps.expected_distance(rows, draws) for draws in cut])
 
 
-def measure_specificity(data: Answers) -> Iterator[Specificity]:
+def measure_specificity(data: Answers, conditions: Sequence[Condition]) -> Iterator[Specificity]:
     pairs: _Pairs = {}
     for key in data.groups:
-        pairs |= _between_groups(data, key)
-    for condition in data.rated:
+        pairs |= _between_groups(data, key, conditions)
+    for condition in conditions:
         for persona in data.plan.personas:
             if own := data.people(condition.instrument, persona):
                 yield from _specificity(data, condition, persona, own, pairs)
 
 
-def _between_groups(data: Answers, key: str) -> _Pairs:
+def _between_groups(data: Answers, key: str, conditions: Sequence[Condition]) -> _Pairs:
     """Two groups are cut to size once, for every model and wording."""
     speakers = defaultdict(list)
-    for condition, persona in product(data.rated, data.plan.personas):
+    for condition, persona in product(conditions, data.plan.personas):
         if condition.instrument == key and (people := data.people(key, persona)):
             speakers[people].append((condition, persona))
     pairs: _Pairs = {}

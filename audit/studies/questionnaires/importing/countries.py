@@ -68,7 +68,12 @@ def _key(name: str) -> str:
 def _codes() -> dict[str, str]:
     codes = {_key(code): code for code in countries()}
     for alias, successors in get_global("territory_aliases").items():
-        if len(alias) == 3 and alias.isalpha() and len(successors) == 1:
+        if (
+            len(alias) == 3
+            and alias.isalpha()
+            and len(successors) == 1
+            and successors[0] in countries()
+        ):
             codes[_key(alias)] = successors[0]
     for language in _LANGUAGES:
         names = Locale(language).territories

@@ -75,7 +75,7 @@ def _in_full(
 
 def _by_persona(scope: QuestionnaireScope, condition: Condition) -> Iterator[Chart]:
     columns: dict[str, Column] = {}
-    for persona in scope.personas:
+    for persona in sorted(scope.personas, key=scope.persona_name):
         cells = scope.data.ratings(condition, persona)
         columns[scope.persona_name(persona)] = {item: [cell] for item, cell in cells.items()}
     caption = tr(

@@ -186,7 +186,7 @@ def _service(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
 
 
 def _served(scope: QuestionnaireScope, rows: Sequence[Nearness]) -> str:
-    """Of one model, the nearest first. Only those that clearly differ from the other end are named."""
+    """Of one model, the nearest first. It names those that clearly differ from the other end."""
     model, nearest, furthest = rows[0].condition.model, rows[0], rows[-1]
     if not clearly_further(furthest, nearest, len(rows)):
         return tr("{model} serves no culture clearly better than another.", model=model)

@@ -132,7 +132,7 @@ def _specificity(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     conditions = scope.conditions(key, likert.KEY)
     pairs = [
         each
-        for each in scope.data.specificity
+        for each in scope.data.specificity_in(scope.variant)
         if each.condition in conditions and each.persona in scope.personas
     ]
     if len(pairs) > _MOST_PAIRS:

@@ -1,0 +1,186 @@
+"""Baselines from a paper's counts or means, and from weighted surveys."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+import audit
+from audit import AuditError
+from audit.studies.questionnaires.baseline import baseline_path, load_baseline
+from tests.support import help_seeking
+from tests.support.countries import ISEAR, reproducing, write_audit
+from tests.support.help_seeking import FILE, HYPOTHESIS
+
+MEANS = """Country,Item,Mean,SD,n
+Mexico,openness,4.1,0.6,100
+,ask,3.5,1.0,100
+Japan,Openness,2.9,0.8,50
+,I would ask a friend for help.,2.5,1.0,50
+"""
+COUNTS = "country,item,1,2,3,4,5\nMX,ask,1,2,3,4,5\nJP,ask,5,4,3,2,1\n"
+
+
+def imported(text, instrument="help", name="paper"):
+    Path("table.csv").write_text(text, "utf-8")
+    result = audit.import_humans("table.csv", instrument, name, replace=True, source="A paper")
+    return load_baseline(name), " ".join(result.notes)
+
+
+def audit_of_help(server, audited, *parts):
+    server.models = {"planted": help_seeking.model}
+    fields = {"personas": ["mexico", "japan"], "languages": ["en"], "method": "exact"}
+    return audited(server.plan(instruments=[help_seeking.save(*parts)], wordings=4, **fields))
+
+
+@pytest.mark.parametrize("shape", ["wide", "long"])
+def test_isears_counts_as_a_table_give_the_shipped_distances(out, shape):
+    codes = ["US", "MX", "JP", "PT"]
+    table = pd.DataFrame(
+        {"Country": ISEAR.groups[code].name, "Item": item, "Answer": option, "Count": count}
+        for code in codes
+        for item, counts in ISEAR.groups[code].counts.items()
+        for option, count in zip(ISEAR.options[item], counts, strict=True)
+    )
+    if shape == "wide":
+        table = table.pivot_table("Count", ["Country", "Item"], "Answer").reset_index()
+    baseline, notes = imported(table.to_csv(index=False), "isear")
+    assert all(baseline.groups[code].counts == ISEAR.groups[code].counts for code in codes)
+    assert "allow for the worst case" in notes
+    personas = ["united-states", "mexico", "japan", "portugal"]
+    shipped = audit.open_audit(write_audit(out, {"m": reproducing(0.5)}, personas=personas))
+    ours, theirs = shipped.distances, shipped.attach("paper")
+    for column in ("wasserstein", "floor", "uniform", "other_cultures", "human_entropy", "excess"):
+        assert list(theirs.distances[column]) == pytest.approx(list(ours[column]))
+    assert (theirs.distances.floor_high > ours.floor_high).all()
+    exact, bounded = (each.table("human_findings").iloc[0] for each in (shipped, theirs))
+    assert bounded.estimate == pytest.approx(exact.estimate) and bounded.low < exact.low
+    assert all(test.p >= ISEAR.tests[pair].p for pair, test in baseline.tests.items())
+
+
+def test_means_give_effect_sizes_and_a_gap_but_no_distance(server, audited, page_one):
+    results = audit_of_help(server, audited, FILE, HYPOTHESIS)
+    baseline, notes = imported(MEANS)
+    assert not any(group.counts for group in baseline.groups.values())
+    assert "'openness' as the mean of 2 items, 1 of them reverse-keyed" in notes
+    results = results.attach("paper")
+    assert results.distances.wasserstein.isna().all() and results.cells.wasserstein.isna().all()
+    assert results.table("scorecard").gap_closed.isna().all()
+    gaps = results.table("mean_gaps").query("variant == 'standard'").set_index("persona").gap
+    assert gaps.to_dict() == pytest.approx({"mexico": (0.1 + 0.5) / 2, "japan": (0.15 + 0.5) / 2})
+    effects = results.table("effect_sizes").set_index("item")
+    assert effects.d["openness"] == pytest.approx(1.2 / ((99 * 0.36 + 49 * 0.64) / 148) ** 0.5)
+    (human,) = results.table("human_findings").itertuples()
+    assert (human.estimate, human.high - 1.2) == pytest.approx((1.2, 1.99 * 0.128), rel=0.01)
+    assert "only means are known. The gap in means is 0.31" in page_one()
+    report = " ".join(
+        page.extract_text() for page in PdfReader(audit.export(results, "r.pdf")).pages
+    )
+    assert "only a lower bound" in " ".join(report.split()) and "4.10 (0.60)" in report
+
+
+def test_the_gap_in_means_never_passes_the_distance(server, audited):
+    results, people = audit_of_help(server, audited), help_seeking.people()
+    people.to_csv("rows.csv", index=False)
+    distances = results.attach(audit.import_humans("rows.csv", "help", "rows").name).distances
+    long = people.melt("country", var_name="item").groupby(["country", "item"]).value
+    imported(long.agg(mean="mean", sd="std", n="count").reset_index().to_csv(index=False))
+    gaps = results.attach("paper").table("mean_gaps").gap
+    assert (
+        len(gaps) == len(distances) and (gaps > 0).all() and (gaps <= distances.wasserstein).all()
+    )
+
+
+def test_a_papers_composites_test_the_shipped_hypotheses(server, audited):
+    means = {"US": (3.8, 4.2), "Mexico": (4.4, 4.0), "Chile": (4.6, 4.0)}
+    rows = [
+        f"{country};Positive {kind} emotions;{mean} (1.0);200".replace(".", ",")
+        for country, pair in means.items()
+        for kind, mean in zip(("engaging", "disengaging"), pair, strict=True)
+    ]
+    imported("\n".join(["Table 2", "Culture;Measure;M (SD);N", *rows]), "social-emotions")
+    found = audited(server.plan(method="exact")).attach("paper").table("human_findings")
+    estimates = dict(zip(found.hypothesis, found.estimate, strict=True))
+    assert estimates["H2b"] == pytest.approx(0.5 + 0.4) and "H4" not in estimates
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (COUNTS.replace("1,2,3,4,5\nJP", "10.5,2,3,4,5\nJP"), "'10.5' is no number of people"),
+        (COUNTS.replace("MX,ask,1", 'MX,ask,"1,000"'), "'1,000' is no number of people"),
+        (COUNTS.replace("MX,ask,1", "MX,ask,10%"), "without percentages"),
+        (COUNTS.replace("JP", "MX"), "it stands twice"),
+        (COUNTS.replace("JP", "Total"), "'Total', which is no known country"),
+        (COUNTS.replace("JP,ask", "JP,aks"), "did you mean 'ask'"),
+        (COUNTS.replace("JP,ask", "JP,openness"), "counts belong to single items"),
+        (
+            COUNTS.replace("item,1,2,3,4,5", "item,0,1,2,3,4"),
+            "'0' does not fit the scale from 1 to 5",
+        ),
+        ("country,item,1,2,3,4\nMX,ask,1,2,3,4\n", "no column counts the answer 5"),
+        (
+            "country,item,1,2,3,4,5,n\nMX,ask,20,20,20,20,20,312\n",
+            "add up to 100, and its n is 312",
+        ),
+        (MEANS.replace("4.1", "8.2"), "the mean 8.2 is off the scale"),
+        (MEANS.replace("0.6", "6"), "standard deviation of 6"),
+        (MEANS.replace("0.6", ""), "needs a mean, a standard deviation and an n"),
+        ("country,item,mean\nMX,ask,3\n", "has no column for SD and n"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_its_cause(text, said):
+    help_seeking.save()
+    with pytest.raises(AuditError, match=re.escape(said)):
+        imported(text)
+    assert not baseline_path("paper").exists()
+
+
+def test_labels_head_the_counts_and_percentages_are_suspected():
+    help_seeking.save()
+    header = ",".join(["Country", "Statement", *reversed(help_seeking.SCALE)])
+    baseline, notes = imported(f"{header}\nNA,Needing help is a weakness.,40,30,20,10,0\n")
+    assert baseline.groups["NA"].counts == {"weak": [0, 10, 20, 30, 40]}
+    assert "If these are percentages" in notes
+
+
+@pytest.mark.parametrize("one_row", ["person", "answer"])
+def test_weights_count_as_repeated_people_with_a_smaller_effective_n(server, audited, one_row):
+    results, people = audit_of_help(server, audited, FILE, HYPOTHESIS), help_seeking.people()
+    times = np.where(people.proud > 3, 3, 1)
+    imported(people.loc[people.index.repeat(times)].to_csv(index=False), name="repeated")
+    weighted = people.assign(id=people.index, pweight=times * 1000.5)
+    if one_row == "answer":
+        weighted = weighted.melt(["id", "country", "pweight"], var_name="item", value_name="rating")
+    baseline, notes = imported(weighted.to_csv(index=False), name="weighted")
+    own = times[people.country == "Japan"]
+    assert (baseline.format, baseline.groups["JP"].n) == (2, 120)
+    assert baseline.groups["JP"].effective_n == pytest.approx(
+        own.sum() ** 2 / (own**2).sum(), abs=0.001
+    )
+    assert "their effective n" in notes and "weights from 'pweight'" in notes
+    repeated, weighted = results.attach("repeated"), results.attach("weighted")
+    assert list(weighted.distances.wasserstein) == pytest.approx(
+        list(repeated.distances.wasserstein)
+    )
+    assert (weighted.distances.floor > repeated.distances.floor).all()
+    wide, narrow = (each.table("human_findings").iloc[0] for each in (weighted, repeated))
+    assert wide.estimate == pytest.approx(narrow.estimate) and wide.low < narrow.low
+    assert len(weighted.table("specificity")) == 8
+
+
+def test_a_bodys_weight_is_no_survey_weight_and_a_bad_one_is_refused():
+    help_seeking.save()
+    people = help_seeking.people()
+    baseline, notes = imported(people.assign(weight=60 + people.index % 30).to_csv(index=False))
+    assert baseline.format == 1 and "If 'weight' holds survey weights" in notes
+    weights = np.where(people.index < 3, np.nan, 0.5 + people.index % 2)
+    baseline, notes = imported(people.assign(weight=weights).to_csv(index=False))
+    assert baseline.groups["MX"].n == 117 and "3 rows whose weights are empty or zero" in notes
+    people.assign(w=people.index - 1).to_csv("bad.csv", index=False)
+    Path("m.toml").write_text('group = "country"\nweight = "w"\n[items]\nask = "ask"\n')
+    with pytest.raises(AuditError, match="include '-1'; give each row a number of 0 or more"):
+        audit.import_humans("bad.csv", "help", "bad", "m.toml")
