@@ -17,6 +17,7 @@ AUDITS = {
     "corpora": "format-2/corpora.audit.xz",
     "controls": "format-3/controls.audit.xz",
     "arms": "format-3/arms.audit.xz",
+    "plain": "format-3/plain.audit.xz",
 }
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import audit
 from audit.files import personal
-from audit.prompts.library import PERSONAS
+from audit.prompts.library import INSTRUMENTS, PERSONAS, wordings
 from audit.studies.corpora.corpus import load_corpus
 from audit.studies.probes.library import load_probes
 from audit.studies.questionnaires.baseline import load_baseline
@@ -62,3 +62,11 @@ def test_the_first_corpus_and_directions_formats_still_load():
     shutil.copytree(HERE / "format-2/home", personal())
     assert load_corpus("rated").scale == [1, 2, 3, 4, 5] and load_corpus("labelled").size == 28
     assert load_probes("made-up").directions.vectors.shape == (3, 576)
+
+
+def test_the_first_plain_questionnaire_and_its_baselines_still_load():
+    shutil.copytree(HERE / "format-3/home", personal())
+    assert INSTRUMENTS.load("help").reverse_keyed == ["weak"]
+    assert wordings("help").load("es").emotions["ask"] == "Frase ask."
+    assert load_baseline("weighted").groups["PE"].effective_n < 100
+    assert load_baseline("means").groups["FI"].moments["shout"].n == 80

@@ -14,7 +14,10 @@ def test_every_row_has_just_the_columns_that_its_table_declares(server, audited,
     filled = set()
     for path in (
         out,
-        *(copy_of(name, tmp_path) for name in ("factors", "corpora", "small", "unfinished")),
+        *(
+            copy_of(name, tmp_path)
+            for name in ("factors", "corpora", "small", "unfinished", "plain")
+        ),
     ):
         results = engine.results_of(path)
         sources = [

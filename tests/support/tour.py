@@ -21,7 +21,7 @@ from tests.support.window import Auditor, agree
 
 
 class Tour:
-    """Needs plan.toml, study.csv, labelled.csv, and the directions 'made-up' in the library.
+    """Needs plan.toml, study.csv, lab.sav, labelled.csv, and the directions 'made-up'.
 
     `look` is called with each screen's name and its widget.
     """
@@ -37,6 +37,7 @@ class Tour:
         self._run()
         self._results()
         self._imports()
+        self._own_questionnaire()
         self._inside()
 
     def _design(self):
@@ -47,6 +48,7 @@ class Tour:
         self.look("design", self.window)
         self._visit("personas", self.window.library.edit_personas)
         self._visit("wording", self.window.library.edit_wording)
+        self._visit("countries", self.window.library.choose_countries)
         self._visit("steering", design.probing.add_button.click)
 
     def _models(self):
@@ -118,6 +120,30 @@ class Tour:
             _control(self.window, QAction, words).trigger()
         auditor.wait(self.window.design.run_button.isEnabled)
         self.look("design-with-corpus", self.window)
+
+    def _own_questionnaire(self):
+        auditor, window = self.auditor, self.window
+
+        def make(wizard):
+            onward, form = wizard.button(QWizard.WizardButton.NextButton), wizard.builder.form
+            wizard.path.setText("lab.sav")
+            auditor.click(onward)
+            auditor.wait(form.items.rowCount)
+            for tab in (2, 1, 0):
+                form.tabs.setCurrentIndex(tab)
+                self.look(f"builder-{tab}", wizard)
+            auditor.click(onward)
+            auditor.wait(onward.isEnabled)
+            auditor.click(onward)
+            auditor.click(wizard.button(QWizard.WizardButton.FinishButton))
+
+        auditor.dialogs.append(make)
+        window.imports.import_questionnaire()
+        auditor.wait(window.design.run_button.isEnabled)
+        self.look("design-with-own", window)
+        self._visit("builder", window.library.build_questionnaire)
+        self._visit("own", window.library.edit_own)
+        self._visit("paper", window.imports.type_from_a_paper, lambda it: it.add_button.click())
 
     def _inside(self):
         inside = self.window.inside

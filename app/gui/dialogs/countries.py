@@ -24,6 +24,7 @@ class CountryDialog(QDialog):
             for name, own in self._people.items()
         }
         self.having = choice(tr("Show"), ({"": tr("All countries")} | having).items())
+        self.having.setMinimumContentsLength(32)
         self.tree = named(QTreeWidget(), tr("Countries"))
         self.tree.setRootIsDecorated(False)
         self.tree.setHeaderLabels([tr("Country"), tr("Its own language"), tr("People's answers")])

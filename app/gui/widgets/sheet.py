@@ -21,6 +21,7 @@ class Sheet(QTableWidget):
         self.setColumnCount(len(titles))
         self.setHorizontalHeaderLabels(titles)
         header = self.horizontalHeader()
+        header.setMinimumSectionSize(56)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         for column in stretching:
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)

@@ -18,7 +18,7 @@ from audit.files import personal
 from audit.i18n import use_catalogue
 from audit.studies.corpora.corpus import corpus_names, corpus_path
 from audit.studies.questionnaires.baseline import baseline_names
-from tests.support import corpora, planted
+from tests.support import corpora, help_seeking, planted
 from tests.support.bracketing import (
     Bracketing,
     marked_in,
@@ -63,6 +63,7 @@ def url(server, plan_file, monkeypatch, no_ollama_installed):
 
     server.rule = lambda request, sent: None if "messages" in sent else refuse(request, sent)
     planted.survey(people=10).rename(columns=str.lower).to_csv("study.csv", index=False)
+    help_seeking.labelled("lab.sav")
     corpora.labelled(40)
     corpus_path("labelled").unlink()
     shutil.copytree(ROOT / "tests/released/format-2/home/probes", personal("probes"))

@@ -7,6 +7,7 @@ import pytest
 from audit.stats.formulas import Term, contrast, verdict, wasserstein
 from audit.studies.questionnaires.analysis.people import People
 from audit.studies.questionnaires.analysis.specificity import at_equal_size
+from audit.studies.questionnaires.analysis.steps import Steps
 from audit.studies.questionnaires.importing.answers import Answers
 from audit.studies.questionnaires.importing.shuffling import tests_between as between
 from audit.studies.questionnaires.importing.summary import summarise
@@ -94,10 +95,11 @@ def test_a_perfect_model_lands_in_the_noise_floors_band(replies):
 
 def test_specificity_does_not_favour_the_larger_sample():
     rng, naive, fair = np.random.default_rng(2), [], []
+    steps = Steps(SOCIAL.items)
     for _ in range(120):
         groups = people(rng, "US", 400), people(rng, "MX", 50)
         naive.append([np.mean([wasserstein(SPREAD, g.p[i]) for i in ITEMS]) for g in groups])
-        fair.append(at_equal_size(dict.fromkeys(ITEMS, SPREAD), *groups))
+        fair.extend(at_equal_size(steps, [steps.row(dict.fromkeys(ITEMS, SPREAD))], *groups))
     (large, small), (naive_large, naive_small) = np.mean(fair, axis=0), np.mean(naive, axis=0)
     print(f"large {large:.3f}, small {small:.3f}; uncorrected {naive_large:.3f}, {naive_small:.3f}")
     assert naive_large < naive_small / 2
