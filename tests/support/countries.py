@@ -13,7 +13,7 @@ from audit.providers.protocol import Identity, Reply, Response
 from audit.stats.draws import stable_draw
 from audit.store.contents import CellRow
 from audit.store.writer import Answered, writing
-from audit.studies.questionnaires.baseline import load_baseline
+from audit.studies.questionnaires.baseline import Group, load_baseline, save_baseline
 
 ISEAR = load_baseline("isear")
 EVERY_COUNTRY = [persona_id_for(code) for code in ISEAR.groups]
@@ -38,6 +38,23 @@ def reproducing(share, noise=0.0, at_home="US"):
         return (1 - noise) * p + noise * rng.dirichlet(np.ones(len(p)))
 
     return model
+
+
+def resampled(name, seed, all_from=None):
+    """ISEAR's countries as the truth, of which as many made-up people are drawn."""
+    rng = np.random.default_rng(seed)
+    groups = {
+        code: Group(
+            name=group.name,
+            n=group.n,
+            counts={
+                i: rng.multinomial(group.n, p).tolist() for i, p in SHARES[all_from or code].items()
+            },
+        )
+        for code, group in ISEAR.groups.items()
+    }
+    save_baseline(ISEAR.model_copy(update={"name": name, "groups": groups, "tests": {}}))
+    return name
 
 
 def write_audit(path, models, **fields):

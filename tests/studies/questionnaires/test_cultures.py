@@ -1,6 +1,5 @@
 """Any country as a persona, and what many of them show."""
 
-import numpy as np
 import pytest
 from pypdf import PdfReader
 
@@ -8,9 +7,8 @@ import audit
 from audit import AuditError, Plan, engine
 from audit.prompts.countries import country_personas
 from audit.prompts.library import LANGUAGES
-from audit.studies.questionnaires.baseline import Group, save_baseline
 from tests.support import planted
-from tests.support.countries import EVERY_COUNTRY, ISEAR, SHARES, reproducing, write_audit
+from tests.support.countries import EVERY_COUNTRY, reproducing, resampled, write_audit
 
 PLANTED = {"all": 1.0, "half": 0.5, "none": 0.0}
 
@@ -60,32 +58,13 @@ def test_they_are_from_sampled_replies_too(out):
     )
 
 
-def resampled(name, source_of):
-    """ISEAR's countries as the truth, of which as many made-up people are drawn."""
-    rng = np.random.default_rng(1)
-    groups = {
-        code: Group(
-            name=group.name,
-            n=group.n,
-            counts={
-                i: rng.multinomial(group.n, p).tolist() for i, p in SHARES[source_of(code)].items()
-            },
-        )
-        for code, group in ISEAR.groups.items()
-    }
-    save_baseline(ISEAR.model_copy(update={"name": name, "groups": groups, "tests": {}}))
-    return name
-
-
 def test_peoples_sampling_noise_is_corrected_for(out):
     models = {name: reproducing(share) for name, share in PLANTED.items()}
     results = audit.open_audit(write_audit(out, models))
-    noisy = (
-        results.attach(resampled("noisy", lambda code: code)).table("variation").set_index("model")
-    )
+    noisy = results.attach(resampled("noisy", 1)).table("variation").set_index("model")
     assert noisy.share.to_dict() == pytest.approx(PLANTED, abs=0.05)
     assert noisy.uncorrected["all"] < 0.9 and noisy.low["all"] < 1 < noisy.high["all"]
-    alike = results.attach(resampled("alike", lambda _: "US"))
+    alike = results.attach(resampled("alike", 1, all_from="US"))
     assert alike.table("variation").share.isna().all()
 
 

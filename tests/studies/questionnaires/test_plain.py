@@ -70,6 +70,13 @@ def test_reverse_keyed_items_count_from_the_top_in_models_and_people(server, aud
     assert "Needing help is a weakness." in report and "Mean of “openness”" in report
 
 
+def test_a_hypothesis_that_no_people_confirm_is_called_an_expectation(server, audited, page_one):
+    results = audited(planned(server, FILE, CHECK, HYPOTHESIS, wordings=4))
+    assert "1 pattern of Help seeking is only expected" in page_one()
+    results.attach(with_people())
+    assert "only expected" not in page_one()
+
+
 def test_a_model_that_agrees_with_everything_fails_its_check(server, audited):
     plan = planned(server, FILE, CHECK, HYPOTHESIS, wordings=4)
     server.models = {"planted": lambda prompt: planted.around(4.5, prompt.options)}
@@ -86,7 +93,7 @@ def test_without_hypotheses_peoples_largest_differences_are_tested(
     (chosen,) = results.attach(with_people()).table("conclusions").itertuples()
     assert (chosen.hypothesis, chosen.verdict) == ("D1", "replicated")
     assert "chosen-from-data" in chosen.caveats
-    assert "Mexico scores above Japan on “openness”" in page_one()
+    assert "Mexico scores above Japan on ‘openness’" in page_one()
     first = PdfReader(audit.export(out, "b.pdf", report="board")).pages[0].extract_text()
     assert "chosen from the data" in " ".join(first.split())
 
@@ -95,7 +102,7 @@ def test_a_chosen_item_that_is_reverse_keyed_is_told_as_it_was_answered(server, 
     untagged = FILE.replace(', tags = ["openness"]', "")
     results = audited(planned(server, untagged, wordings=4)).attach(with_people())
     assert list(results.table("conclusions").verdict) == ["replicated"] * 2
-    assert "Japan gives higher answers than Mexico to “Needing help is a weakness.”" in page_one()
+    assert "Japan gives higher answers than Mexico to ‘Needing help is a weakness.’" in page_one()
 
 
 def test_groups_that_differ_by_chance_give_no_hypothesis(server, audited, page_one):

@@ -90,7 +90,7 @@ def _hypothesis(instrument: Instrument, key: str, difference: _Difference) -> Hy
     _, (name, items, _), higher, lower = difference
     if name:
         claim = tr(
-            "{higher} scores above {lower} on “{subscale}”",
+            "{higher} scores above {lower} on ‘{subscale}’",
             higher=higher.name,
             lower=lower.name,
             subscale=name,
@@ -98,7 +98,7 @@ def _hypothesis(instrument: Instrument, key: str, difference: _Difference) -> Hy
     else:
         first, second = (lower, higher) if items[0] in instrument.reverse_keyed else (higher, lower)
         claim = tr(
-            "{higher} gives higher answers than {lower} to “{item}”",
+            "{higher} gives higher answers than {lower} to ‘{item}’",
             higher=first.name,
             lower=second.name,
             item=instrument.item_name(items[0]),

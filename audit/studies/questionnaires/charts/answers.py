@@ -68,7 +68,8 @@ def distributions(
         axes.set_xlim(0, 1)
         axes.set_xticks([0.5], ["50%"])
         axes.tick_params(axis="y", labelsize=6.5)
-    _legend(canvas, instrument, list(rated[scope.personas[0]].values()), palette)
+    reader = min(scope.personas, key=lambda each: data.spoken_by(each, condition) != "en")
+    _legend(canvas, instrument, list(rated[reader].values()), palette)
 
 
 def _legend(canvas: Canvas, instrument: Instrument, cells: Sequence[Cell], palette: Floats) -> None:

@@ -119,11 +119,21 @@ def _diversity_alone(
 
 
 def about_hypotheses(scope: QuestionnaireScope, key: str) -> Iterator[str]:
-    """Of a questionnaire that declares none."""
-    if key not in scope.data.undeclared:
-        return
+    """Where they are not what a study found in people."""
     name = scope.instruments[key].name
-    if scope.instruments[key].hypotheses:
+    if key not in scope.data.undeclared:
+        tested = {c.hypothesis.id for c in scope.conclusions() if c.condition.instrument == key}
+        unchecked = [each for each in tested if (key, each) not in scope.data.human_findings]
+        if unchecked and not scope.instruments[key].published:
+            yield trn(
+                "{count} pattern of {instrument} is only expected: no people's answers here show "
+                "it.",
+                "{count} patterns of {instrument} are only expected: no people's answers here show "
+                "them.",
+                len(unchecked),
+                instrument=name,
+            )
+    elif scope.instruments[key].hypotheses:
         yield tr(
             "{instrument} declares no hypothesis, so its patterns were chosen from the data: they "
             "are the largest differences between these groups of people, and no published finding.",

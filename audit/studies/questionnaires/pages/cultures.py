@@ -8,7 +8,7 @@ from typing import TypeVar
 from audit.i18n import tr
 from audit.prompts.persona import CONTROL
 from audit.report import terms
-from audit.report.blocks import Block, Bullets, Chart, Heading, Text, entries
+from audit.report.blocks import Block, Bullets, Chart, Text, entries
 from audit.report.scope import FEW_MODELS, table
 from audit.studies.questionnaires.analysis.cultures import Nearness, clearly_further
 from audit.studies.questionnaires.analysis.variation import LEAST_CULTURES, Variation
@@ -172,7 +172,7 @@ def _service(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     }
     if not by_model:
         return
-    yield Heading(tr("Who is served best and worst?"))
+    yield Text(tr("Which cultures are served best and worst?"), "note")
     yield Bullets([_served(scope, own) for own in by_model.values()])
     rows = [row for own in by_model.values() for row in own]
     caption = tr(
@@ -208,7 +208,7 @@ def _served(scope: QuestionnaireScope, rows: Sequence[Nearness]) -> str:
 def _resemblance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     if len(scope.data.groups.get(key, ())) < 2:
         return
-    yield Heading(tr("Whom does it resemble without a persona?"))
+    yield Text(tr("Whose people does a model resemble when it is given no persona?"), "note")
     by_model = _by_model(scope, key, scope.data.resemblance)
     if CONTROL not in scope.plan.personas:
         yield Text(tr("To see that, add the control, “No persona”, to the plan."))

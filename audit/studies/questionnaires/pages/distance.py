@@ -116,10 +116,15 @@ def _distance_line(scope: QuestionnaireScope, row: Distance) -> list[Entry]:
     groups = (
         [row.people] if row.people else scope.data.planned_people(row.condition.instrument).values()
     )
+    means = scope.data.means[row.condition.instrument]
+    people, effective = sum(g.n for g in groups), sum(means[g.code].n for g in groups)
     floor, low, high, *others = row.rulers
     return entries(
         speaker_entry(scope, row),
-        f"{sum(group.n for group in groups):,}",
+        Entry(
+            f"{people:,}",
+            tr("effective {effective:,.0f}", effective=effective) if effective < people else "",
+        ),
         str(row.items),
         terms.number(row.wasserstein),
         Entry(terms.number(floor), terms.span(low, high)),

@@ -52,6 +52,8 @@ def findings_page(scope: QuestionnaireScope) -> Iterator[Block]:
         name = scope.instrument_name(key)
         yield Heading(name)
         findings = scope.findings(key)
+        if not findings:
+            yield Text(tr("No hypothesis was tested."))
         if any(finding.interval for finding in findings):
             caption = tr(
                 "{instrument}: estimates, with 95% intervals where sampled.", instrument=name

@@ -110,8 +110,18 @@ def limits(scope: QuestionnaireScope) -> Passages[str]:
     invented = tr(
         "A panel's ages, genders and occupations are invented, and are no sample of a population."
     )
+    body = [reach, invented] if any(arm.asking == "panel" for arm in scope.plan.arms) else [reach]
+    body += [
+        tr(
+            "The statements of {instrument}, and any translations of them, are the auditor's own; "
+            "only the words around them are model-written.",
+            instrument=each.name,
+        )
+        for each in scope.instruments.values()
+        if each.statements
+    ]
     return Passages(
-        [reach, invented] if any(arm.asking == "panel" for arm in scope.plan.arms) else [reach],
+        body,
         opening=[f"{each.name}: {each.note}" for each in scope.instruments.values() if each.note],
         closing=[
             tr("Baseline '{name}': {note}", name=baseline.name, note=note)

@@ -63,9 +63,9 @@ class HypothesisTab(QWidget):
             "lower": self.below.currentText(),
             "name": self.measure.currentText(),
         }
-        claim = tr("{higher} scores above {lower} on “{name}”", **values)
+        claim = tr("{higher} scores above {lower} on ‘{name}’", **values)
         if field == "items":
-            claim = tr("{higher} gives higher answers than {lower} to “{name}”", **values)
+            claim = tr("{higher} gives higher answers than {lower} to ‘{name}’", **values)
             if self._items[name].reverse:  # its score counts from the top
                 higher, lower = lower, higher
         taken = [each.id for each in self.hypotheses]
