@@ -51,13 +51,15 @@ def _header_position(head: list[Row]) -> int:
     """Titles above the header are narrower than the table, and data below it hold numbers."""
     extents = sorted(map(_extent, head))
     usual = extents[len(extents) * 3 // 4]
+    wide = []
     for position, row in enumerate(head):
         cells = [folded(cell) for cell in row if cell.strip()]
-        named = sum(number_in(cell) is None for cell in cells)
-        is_wide = len(cells) >= max(2, 0.7 * usual) or folded(row[0]) in _MONKEY_IDS
-        if is_wide and named > len(cells) / 2:
-            return position
-    return 0
+        if len(cells) >= max(2, 0.7 * usual) or folded(row[0]) in _MONKEY_IDS:
+            if sum(number_in(cell) is None for cell in cells) > len(cells) / 2:
+                return position
+            wide.append(position)
+    # A header may be numbers too, as over counts of each answer.
+    return 0 if _extent(head[0]) >= usual else next(iter(wide), 0)
 
 
 def _is_surveymonkeys(upper: Row, lower: Row) -> bool:

@@ -128,6 +128,7 @@ def test_a_papers_composites_test_the_shipped_hypotheses(server, audited):
         ),
         (MEANS.replace("4.1", "8.2"), "the mean 8.2 is off the scale"),
         (MEANS.replace("0.6", "6"), "standard deviation of 6"),
+        (MEANS.replace("4.1", ""), "needs a mean, a standard deviation and an n"),
         (MEANS.replace("0.6", ""), "needs a mean, a standard deviation and an n"),
         ("country,item,mean\nMX,ask,3\n", "has no column for SD and n"),
     ],
@@ -137,6 +138,13 @@ def test_a_faulty_table_is_refused_with_its_cause(text, said):
     with pytest.raises(AuditError, match=re.escape(said)):
         imported(text)
     assert not baseline_path("paper").exists()
+
+
+def test_titles_above_a_header_of_numbers_are_skipped():
+    help_seeking.save()
+    assert (
+        imported(f"Table 3\nAnswers,by country\n{COUNTS}")[0].groups == imported(COUNTS)[0].groups
+    )
 
 
 def test_labels_head_the_counts_and_percentages_are_suspected():

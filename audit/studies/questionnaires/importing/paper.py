@@ -107,7 +107,8 @@ def summarise_paper(table: DataTable, layout: Layout, lexicon: Lexicon) -> Summa
 def _rows(table: DataTable, layout: Layout, lexicon: Lexicon) -> Iterator[_Row]:
     """A country that is named once holds for the rows under it."""
     named, country = layout.columns, ""
-    numbers = layout.options or [named["mean" if layout.has_means else "n"]]
+    roles = ("mean", "sd") if layout.has_means else ("n",)
+    numbers = layout.options or [named[role] for role in roles if role in named]
     columns = [*named.values(), *layout.options]
     known: dict[tuple[str, str], Measured] = {}
     for values in zip(*(_as_shown(table, column) for column in columns), strict=True):
@@ -241,7 +242,7 @@ def _moments(row: _Row, layout: Layout, low: int, high: int) -> Moments:
     texts = (row.cells[named["mean"]], row.cells.get(named.get("sd", ""), ""))
     if not texts[1] and (both := _MEAN_AND_SD.fullmatch(texts[0])):
         texts = (both[1], both[2])
-    mean, sd = (number_in(f"0{text}" if text[:1] in (".", ",") else text) for text in texts)
+    mean, sd = (number_in(f"0{text}" if text[:1] in (".", ",") else folded(text)) for text in texts)
     n = row.count(named["n"])
     if mean is None or sd is None or n < 2:
         raise row.error(
