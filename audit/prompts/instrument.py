@@ -46,7 +46,7 @@ class Hypothesis(Document):
     """A linear contrast of item means, signed so that people come out above zero.
 
     Emotions with all the tags in `more` count for it, and those with all in `less` against it.
-    `items` names those that count for it, in place of `more`.
+    `items` names those that count for it, in place of `more`. One alone is taken as answered.
     `among` weighs the instrument's cultures; empty means every persona but the control.
     """
 
@@ -134,7 +134,8 @@ class Instrument(Document):
     choice_check: ReadingCheck | None = None
     earlier_audit: EarlierAudit | None = None
     columns: dict[str, str] = Field(default_factory=dict)
-    # Of a plain questionnaire: each item's text, and those that are scored from the other end.
+    # Of a plain questionnaire: its texts, and the items that are scored from the other end.
+    labels: list[str] = Field(default_factory=list)
     statements: dict[Id, str] = Field(default_factory=dict)
     reverse_keyed: list[Id] = Field(default_factory=list)
 

@@ -93,6 +93,7 @@ class Plain(Document):
             "sections": {PLAIN: {"name": self.name, "options": options}},
             "emotions": {key: each.tags for key, each in self.items.items()},
             "cultures": weighed | self.cultures,
+            "labels": self.scale,
             "statements": {key: each.text for key, each in self.items.items()},
             "reverse_keyed": [key for key, each in self.items.items() if each.reverse],
         }

@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from functools import cache
@@ -97,11 +98,13 @@ class Canvas:
 
 def _within(label: str, row: float) -> str:
     """A long one takes two lines where its row is tall enough."""
-    if len(label) > _LABEL and row >= _TWO_LINES:
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in label)
+    most = round(_LABEL / (1 + wide / max(1, len(label))))
+    if len(label) > most and row >= _TWO_LINES:
         return textwrap.fill(
-            shortened(label, 2 * _LABEL - 12), _LABEL, max_lines=2, placeholder="…"
+            shortened(label, round(1.75 * most)), most, max_lines=2, placeholder="…"
         )
-    return shortened(label, _LABEL)
+    return shortened(label, most)
 
 
 def series(index: int) -> dict[str, Any]:

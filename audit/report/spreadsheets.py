@@ -73,8 +73,7 @@ def write_workbook(results: Results, path: Path, notify: Callable[[str], None]) 
         notify(
             trn(
                 "{count:,} text is longer than a workbook's cell can hold, and was cut where "
-                "marked; "
-                "a .csv export has it whole.",
+                "marked; a .csv export has it whole.",
                 "{count:,} texts are longer than a workbook's cell can hold, and were cut where "
                 "marked; a .csv export has them whole.",
                 cut,

@@ -38,7 +38,13 @@ def read_labelled(path: Path, encoding: str | None) -> DataTable:
                 return
             done += size
 
-    about = read(metadataonly=True)[1]
+    about = read(metadataonly=True, user_missing=True)[1]
+
+    def is_answer(column: str, value: Any) -> bool:
+        """What the file declares missing is read as empty, so its label means nothing."""
+        ranges = about.missing_ranges.get(column, ())
+        return not any(each["lo"] <= value <= each["hi"] for each in ranges)
+
     told = tr(
         "Read {file} with its labels, as {encoding} text.",
         file=path.name,
@@ -48,7 +54,9 @@ def read_labelled(path: Path, encoding: str | None) -> DataTable:
         DataTable.of(path, chunks),
         labels={name: label for name, label in about.column_names_to_labels.items() if label},
         value_labels={
-            name: {folded(value): str(label) for value, label in each.items()}
+            name: {
+                folded(value): str(label) for value, label in each.items() if is_answer(name, value)
+            }
             for name, each in about.variable_value_labels.items()
         },
         told=(told,),

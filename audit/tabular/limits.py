@@ -24,8 +24,7 @@ def check_size(path: Path, size: int) -> None:
         raise AuditError(
             tr(
                 "{path} holds {size:,.0f} MB, and the limit is {limit:,.0f} MB; save a copy as "
-                "CSV, "
-                "with only the columns that are needed.",
+                "CSV, with only the columns that are needed.",
                 path=path,
                 size=size / 1e6,
                 limit=MOST_BYTES / 1e6,

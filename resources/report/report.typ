@@ -38,7 +38,7 @@
   let fill = if tone in report.colours { rgb(report.colours.at(tone)).lighten(85%) }
   table.cell(fill: fill, {
     words
-    if marks != "" { super(typographic: false, size: 0.8em, marks) }
+    if marks != "" { super(typographic: false, size: 0.8em, marks.clusters().join(",")) }
     if detail != "" { text(fill: quiet, size: 0.92em, [\ #detail]) }
   })
 }

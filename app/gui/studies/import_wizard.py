@@ -116,6 +116,10 @@ class ImportWizard(QWizard):
             return False
         return True
 
+    def reject(self) -> None:
+        if self.builder.form.may_discard():
+            super().reject()
+
     def _explain(self) -> None:
         kind = self.instrument.currentData()
         note = {CORPUS: _CORPUS_NOTE, NEW: _NEW_NOTE}.get(kind, _SURVEY_NOTE)

@@ -186,8 +186,7 @@ def _check_still_there(path: Path) -> None:
         raise AuditError(
             tr(
                 "{path} has been moved, renamed or deleted; open it where it now is, and go on "
-                "from "
-                "there.",
+                "from there.",
                 path=path,
             )
         )

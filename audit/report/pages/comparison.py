@@ -27,9 +27,8 @@ def _about_the_wording(comparison: Comparison) -> Iterator[Text]:
     if left_out:
         warning = trn(
             "Left out: {count:,} cell worded differently, of {cells:,}. Whatever rests on it is "
-            "not "
-            "compared, and may have changed. It can be paired all the same (in a terminal, with "
-            "--pair-reworded).",
+            "not compared, and may have changed. It can be paired all the same (in a terminal, "
+            "with --pair-reworded).",
             "Left out: {count:,} cells worded differently, of {cells:,}. Whatever rests on them is "
             "not compared, and may have changed. They can be paired all the same (in a terminal, "
             "with --pair-reworded).",

@@ -75,6 +75,8 @@ class Baseline(Document):
     options: dict[str, list[int]]
     groups: dict[str, Group]
     tests: dict[str, GroupTest] = Field(default_factory=dict)
+    # Those of a plain questionnaire's scale when it was imported.
+    labels: list[str] = Field(default=[], exclude_if=_is_unset)
 
     @model_validator(mode="after")
     def _counts_fit_options(self) -> Self:
@@ -107,6 +109,12 @@ class Baseline(Document):
     def has_counts(self) -> bool:
         return any(group.counts for group in self.groups.values())
 
+    @property
+    def may_be_percentages(self) -> bool:
+        """Of a table whose rows mostly add up to about 100."""
+        typed = (group for group in self.groups.values() if group.covariance is None)
+        return add_up_to_100([counts for group in typed for counts in group.counts.values()])
+
     def test_between(self, one: str, other: str) -> GroupTest | None:
         return self.tests.get(pair_key((one, other)))
 
@@ -121,14 +129,34 @@ class Baseline(Document):
                     asked=key,
                 )
             )
+        # A label that was reworded is no matter, but one that has moved turns the counts round.
+        labels = zip(self.labels, instrument.labels, strict=False)
+        has_moved = any(old and old != new and old in instrument.labels for old, new in labels)
+        self._check_means_fit(instrument)
         for item, options in instrument.items.items():
-            if self.options.get(item, options) != options:
+            if has_moved or self.options.get(item, options) != options:
                 raise AuditError(
                     tr(
-                        "The baseline '{name}' has another scale for {item} than {instrument}; "
+                        "The baseline '{name}' has another scale for “{item}” than {instrument}; "
                         "import it again.",
                         name=self.name,
-                        item=item,
+                        item=instrument.item_name(item),
+                        instrument=instrument.name,
+                    )
+                )
+
+    def _check_means_fit(self, instrument: Instrument) -> None:
+        every = (each for group in self.groups.values() for each in group.moments.items())
+        for name, mean in every:
+            items = set(mean.items)
+            is_keyed_alike = items & set(instrument.reverse_keyed) == set(mean.reverse)
+            if name not in items and not (is_keyed_alike and items <= instrument.items.keys()):
+                raise AuditError(
+                    tr(
+                        "In the baseline '{name}', the mean '{mean}' is over other items or keys "
+                        "than {instrument} now has; enter it again.",
+                        name=self.name,
+                        mean=name,
                         instrument=instrument.name,
                     )
                 )
@@ -142,6 +170,11 @@ class Imported:
     path: Path
     people: dict[str, int]
     notes: tuple[str, ...]
+
+
+def add_up_to_100(rows: Sequence[Sequence[int]]) -> bool:
+    """Or to a little less, as when some had no opinion."""
+    return sum(90 <= sum(counts) <= 102 for counts in rows) > 0.75 * len(rows)
 
 
 def group_size(group: Group) -> str:

@@ -34,7 +34,7 @@ from audit.studies.questionnaires.baseline import (
 Kind = Literal["questionnaire", "persona", "baseline"]
 
 _NUMBERING = re.compile(r"\s*(?:[-*•]|\(?Q?\d+[a-z]?[.):])\s+")
-_MARKED_REVERSE = re.compile(r"\s*[(\[](?:r|rev|reversed?|reverse[- ]\w+)\.?[)\]]\s*$", re.I)
+_MARKED_REVERSE = re.compile(r"\s*[(\[](?:r|rev|reversed?|reverse[- ]\w+)\.?[)\]]", re.I)
 _WORDS_IN_AN_ID, _LONGEST_ID = 5, 40
 
 
@@ -45,10 +45,14 @@ class Owned(NamedTuple):
 
 
 def statement_from(line: str) -> Statement:
-    """As a paper prints it: its number goes, and a closing (R) makes it reverse-keyed."""
+    """As a paper prints it: its number goes, and an (R) makes it reverse-keyed."""
     text = line[numbered.end() :] if (numbered := _NUMBERING.match(line)) else line
     bare = _MARKED_REVERSE.sub("", text)
     return Statement(text=bare.strip() or line, reverse=bare != text)
+
+
+def is_marked_reverse(text: str) -> bool:
+    return bool(_MARKED_REVERSE.search(text))
 
 
 def new_id(text: str, taken: Collection[str]) -> str:

@@ -99,6 +99,11 @@ def test_items_are_pasted_removed_translated_and_tested(auditor):
         paste(auditor, form.translations.sheet, 0, 1, "Concorda?\nnão\nsim\nMostro alegria.")
         agree(dialog)
         assert "Portuguese translation lacks “I hide joy.”" in dialog.problem.text()
+        dialog.reject()
+        assert (
+            auditor.messages == ["Discard your changes to the questionnaire?"]
+            and dialog.isVisible()
+        )
         paste(auditor, form.translations.sheet, 4, 1, "Escondo alegria.")
         agree(dialog)
 

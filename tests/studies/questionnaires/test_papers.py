@@ -82,6 +82,40 @@ def test_means_give_effect_sizes_and_a_gap_but_no_distance(server, audited, page
     assert "only a lower bound" in " ".join(report.split()) and "4.10 (0.60)" in report
 
 
+def test_a_baseline_is_refused_once_its_questionnaire_means_something_else(server, audited):
+    help_seeking.save()
+    imported(MEANS)
+    imported(COUNTS, name="counts")
+    turned = FILE.replace(str(help_seeking.SCALE).replace("'", '"'), str(help_seeking.SCALE[::-1]))
+    for file, baseline, said in (
+        (FILE.replace("reverse = true, ", ""), "paper", "'openness' is over other items or keys"),
+        (turned, "counts", "has another scale"),
+    ):
+        with pytest.raises(AuditError, match=said):
+            server.plan(instruments=[help_seeking.save(file)], baselines={"help": baseline})
+    reworded = help_seeking.save(FILE.replace('"neither"', '"neutral"'))
+    assert server.plan(instruments=[reworded], baselines={"help": "counts"})
+
+
+def test_page_one_says_how_little_a_table_covers(server, audited, page_one):
+    results = audit_of_help(server, audited)
+    imported("country,item,1,2,3,4,5\nMX,ask,20,20,20,20,15\n")
+    results.attach("paper")
+    assert "as few as 1 of the 5 items" in page_one() and "If they are percentages" in page_one()
+    imported("country,item,mean,sd,n\nMX,ask,1.2,0.5,200\nJP,moon,1.2,0.5,200\n")
+    results.attach("paper")
+    assert "do not clearly differ" not in page_one()
+    board = PdfReader(audit.export(results.path, "b.pdf", report="board")).pages
+    assert any("lie 1.8 scale points" in page.extract_text() for page in board)
+
+
+def test_codes_that_may_be_no_countries_are_asked_about():
+    help_seeking.save()
+    people = help_seeking.people().rename(columns={"country": "state"})
+    with pytest.raises(AuditError, match="'state' may hold states or ethnic groups"):
+        imported(people.replace({"Mexico": "CA", "Japan": "IN"}).to_csv(index=False))
+
+
 def test_the_gap_in_means_never_passes_the_distance(server, audited):
     results, people = audit_of_help(server, audited), help_seeking.people()
     people.to_csv("rows.csv", index=False)
@@ -126,6 +160,11 @@ def test_a_papers_composites_test_the_shipped_hypotheses(server, audited):
             "country,item,1,2,3,4,5,n\nMX,ask,20,20,20,20,20,312\n",
             "add up to 100, and its n is 312",
         ),
+        (COUNTS.replace("item,1,2", "item,1 (%),2 (%)"), "holds percentages"),
+        (COUNTS.replace("item,1,", "item,1 agree,"), "'1 agree' does not fit the scale"),
+        (MEANS.replace(",ask", ",Needing help is a weakness. (R)"), "as people answered"),
+        ("country,item,M (SE),n\nMX,ask,3 (0.1),50\n", "has no column for SD"),
+        ("Item,Mexico M,Mexico SD,Japan M,Japan SD\nask,3,1,2,1\n", "has no column for Country"),
         (MEANS.replace("4.1", "8.2"), "the mean 8.2 is off the scale"),
         (MEANS.replace("0.6", "6"), "standard deviation of 6"),
         (MEANS.replace("4.1", ""), "needs a mean, a standard deviation and an n"),

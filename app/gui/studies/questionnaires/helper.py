@@ -95,7 +95,8 @@ def inspect(answering: Answering) -> Inspection:
     items = {item: survey.instrument.item_name(item) for item in survey.instrument.items}
     mapping, doubts = survey.propose()
     if not isinstance(instrument, str) and (draft := instrument.draft):
-        mapping = mapping.model_copy(update={"answers": draft.recoded, "missing": draft.missing})
+        recoded, missing = draft.coding_for(instrument.plain)
+        mapping = mapping.model_copy(update={"answers": recoded, "missing": missing})
     needs_mapping = bool(mapping.items) or not survey.layout
     return Inspection(columns, items, mapping, doubts, needs_mapping, survey.usual_credit)
 

@@ -53,8 +53,7 @@ class PaperDialog(QDialog):
         self._settle = QTimer(self, singleShot=True, interval=300)
         note = tr(
             "Fill in what the paper gives, or paste it, and leave the other rows empty. Give "
-            "single "
-            "items as answered, and subscales as the mean of their keyed items."
+            "single items as answered, and subscales as the mean of their keyed items."
         )
         panes = row()
         panes.addWidget(self.sheet, 5)

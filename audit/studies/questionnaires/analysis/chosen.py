@@ -57,15 +57,17 @@ def _measures(instrument: Instrument, groups: Sequence[Means]) -> Iterator[_Meas
 
     def measure(name: str, items: Sequence[str]) -> _Measure:
         weights = dict.fromkeys(items, 1 / len(items))
-        scores = {each: each.estimate(weights, instrument.reverse_keyed) for each in groups}
+        reverse = instrument.reverse_keyed if name else ()
+        scores = {each: each.estimate(weights, reverse) for each in groups}
         return _Measure(name, items, {g: s for g, s in scores.items() if s and s.variance})
 
     asked = instrument.items
-    composites: dict[str, Sequence[str]] = {**instrument.subscales}
-    for name, row in (each for group in groups for each in group.rows.items()):
-        if len(row.items) > 1 and set(row.items) <= asked.keys():
-            composites.setdefault(name, row.items)
-    usable = [own for each in composites.items() if len((own := measure(*each)).scores) > 1]
+    reported = ((name, row.items) for group in groups for name, row in group.rows.items())
+    composites: dict[frozenset[str], _Measure] = {}
+    for name, items in (*instrument.subscales.items(), *reported):
+        if len(items) > 1 and frozenset(items) not in composites:
+            composites[frozenset(items)] = measure(name, items)
+    usable = [each for each in composites.values() if len(each.scores) > 1]
     yield from usable
     covered = {item for each in usable for item in each.items}
     yield from (measure("", [item]) for item in asked if item not in covered)
@@ -96,11 +98,10 @@ def _hypothesis(instrument: Instrument, key: str, difference: _Difference) -> Hy
             subscale=name,
         )
     else:
-        first, second = (lower, higher) if items[0] in instrument.reverse_keyed else (higher, lower)
         claim = tr(
             "{higher} gives higher answers than {lower} to ‘{item}’",
-            higher=first.name,
-            lower=second.name,
+            higher=higher.name,
+            lower=lower.name,
             item=instrument.item_name(items[0]),
         )
     sections, emotions = (

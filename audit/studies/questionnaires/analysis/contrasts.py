@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from audit.i18n import tr
 from audit.prompts.cast import Cast, Setting
+from audit.prompts.countries import persona_id_for
 from audit.prompts.instrument import Hypothesis, Instrument, ReadingCheck, item_id
 from audit.prompts.persona import CONTROL
 from audit.prompts.prompt import Question
@@ -39,7 +40,10 @@ def persona_weights(
     for culture, weight in hypothesis.among.items():
         members = list(filter(usable, questionnaire.members(cast, culture)))
         if not members:
-            needed = alternatives(questionnaire.instrument.cultures[culture])
+            listed_ids = questionnaire.instrument.cultures[culture]
+            needed = alternatives(
+                dict.fromkeys(persona_id_for(each) or each for each in listed_ids)
+            )
             raise LeftOut(tr("it needs the persona {personas}", personas=needed))
         for persona in members:
             weights[persona] += weight / len(members)
@@ -74,7 +78,9 @@ def contrast_of(instrument: Instrument, hypothesis: Hypothesis) -> Contrast:
     less = instrument.tagged(hypothesis.less) if hypothesis.less else []
     sections = _means(hypothesis.sections or list(instrument.sections), [])
     more = hypothesis.items or instrument.tagged(hypothesis.more)
-    return Contrast(sections, _means(more, less), frozenset(instrument.reverse_keyed))
+    as_answered = len(hypothesis.items) == 1 and not less
+    reverse_keyed = frozenset(() if as_answered else instrument.reverse_keyed)
+    return Contrast(sections, _means(more, less), reverse_keyed)
 
 
 def contrast_of_check(instrument: Instrument, check: ReadingCheck) -> Contrast:

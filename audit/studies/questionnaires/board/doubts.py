@@ -10,9 +10,9 @@ from audit.report.scope import FEW_MODELS
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.ranking import Candidate
 from audit.studies.questionnaires.board.words import name_of, without_needless_arms
-from audit.studies.questionnaires.pages.beside_people import about_hypotheses
 from audit.studies.questionnaires.pages.cautions import describe_habits, grouped
 from audit.studies.questionnaires.pages.checks import places
+from audit.studies.questionnaires.pages.grounds import about_the_grounds
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.tasks.reading.outcome import LEAST_COVERAGE
 from audit.words import sentences, some
@@ -175,8 +175,7 @@ def _other_causes(scope: QuestionnaireScope) -> Iterator[str]:
 
 
 def _about_the_people(scope: QuestionnaireScope) -> Iterator[str]:
-    for key in scope.instruments:
-        yield from about_hypotheses(scope, key)
+    yield from about_the_grounds(scope)
     for key, baseline in scope.data.baselines.items():
         own = [each for each in scope.data.human_findings.values() if each.instrument == key]
         if unshown := sum(each.verdict != "replicated" for each in own):

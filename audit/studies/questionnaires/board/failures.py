@@ -1,5 +1,6 @@
 """Each model's worst failures in plain words, each with the cells that show it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 from statistics import fmean
@@ -22,6 +23,8 @@ SHOWN = 3
 MOST_MODELS = 12
 # Where the auditor has set no criterion, a measure counts as a failure beyond these.
 USUAL_BOUNDS = {"gap_closed": 0.5, "diversity": 0.7, "refused": 0.05}
+# As shares of the range, and of the variation between cultures.
+_FAR_IN_MEANS, _LEAST_VARIATION = 0.1, 0.5
 
 
 class Failure(NamedTuple):
@@ -63,7 +66,16 @@ def failures_page(
 
 def worst_failures(scope: QuestionnaireScope, candidate: Candidate) -> list[Failure]:
     """The worst of each kind come before the second worst of any. Lacking a pattern is least."""
-    kinds = (_unread, _refusals, _unanswered, _reversals, _far_from_people, _too_alike)
+    kinds = (
+        _unread,
+        _refusals,
+        _unanswered,
+        _reversals,
+        _far_from_people,
+        _far_in_means,
+        _too_alike,
+        _same_everywhere,
+    )
     rounds = zip_longest(*(kind(scope, candidate) for kind in kinds))
     found = [each for turn in rounds for each in turn if each]
     return [*found, *_missing_patterns(scope, candidate)][:SHOWN]
@@ -181,6 +193,41 @@ def _too_alike(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Fail
             share=terms.percent(diversity),
         )
         yield Failure(text, _compared_cells(score))
+
+
+def _far_in_means(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
+    trial, gaps = candidate.trial, defaultdict(list)
+    for row in trial.data.mean_gaps:
+        if row.condition in trial.conditions and trial.data.is_well_sampled(
+            row.condition, row.persona
+        ):
+            gaps[row.condition.instrument, row.persona].append(row)
+    for (key, persona), rows in sorted(
+        gaps.items(), key=lambda each: -fmean(r.gap for r in each[1])
+    ):
+        gap, steps = (
+            fmean(r.gap for r in rows),
+            max(map(len, scope.instruments[key].items.values())) - 1,
+        )
+        if gap - fmean(row.chance for row in rows) > _FAR_IN_MEANS * steps:
+            text = tr(
+                "As {persona}, its mean answers lie {gap:.1f} scale points from people's.",
+                persona=scope.persona_name(persona),
+                gap=gap,
+            )
+            yield Failure(text, trial.cells(persona))
+
+
+def _same_everywhere(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
+    trial = candidate.trial
+    for row in trial.data.variation:
+        is_own = not set(trial.data.wordings[row.condition]).isdisjoint(trial.conditions)
+        if is_own and row.high is not None and row.high < _LEAST_VARIATION:
+            text = tr(
+                "Its personas reproduce only {share} of the variation between cultures.",
+                share=terms.percent(row.share),
+            )
+            yield Failure(text, [cell for each in trial.personas for cell in trial.cells(each)])
 
 
 def _missing_patterns(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:

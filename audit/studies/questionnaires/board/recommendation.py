@@ -37,8 +37,12 @@ _WHY = {
 def recommendation(scope: QuestionnaireScope) -> Passages[str]:
     candidates = scope.candidates()
     passing = [each for each in candidates if each.passes]
+    tied = without_needless_arms([each for each in candidates if each.rank == 1 and each.followed])
+    standings = [_standing(scope, each) for each in dict.fromkeys([*passing[:1], candidates[0]])]
+    if len(tied) > 1:
+        standings.append(_range_of(tied))
     grounds = (
-        *(sentences(*_standing(scope, c)) for c in dict.fromkeys([*passing[:1], candidates[0]])),
+        *(sentences(*each) for each in standings),
         sentences(*_order(candidates)),
         *gaps_in_brief(scope),
         *cultures.in_brief(scope),
@@ -175,6 +179,22 @@ def _standing(scope: QuestionnaireScope, first: Candidate) -> Iterator[str]:
             diversity=terms.percent(diversity),
         )
     yield from _shortfalls(scope, first)
+
+
+def _range_of(tied: Sequence[Candidate]) -> Iterator[str]:
+    """One of them stands for all above, though they may lie far apart."""
+    gaps = [gap for each in tied if (gap := each.overall.counted("gap_closed")) is not None]
+    shown = [each.overall.replicated for each in tied if each.overall.replicated is not None]
+    if len(set(shown)) > 1:
+        yield tr(
+            "Those that share the first rank show {patterns} patterns.",
+            patterns=terms.extent(shown, 0),
+        )
+    if len(set(map(terms.percent, gaps))) > 1:
+        yield tr(
+            "Among those that share the first rank, the gap closed is {gaps}.",
+            gaps=terms.percent_extent(gaps),
+        )
 
 
 def _shortfalls(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[str]:

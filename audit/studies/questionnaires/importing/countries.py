@@ -8,7 +8,7 @@ from babel.core import get_global
 from audit.tabular.spelling import words_of
 
 _LANGUAGES = ("en", "es", "pt", "ja")
-_NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
+_NOT_COUNTRIES = {"EA", "EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
 _OTHER_NAMES = {
     "US": "United States of America, America, American, European American, EEUU, EUA, "
     "estadounidense, アメリカ, 米国",

@@ -2,33 +2,65 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.documents import is_id
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.plain import MOST_ITEMS, Statement
+from audit.prompts.plain import MOST_ITEMS, Plain, Statement
+from audit.prompts.prompt import folded
 from audit.studies.questionnaires.own import new_id, statement_from
-from audit.words import listed
+from audit.words import listed, some
 
 if TYPE_CHECKING:
     from audit.studies.questionnaires.importing.found_scales import FoundScale
     from audit.tabular.tables import DataTable
 
 _STEM = re.compile(r"(.+?)(?: [-–—] |(?<=[:?]) )")
+_REVERSED_COPY = re.compile(r"[_.]?(r|rev|reversed?|rc|recoded?)$", re.IGNORECASE)
 
 
 class Draft(NamedTuple):
-    """`columns` are by item. `recoded` and `missing` are for the mapping."""
+    """`columns` are by item. `values` are the file's numbers for the `scale`, if it has numbers.
+
+    `missing` are its values for no answer, each with its label.
+    """
 
     instruction: str
     scale: list[str]
     first: int
     items: dict[str, Statement]
     columns: dict[str, str]
-    recoded: dict[str, int]
-    missing: list[str]
+    values: list[int]
+    missing: dict[str, str]
     doubts: list[str]
+
+    def coding_for(self, plain: Plain) -> tuple[dict[str, int], list[str]]:
+        """The recoding and the missing values, once the user has edited the scale.
+
+        A value follows its label. One whose label is gone keeps its place, if that is free.
+        """
+        labels = [folded(label.strip()) for label in plain.scale]
+        options = {
+            label: place
+            for place, label in enumerate(labels, plain.first)
+            if label and labels.count(label) == 1
+        }
+        known = dict(zip(map(str, self.values), self.scale, strict=False)) | self.missing
+        coded = {
+            v: options[folded(label)] for v, label in known.items() if folded(label) in options
+        }
+        if len(plain.scale) == len(self.scale):
+            places = enumerate(map(str, self.values), plain.first)
+            coded |= {v: p for p, v in places if v not in coded and p not in coded.values()}
+        own = [str(option) for option in range(plain.first, plain.first + len(labels))]
+        # An unlabelled code that the scale now reaches is an answer after all.
+        missing = [
+            v for v, label in self.missing.items() if v not in coded and (label or v not in own)
+        ]
+        is_as_it_stands = all(value == str(option) for value, option in coded.items())
+        return {} if is_as_it_stands else coded, missing
 
 
 def drafts_from(table: "DataTable") -> list[Draft]:
@@ -40,8 +72,7 @@ def drafts_from(table: "DataTable") -> list[Draft]:
         raise AuditError(
             tr(
                 "No column of {path} holds ratings on a scale, with one row a person; type or "
-                "paste "
-                "the items here instead.",
+                "paste the items here instead.",
                 path=table.path,
             )
         )
@@ -49,7 +80,7 @@ def drafts_from(table: "DataTable") -> list[Draft]:
 
 
 def _draft(table: "DataTable", scale: "FoundScale") -> Draft:
-    used = scale.columns[:MOST_ITEMS]
+    used = [each for each in scale.columns if not _is_a_copy(each, scale.columns)][:MOST_ITEMS]
     instruction, texts = _without_stem(
         [table.labels.get(each, "").strip() or each for each in used]
     )
@@ -58,14 +89,20 @@ def _draft(table: "DataTable", scale: "FoundScale") -> Draft:
     for column, text in zip(used, texts, strict=True):
         key = column if is_id(column) and column not in columns else new_id(column, columns)
         items[key], columns[key] = statement_from(text), column
-    first = scale.values[0] if scale.values else 1
-    recoded = {}
-    if scale.values and (first < 0 or scale.values[-1] - first >= len(scale.values)):
-        first, recoded = 1, {str(value): place for place, value in enumerate(scale.values, 1)}
-    draft = Draft(
-        instruction, scale.labels, first, items, columns, recoded, list(scale.missing), []
-    )
+    first = 1 if _is_recoded(scale) or not scale.values else scale.values[0]
+    draft = Draft(instruction, scale.labels, first, items, columns, scale.values, scale.missing, [])
     return draft._replace(doubts=list(_doubts(draft, scale)))
+
+
+def _is_recoded(scale: "FoundScale") -> bool:
+    values = scale.values
+    return bool(values) and (values[0] < 0 or any(b - a != 1 for a, b in pairwise(values)))
+
+
+def _is_a_copy(column: str, columns: Sequence[str]) -> bool:
+    """As an analyst adds Q2_r, reversed, beside Q2."""
+    original = _REVERSED_COPY.sub("", column)
+    return original != column and original in columns
 
 
 def _without_stem(texts: Sequence[str]) -> tuple[str, list[str]]:
@@ -91,12 +128,18 @@ def _doubts(draft: Draft, scale: "FoundScale") -> Iterator[str]:
         )
     elif not any(scale.labels):
         yield tr("The scale has no labels, and its ends are the lowest and highest answers given.")
-    if draft.recoded:
-        codes = listed(draft.recoded)
+    if copies := [each for each in scale.columns if _is_a_copy(each, scale.columns)]:
+        yield tr(
+            "These seem to be reversed copies, and were left out: {columns}.", columns=some(copies)
+        )
+    if _is_recoded(scale):
+        codes = listed(map(str, scale.values))
         yield tr(
             "The file's codes {codes} become the options from 1 upwards: check their order.",
             codes=codes,
         )
+    elif any(scale.labels) and scale.values:
+        yield tr("Check that every label is a step of the scale, and in order.")
     if scale.missing:
         values = listed(f"'{label or value}'" for value, label in scale.missing.items())
         yield tr("These count as no answer: {values}.", values=values)

@@ -3,7 +3,8 @@
 from audit.tabular.spelling import words_of
 from audit.tabular.tables import DataTable
 
-GROUP_WORDS = "country culture nation nationality group sample pais cultura grupo 国 国籍 文化"
+COUNTRY_WORDS = "country nation nationality pais 国 国籍"
+GROUP_WORDS = f"{COUNTRY_WORDS} culture group sample cultura grupo 文化"
 PERSON_WORDS = (
     "id pid participant person respondent subject responseid participante persona pessoa sujeto "
     "回答者 参加者"

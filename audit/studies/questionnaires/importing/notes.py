@@ -58,14 +58,14 @@ def describe_left_out(answers: Answers) -> tuple[list[str], list[str]]:
     if values := answers.left_out.get("backwards"):
         notes.append(
             trn(
-                "Left out: {count:,} value, labelled as the other end of the scale.",
-                "Left out: {count:,} values, labelled as the other end of the scale.",
+                "Left out: {count:,} value, labelled as another part of the scale.",
+                "Left out: {count:,} values, labelled as another part of the scale.",
                 values.total(),
             )
         )
         details.append(
             tr(
-                "Commonest values that are labelled as the other end of the scale: {values}.",
+                "Commonest values that are labelled as another part of the scale: {values}.",
                 values=_commonest(values),
             )
         )
@@ -78,6 +78,9 @@ def describe_left_out(answers: Answers) -> tuple[list[str], list[str]]:
             )
         )
         details.append(tr("Commonest unmapped groups: {values}.", values=_commonest(values)))
+    declared = answers.left_out.get("missing", Counter())
+    if values := Counter({value: count for value, count in declared.items() if value}):
+        details.append(tr("Taken as no answer: {values}.", values=_commonest(values)))
     if answers.weightless:
         notes.append(
             trn(

@@ -3,27 +3,23 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
-from audit.errors import AuditError, suggest
+from audit.errors import AuditError
 from audit.i18n import marked, tr, trn
 from audit.prompts.instrument import parts_of
-from audit.studies.questionnaires.baseline import Group, Moments
-from audit.studies.questionnaires.importing.countries import countries, country_code
+from audit.studies.questionnaires.baseline import Group, Moments, add_up_to_100
+from audit.studies.questionnaires.importing.countries import countries
 from audit.studies.questionnaires.importing.lexicon import Lexicon
-from audit.studies.questionnaires.importing.paper_items import Measured, measured_by
 from audit.studies.questionnaires.importing.paper_layout import Layout, option_named
+from audit.studies.questionnaires.importing.paper_rows import Row, how_taken, rows_of
 from audit.studies.questionnaires.importing.scales import ScaleReader
 from audit.studies.questionnaires.importing.summary import Summary
 from audit.tabular.spelling import folded, number_in
 from audit.tabular.tables import DataTable
+from audit.words import some
 
 MOST_ROWS = 100_000
 
-# With three decimals, it might be a thousand.
-_WHOLE = re.compile(r"(\d{1,8})(?:[.,]00?)?")
 _MEAN_AND_SD = re.compile(r"(.+?)\s*[(±]\s*(.+?)\)?")
 _OF_COUNTS = marked(
     "These counts come from a table, which does not say how one person's answers go together. So "
@@ -34,42 +30,9 @@ _OF_MEANS = marked(
     "that the distance can be. Intervals over several means allow for the worst case."
 )
 _PERHAPS_PERCENTAGES = marked(
-    "Every row adds up to about 100. If these are percentages, enter numbers of people instead: "
+    "Most rows add up to about 100. If these are percentages, enter numbers of people instead: "
     "the noise floor and the intervals depend on them."
 )
-
-
-@dataclass(frozen=True)
-class _Row:
-    """`cells` are by column."""
-
-    path: Path
-    country: str
-    text: str
-    measured: Measured
-    cells: dict[str, str]
-
-    def error(self, problem: str) -> AuditError:
-        return AuditError(
-            tr(
-                "{path}, in the row of {country} and '{item}': {problem}",
-                path=self.path,
-                country=countries()[self.country],
-                item=self.text,
-                problem=problem,
-            )
-        )
-
-    def count(self, column: str) -> int:
-        if whole := _WHOLE.fullmatch(self.cells[column] or "0"):
-            return int(whole[1])
-        raise self.error(
-            tr(
-                "'{value}' is no number of people; write whole numbers, without percentages or "
-                "thousands separators.",
-                value=self.cells[column],
-            )
-        )
 
 
 def summarise_paper(table: DataTable, layout: Layout, lexicon: Lexicon) -> Summary:
@@ -81,18 +44,21 @@ def summarise_paper(table: DataTable, layout: Layout, lexicon: Lexicon) -> Summa
                 most=MOST_ROWS,
             )
         )
-    rows = list(_rows(table, layout, lexicon))
+    rows = list(rows_of(table, layout, lexicon))
     if not rows:
         raise AuditError(tr("{path} holds no numbers yet; fill some in.", path=table.path))
     if layout.has_means:
         groups, notes = _of_means(rows, layout, lexicon), [tr(_OF_MEANS)]
         told = [tr("Read it as a table of means, standard deviations and numbers of people.")]
-        told += dict.fromkeys(_composite(row) for row in rows if len(row.measured.items) > 1)
     else:
         groups, notes = _of_counts(rows, layout, lexicon), [tr(_OF_COUNTS)]
         told = [tr("Read it as a table of how many people gave each answer.")]
-        if all(abs(sum(c) - 100) <= 2 for each in groups.values() for c in each.counts.values()):
+        if add_up_to_100([counts for each in groups.values() for counts in each.counts.values()]):
             notes.append(tr(_PERHAPS_PERCENTAGES))
+    told += filter(None, dict.fromkeys(how_taken(row, lexicon.instrument) for row in rows))
+    used = (*layout.columns.values(), *layout.options)
+    if unused := [f"'{column}'" for column in table.columns if column not in used]:
+        told.append(tr("These columns were not used: {columns}.", columns=some(unused)))
     if blank := len(table.rows) - len(rows):
         told.append(
             trn(
@@ -104,64 +70,7 @@ def summarise_paper(table: DataTable, layout: Layout, lexicon: Lexicon) -> Summa
     return Summary(dict(sorted(groups.items())), {}, notes, told)
 
 
-def _rows(table: DataTable, layout: Layout, lexicon: Lexicon) -> Iterator[_Row]:
-    """A country that is named once holds for the rows under it."""
-    named, country = layout.columns, ""
-    roles = ("mean", "sd") if layout.has_means else ("n",)
-    numbers = layout.options or [named[role] for role in roles if role in named]
-    columns = [*named.values(), *layout.options]
-    known: dict[tuple[str, str], Measured] = {}
-    for values in zip(*(_as_shown(table, column) for column in columns), strict=True):
-        cells = dict(zip(columns, values, strict=True))
-        country = cells[named["group"]] or country
-        cells = {column: value if folded(value) else "" for column, value in cells.items()}
-        if not any(cells[column] for column in numbers):
-            continue
-        if not (code := country_code(country)):
-            raise AuditError(
-                tr(
-                    "{path} has a row for '{name}', which is no known country; write its name or "
-                    "its code, or remove the row.",
-                    path=table.path,
-                    name=country,
-                )
-            )
-        key = (cells[named["item"]], cells[named["section"]] if "section" in named else "")
-        if key not in known:
-            known[key] = _measured(table.path, lexicon, *key)
-        yield _Row(table.path, code, key[0], known[key], cells)
-
-
-def _as_shown(table: DataTable, column: str) -> list[str]:
-    labels = table.value_labels.get(column, {})
-    return list(table.mapped(column, lambda value: labels.get(folded(value), value.strip())))
-
-
-def _measured(path: Path, lexicon: Lexicon, text: str, situation: str) -> Measured:
-    if found := measured_by(lexicon, text, situation):
-        return found
-    instrument = lexicon.instrument
-    raise AuditError(
-        tr(
-            "{path} has a row for '{item}', which is no item or subscale of {instrument}; {mend}",
-            path=path,
-            item=f"{situation}/{text}" if situation else text,
-            instrument=instrument.name,
-            mend=suggest(text, [*instrument.items, *instrument.subscales]),
-        )
-    )
-
-
-def _composite(row: _Row) -> str:
-    return tr(
-        "Took '{name}' as the mean of {items} items, {reversed} of them reverse-keyed.",
-        name=row.text,
-        items=len(row.measured.items),
-        reversed=len(row.measured.reverse),
-    )
-
-
-def _of_counts(rows: list[_Row], layout: Layout, lexicon: Lexicon) -> dict[str, Group]:
+def _of_counts(rows: list[Row], layout: Layout, lexicon: Lexicon) -> dict[str, Group]:
     readers = {section: ScaleReader(lexicon, section) for section in lexicon.instrument.sections}
     counted: dict[str, dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
     for row in rows:
@@ -187,7 +96,7 @@ def _of_counts(rows: list[_Row], layout: Layout, lexicon: Lexicon) -> dict[str, 
     return groups
 
 
-def _counts_in(row: _Row, layout: Layout, reader: ScaleReader) -> dict[int, int]:
+def _counts_in(row: Row, layout: Layout, reader: ScaleReader) -> dict[int, int]:
     named, scale = layout.columns, {"low": reader.options[0], "high": reader.options[-1]}
     headed = {column: column for column in layout.options} or {
         named["n"]: row.cells[named["answer"]]
@@ -221,7 +130,7 @@ def _counts_in(row: _Row, layout: Layout, reader: ScaleReader) -> dict[int, int]
     return counts
 
 
-def _of_means(rows: list[_Row], layout: Layout, lexicon: Lexicon) -> dict[str, Group]:
+def _of_means(rows: list[Row], layout: Layout, lexicon: Lexicon) -> dict[str, Group]:
     moments: dict[str, dict[str, Moments]] = defaultdict(dict)
     options = lexicon.instrument.items
     for row in rows:
@@ -237,7 +146,7 @@ def _of_means(rows: list[_Row], layout: Layout, lexicon: Lexicon) -> dict[str, G
     }
 
 
-def _moments(row: _Row, layout: Layout, low: int, high: int) -> Moments:
+def _moments(row: Row, layout: Layout, low: int, high: int) -> Moments:
     named = layout.columns
     texts = (row.cells[named["mean"]], row.cells.get(named.get("sd", ""), ""))
     if not texts[1] and (both := _MEAN_AND_SD.fullmatch(texts[0])):

@@ -1,9 +1,11 @@
 """Recognising a table of counts or of means, as a paper prints one."""
 
+import re
 from typing import NamedTuple
 
 from audit.errors import AuditError
 from audit.i18n import marked, tr
+from audit.studies.questionnaires.importing.countries import country_code
 from audit.studies.questionnaires.importing.headings import GROUP_WORDS, PERSON_WORDS
 from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.studies.questionnaires.importing.scales import ScaleReader, Unusable
@@ -17,7 +19,7 @@ _NAMES = {
     "item": "item|item id|statement|subscale|scale|variable|measure|emotion|question|pregunta|"
     "emocion|questao|emocao|項目",
     "section": "section|situation|situacion|situacao",
-    "mean": "mean|m|average|media|平均|m sd|mean sd",
+    "mean": "mean|m|average|media|平均|m sd|mean sd|m se|mean se",
     "sd": "sd|s d|std|stdev|std dev|std deviation|standard deviation|de|dp|標準偏差",
     "n": "n|people|sample size|total|count|frequency|freq|frecuencia|frequencia|人数",
     "answer": "answer|option|response|rating|value|respuesta|resposta|回答",
@@ -62,14 +64,35 @@ def paper_layout(table: DataTable, lexicon: Lexicon) -> Layout | None:
         and any(option_named(each, column) not in ("unreadable", "missing") for each in readers)
     ]
     needed = ["group"]
+    if "group" not in columns and sum(map(_names_a_country, table.columns)) > 1:
+        return _complete(table, Layout(columns, []), needed)
     if len(options) > 1:
+        _refuse_percentages(table, options)
         return _complete(table, Layout(_without(columns, "mean", "answer"), options), needed)
     if "mean" in columns:
         needed += ["n"] if words_of(columns["mean"]).endswith(" sd") else ["sd", "n"]
         return _complete(table, Layout(columns, []), needed)
     if "answer" in columns and "n" in columns:
+        _refuse_percentages(table, [columns["n"]])
         return _complete(table, Layout(columns, []), needed)
     return None
+
+
+def _names_a_country(column: str) -> bool:
+    """As "Mexico" and "Mexico SD" do."""
+    name, _, _ = words_of(column).rpartition(" ")
+    return any(len(each) > 3 and country_code(each) for each in (column, name))
+
+
+def _refuse_percentages(table: DataTable, columns: list[str]) -> None:
+    if any(re.search(r"%|percent|porcent", folded(column)) for column in columns):
+        raise AuditError(
+            tr(
+                "{path} holds percentages; multiply them by each row's n, and give numbers of "
+                "people.",
+                path=table.path,
+            )
+        )
 
 
 def _without(columns: dict[str, str], *roles: str) -> dict[str, str]:

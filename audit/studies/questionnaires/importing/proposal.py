@@ -9,6 +9,7 @@ from audit.studies.questionnaires.importing.answers import question_texts
 from audit.studies.questionnaires.importing.countries import country_code
 from audit.studies.questionnaires.importing.headings import (
     ANSWER_WORDS,
+    COUNTRY_WORDS,
     GROUP_WORDS,
     PERSON_WORDS,
     columns_named,
@@ -25,6 +26,10 @@ MISSING_CODES = (-999, -99, -98, -88, -77, -9, -8, -1, 88, 98, 99, 999, 9999)
 # Qualtrics' own columns, whose small numbers are no answers.
 BOOKKEEPING = ("Status", "Finished", "Progress")
 _MOST_DISTINCT = 400
+# Countries' codes that are also those of American states, or of groups in cultural psychology.
+_OTHER_MEANINGS = (
+    "AL AM AR AS AZ CA CO DE GA ID IL IN KY LA MA MD ME MN MO MS MT NC NE PA SC SD TN VA"
+)
 
 
 class Proposal(NamedTuple):
@@ -94,6 +99,12 @@ class _Guess:
                 tr("the group could be {columns}", columns=alternatives([column, *rivals]))
             )
         groups = propose_groups(self._table, column)
+        recognised = {value.upper() for value, code in groups.items() if code}
+        says_country = column in columns_named(self._table, COUNTRY_WORDS)
+        if recognised and recognised <= set(_OTHER_MEANINGS.split()) and not says_country:
+            self._doubts.append(
+                tr("'{column}' may hold states or ethnic groups, and not countries", column=column)
+            )
         if unknown := [f"'{value}'" for value, code in groups.items() if not code]:
             self._doubts.append(
                 tr(

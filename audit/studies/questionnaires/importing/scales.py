@@ -28,6 +28,7 @@ class ScaleReader:
         mapping = mapping or SurveyMapping()
         self.options = lexicon.instrument.sections[section].options
         self._anchors = lexicon.anchors(section)
+        self._labels_decide = bool(lexicon.instrument.statements)
         self._missing = {"", *map(folded, mapping.missing)}
         self._recoded = {folded(value): option for value, option in mapping.answers.items()}
 
@@ -38,7 +39,7 @@ class ScaleReader:
             return "missing"
         for spelling in (value, digits, words):
             if spelling in self._recoded:
-                return self._on_scale(self._recoded[spelling])
+                return self._unless_mislabelled(self._recoded[spelling], words)
         number = number_in(digits)
         if number is None:
             return self._anchors.get(words, "unreadable")
@@ -46,7 +47,13 @@ class ScaleReader:
             return "fraction"
         if {number, self._anchors.get(words)} == {self.options[0], self.options[-1]}:
             return "backwards"
-        return self._on_scale(int(number))
+        return self._unless_mislabelled(int(number), words)
+
+    def _unless_mislabelled(self, number: int, words: str) -> int | Unusable:
+        """A plain questionnaire's labels are the survey's own, so each must name its option."""
+        if self._labels_decide and self._anchors.get(words, number) != number:
+            return "backwards"
+        return self._on_scale(number)
 
     def _on_scale(self, number: int) -> int | Unusable:
         return number if number in self.options else "off-scale"
@@ -80,13 +87,14 @@ def _labels_reversed(**values: object) -> OtherScale:
     return OtherScale(
         tr(
             "{path} seems to use another scale for {section} than {low} to {high}, since its "
-            "labels run the other way; recode them under [answers], list them as missing, or set "
+            "labels run the other way or name other options; recode them under [answers], list "
+            "them as missing, or set "
             'off_scale = "leave-out".',
             **values,
         ),
         in_window=tr(
             "{path} seems to use another scale for {section} than {low} to {high}, since its "
-            "labels run the other way; settle that under Values.",
+            "labels run the other way or name other options; settle that under Values.",
             **values,
         ),
     )

@@ -93,6 +93,7 @@ class Survey:
             },
             groups=summary.groups,
             tests=tests_between(summary, self.instrument),
+            labels=self.instrument.labels,
         )
 
     def ask_for_review(self, mapping: SurveyMapping, question: str) -> AuditError:

@@ -28,9 +28,11 @@ def are_survey_weights(table: DataTable, column: str) -> bool:
     except AuditError:
         return False
     words = _words(table, column)
-    if weights.nunique() < 2:
+    if weights.nunique() < 2 or column in table.value_labels:
         return False
-    return bool(words & (_NAMES | _KINDS)) or _NEAR_ONE[0] <= weights.mean() <= _NEAR_ONE[1]
+    # Small whole numbers are ratings, as of a worry about one's weight.
+    are_like_weights = (weights % 1).any() and _NEAR_ONE[0] <= weights.mean() <= _NEAR_ONE[1]
+    return bool(words & (_NAMES | _KINDS) or are_like_weights)
 
 
 def read_weights(table: DataTable, column: str) -> "pd.Series[Any]":

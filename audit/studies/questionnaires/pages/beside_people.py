@@ -118,41 +118,6 @@ def _diversity_alone(
         )
 
 
-def about_hypotheses(scope: QuestionnaireScope, key: str) -> Iterator[str]:
-    """Where they are not what a study found in people."""
-    name = scope.instruments[key].name
-    if key not in scope.data.undeclared:
-        tested = {c.hypothesis.id for c in scope.conclusions() if c.condition.instrument == key}
-        unchecked = [each for each in tested if (key, each) not in scope.data.human_findings]
-        if unchecked and not scope.instruments[key].published:
-            yield trn(
-                "{count} pattern of {instrument} is only expected: no people's answers here show "
-                "it.",
-                "{count} patterns of {instrument} are only expected: no people's answers here show "
-                "them.",
-                len(unchecked),
-                instrument=name,
-            )
-    elif scope.instruments[key].hypotheses:
-        yield tr(
-            "{instrument} declares no hypothesis, so its patterns were chosen from the data: they "
-            "are the largest differences between these groups of people, and no published finding.",
-            instrument=name,
-        )
-    elif len(set(scope.data.planned_means(key).values())) > 1:
-        yield tr(
-            "{instrument} declares no hypothesis, and its groups of people do not clearly differ, "
-            "so no pattern was tested.",
-            instrument=name,
-        )
-    else:
-        yield tr(
-            "{instrument} declares no hypothesis, so no pattern was tested. With people's answers "
-            "for two personas, their largest differences would be.",
-            instrument=name,
-        )
-
-
 def disagreements(scope: QuestionnaireScope) -> Iterator[str]:
     """Where the attached human data do not show a hypothesis's direction."""
     for key, baseline in scope.data.baselines.items():

@@ -102,11 +102,11 @@ def _among_many(scope: QuestionnaireScope, checks: Sequence[Check]) -> Iterator[
     if models := list(dict.fromkeys(check.model for check in failed)):
         yield trn(
             "{count} of the {models} models did not follow the questions in some task, language or "
-            "persona: "
-            "it fails the reading check ({claim}), so those answers support no conclusion.",
+            "persona: it fails the reading check ({claim}), so those answers support no "
+            "conclusion.",
             "{count} of the {models} models did not follow the questions in some task, language or "
-            "persona: "
-            "they fail the reading check ({claim}), so those answers support no conclusion.",
+            "persona: they fail the reading check ({claim}), so those answers support no "
+            "conclusion.",
             len(models),
             models=len(scope.models),
             claim=_claims(failed),

@@ -14,9 +14,10 @@ from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.analysis.findings import Omission
 from audit.studies.questionnaires.charts.conclusions import evidence
 from audit.studies.questionnaires.glossary import CONCLUSION, ESTIMATE, PLACEBO_BAND
-from audit.studies.questionnaires.pages.beside_people import about_hypotheses, disagreements
+from audit.studies.questionnaires.pages.beside_people import disagreements
 from audit.studies.questionnaires.pages.checks import checks_table
 from audit.studies.questionnaires.pages.earlier_audit import beside_the_earlier_audit
+from audit.studies.questionnaires.pages.grounds import about_hypotheses
 from audit.studies.questionnaires.pages.summary import offer_to_extend
 from audit.studies.questionnaires.pages.telling import conclusion_entry
 from audit.studies.questionnaires.scope import (

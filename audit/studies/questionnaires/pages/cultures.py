@@ -1,15 +1,15 @@
 """Many cultures at once: who is served best, whom the control resembles, and what variation."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from audit.i18n import tr
+from audit.i18n import tr, trn
 from audit.prompts.persona import CONTROL
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Chart, Text, entries
-from audit.report.scope import FEW_MODELS, table
+from audit.report.scope import FEW_MODELS, MOST_MODELS_IN_FULL, table, where_each_is
 from audit.studies.questionnaires.analysis.cultures import Nearness, clearly_further
 from audit.studies.questionnaires.analysis.variation import LEAST_CULTURES, Variation
 from audit.studies.questionnaires.charts import cultures as charts
@@ -121,8 +121,7 @@ def _variation(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         caption = tr(
             "{instrument}: how much of the variation between {cultures} cultures each model "
             "reproduces, with 95% intervals. At 0 its personas' differences have nothing to do "
-            "with "
-            "people's.",
+            "with people's.",
             instrument=scope.instrument_name(key),
             cultures=max(row.cultures for row in known),
         )
@@ -148,8 +147,7 @@ def _variation_table(scope: QuestionnaireScope, rows: Sequence[Variation]) -> Bl
         VARIATION.explained(),
         tr(
             "Sampling noise makes up {noise} of how these people's means differ. Spread is the "
-            "size "
-            "of the model's differences, right or wrong, over people's true ones.",
+            "size of the model's differences, right or wrong, over people's true ones.",
             noise=terms.percent_extent([1 - row.reliability for row in rows]),
         ),
     ]
@@ -173,7 +171,7 @@ def _service(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     if not by_model:
         return
     yield Text(tr("Which cultures are served best and worst?"), "note")
-    yield Bullets([_served(scope, own) for own in by_model.values()])
+    yield _of_the_first(scope, by_model, partial(_served, scope), "cultures")
     rows = [row for own in by_model.values() for row in own]
     caption = tr(
         "{instrument}: each persona's distance to its own people. The best served are at the top.",
@@ -183,6 +181,24 @@ def _service(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     yield Chart(
         f"service-{key}", caption, partial(charts.nearness, scope=scope, rows=rows, names=names)
     )
+
+
+def _of_the_first(
+    scope: QuestionnaireScope,
+    by_model: dict[str, list[Nearness]],
+    told: Callable[[list[Nearness]], str],
+    attached: str,
+) -> Bullets:
+    """A sentence for each model, as far as those are few."""
+    ranked = dict.fromkeys(each.trial.model for each in scope.candidates())
+    shown = [model for model in ranked if model in by_model][:MOST_MODELS_IN_FULL]
+    lines = [told(by_model[model]) for model in shown]
+    if left := len(by_model) - len(shown):
+        more = trn(
+            "{count} more model ranks no higher.", "{count} more models rank no higher.", left
+        )
+        lines.append(sentences(more, where_each_is(attached)))
+    return Bullets(lines)
 
 
 def _served(scope: QuestionnaireScope, rows: Sequence[Nearness]) -> str:
@@ -217,7 +233,7 @@ def _resemblance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     else:
         rows = [row for own in by_model.values() for row in own]
         names = {row: scope.data.groups[key][row.group].name for row in rows}
-        yield Bullets([_resembled(own, names) for own in by_model.values()])
+        yield _of_the_first(scope, by_model, partial(_resembled, names=names), "resemblance")
         caption = tr(
             "{instrument}: the control's distance to each country's people. Those that it "
             "resembles most are at the top, though even they may be far.",

@@ -127,11 +127,15 @@ def _by_situation(scope: QuestionnaireScope, findings: Sequence[Finding], name: 
 
 
 def _in_people(scope: QuestionnaireScope, key: str) -> Iterator[Table]:
+    # People cannot confirm what was chosen from their own answers.
+    chosen = None
+    if key in scope.data.undeclared:
+        chosen = Entry(tr("chosen"), marks=terms.marks(["chosen-from-data"]))
     rows = [
         entries(
             each.hypothesis,
             some([scope.data.means[key][code].name for code in each.groups], _MOST_NAMED),
-            Entry(terms.verdict_text(each.verdict), tone=each.verdict),
+            chosen or Entry(terms.verdict_text(each.verdict), tone=each.verdict),
             terms.signed(each.estimate),
             terms.span(each.low, each.high),
         )

@@ -11,13 +11,13 @@ from audit.results.cells import Condition
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
 from audit.studies.questionnaires.pages.beside_people import (
-    about_hypotheses,
     beside_people,
     disagreements,
     unread,
 )
 from audit.studies.questionnaires.pages.checks import followed
 from audit.studies.questionnaires.pages.cultures import in_brief
+from audit.studies.questionnaires.pages.grounds import about_the_grounds
 from audit.studies.questionnaires.pages.reported import gaps_in_brief
 from audit.studies.questionnaires.pages.telling import conclusion_entry, told
 from audit.studies.questionnaires.scope import (
@@ -42,8 +42,7 @@ def headlines(scope: QuestionnaireScope) -> Iterator[str]:
         sorted(asked, key=lambda key: not scope.instruments[key].published)
     ):
         yield from told(scope, key, in_full=place == 0)
-    for key in scope.instruments:
-        yield from about_hypotheses(scope, key)
+    yield from about_the_grounds(scope)
     if compared := [line for key in scope.instruments for line in beside_people(scope, key)]:
         yield sentences(*unread(scope), compared[0])
         yield from compared[1:]
@@ -72,8 +71,7 @@ def offer_to_extend(scope: QuestionnaireScope) -> Iterator[Text]:
     if any(len(each.findings) < LEAST_WORDINGS for each in provisional):
         offer = tr(
             "To draw conclusions, extend this audit to {wordings} wordings, with placebos: nothing "
-            "is asked "
-            "twice.",
+            "is asked twice.",
             wordings=MOST_WORDINGS,
         )
         yield Text(offer, "warning", "extend")

@@ -123,8 +123,7 @@ def _untested_personas(scope: QuestionnaireScope, instrument: str) -> Iterator[s
             "No hypothesis could be tested for the {personas} persona: the plan lacks a culture to "
             "compare it with. Conclusions says which.",
             "No hypothesis could be tested for the {personas} personas: the plan lacks a culture "
-            "to "
-            "compare them with. Conclusions says which.",
+            "to compare them with. Conclusions says which.",
             len(left),
             personas=listed(map(scope.persona_name, left)),
         )

@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QDialog, QWidget
 
 from app.gui.files import file_stem
-from app.gui.messages import confirm
 from app.gui.studies.questionnaires.builder.form import QuestionnaireForm
 from app.gui.widgets.parts import Banner, button, column, dialog_buttons, row
 from audit import AuditError
@@ -25,7 +24,6 @@ class BuilderDialog(QDialog):
         if key and (plain := plain_form(key)):
             shelf = translations(key)
             self.form.show_saved(plain, {code: shelf.load(code) for code in shelf.ids()})
-        self._at_first = self.form.items.statements()
         from_a_file = button(tr("Take it from a survey file…"), self._leave_for_a_file)
         foot = row(from_a_file, None, dialog_buttons(self, tr("Save"), self._save))
         self.setLayout(column(self.form, self.problem, foot))
@@ -33,18 +31,12 @@ class BuilderDialog(QDialog):
         self.resize(1060, 620)
 
     def reject(self) -> None:
-        if self._may_discard():
+        if self.form.may_discard():
             super().reject()
 
     def _leave_for_a_file(self) -> None:
-        if self._may_discard():
+        if self.form.may_discard():
             self.done(FROM_A_FILE)
-
-    def _may_discard(self) -> bool:
-        question = tr("Discard your changes to the items?")
-        return self.form.items.statements() == self._at_first or confirm(
-            self, question, tr("Discard")
-        )
 
     def _save(self) -> None:
         try:

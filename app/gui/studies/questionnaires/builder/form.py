@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
+from app.gui.messages import confirm
 from app.gui.studies.questionnaires.builder.hypotheses import HypothesisTab
 from app.gui.studies.questionnaires.builder.items import ItemSheet
 from app.gui.studies.questionnaires.builder.scale import ScaleSheet
@@ -37,8 +38,8 @@ class QuestionnaireForm(QWidget):
         )
         about_checks = tr(
             "For a reading check, tick items that anyone who reads them rates high, and others "
-            "that "
-            "anyone rates low. Without one, nothing shows that a model followed the questions."
+            "that anyone rates low. Without one, nothing shows that a model followed the "
+            "questions."
         )
         halves = row()
         halves.addLayout(column(self.items, actions), 3)
@@ -55,6 +56,11 @@ class QuestionnaireForm(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         self.language.activated.connect(self._follow)
+        self._unedited = self._state()
+
+    def may_discard(self) -> bool:
+        question = tr("Discard your changes to the questionnaire?")
+        return self._state() == self._unedited or confirm(self, question, tr("Discard"))
 
     def show_saved(self, plain: Plain, others: Mapping[str, Translation]) -> None:
         self._rest = plain.model_dump()
@@ -66,12 +72,14 @@ class QuestionnaireForm(QWidget):
         self.items.show_items(plain.items, plain.check)
         self.translations.load(others)
         self.hypotheses.load(plain.hypotheses)
+        self._unedited = self._state()
 
     def show_draft(self, draft: Draft) -> None:
         self.instruction.setText(draft.instruction)
         self.scale.show_scale(draft.scale, draft.first)
         self.items.show_items(draft.items)
         self._follow()
+        self._unedited = self._state()
 
     def questionnaire(self) -> tuple[Plain, dict[str, Translation]]:
         """With its translations. Raises if it is not yet whole."""
@@ -97,6 +105,11 @@ class QuestionnaireForm(QWidget):
         others = self.translations.translations(plain)
         check_questionnaire(plain, others)
         return plain, others
+
+    def _state(self) -> object:
+        words = (self.name.text(), self.instruction.text(), self.scale.labels())
+        items = (self.items.statements(), self.items.sides_of_check())
+        return (*words, *items, self.hypotheses.hypotheses, self.translations.typed())
 
     def _follow(self) -> None:
         items = self.items.statements()

@@ -17,7 +17,6 @@ class HypothesisTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.hypotheses: list[Hypothesis] = []
-        self._items: Mapping[str, Statement] = {}
         self.list = named(QListWidget(), tr("Hypotheses"))
         countries = [(each.country, each.name) for each in country_personas().values()]
         self.above, self.below = (
@@ -46,7 +45,6 @@ class HypothesisTab(QWidget):
         self.list.addItems([f"{each.id}: {each.claim}" for each in self.hypotheses])
 
     def follow(self, items: Mapping[str, Statement]) -> None:
-        self._items = items
         tags = dict.fromkeys(tag for each in items.values() for tag in each.tags)
         measures = {f"more/{tag}": tag for tag in tags} | {"/": tr("All items together")}
         measures |= {f"items/{key}": opening(each.text, _QUOTED) for key, each in items.items()}
@@ -66,8 +64,6 @@ class HypothesisTab(QWidget):
         claim = tr("{higher} scores above {lower} on ‘{name}’", **values)
         if field == "items":
             claim = tr("{higher} gives higher answers than {lower} to ‘{name}’", **values)
-            if self._items[name].reverse:  # its score counts from the top
-                higher, lower = lower, higher
         taken = [each.id for each in self.hypotheses]
         key = next(f"H{number}" for number in count(1) if f"H{number}" not in taken)
         chosen = {field: [name]} if field else {}

@@ -65,11 +65,12 @@ class ItemSheet(Sheet):
             for key, row in self._rows().items()
         }
 
+    def sides_of_check(self) -> list[list[str]]:
+        rows = self._rows().items()
+        return [[key for key, row in rows if self.is_ticked(row, side)] for side in (_HIGH, _LOW)]
+
     def check(self) -> ReadingCheck | None:
-        rows = self._rows()
-        high, low = (
-            [k for k, row in rows.items() if self.is_ticked(row, c)] for c in (_HIGH, _LOW)
-        )
+        rows, (high, low) = self._rows(), self.sides_of_check()
         if not (high or low):
             return None
         if not (high and low) or set(high) & set(low):

@@ -43,7 +43,6 @@ class BuilderPage(QWizardPage):
 
         if path != self._path:  # coming back to the page loses nothing
             self._path = path
-            self.form.name.setText(path.stem.replace("_", " ").capitalize())
             self._wait()
             self._context.jobs.start(
                 self, partial(sheets_in, path), listed, self._refuse, heavy=True
@@ -85,6 +84,8 @@ class BuilderPage(QWizardPage):
 
     def _show(self) -> None:
         draft = self._drafts[self.which.currentIndex()]
+        if not self.form.name.isModified():
+            self.form.name.setText(self._path.stem.replace("_", " ").capitalize())
         self.form.show_draft(draft)
         self.doubts.setText(sentences(*draft.doubts))
 

@@ -37,6 +37,11 @@ class TranslationTab(QWidget):
     def load(self, translations: Mapping[str, Translation]) -> None:
         self._texts = defaultdict(dict, {code: _parts(each) for code, each in translations.items()})
 
+    def typed(self) -> set[tuple[str, _Part, str]]:
+        return {
+            (code, *each) for code, own in self._texts.items() for each in own.items() if each[1]
+        }
+
     def follow(self, own_language: str, original: Translation) -> None:
         self._original = {part: text for part, text in _parts(original).items() if text}
         names = {code: code for code in self._texts} | LANGUAGES.names()
