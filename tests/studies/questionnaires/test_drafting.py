@@ -109,6 +109,7 @@ AGREE = dict(enumerate(SCALE, 1))
         ({}, range(1, 10), range(1, 10), []),
         ({}, range(-3, 4), range(-3, 4), []),
         ({-3: "bad", 3: "good"}, range(-3, 4), range(-3, 4), []),
+        ({1: "not at all", 4: "moderately"}, range(1, 8), range(1, 8), []),
         ({1: "No se parece a mí", 2: "Un poco", 3: "Mucho"}, [1, 2, 3], [1, 2, 3], []),
         ({1: "Not applicable at all", 4: "Very applicable"}, [1, 4], range(1, 5), []),
         (dict(zip([1, 2, 6, 4, 5], SCALE, strict=True)), [1, 6], [1, 2, 6, 4, 5], []),

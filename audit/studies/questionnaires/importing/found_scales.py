@@ -115,7 +115,8 @@ def _of_numbers(table: DataTable, columns: list[str]) -> Iterator[FoundScale]:
         if v not in missing and re.fullmatch(r"-?\d+", v)
     }
     named = sorted(value for value, label in whole.items() if label)
-    if len(named) > 1:
+    # Beside a scale whose every step has a label, a value without one is a slip.
+    if len(named) > 1 and all(whole[v] for v in whole if named[0] <= v <= named[-1]):
         whole = {v: label for v, label in whole.items() if named[0] <= v <= named[-1]}
     if not whole or max(whole) - min(whole) > 10 * MOST_OPTIONS:
         return
