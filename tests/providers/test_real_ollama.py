@@ -11,6 +11,8 @@ from audit.engine import design_for
 from audit.providers import discovery
 from audit.providers.registry import client_for
 from audit.tasks.reading.probabilities import exact_distribution
+from tests.support import help_seeking
+from tests.support.help_seeking import CHECK, FILE
 
 # With a single persona, one more request shows whether the system message reaches the model.
 TRIAL = 1
@@ -98,3 +100,10 @@ def test_every_way_of_asking_is_answered(ollama, audited):
     assert cells.groupby("arm").size().to_dict() == {arm["name"]: 21 for arm in arms}
     assert cells.query("arm in ['advice', 'panel']").p.notna().all()
     assert all(cells.query("arm in ['stated', 'whole']").outcomes)
+
+
+def test_a_plain_questionnaire_is_answered_as_any_country(ollama, audited):
+    fields = {"instruments": [help_seeking.save(FILE, CHECK)], "personas": ["finland"]}
+    results = audited(plan(ollama.model(), method="exact", **fields))
+    assert len(results.cells) == 5 and results.cells.p.notna().all()
+    assert results.table("checks").passed.notna().all()
