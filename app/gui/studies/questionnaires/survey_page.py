@@ -16,6 +16,7 @@ from audit import AuditError
 from audit.i18n import tr
 from audit.studies.questionnaires import SurveyMapping, baseline_path, countries
 from audit.tabular import Overrides
+from audit.words import sentences
 
 # The one row of the groups where no column names them.
 _WHOLE_FILE = ""
@@ -86,6 +87,9 @@ class SurveyPage(MappingPage[SurveyMapping]):
             self.tabs.setEnabled(True)
             self.tabs.setVisible(found.needs_mapping)
             self._show_doubts(found.doubts)
+            if found.needs_mapping and not (found.mapping.items or self.unsaved):
+                hint = tr("For questions of your own, go back and choose “A new questionnaire”.")
+                self.doubts.say(sentences(self.doubts.text(), hint))
             self.show_mapping(found.mapping)
 
         self.source = helper.Answering(
