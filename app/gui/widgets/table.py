@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 from audit.i18n import tr
 from audit.report import CAVEATS, VERDICTS, Entry, Table, caveat_text, defused
 
-_RAISED = str.maketrans("abcdefghijkl", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡ")
+_RAISED = str.maketrans("abcdefghijklm", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐ")
 _TALLEST = 620
 _LONGEST_SHOWN, _LONGEST_TIP = 700, 6000
 
