@@ -25,6 +25,7 @@ from audit.prompts.wording import Wording
 from audit.store.contents import Contents
 from audit.studies.questionnaires.arms import ArmedPrompts
 from audit.studies.questionnaires.baseline import Baseline, baseline_names, load_baseline
+from audit.studies.questionnaires.importing.norms import NORMS
 from audit.studies.questionnaires.linking import unlinked, with_countrymen
 from audit.tasks.registry import TASKS
 from audit.tasks.subjects import Questionnaire
@@ -186,10 +187,9 @@ def _baseline(
     """The plan's choice; else the one in the file; else the questionnaire's own."""
     if kept and (planned is None or (planned == kept.name and planned not in baseline_names())):
         return kept
-    if planned:
-        return load_baseline(planned)
-    # Until it is downloaded or imported, the questionnaire can be asked without it.
-    return load_baseline(instrument.baseline) if instrument.baseline in baseline_names() else None
+    name = planned or instrument.baseline
+    is_yet_to_download = not planned and name == NORMS and NORMS not in baseline_names()
+    return load_baseline(name) if name and not is_yet_to_download else None
 
 
 def _worded_in(key: str, kept: Questionnaires) -> list[str]:
