@@ -29,7 +29,8 @@ PLANS = sorted(path.stem for path in (HERE / "plans").glob("*.toml"))
 
 def prompts_of(name):
     """Each prompt's id and messages. A made-up corpus stands in for GoEmotions."""
-    shutil.copytree(HERE / "format-2/home", personal(), dirs_exist_ok=True)
+    for home in ("format-2/home", "format-3/home"):
+        shutil.copytree(HERE / home, personal(), dirs_exist_ok=True)
     shutil.copy(personal("corpora", "labelled.json"), personal("corpora", "goemotions.json"))
     plan = audit.load_plan(HERE / "plans" / f"{name}.toml")
     return [[prompt.id, list(prompt.messages)] for prompt in engine.design_for(plan).prompts()]

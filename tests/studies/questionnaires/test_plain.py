@@ -43,7 +43,7 @@ def test_its_keys_are_the_items_and_it_gets_eight_wordings(server, cli, plan_fil
     assert {row["item"] for row in rows} == set(TEXTS) and len(set(asked)) == 8
     assert asked[0] == (
         "How much do you agree?\n1 = strongly disagree\n2 = disagree\n3 = neither\n4 = agree\n"
-        "5 = strongly agree\nReply with one number only.\n\nI would ask a {friend} for help."
+        "5 = strongly agree\n\nI would ask a {friend} for help.\n\nReply with one number only."
     )
 
 
