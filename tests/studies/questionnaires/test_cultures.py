@@ -95,3 +95,4 @@ def test_many_models_get_a_row_each_and_no_figure_of_their_own(out):
     fields = {"personas": EVERY_COUNTRY[:2], "wordings": 4, "temperatures": [1.0]}
     pages = pages_of(audit.open_audit(write_audit(out, models, **fields)))
     assert len(pages) <= 22 and " ".join(pages).count("Figure ") <= 8
+    assert "Item Austria Australia Intensity: joy" in " ".join(pages), "means stay by culture"

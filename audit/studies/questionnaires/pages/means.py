@@ -36,11 +36,14 @@ def means(scope: QuestionnaireScope) -> Iterator[Block]:
 def _means(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     instrument, conditions = scope.instruments[key], scope.conditions(key, likert.KEY)
     lines, notes = _lines(scope, key)
-    if scope.many_models or scope.many_personas:
+    if scope.many_personas:
         yield _summed_up(scope, conditions, lines, notes)
         return
     if key in scope.data.means:
         notes.append(tr("The second figures are people's."))
+    if scope.many_models:
+        yield _over_models(scope, conditions, lines, notes)
+        return
     for condition in conditions:
         rows = [
             entries(line.name, *(_entry(scope, condition, each, line) for each in scope.personas))
@@ -135,6 +138,28 @@ def _peoples(scope: QuestionnaireScope, key: str, persona: str, line: _Line) -> 
         group.estimate(dict.fromkeys(line.items, 1 / len(line.items)), reverse) if group else None
     )
     return found.value if found else None
+
+
+def _over_models(
+    scope: QuestionnaireScope,
+    conditions: Sequence[Condition],
+    lines: Sequence[_Line],
+    notes: list[str],
+) -> Block:
+    def entry(persona: str, line: _Line) -> Entry:
+        mean, extent, *_ = _mean_and_range([_models(scope, c, persona, line) for c in conditions])
+        people = _entry(scope, conditions[0], persona, line).detail
+        return Entry(f"{mean} ({extent})" if extent else mean, people)
+
+    rows = [entries(line.name, *(entry(each, line) for each in scope.personas)) for line in lines]
+    caption = tr(
+        "{instrument}: the mean answer over all models (from the lowest to the highest model).",
+        instrument=scope.instrument_name(conditions[0].instrument),
+    )
+    header = [tr("Item"), *map(scope.persona_name, scope.personas)]
+    return table(
+        sentences(caption, scope.setting), header, rows, sentences(*notes, where_each_is("cells"))
+    )
 
 
 def _summed_up(
