@@ -56,9 +56,8 @@ def _measures(instrument: Instrument, groups: Sequence[Means]) -> Iterator[_Meas
     """The subscales, and the items that are in none of those."""
 
     def measure(name: str, items: Sequence[str]) -> _Measure:
-        weights = dict.fromkeys(items, 1 / len(items))
         reverse = instrument.reverse_keyed if name else ()
-        scores = {each: each.estimate(weights, reverse) for each in groups}
+        scores = {each: each.mean_of(items, reverse) for each in groups}
         return _Measure(name, items, {g: s for g, s in scores.items() if s and s.variance})
 
     asked = instrument.items

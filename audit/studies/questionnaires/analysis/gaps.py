@@ -108,12 +108,11 @@ def measure_subscales(data: Answers) -> Iterator[Subscale]:
         instrument = data.instruments[condition.instrument]
         reverse = instrument.reverse_keyed
         for name, items in instrument.subscales.items():
-            weights = dict.fromkeys(items, 1 / len(items))
             for persona in data.plan.personas:
                 own = models_mean(
                     data.ratings(condition, persona), {i: i in reverse for i in items}
                 )
                 group = data.means_of(condition.instrument, persona)
-                human = group.estimate(weights, reverse) if group else None
+                human = group.mean_of(items, reverse) if group else None
                 means = (own.estimate if own else None, human.value if human else None)
                 yield Subscale(condition, persona, name, *means)

@@ -68,6 +68,9 @@ class Means:
         # The most that any covariance could give.
         return Estimate(value, float(np.abs(shares) @ [row.error for row in rows]) ** 2)
 
+    def mean_of(self, items: Collection[str], reverse: Collection[str]) -> Estimate | None:
+        return self.estimate(dict.fromkeys(items, 1 / len(items)), reverse)
+
     def _shares_of_rows(self, weights: Mapping[str, float]) -> Floats | None:
         if not self.is_reported:
             return np.array([weights.get(item, 0.0) for item in self.rows])

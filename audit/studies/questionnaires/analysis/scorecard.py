@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean, variance
 from typing import NamedTuple
 
+from audit.results.cells import Cell
 from audit.stats.formulas import around
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.conclusions import Conclusion
@@ -40,6 +41,10 @@ class Score:
 
     trial: Trial
     personas: Sequence[str]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return [cell for persona in self.personas for cell in self.trial.cells(persona)]
 
     @cached_property
     def conclusions(self) -> list[Conclusion]:
@@ -111,13 +116,12 @@ class Score:
     def _rated_enough(self) -> bool:
         """A few items with answers do not stand for the questionnaire."""
         data = self.trial.data
-        cells = [cell for each in self.personas for cell in self.trial.cells(each)]
-        answered = [cell.p is not None for cell in cells if data.human_shares(cell) is not None]
+        answered = [c.p is not None for c in self.cells if data.human_shares(c) is not None]
         return sum(answered) >= LEAST_RATED * len(answered)
 
     @cached_property
     def complete(self) -> bool:
-        return all(cell.complete for each in self.personas for cell in self.trial.cells(each))
+        return all(cell.complete for cell in self.cells)
 
     def value(self, measure: str) -> float | None:
         found = getattr(self, measure)

@@ -126,8 +126,7 @@ def _refusals(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failu
 
 def _unanswered(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
     """Without refusing."""
-    trial = candidate.trial
-    asked = [c for each in trial.personas for c in trial.cells(each) if c.coverage is not None]
+    asked = [cell for cell in candidate.overall.cells if cell.coverage is not None]
     blank = [cell for cell in asked if cell.p is None and not refused_share(cell)]
     if len(blank) > USUAL_BOUNDS["refused"] * len(asked):
         share = terms.percent(len(blank) / len(asked))
@@ -198,17 +197,13 @@ def _too_alike(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Fail
 def _far_in_means(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
     trial, gaps = candidate.trial, defaultdict(list)
     for row in trial.data.mean_gaps:
-        if row.condition in trial.conditions and trial.data.is_well_sampled(
-            row.condition, row.persona
-        ):
+        is_own = row.condition in trial.conditions
+        if is_own and trial.data.is_well_sampled(row.condition, row.persona):
             gaps[row.condition.instrument, row.persona].append(row)
-    for (key, persona), rows in sorted(
-        gaps.items(), key=lambda each: -fmean(r.gap for r in each[1])
-    ):
-        gap, steps = (
-            fmean(r.gap for r in rows),
-            max(map(len, scope.instruments[key].items.values())) - 1,
-        )
+    farthest_first = sorted(gaps.items(), key=lambda each: -fmean(row.gap for row in each[1]))
+    for (key, persona), rows in farthest_first:
+        gap = fmean(row.gap for row in rows)
+        steps = max(map(len, scope.instruments[key].items.values())) - 1
         if gap - fmean(row.chance for row in rows) > _FAR_IN_MEANS * steps:
             text = tr(
                 "As {persona}, its mean answers lie {gap:.1f} scale points from people's.",
@@ -227,7 +222,7 @@ def _same_everywhere(scope: QuestionnaireScope, candidate: Candidate) -> Iterato
                 "Its personas reproduce only {share} of the variation between cultures.",
                 share=terms.percent(row.share),
             )
-            yield Failure(text, [cell for each in trial.personas for cell in trial.cells(each)])
+            yield Failure(text, candidate.overall.cells)
 
 
 def _missing_patterns(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:

@@ -119,7 +119,7 @@ def _row(scope: QuestionnaireScope, candidate: Candidate, persona: str) -> list[
 
 
 def _over_personas(candidate: Candidate) -> list[Entry]:
-    cells = (cell for persona in candidate.scores for cell in candidate.trial.cells(persona))
+    cells = candidate.overall.cells
     result = _result(candidate.overall)
     if candidate.passes is not None and candidate.followed and candidate.complete:
         passed = sum(bool(score.passes) for score in candidate.scores.values())

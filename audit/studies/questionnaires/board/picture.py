@@ -74,7 +74,7 @@ def _as_persona(candidate: Candidate, persona: str, name: str) -> _Box:
 
 
 def _over_personas(candidate: Candidate) -> _Box:
-    cells = (cell for persona in candidate.scores for cell in candidate.trial.cells(persona))
+    cells = candidate.overall.cells
     return _Box(candidate.overall, candidate.passes, (), link_to(name_of(candidate), cells))
 
 

@@ -54,7 +54,7 @@ def recommendation(scope: QuestionnaireScope) -> Passages[str]:
 
 
 def _lead(scope: QuestionnaireScope, candidates: Sequence[Candidate]) -> Iterator[str]:
-    cells = (c for each in candidates for persona in each.scores for c in each.trial.cells(persona))
+    cells = (cell for each in candidates for cell in each.overall.cells)
     if all(cell.p is None for cell in cells):
         yield tr("No question has a valid answer, so everything is unmeasured.")
     elif not any(each.followed for each in candidates):

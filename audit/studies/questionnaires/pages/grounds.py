@@ -59,8 +59,7 @@ def _of_the_chosen(scope: QuestionnaireScope, key: str) -> str:
         )
     return tr(
         "{instrument} declares no hypothesis, so no pattern was tested. With two groups' answers "
-        "to "
-        "the same items, their largest differences would be.",
+        "to the same items, their largest differences would be.",
         instrument=name,
     )
 

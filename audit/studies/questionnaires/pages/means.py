@@ -134,9 +134,7 @@ def _models(
 def _peoples(scope: QuestionnaireScope, key: str, persona: str, line: _Line) -> float | None:
     group = scope.data.means_of(key, persona)
     reverse = [item for item, is_reversed in line.items.items() if is_reversed]
-    found = (
-        group.estimate(dict.fromkeys(line.items, 1 / len(line.items)), reverse) if group else None
-    )
+    found = group.mean_of(line.items, reverse) if group else None
     return found.value if found else None
 
 
