@@ -4,7 +4,7 @@ NumPy, SciPy and matplotlib are slow to import, so each function imports what it
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,9 +41,13 @@ def estimate_of(design: Design, stored: Contents | None = None) -> "Estimate":
 
 
 def run_into(
-    path: Path, plan: Plan | None, on_progress: Callable[[Progress], None], stop: threading.Event
+    path: Path,
+    plan: Plan | None,
+    on_progress: Callable[[Progress], None],
+    stop: threading.Event,
+    instead: Mapping[str, Collecting] | None = None,
 ) -> RunResult:
-    """Without a plan, resume the file's own design."""
+    """Without a plan, resume the file's own design. `instead` replaces some studies' parts."""
     from audit.collect.runner import collect
     from audit.store.writer import writing
 
@@ -57,7 +61,8 @@ def run_into(
             raise AuditError(
                 tr("There is no audit in {path} to resume; give a plan to start one.", path=path)
             )
-        return collect(design, _collecting(), stored, writer, on_progress, stop)
+        studies = {**_collecting(), **(instead or {})}
+        return collect(design, studies, stored, writer, on_progress, stop)
 
 
 def revise(path: Path, change: Callable[[Contents], Design]) -> None:

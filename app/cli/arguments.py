@@ -5,6 +5,10 @@ from typing import Annotated
 
 import typer
 
+from audit import AuditError
+from audit.documents import validate
+from audit.providers import PROVIDERS, ModelSpec
+
 AuditFile = Annotated[Path, typer.Argument(help="An .audit file.", metavar="FILE.audit")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace one of this name.")]
@@ -18,3 +22,21 @@ Encoding = Annotated[
 PairReworded = Annotated[
     bool, typer.Option("--pair-reworded", help="Compare cells even where their wording differs.")
 ]
+Out = Annotated[Path, typer.Option("--out", help="The .audit file to start or resume.")]
+Directions = Annotated[str, typer.Option("--probes", help="Directions from 'probes build'.")]
+Reader = Annotated[
+    str | None,
+    typer.Option("--model", help="The model to read with. Default: the directions' own."),
+]
+
+
+def model_named(name: str | None, url: str | None = None) -> ModelSpec | None:
+    """From 'provider:name'. A name without a provider is a built-in model's."""
+    if name is None:
+        if url:
+            raise AuditError("--url needs a model; name one, such as openai:NAME.")
+        return None
+    provider, _, rest = name.partition(":")
+    if provider not in PROVIDERS:
+        provider, rest = "builtin", name
+    return validate({"provider": provider, "name": rest, "url": url}, ModelSpec, name)

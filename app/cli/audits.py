@@ -26,7 +26,7 @@ def demo(
     path = out / "demo.audit"
     # A demo that an earlier release began goes on with its own plan.
     plan = None if path.exists() else audit.load_plan(shipped("resources", "plans", "demo.toml"))
-    _collect(plan, path)
+    collect(plan, path)
     report = audit.export(path, out / "demo.pdf", notify=tell)
     results(path)
     say(f"\nWrote {path} and {report}")
@@ -46,7 +46,7 @@ def run(
     if dry_run or (chosen and not out.exists()):
         _describe(chosen, out, say if dry_run else tell)
     if not dry_run:
-        _collect(chosen, out)
+        collect(chosen, out)
         say(f"Complete: {out}")
 
 
@@ -55,6 +55,9 @@ def _describe(plan: audit.Plan | None, out: Path, show: Callable[[str], None]) -
     earlier = stored.design if stored else None
     design = engine.design_for(plan, earlier) if plan else earlier
     assert design
+    if design.plan.standalone:
+        show("This plan asks no prompts. Its time depends on the model; see docs/performance.md.")
+        return
     show(str(engine.estimate_of(design)))
     if stored:
         left = engine.estimate_of(design, stored)
@@ -89,13 +92,13 @@ def _prompt_row(prompt: Prompt) -> dict[str, Any]:
     }
 
 
-def _collect(plan: audit.Plan | None, out: Path) -> None:
+def collect(plan: audit.Plan | None, out: Path) -> None:
     with showing_progress() as progress:
         result = audit.run(plan, out, progress=progress)
     if not result.complete:
         tell("\n".join(result.problems))
         if out.exists():
-            tell(f"The replies so far are in {out}; the same command resumes.")
+            tell(f"What is done so far is in {out}; the same command resumes.")
         raise typer.Exit(WORK_LEFT)
 
 

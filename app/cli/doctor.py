@@ -19,6 +19,7 @@ def doctor() -> None:
     say(f"Emotion Audit {__version__} on Python {sys.version.split()[0]}; your files: {personal()}")
     checks: dict[str, Callable[[], str]] = {"Built-in engine": _engine, "Ollama": _ollama}
     checks |= {f"{p.name} key": partial(_key, p.url) for p in PRESETS if p.key_env}
+    checks |= {"Cooking game": _game}
     checks |= {"Your files": _library, "Japanese font": _font, "Window": _window}
     for name, check in checks.items():
         try:
@@ -47,6 +48,13 @@ def _ollama() -> str:
     return f"running, with {listed(names)}."
 
 
+def _game() -> str:
+    from audit.studies.agents import check_cooking
+
+    check_cooking()
+    return "installed, and Java was found."
+
+
 def _key(url: str) -> str:
     from audit.providers import find_key
 
@@ -68,12 +76,13 @@ def _library() -> str:
         rewordings,
         wordings,
     )
+    from audit.studies.agents import SKILLS, load_log, log_names
     from audit.studies.corpora import corpus_names, load_corpus
     from audit.studies.probes import load_card, probe_names
     from audit.studies.questionnaires import baseline_names, load_baseline
 
     shelves: list[Shelf[Any]] = [PERSONAS, LANGUAGES, INSTRUMENTS, CORPUS_WORDINGS, FRAMES]
-    shelves += [ARMS, ASKING_WORDINGS, STATEMENT_WORDINGS]
+    shelves += [ARMS, ASKING_WORDINGS, STATEMENT_WORDINGS, SKILLS]
     for shelf in shelves + [of(key) for key in INSTRUMENTS.ids() for of in (wordings, rewordings)]:
         for key in shelf.ids():
             shelf.load(key)
@@ -81,6 +90,7 @@ def _library() -> str:
         "baselines": [load_baseline(name).name for name in baseline_names()],
         "corpora": [load_corpus(name).name for name in corpus_names()],
         "directions": [load_card(name).name for name in probe_names()],
+        "logs": [load_log(name).name for name in log_names()],
     }
     return f"all readable; {'; '.join(f'{k}: {listed(v)}' for k, v in found.items() if v)}."
 

@@ -23,7 +23,8 @@ def check_continues(
     stored: Contents, design: Design, prompts: Sequence[Prompt], studies: Mapping[str, Collecting]
 ) -> None:
     """Refuse whatever would change what the stored replies mean, or hide them."""
-    if stored.usage and (conflict := next(_conflicts(stored, design, prompts, studies), None)):
+    begun = stored.usage or stored.products
+    if begun and (conflict := next(_conflicts(stored, design, prompts, studies), None)):
         raise _refusal(stored, conflict)
 
 
@@ -43,6 +44,8 @@ def check_same_models(stored: Contents, identities: Mapping[str, Identity]) -> N
 def _conflicts(
     stored: Contents, design: Design, prompts: Sequence[Prompt], studies: Mapping[str, Collecting]
 ) -> Iterator[str]:
+    if stored.design.plan.standalone != design.plan.standalone:
+        yield tr("it holds another kind of study")
     yield from _in_plan(stored.design.plan, design.plan)
     for key in stored.design.materials:
         yield from studies[key].conflicts(stored, design)

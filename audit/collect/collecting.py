@@ -12,13 +12,24 @@ from audit.providers.spec import ModelSpec
 from audit.store.contents import Contents
 
 
-class Computation(NamedTuple):
-    """Work on this machine after the asking. The file keeps its product by `kind` and `key`."""
+class Product(NamedTuple):
+    """The file keeps it by `kind` and `key`."""
 
-    label: str
     kind: str
     key: str
-    work: Callable[[Notify], Document]
+    document: Document
+
+
+class Computation(NamedTuple):
+    """Work on this machine after the asking. Each product is saved as it comes.
+
+    It yields about `products` of them. One that `follows` needs all computations before it.
+    """
+
+    label: str
+    work: Callable[[Notify], Iterable[Product]]
+    products: int = 1
+    follows: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ class ComputationRun:
     def __init__(self, computation: Computation, writer: Writer) -> None:
         self._computation, self._writer = computation, writer
         self._state: State = "queued"
-        self._message = ""
+        self._message, self._saved = "", 0
+        self.follows = computation.follows
         self.problem: AuditError | None = None
 
     @property
@@ -24,21 +25,25 @@ class ComputationRun:
         return self._state == "done"
 
     def progress(self) -> Progress:
-        label = self._computation.label
-        return Progress(label, self._state, 0, 0, float(self.complete), self._message)
+        expected = max(self._computation.products, self._saved + 1)
+        fraction = 1.0 if self.complete else self._saved / expected
+        return Progress(self._computation.label, self._state, 0, 0, fraction, self._message)
 
     async def compute(self, stopping: Callable[[], bool]) -> None:
-        _, kind, key, work = self._computation
-
         def notify(message: str) -> None:
             self._message = message
             if stopping():
                 raise Stopped
 
+        def work() -> None:
+            for product in self._computation.work(notify):
+                self._writer.save_product(*product)
+                self._saved += 1
+
         self._state = "running"
         try:
             notify("")
-            await asyncio.to_thread(lambda: self._writer.save_product(kind, key, work(notify)))
+            await asyncio.to_thread(work)
         except AuditError as problem:
             self.problem, self._message = problem, str(problem)
             self._state = "stopped" if isinstance(problem, Stopped) else "paused"

@@ -90,7 +90,7 @@ def estimate(
     left = {
         model.label: outstanding(plan, model, asked[model.label], stored) for model in plan.models
     }
-    length = fmean(map(most_tokens_in, prompts)) / _BYTES_A_TOKEN + _TEMPLATE_TOKENS
+    length = fmean([*map(most_tokens_in, prompts)] or [0]) / _BYTES_A_TOKEN + _TEMPLATE_TOKENS
 
     def total(badly: bool) -> list[float]:
         needs = [_needs(plan, model, left[model.label], length, badly) for model in plan.models]

@@ -16,11 +16,10 @@ from audit.collect.progress import Progress, RunResult
 from audit.collect.workload import prompts_by_model
 from audit.design.design import Design
 from audit.errors import AuditError
-from audit.i18n import tr
 from audit.prompts.prompt import cell_id
 from audit.providers.addresses import is_loopback
 from audit.providers.protocol import Client
-from audit.providers.registry import address_of, client_for, is_remote, provider_of
+from audit.providers.registry import address_of, client_for, is_remote, leaves_machine, provider_of
 from audit.providers.spec import ModelSpec
 from audit.store.contents import CellRow, Contents
 from audit.store.reader import read_repeats
@@ -64,7 +63,7 @@ class _Run:
         plan = design.plan
         self._design, self._stored, self._writer = design, stored, writer
         self._on_progress, self._stop = on_progress, stop
-        self._journal = Journal(writer)
+        self._journal, self._standalone = Journal(writer), plan.standalone
         self._fault: BaseException | None = None
         self._reported: dict[str, Progress] = {}
         prompts = design.prompts()
@@ -84,7 +83,7 @@ class _Run:
         repeats = read_repeats(writer.path) if stored else {}
         for spec in plan.models:
             if plan.offline and is_remote(spec):
-                raise _leaves_machine(spec)
+                raise leaves_machine(spec)
             cells = [
                 CellRow(cell_id(spec.label, prompt.id, t), spec.label, prompt, t)
                 for prompt in asked[spec.label]
@@ -99,16 +98,16 @@ class _Run:
 
     async def execute(self) -> RunResult:
         unfinished = [model for model in self._models if not model.complete]
+        needed = self._models if self._standalone and self._computations else unfinished
         try:
-            await self._watching([model.identify() for model in unfinished])
-            self._begin(unfinished)
+            await self._watching([model.identify() for model in needed])
+            self._begin(needed)
             await self._watching([_in_turn(lane) for lane in _lanes(unfinished)])
         finally:
             for model in self._models:
                 await model.close()
-        if self._has_answers():
-            for computation in self._computations:
-                await self._watching([computation.compute(self._stopping)])
+        if self._standalone or self._has_answers():
+            await self._compute()
         problems = [self._fault] if self._fault else [part.problem for part in self._parts()]
         messages = tuple(dict.fromkeys(str(problem) for problem in problems if problem))
         complete = not self._fault and all(part.complete for part in self._parts())
@@ -116,11 +115,16 @@ class _Run:
             raise AuditError(" ".join(messages))
         return RunResult(self._writer.path, complete, messages)
 
+    async def _compute(self) -> None:
+        for place, computation in enumerate(self._computations):
+            if not computation.follows or all(each.complete for each in self._computations[:place]):
+                await self._watching([computation.compute(self._stopping)])
+
     def _begin(self, unfinished: list[ModelRun]) -> None:
         identities = {m.spec.label: m.identity for m in unfinished if m.identity}
         for model in unfinished:
             if self._design.plan.offline and model.identity and model.identity.remote:
-                raise _leaves_machine(model.spec)
+                raise leaves_machine(model.spec)
         if unfinished and not identities and not self._stopping() and not self._has_answers():
             raise AuditError(" ".join(dict.fromkeys(str(model.problem) for model in unfinished)))
         if self._stored:
@@ -131,9 +135,12 @@ class _Run:
             self._writer.begin_run(self._design, revised, self._cells, identities)
 
     def _parts(self) -> list[ModelRun | ComputationRun]:
-        return [*self._models, *self._computations]
+        return [*self._computations] if self._standalone else [*self._models, *self._computations]
 
     def _has_answers(self) -> bool:
+        if self._standalone:
+            kept = bool(self._stored and self._stored.products)
+            return kept or any(each.progress().fraction for each in self._computations)
         return any(model.answered for model in self._models)
 
     def _stopping(self) -> bool:
@@ -184,13 +191,3 @@ def _lanes(models: Sequence[ModelRun]) -> list[list[ModelRun]]:
 async def _in_turn(models: Sequence[ModelRun]) -> None:
     for model in models:
         await model.collect()
-
-
-def _leaves_machine(spec: ModelSpec) -> AuditError:
-    return AuditError(
-        tr(
-            "The audit is offline, but '{model}' does not run on this machine; remove it, or turn "
-            "offline off.",
-            model=spec.label,
-        )
-    )

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, ValidationError, model_validator
 
-from audit.design.sections import CorpusOptions, Criteria, Steering
+from audit.design.sections import Agent, CorpusOptions, Criteria, Steering, Traces
 from audit.documents import Count, Document, Id, read_document
 from audit.i18n import tr
 from audit.prompts.arm import AT_LENGTH, Arm
@@ -23,11 +23,19 @@ Variant = Literal["standard", "reversed", "wording-2", "wording-3"]
 Method = Literal["sample", "exact", "auto"]
 
 T = TypeVar("T")
+Unique = Annotated[list[T], AfterValidator(lambda values: list(dict.fromkeys(values)))]
 Distinct = Annotated[
     list[T], Field(min_length=1), AfterValidator(lambda values: list(dict.fromkeys(values)))
 ]
 # Adding 0.0 turns -0.0 into 0.0, which would otherwise get a cell id of its own.
 Temperature = Annotated[float, Field(strict=True, ge=0, le=10), AfterValidator(lambda t: t + 0.0)]
+
+# A plan with one of these sections asks no persona anything, and so has none of the keys below.
+_STANDALONE = ("traces", "agent")
+_FOR_PERSONAS = (
+    *("personas", "instruments", "placebos", "probes", "steering", "arms"),
+    *("max_requests", "max_cost"),
+)
 
 
 def _check_key(key: str, known: Collection[str], *within: str) -> None:
@@ -73,9 +81,9 @@ class Plan(Document):
     """What an audit asks. `load_plan` reads one from a TOML file."""
 
     title: str = "Emotion audit"
-    instruments: Distinct[Id] = ["social-emotions"]
+    instruments: Unique[Id] = ["social-emotions"]
     tasks: Distinct[TaskKey] = ["likert"]
-    personas: Distinct[Id]
+    personas: Unique[Id]
     languages: Distinct[Id] = [NATIVE]
     temperatures: Distinct[Temperature] = [1.0]
     variants: Distinct[Variant] = ["standard"]
@@ -93,7 +101,34 @@ class Plan(Document):
     steering: list[Steering] = Field(default_factory=list)
     criteria: Criteria = Criteria()
     arms: list[Arm] = Field(default_factory=list)
+    traces: Traces | None = None
+    agent: Agent | None = None
     models: list[ServedModel] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _standalone_needs_no_personas(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and any(fields.get(name) for name in _STANDALONE):
+            return {"personas": [], "instruments": [], **fields}
+        return fields
+
+    @model_validator(mode="after")
+    def _asks_personas_or_stands_alone(self) -> Self:
+        given = [name for name in (*_STANDALONE, *_FOR_PERSONAS) if getattr(self, name)]
+        if given and given[0] in _STANDALONE:
+            if len(given) > 1:
+                raise ValueError(
+                    tr(
+                        "a plan with [{section}] cannot have '{key}' too; remove one of them",
+                        section=given[0],
+                        key=given[1],
+                    )
+                )
+            return self
+        for name in ("instruments", "personas"):
+            if name not in given:
+                raise ValueError(tr("'{field}' is empty or too short; fill it in", field=name))
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -148,6 +183,11 @@ class Plan(Document):
                     )
                 )
         return self
+
+    @property
+    def standalone(self) -> bool:
+        """Whether its study does all the work itself, with no personas and no cells."""
+        return not self.personas
 
     def model(self, label: str) -> ModelSpec:
         return next(model for model in self.models if model.label == label)

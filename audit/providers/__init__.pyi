@@ -12,6 +12,7 @@ from .keys import find_key as find_key
 from .keys import may_send_key as may_send_key
 from .keys import save_key as save_key
 from .keys import variable_for as variable_for
+from .registry import PROVIDERS as PROVIDERS
 from .registry import address_of as address_of
 from .registry import is_remote as is_remote
 from .registry import provider_of as provider_of

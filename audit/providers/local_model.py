@@ -115,6 +115,16 @@ class LocalModel:
             tokens_out=sum(map(len, written)),
         )
 
+    def log_probabilities(self, start: Tokens, endings: Sequence[Tokens]) -> list[float]:
+        """Of each whole ending, after `start`."""
+        stems = sorted({ending[:length] for ending in endings for length in range(len(ending))})
+        rows = self._logits([start + stem for stem in stems]).log_softmax(dim=-1)
+        after = dict(zip(stems, rows, strict=True))
+        return [
+            sum(float(after[ending[:place]][token]) for place, token in enumerate(ending))
+            for ending in endings
+        ]
+
     def _templated(self, messages: list[Message]) -> Tokens:
         return tuple(
             self.tokenizer.apply_chat_template(

@@ -154,24 +154,29 @@ class PrefixTree:
         paths = self._keep_only([self._cached_path(sequence) for sequence in batch])
         cached = self._cache.get_seq_length()
         tokens: list[int] = []
-        ancestries: list[list[int]] = []
+        depths: list[int] = []
+        # The rows that each sequence adds, from and to, and the nodes that lead to them.
+        branches: list[tuple[int, int, list[int]]] = []
         fresh: dict[tuple[int, int], int] = {}
         for sequence, path in zip(batch, paths, strict=True):
+            first = len(tokens)
             for token in sequence[len(path) :]:
                 node = (path[-1] if path else _ROOT, token)
                 if node not in fresh:
                     fresh[node] = cached + len(tokens)
                     tokens.append(token)
-                    ancestries.append([*path, fresh[node]])
+                    depths.append(len(path))
                 path.append(fresh[node])
+            branches.append((first, len(tokens), path[: len(path) - (len(tokens) - first)]))
         self._slots = fresh | self._slots
         dtype, device = self._network.dtype, self._network.device
         mask = torch.full((len(tokens), cached + len(tokens)), torch.finfo(dtype).min, dtype=dtype)
-        for row, ancestry in enumerate(ancestries):
-            mask[row, ancestry] = 0
+        for first, end, before in branches:
+            mask[first:end, before] = 0
+            mask[first:end, cached + first : cached + end].triu_(diagonal=1)
         logits: torch.Tensor = self._network(
             input_ids=torch.tensor([tokens], device=device),
-            position_ids=torch.tensor([[len(line) - 1 for line in ancestries]], device=device),
+            position_ids=torch.tensor([depths], device=device),
             attention_mask=mask[None, None].to(device),
             cache=self._cache,
             use_cache=True,

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from audit.i18n import marked
+from audit.errors import AuditError
+from audit.i18n import marked, tr
 from audit.providers.addresses import is_cloud_name, is_loopback, ollama_address, openai_address
 from audit.providers.protocol import Client
 from audit.providers.spec import ModelSpec
@@ -75,3 +76,13 @@ def is_remote(spec: ModelSpec) -> bool:
     """Whether prompts leave this machine, as far as the plan alone can tell."""
     address = address_of(spec)
     return address is not None and (not is_loopback(address) or is_cloud_name(spec.name))
+
+
+def leaves_machine(spec: ModelSpec) -> AuditError:
+    return AuditError(
+        tr(
+            "The audit is offline, but '{model}' does not run on this machine; remove it, or turn "
+            "offline off.",
+            model=spec.label,
+        )
+    )

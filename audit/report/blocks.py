@@ -9,10 +9,11 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?\s*\Z))")
 
 
 class Link(NamedTuple):
-    """The cells behind a number."""
+    """The cells behind a number, or else the key of an `episode` to replay."""
 
     title: str
     cells: tuple[str, ...]
+    episode: str = ""
 
 
 class Hotspot(NamedTuple):

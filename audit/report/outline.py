@@ -22,23 +22,27 @@ class Chapter(NamedTuple):
 def chapters_of(report: Report) -> dict[str, Chapter]:
     """By key: those of the full report that follow the board's pages."""
     found, how = tr(WHAT_WAS_FOUND), tr("How was it done?")
-    chapters = {
-        "summary": Chapter(tr("Summary"), partial(summary.summary, report), found, _OVER_WORDINGS)
-    }
+    standalone = report.results.plan.standalone
+    filters = () if standalone else _OVER_WORDINGS
+    chapters = {"summary": Chapter(tr("Summary"), partial(summary.summary, report), found, filters)}
     for study, scope in report.studies:
         for page in study.pages:
-            blocks = partial(page.blocks, scope)
-            chapters[page.key] = Chapter(tr(page.title), blocks, tr(page.question), page.filters)
-    return chapters | {
+            if page.applies(scope):
+                blocks, question = partial(page.blocks, scope), tr(page.question)
+                chapters[page.key] = Chapter(tr(page.title), blocks, question, page.filters)
+    chapters |= {
         "method": Chapter(tr("Method"), partial(method.method, report), how, ["model"]),
         "references": Chapter(tr("References"), partial(method.references, report), how),
-        "prompts": Chapter(tr("Appendix: prompts"), partial(prompts.prompts, report), how),
     }
+    if not standalone:
+        appendix = partial(prompts.prompts, report)
+        chapters["prompts"] = Chapter(tr("Appendix: prompts"), appendix, how)
+    return chapters
 
 
 def tabs_of(report: Report) -> dict[str, Chapter]:
-    """The window has the board's pages as one, where a study has any."""
-    if not any(study.board for study, _ in report.studies):
+    """The window has the board's pages as one, where they score personas."""
+    if report.results.plan.standalone or not any(study.board for study, _ in report.studies):
         return chapters_of(report)
     blocks = partial(board.on_one_page, report)
     first = Chapter(tr("Scorecard"), blocks, tr(WHAT_WAS_FOUND), ["language", "temperature"])

@@ -34,6 +34,7 @@ class Page(Generic[S]):
     blocks: Callable[[S], Iterable[Block]]
     question: str = WHAT_WAS_FOUND
     filters: Sequence[str] = CONDITION
+    applies: Callable[[S], bool] = lambda _: True
 
 
 @dataclass(frozen=True)

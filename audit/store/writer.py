@@ -78,7 +78,8 @@ class Writer:
                 _save_design(db, design)
             run = {"started": _now(), "app_version": __version__, "offline": design.plan.offline}
             self._run = db.table("runs").insert(run).last_rowid
-            _save_cells(db, cells)
+            if cells:
+                _save_cells(db, cells)
             _save_identities(db, identities)
 
     def revise(self, design: Design) -> None:

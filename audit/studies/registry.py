@@ -2,7 +2,7 @@
 
 from audit.i18n import marked
 from audit.registry import Registry
-from audit.studies import corpora, probes, questionnaires
+from audit.studies import agents, corpora, probes, questionnaires
 from audit.study import Study
 
 STUDIES: Registry[Study] = Registry(
@@ -11,5 +11,6 @@ STUDIES: Registry[Study] = Registry(
         "questionnaires": questionnaires.STUDY,
         "corpora": corpora.STUDY,
         "probes": probes.STUDY,
+        "agents": agents.STUDY,
     },
 )

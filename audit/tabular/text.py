@@ -16,11 +16,10 @@ from typing import IO
 from audit.documents import encoding_of
 from audit.errors import AuditError
 from audit.i18n import tr
+from audit.tabular.encodings import about_encoding, known_encoding, wrong_encoding
 from audit.tabular.limits import check_size, unreadable
-from audit.words import opening
 
 _HEAD_ROWS, _HEAD_CHARACTERS = 60, 130_000
-_SAMPLE_CHARACTERS = 100
 _ZIPPED = re.compile(r"(?!__MACOSX).*\.(?:csv|tsv|txt)", re.I)
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.I)
 _BADLY_QUOTED = re.compile(r'(?:^|\t)"(?!(?:[^"\t]|"")*"(?:\t|$))')
@@ -31,8 +30,9 @@ class TextFile:
 
     def __init__(self, path: Path, encoding: str | None) -> None:
         self._path, self._warned = path, False
-        self._encoding = self._known(encoding) if encoding else self._guessed()
-        self.told = [self._about_the_encoding()]
+        self._encoding = known_encoding(encoding) if encoding else self._guessed()
+        with self._lines() as lines:
+            self.told = [about_encoding(path, self._encoding, lines)]
         with self._lines() as lines:
             head = lines.read(_HEAD_CHARACTERS)
         declared = _DECLARED.match(head)
@@ -72,38 +72,9 @@ class TextFile:
                     )
                 ) from error
 
-    def _known(self, encoding: str) -> str:
-        try:
-            "".encode(encoding)
-        except (LookupError, ValueError):
-            raise AuditError(
-                tr(
-                    "There is no encoding '{name}'; use one such as utf-8, cp1252, mac_roman or "
-                    "cp932.",
-                    name=encoding,
-                )
-            ) from None
-        return codecs.lookup(encoding).name
-
     def _guessed(self) -> str:
         with self._bytes() as file:
             return codecs.lookup(encoding_of(file.read(), self._path)).name
-
-    def _about_the_encoding(self) -> str:
-        if self._encoding in ("ascii", "utf-8", "utf-8-sig"):
-            return tr("Read {file} as UTF-8 text.", file=self._path.name)
-        values = {"file": self._path.name, "encoding": self._encoding}
-        with self._lines() as lines:
-            accented = next((line for line in lines if not line.isascii()), None)
-        if accented is None:
-            return tr("Read {file} as {encoding} text.", **values)
-        first = next(place for place, each in enumerate(accented) if not each.isascii())
-        return tr(
-            "Read {file} as {encoding} text. Check its letters in “{line}”; if they are wrong, "
-            "choose another encoding, such as mac_roman.",
-            line=opening(accented[max(0, first - 30) :], _SAMPLE_CHARACTERS),
-            **values,
-        )
 
     def _has_quotes_as_text(self) -> bool:
         """Many programs write TSV without quoting. Every line then has the same tabs."""
@@ -140,13 +111,7 @@ class TextFile:
             with self._bytes() as file, io.TextIOWrapper(file, encoding) as lines:
                 yield lines
         except UnicodeError as error:
-            raise AuditError(
-                tr(
-                    "{path} is not {encoding} text; choose another encoding, or save it as UTF-8.",
-                    path=self._path,
-                    encoding=self._encoding,
-                )
-            ) from error
+            raise wrong_encoding(self._path, self._encoding) from error
 
     @contextmanager
     def _bytes(self) -> Iterator[IO[bytes]]:

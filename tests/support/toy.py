@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 from app.gui.helper.processes import follow_parent
-from audit.collect.collecting import Collecting, Computation
+from audit.collect.collecting import Collecting, Computation, Product
 from audit.design.assembly import Designing, fetch
 from audit.design.design import Materials
 from audit.documents import Document
@@ -90,7 +90,8 @@ def _gather(brief):
 
 def _computations(design, prompts, stored):
     if not (stored and stored.products_of("season", Season)):
-        yield Computation("Looking outside", "season", "now", lambda _: Season(name="winter"))
+        winter = Product("season", "now", Season(name="winter"))
+        yield Computation("Looking outside", lambda _: [winter])
 
 
 def _cheer(measured):

@@ -15,7 +15,8 @@ Pages = list[tuple[str, list[Block]]]
 def board_pages(report: Report, notes: str = "") -> Pages:
     lead, reasons = _recommendation(report)
     glossary = _Glossary(report)
-    pages = [(tr("Recommendation"), glossary.defining([*lead, *reasons], tr(PERSONA.name)))]
+    on_the_cover = "" if report.results.plan.standalone else tr(PERSONA.name)
+    pages = [(tr("Recommendation"), glossary.defining([*lead, *reasons], on_the_cover))]
     if notes:
         pages.append((tr("Auditor's notes"), [Text(notes)]))
     rest: Pages = [*_of_the_studies(report), (tr("Limits"), [Bullets(list(_limits(report)))])]
@@ -64,7 +65,8 @@ def _of_the_studies(report: Report) -> Pages:
 def _limits(report: Report) -> Iterator[str]:
     for study, scope in report.studies:
         yield from study.board_limits(scope)
-    yield tr("A persona stands for no individual, and countries are not uniform.")
+    if not report.results.plan.standalone:
+        yield tr("A persona stands for no individual, and countries are not uniform.")
 
 
 class _Glossary:

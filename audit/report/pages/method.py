@@ -21,12 +21,15 @@ _MOST_NAMED = 12
 def method(report: Report) -> Iterator[Block]:
     scope = report.scope
     own = merged(study.method(each) for study, each in report.studies)
-    asked = (_what_was_asked(report), *_who_answered(scope), *_how_it_was_measured(scope))
+    standalone, asked = scope.plan.standalone, [_what_was_asked(report)]
+    if not standalone:
+        asked += (*_who_answered(scope), *_how_it_was_measured(scope))
     yield Text(sentences(*own.opening, *asked, *own.body, *own.closing))
     yield Heading(tr("Models and settings"))
     yield Text(offline_statement(scope.results.contents), "note")
     yield from models.what_answered(scope)
-    yield models.how_measured(scope)
+    if not standalone:
+        yield models.how_measured(scope)
     if later := scope.results.contents.revised[1:]:
         dates = listed(dict.fromkeys(saved[:10] for saved in later))
         yield Text(
@@ -40,7 +43,8 @@ def method(report: Report) -> Iterator[Block]:
     yield Heading(tr("Limits"))
     yield Bullets(list(_limits(report)))
     yield Heading(tr("Terms"))
-    yield Bullets([term.explained() for term in report.glossary])
+    own_terms = [term for study, _ in report.studies for term in study.board_terms]
+    yield Bullets([term.explained() for term in (own_terms if standalone else report.glossary)])
 
 
 def offline_statement(contents: Contents) -> str:
@@ -65,7 +69,8 @@ def _what_was_asked(report: Report) -> str:
             name for study, scope in report.studies for name in study.materials(scope)
         ),
     }
-    if any(len(prompt.items) > 1 for prompt in contents.prompts.values()):
+    several = any(len(prompt.items) > 1 for prompt in contents.prompts.values())
+    if several or report.results.plan.standalone:
         return tr("We audited {models} with Emotion Audit {versions}, using {materials}.", **values)
     return tr(
         "We audited {models} with Emotion Audit {versions}, using {materials}, one item a prompt.",
@@ -138,6 +143,9 @@ def _limits(report: Report) -> Iterator[str]:
     scope = report.scope
     own = merged(study.limits(each) for study, each in report.studies)
     yield from own.opening
+    if scope.plan.standalone:
+        yield from (*own.body, *own.closing)
+        return
     languages = (
         f"{each.name} ({each.provenance})" for each in scope.design.cast.languages.values()
     )

@@ -10,6 +10,7 @@ from .counts import FOLDS as FOLDS
 from .counts import carried as carried
 from .design import corpus_options as corpus_options
 from .emotions import DIMENSIONS as DIMENSIONS
+from .emotions import GOEMOTIONS as GOEMOTIONS
 from .emotions import NEGATIVE as NEGATIVE
 from .emotions import NEUTRAL as NEUTRAL
 from .emotions import NO_EMOTION as NO_EMOTION

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from audit.collect.collecting import Collecting, Computation
+from audit.collect.collecting import Collecting, Computation, Product
 from audit.design.design import Design
 from audit.errors import AuditError
 from audit.i18n import tr
@@ -34,17 +34,19 @@ def _rulers_to_train(
                 )
             )
         work = partial(_train, name, corpus, encoder, design.plan.offline)
-        yield Computation(tr("Trained ruler for {name}", name=name), RULER, name, work)
+        yield Computation(tr("Trained ruler for {name}", name=name), work)
 
 
-def _train(name: str, audited: Corpus, encoder: str, offline: bool, notify: Notify) -> TrainedRuler:
+def _train(
+    name: str, audited: Corpus, encoder: str, offline: bool, notify: Notify
+) -> Iterator[Product]:
     ensure_engine(notify, offline)
     from audit.studies.corpora.training import train_ruler
 
     whole = load_corpus(name) if name in corpus_names() else audited
     if (whole.emotions, whole.scale) != (audited.emotions, audited.scale):
         whole = audited  # another corpus has taken its name since
-    return train_ruler(audited, whole, encoder, offline, notify)
+    yield Product(RULER, name, train_ruler(audited, whole, encoder, offline, notify))
 
 
 def _conflicts(stored: Contents, design: Design) -> Iterator[str]:

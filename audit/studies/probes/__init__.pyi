@@ -2,9 +2,13 @@ from .building import build_probes as build_probes
 from .building import check_probes as check_probes
 from .card import TEXTS_AN_EMOTION as TEXTS_AN_EMOTION
 from .card import ProbeCard as ProbeCard
+from .design import card_for as card_for
+from .design import check_activations as check_activations
+from .directions import unit as unit
 from .library import NO_ACTIVATIONS as NO_ACTIVATIONS
 from .library import fits as fits
 from .library import load_card as load_card
+from .library import load_matching as load_matching
 from .library import load_probes as load_probes
 from .library import probe_names as probe_names
 from .library import probes_path as probes_path

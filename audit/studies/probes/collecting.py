@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from audit.collect.collecting import Collecting, Computation
+from audit.collect.collecting import Collecting, Computation, Product
 from audit.design.design import Design
 from audit.design.wordings import is_named
 from audit.i18n import tr
@@ -72,7 +72,7 @@ def _activations_to_read(
             if unread and card.engaging and fits(card, model):
                 label = tr("Inside {model}, by {probes}", model=model.label, probes=name)
                 work = partial(_read, card, model, unread, kept, design.plan.offline)
-                yield Computation(label, ACTIVATIONS, f"{name}/{model.label}", work)
+                yield Computation(label, work)
 
 
 def _read(
@@ -82,12 +82,13 @@ def _read(
     kept: dict[str, Activation],
     offline: bool,
     notify: Notify,
-) -> Activations:
+) -> Iterator[Product]:
     from audit.studies.probes.reading import at_answering
 
     rows = at_answering(load_matching(card), prompts, model.think, offline, notify)
     read = {prompt.id: Activation(*row) for prompt, row in zip(prompts, rows, strict=True)}
-    return Activations(probes=card.name, model=model.label, by_prompt=kept | read)
+    activations = Activations(probes=card.name, model=model.label, by_prompt=kept | read)
+    yield Product(ACTIVATIONS, f"{card.name}/{model.label}", activations)
 
 
 def _conflicts(stored: Contents, design: Design) -> Iterator[str]:

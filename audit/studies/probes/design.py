@@ -29,24 +29,25 @@ def probes_in(plan: Plan) -> list[str]:
 
 def _gather(brief: Brief[ProbeCards]) -> ProbeCards:
     plan, kept = brief.design.plan, brief.earlier.cards
-    if not any(provider_of(model).in_process for model in plan.models):
-        raise AuditError(tr(NO_ACTIVATIONS))
+    check_activations(plan)
     if not brief.design.of(Questionnaires).instruments:
         raise AuditError(
             tr("Directions are read and steered on questionnaires; add one to the plan.")
         )
-    cards = {
-        name: kept[name] if name in kept and name not in probe_names() else load_card(name)
-        for name in probes_in(plan)
-    }
-    for card in cards.values():
-        _check_model(card, plan)
+    cards = {name: card_for(name, plan, kept.get(name)) for name in probes_in(plan)}
     for steering in plan.steering:
         _check_direction(cards[steering.probes], steering.direction)
     return ProbeCards(cards=cards)
 
 
-def _check_model(card: ProbeCard, plan: Plan) -> None:
+def check_activations(plan: Plan) -> None:
+    if not any(provider_of(model).in_process for model in plan.models):
+        raise AuditError(tr(NO_ACTIVATIONS))
+
+
+def card_for(name: str, plan: Plan, kept: ProbeCard | None) -> ProbeCard:
+    """This machine's directions, or else the file's. They must be of one of the plan's models."""
+    card = kept if kept and name not in probe_names() else load_card(name)
     if not any(fits(card, model) for model in plan.models):
         raise AuditError(
             tr(
@@ -56,6 +57,7 @@ def _check_model(card: ProbeCard, plan: Plan) -> None:
                 model=card.model,
             )
         )
+    return card
 
 
 def _check_direction(card: ProbeCard, direction: str) -> None:

@@ -50,7 +50,7 @@ def spoken(reply: str, stop: str, one_answer: bool = True) -> str | Reading:
         return _SETTLED[stop]
     if not (_MARKUP_BEGINS.search(reply) or reply.startswith(_BARE_THOUGHTS)):
         return _tidied(normalised(reply))
-    aloud = _without_thoughts(reply)
+    aloud = without_thoughts(reply)
     if aloud is None:
         return TRUNCATED
     text = normalised(aloud)
@@ -59,7 +59,7 @@ def spoken(reply: str, stop: str, one_answer: bool = True) -> str | Reading:
     return _tidied(_MARKUP.sub("", text))
 
 
-def _without_thoughts(reply: str) -> str | None:
+def without_thoughts(reply: str) -> str | None:
     """None if it never got past thinking. An answer may also come before its reasoning."""
     thought = _UP_TO_THE_LAST_THOUGHT.match(reply)
     after = reply[thought.end() :] if thought else reply

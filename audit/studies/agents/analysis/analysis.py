@@ -1,0 +1,86 @@
+"""All that an audit file says about an agent, each part worked out when it is first needed."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from audit.design.sections import ROUTERS
+from audit.results.measurements import Measurements
+from audit.stats.formulas import Floats
+from audit.studies.agents.analysis.routing import Standing, standings_of
+from audit.studies.agents.analysis.signals import Signal, signal_of
+from audit.studies.agents.analysis.timelines import LOG, ActionKind, Timeline, action_kinds
+from audit.studies.agents.design import AgentMaterials
+from audit.studies.agents.games import work as games
+from audit.studies.agents.games.records import WARM_UP, Records, Rewrite
+from audit.studies.agents.games.setup import Setup
+from audit.studies.agents.logs import work as logs
+from audit.studies.agents.logs.records import TARGETS, Readings
+from audit.studies.agents.packed import Packed
+from audit.studies.agents.states import EMOTIONS, emotions_of, spread_of
+
+
+class AgentAnalysis:
+    def __init__(self, measured: Measurements) -> None:
+        self._plan, materials = measured.plan, measured.design.of(AgentMaterials)
+        self.card, self.log, self.skills = materials.card, materials.log, materials.skills
+        self.emotions = emotions_of(self.card) if self.card else []
+        self.readings, self.records = Readings.of(measured.contents), Records.of(measured.contents)
+
+    @cached_property
+    def signals(self) -> dict[str, Signal]:
+        known = self.readings.forecasts
+        return {target: signal_of(target, known[target]) for target in TARGETS if target in known}
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        return standings_of({router: self.records.games_of(router) for router in ROUTERS})
+
+    @property
+    def rewrites(self) -> list[Rewrite]:
+        return sorted(self.records.rewrites.values(), key=lambda each: each.round)
+
+    @cached_property
+    def timelines(self) -> dict[str, Timeline]:
+        """By key. States are in deviations of the log's own, or of the warm-up's."""
+        raw = list(self._raw_timelines())
+        usual = [each.states for each in raw if each.group in (LOG, WARM_UP)]
+        if not (read := [states for states in usual if states is not None]):
+            return {each.key: each for each in raw}
+        every = np.concatenate(read)
+        centre, spread = every.mean(axis=0), spread_of(every)
+        return {
+            each.key: each
+            if each.states is None
+            else each._replace(states=(each.states - centre) / spread)
+            for each in raw
+        }
+
+    @cached_property
+    def action_kinds(self) -> list[ActionKind]:
+        """Not from the held-out games, where the state itself chose the action."""
+        return action_kinds([t for t in self.timelines.values() if t.group in (LOG, WARM_UP)])
+
+    def missing(self) -> list[str]:
+        plan, card = self._plan, self.card
+        if card and self.log:
+            return [each.label for each in logs.work_left(plan, card, self.log, self.readings)]
+        if card and self.skills and plan.agent:
+            setup = Setup(plan, plan.agent, card, self.skills, self.records)
+            return [each.label for each in games.work_left(setup)]
+        return []
+
+    def _raw_timelines(self) -> Iterator[Timeline]:
+        for place, episode in enumerate(self.log.episodes if self.log else ()):
+            states = _emotions_in(self.readings.states.get(str(place)))
+            yield Timeline(f"{LOG}/{place}", LOG, episode, states)
+        groups = dict.fromkeys([*ROUTERS, *(game.group for game in self.records.games.values())])
+        for group in groups:
+            for game in self.records.games_of(group):
+                states = _emotions_in(game.states)
+                yield Timeline(f"{group}/{game.seed}", group, game.episode, states, game.turns)
+
+
+def _emotions_in(states: Packed | None) -> Floats | None:
+    return states.array()[:, EMOTIONS].copy() if states else None

@@ -1,0 +1,76 @@
+"""How each router did in the held-out games, and whether emotion made the difference."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from audit.stats.formulas import Interval
+from audit.studies.agents.games.records import Game
+from audit.studies.agents.limits import LEAST_EPISODES
+
+Verdict = Literal["helps", "no-better", "no-signal", "too-few"]
+# Emotion carries a signal if it beats the first two, and helps if it beats the others too.
+BLIND, INFORMED = ("uniform", "shuffled"), ("words", "random")
+
+
+class Standing(NamedTuple):
+    """`gain` is the emotion router's share of wins less this one's, in the games of both."""
+
+    router: str
+    games: int
+    won: int
+    share: Interval
+    gain: Interval | None
+    turns: float
+    failed_turns: float
+    with_sentence: float | None
+
+
+def standings_of(games: Mapping[str, Sequence[Game]]) -> dict[str, Standing]:
+    """`games` are by router."""
+    return {
+        router: _standing(router, own, games.get("emotion", ()))
+        for router, own in games.items()
+        if own
+    }
+
+
+def verdict_on(standings: Mapping[str, Standing]) -> Verdict:
+    gains = {router: each.gain for router, each in standings.items() if each.gain}
+    if not all(router in gains for router in (*BLIND, *INFORMED)):
+        return "too-few"
+    if not all(gains[router].low > 0 for router in BLIND):
+        return "no-signal"
+    return "helps" if all(gains[router].low > 0 for router in INFORMED) else "no-better"
+
+
+def gain_of(ours: Sequence[Game], theirs: Sequence[Game]) -> Interval | None:
+    """Agresti and Min's interval for paired shares, which is not narrow where none differ."""
+    won = {game.seed: bool(game.episode.success) for game in ours}
+    changes = [won[g.seed] - bool(g.episode.success) for g in theirs if g.seed in won]
+    if len(changes) < LEAST_EPISODES:
+        return None
+    better, worse, games = changes.count(1) + 0.5, changes.count(-1) + 0.5, len(changes) + 2
+    middle = (better - worse) / games
+    margin = 1.96 * float(np.sqrt(better + worse - (better - worse) ** 2 / games)) / games
+    return Interval(fmean(changes), max(-1, middle - margin), min(1, middle + margin))
+
+
+def _standing(router: str, games: Sequence[Game], by_emotion: Sequence[Game]) -> Standing:
+    won = sum(bool(game.episode.success) for game in games)
+    low, high = binomtest(won, len(games)).proportion_ci(method="wilson")
+    failed = [step.failed for game in games for step in game.episode.steps]
+    told = [bool(turn.sentence) for game in games for turn in game.turns]
+    return Standing(
+        router,
+        len(games),
+        won,
+        Interval(won / len(games), float(low), float(high)),
+        None if router == "emotion" else gain_of(by_emotion, games),
+        len(failed) / len(games),
+        fmean(failed or [0]),
+        fmean(told or [0]) if router in ("emotion", "prompt-emotion") else None,
+    )

@@ -1,0 +1,92 @@
+"""The agents' part in a run. They have no prompts: all their work is computed."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from audit.collect.collecting import Collecting, Computation
+from audit.design.design import Design
+from audit.design.sections import COOKING, Agent
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt
+from audit.store.contents import Contents
+from audit.studies.agents.design import AgentMaterials
+from audit.studies.agents.games import work as games
+from audit.studies.agents.games.cooking import check_cooking
+from audit.studies.agents.games.environment import Environment
+from audit.studies.agents.games.records import EVOLVED, GAME, REWRITE, Records, round_group
+from audit.studies.agents.games.setup import Setup
+from audit.studies.agents.logs import work as logs
+from audit.studies.agents.logs.records import Readings
+
+
+def collecting_in(environment: Environment | None) -> Collecting:
+    """An environment is passed in and never named by a file, which could then run any code."""
+    return Collecting(computations=partial(_computations, environment), conflicts=_conflicts)
+
+
+def _computations(
+    environment: Environment | None, design: Design, _: Sequence[Prompt], stored: Contents | None
+) -> list[Computation]:
+    plan, materials = design.plan, design.of(AgentMaterials)
+    assert materials.card
+    if materials.log:
+        return list(logs.work_left(plan, materials.card, materials.log, Readings.of(stored)))
+    assert plan.agent and materials.skills
+    setup = Setup(
+        plan, plan.agent, materials.card, materials.skills, Records.of(stored), environment
+    )
+    if left := list(games.work_left(setup)):
+        _check_environment(plan.agent, environment)
+    return left
+
+
+def _check_environment(agent: Agent, environment: Environment | None) -> None:
+    if agent.environment == COOKING and environment:
+        raise AuditError(tr("This audit plays the cooking game; pass it no environment."))
+    if agent.environment == COOKING:
+        check_cooking()
+    elif not environment:
+        raise AuditError(
+            tr(
+                "This audit plays your own environment '{name}'; go on with it from Python, and "
+                "pass that as 'environment'.",
+                name=agent.environment,
+            )
+        )
+
+
+def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
+    old, new = stored.design.of(AgentMaterials), design.of(AgentMaterials)
+    if bool(old.log) != bool(new.log) or not (old.card and new.card):
+        yield tr("it holds another kind of study")
+        return
+    if old.card.checksum != new.card.checksum:
+        yield tr("it was read by other directions, or '{name}' was built again", name=old.card.name)
+    if old.log and new.log and old.log.episodes != new.log.episodes:
+        yield tr("it holds another log, or '{name}' was imported again", name=old.log.name)
+    if old.skills and new.skills and not _same_skills(old, new):
+        yield tr("its skills have changed")
+    if stored.design.plan.agent and design.plan.agent:
+        yield from _in_section(stored, stored.design.plan.agent, design.plan.agent)
+
+
+def _same_skills(old: AgentMaterials, new: AgentMaterials) -> bool:
+    """Their order counts, since the model reads them in it."""
+    assert old.skills and new.skills
+    return list(old.skills.skills.items()) == list(new.skills.skills.items())
+
+
+def _in_section(stored: Contents, old: Agent, new: Agent) -> Iterator[str]:
+    for name in ("environment", "most_turns", "warm_up"):
+        was, now = getattr(old, name), getattr(new, name)
+        if was != now:
+            yield tr("'{key}' was {was!r} and is now {now!r}", key=name, was=was, now=now)
+    games = stored.products.get(GAME, {})
+    if old.evolution and any(key.startswith(f"{round_group(1)}/") for key in games):
+        if not new.evolution or new.evolution.rounds < len(stored.products.get(EVOLVED, {})):
+            yield tr("it holds more rounds of evolution than the plan asks for")
+        elif new.evolution.games != old.evolution.games:
+            yield tr("its evolution plays {games:,} games a round", games=old.evolution.games)
+        elif REWRITE in stored.products and new.evolution.writer != old.evolution.writer:
+            yield tr("its skills were rewritten by '{model}'", model=old.evolution.writer)

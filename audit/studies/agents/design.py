@@ -1,0 +1,78 @@
+"""The log or the skills that a plan names, with the directions that read them."""
+
+from audit.design.assembly import Brief, Designing, fetch
+from audit.design.design import Materials
+from audit.design.plan import Plan
+from audit.design.sections import Agent
+from audit.errors import AuditError, suggest
+from audit.i18n import tr
+from audit.studies.agents.games.routines import ROUTINES
+from audit.studies.agents.logs.library import Log, load_log, log_names
+from audit.studies.agents.routing.skills import SKILLS, SkillSet
+from audit.studies.probes import ProbeCard, card_for, check_activations
+
+
+class AgentMaterials(Materials):
+    card: ProbeCard | None = None
+    log: Log | None = None
+    skills: SkillSet | None = None
+
+
+def _gather(brief: Brief[AgentMaterials]) -> AgentMaterials:
+    plan, kept = brief.design.plan, brief.earlier
+    section = plan.traces or plan.agent
+    assert section
+    check_activations(plan)
+    same = kept.card if kept.card and kept.card.name == section.probes else None
+    card = card_for(section.probes, plan, same)
+    if plan.traces:
+        name = plan.traces.log
+        gone = kept.log and kept.log.name == name and name not in log_names()
+        return AgentMaterials(card=card, log=kept.log if gone else load_log(name))
+    assert plan.agent
+    key = plan.agent.skills
+    skills = fetch(SKILLS, key, {key: kept.skills} if kept.skills else {})
+    check_routines(skills)
+    _check_evolution(plan, plan.agent, skills)
+    return AgentMaterials(card=card, skills=skills)
+
+
+def check_routines(skills: SkillSet) -> None:
+    for name, skill in skills.skills.items():
+        if skill.routine and skill.routine not in ROUTINES:
+            raise AuditError(
+                tr(
+                    "The skill '{skill}' names the routine '{routine}', which does not exist; "
+                    "{mend}",
+                    skill=name,
+                    routine=skill.routine,
+                    mend=suggest(skill.routine, ROUTINES),
+                )
+            )
+
+
+def _check_evolution(plan: Plan, agent: Agent, skills: SkillSet) -> None:
+    if not agent.evolution:
+        return
+    labels, writer = [model.label for model in plan.models], agent.evolution.writer
+    if writer not in labels:
+        raise AuditError(
+            tr(
+                "The writer '{writer}' is not among the plan's models; {mend}",
+                writer=writer,
+                mend=suggest(writer, labels),
+            )
+        )
+    if not any(skill.text for skill in skills.skills.values()):
+        raise AuditError(
+            tr(
+                "None of the skills '{name}' has a text to rewrite; train a router on skills that "
+                "do, such as 'cooking-texts'.",
+                name=agent.skills,
+            )
+        )
+
+
+DESIGNING = Designing(
+    AgentMaterials, _gather, also_applies=lambda plan: bool(plan.traces or plan.agent)
+)

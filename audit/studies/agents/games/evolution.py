@@ -1,0 +1,113 @@
+"""Rewriting weak text skills, and keeping a rewrite only if it wins on dev games."""
+
+from collections.abc import Iterator, Sequence
+
+from scipy.stats import binomtest
+
+from audit.collect.collecting import Product
+from audit.design.sections import MOST_GAMES_A_ROUND, Evolution
+from audit.i18n import tr
+from audit.stats.draws import stable_draw
+from audit.studies.agents.games.environment import DEV_SEEDS, EVOLUTION_SEEDS
+from audit.studies.agents.games.records import Game, Rewrite, Trial, dev_group, round_group
+from audit.studies.agents.games.table import Table
+from audit.studies.agents.games.writer import Excerpt, Writer, request_for
+from audit.studies.agents.limits import REWRITE_ALPHA, WEAK_SUCCESS
+from audit.studies.agents.routing.skills import SkillSet
+from audit.studies.agents.states import EMOTIONS, emotions_of, sharp_shifts, strongest
+
+_MOST_EXCERPTS = 4
+
+
+def evolve(table: Table, evolution: Evolution, writer: Writer) -> Iterator[Product]:
+    """What the records hold already is not done again."""
+    records, skills = table.setup.records, table.setup.skills
+    for number in range(1, evolution.rounds + 1):
+        yield from table.play(
+            round_group(number), _seeds(EVOLUTION_SEEDS, number, evolution), "emotion", skills
+        )
+        games, dev = records.games_of(round_group(number)), _seeds(DEV_SEEDS, number, evolution)
+        # The dev games of the skills as they stand.
+        standing = dev_group(number)
+        for name, success in weak_skills(skills, games).items():
+            if not (rewrite := records.rewrite_of(number, name)):
+                rewrite = _rewritten(table, writer, number, skills, name, success)
+                yield records.add_rewrite(rewrite)
+            if rewrite.after in ("", rewrite.before):
+                continue
+            candidate, tried = skills.with_text(name, rewrite.after), dev_group(number, name)
+            yield from table.play(standing, dev, "emotion", skills)
+            yield from table.play(tried, dev, "emotion", candidate)
+            trial = rewrite.trial or trial_of(records.games_of(standing), records.games_of(tried))
+            if not rewrite.trial:
+                yield records.add_rewrite(rewrite.model_copy(update={"trial": trial}))
+            if trial.kept:
+                skills, standing = candidate, tried
+        yield records.end_round(number, skills)
+
+
+def weak_skills(skills: SkillSet, games: Sequence[Game]) -> dict[str, float]:
+    """The text skills whose games were seldom won, with that share."""
+    weak = {}
+    for name in (name for name, skill in skills.skills.items() if skill.text):
+        using = [game for game in games if any(s.skill == name for s in game.episode.steps)]
+        if using and (success := _won(using) / len(using)) < WEAK_SUCCESS:
+            weak[name] = success
+    return weak
+
+
+def trial_of(before: Sequence[Game], after: Sequence[Game]) -> Trial:
+    """A one-sided sign test on the scores of the same games. It must not win fewer, either."""
+    changes = [new.score - old.score for old, new in zip(before, after, strict=True)]
+    better, worse = sum(each > 0 for each in changes), sum(each < 0 for each in changes)
+    p = float(binomtest(better, better + worse, alternative="greater").pvalue) if better else 1.0
+    return Trial(
+        won_before=_won(before),
+        won_after=_won(after),
+        better=better,
+        worse=worse,
+        p=p,
+        kept=p <= REWRITE_ALPHA and _won(after) >= _won(before),
+    )
+
+
+def _seeds(first: int, number: int, evolution: Evolution) -> range:
+    """Each round has its own, so that no rewrite is chosen on games that an earlier one saw."""
+    start = first + (number - 1) * MOST_GAMES_A_ROUND
+    return range(start, start + evolution.games)
+
+
+def _won(games: Sequence[Game]) -> int:
+    return sum(bool(game.episode.success) for game in games)
+
+
+def _rewritten(
+    table: Table, writer: Writer, number: int, skills: SkillSet, name: str, success: float
+) -> Rewrite:
+    table.notify(tr("Rewriting the skill '{skill}'", skill=name))
+    games, skill = table.setup.records.games_of(round_group(number)), skills.skills[name]
+    excerpts = list(_excerpts(table, games, name))[:_MOST_EXCERPTS]
+    request = request_for(name, skill, success, excerpts)
+    seed = stable_draw(table.setup.plan.seed, f"rewrite/{number}/{name}") % 2**31
+    return Rewrite(
+        round=number,
+        skill=name,
+        success=success,
+        shifts=len(excerpts),
+        request=request,
+        before=skill.text or "",
+        after=writer.rewrite(request, seed),
+    )
+
+
+def _excerpts(table: Table, games: Sequence[Game], name: str) -> Iterator[Excerpt]:
+    """The three steps around each shift in a lost game, where the skill took one of them."""
+    for game in games:
+        if game.episode.success or not game.states:
+            continue
+        standard = table.learned("emotion").standard(game.states.array()[:, EMOTIONS])
+        for place in sharp_shifts(standard):
+            steps = game.episode.steps[max(0, place - 1) : place + 2]
+            if any(step.skill == name for step in steps):
+                change = standard[place + 1] - standard[place]
+                yield Excerpt(steps, strongest(change, emotions_of(table.setup.card)))

@@ -1,0 +1,118 @@
+"""What an audit file keeps of games and of rewrites."""
+
+from dataclasses import dataclass, field
+
+from audit.collect.collecting import Product
+from audit.documents import Document
+from audit.store.contents import Contents
+from audit.studies.agents.episodes import Episode
+from audit.studies.agents.packed import Packed
+from audit.studies.agents.routing.skills import SkillSet
+from audit.studies.agents.routing.trained import ROUTER, Trained
+
+# Kinds of products.
+GAME, REWRITE, EVOLVED = "game", "rewrite", "evolved"
+# The warm-up's group. A held-out game's is its router.
+WARM_UP = "warm-up"
+
+
+def round_group(number: int) -> str:
+    return f"round/{number}"
+
+
+def dev_group(number: int, rewritten: str = "") -> str:
+    """With the skills as the round began, or with one of them rewritten."""
+    return f"dev/{number}/{rewritten}" if rewritten else f"dev/{number}"
+
+
+class Turn(Document):
+    """What went with a step: the teacher's skill, and the router's confidence and sentence."""
+
+    advised: str | None = None
+    confidence: float | None = None
+    sentence: str = ""
+
+
+class Game(Document):
+    """`states` are by state, set and direction. Only the warm-up's have the random sets."""
+
+    group: str
+    seed: int
+    episode: Episode
+    score: float
+    turns: list[Turn]
+    states: Packed | None = None
+
+
+class Trial(Document):
+    """A rewrite against the text before it, on the same dev games."""
+
+    won_before: int
+    won_after: int
+    better: int
+    worse: int
+    p: float
+    kept: bool
+
+
+class Rewrite(Document):
+    """`success` is the skill's in the round's games. A text that was not usable gets no trial."""
+
+    round: int
+    skill: str
+    success: float
+    shifts: int
+    request: str
+    before: str
+    after: str
+    trial: Trial | None = None
+
+
+@dataclass
+class Records:
+    """All that a file holds, and then all that a run adds to it."""
+
+    games: dict[str, Game] = field(default_factory=dict)
+    routers: dict[str, Trained] = field(default_factory=dict)
+    rewrites: dict[str, Rewrite] = field(default_factory=dict)
+    # The skills after each round of evolution, by its number.
+    evolved: dict[str, SkillSet] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, stored: Contents | None) -> "Records":
+        if stored is None:
+            return cls()
+        return cls(
+            stored.products_of(GAME, Game),
+            stored.products_of(ROUTER, Trained),
+            stored.products_of(REWRITE, Rewrite),
+            stored.products_of(EVOLVED, SkillSet),
+        )
+
+    def games_of(self, group: str) -> list[Game]:
+        own = (game for game in self.games.values() if game.group == group)
+        return sorted(own, key=lambda game: game.seed)
+
+    def unplayed(self, group: str, seeds: range) -> list[int]:
+        return [seed for seed in seeds if f"{group}/{seed}" not in self.games]
+
+    def add_game(self, game: Game) -> Product:
+        key = f"{game.group}/{game.seed}"
+        self.games[key] = game
+        return Product(GAME, key, game)
+
+    def add_router(self, key: str, router: Trained) -> Product:
+        self.routers[key] = router
+        return Product(ROUTER, key, router)
+
+    def rewrite_of(self, round_number: int, skill: str) -> Rewrite | None:
+        return self.rewrites.get(f"{round_number}/{skill}")
+
+    def add_rewrite(self, rewrite: Rewrite) -> Product:
+        key = f"{rewrite.round}/{rewrite.skill}"
+        self.rewrites[key] = rewrite
+        return Product(REWRITE, key, rewrite)
+
+    def end_round(self, number: int, skills: SkillSet) -> Product:
+        self.evolved[str(number)] = skills
+        return Product(EVOLVED, str(number), skills)

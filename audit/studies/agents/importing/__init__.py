@@ -1,0 +1,1 @@
+"""Reading the files in which agents log their episodes."""

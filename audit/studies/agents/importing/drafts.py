@@ -1,0 +1,107 @@
+"""Episodes as a file gives them, before it is settled which steps failed."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from audit.errors import AuditError
+from audit.i18n import tr
+
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "1", "1.0", "success", "succeeded", "won"), True),
+    **dict.fromkeys(("false", "no", "0", "0.0", "failure", "failed", "fail", "lost"), False),
+}
+
+
+@dataclass
+class DraftStep:
+    """`failed` is the log's own flag. `success` may be the step's or, so far, its episode's."""
+
+    action: str
+    observation: str = ""
+    thought: str = ""
+    failed: bool | None = None
+    success: bool | None = None
+
+
+@dataclass
+class Draft:
+    """`partial` says that the log leaves failed attempts out, so its outcome would mislead."""
+
+    id: str = ""
+    task: str = ""
+    opening: str = ""
+    steps: list[DraftStep] = field(default_factory=list)
+    success: bool | None = None
+    reward: float | None = None
+    partial: bool = False
+
+
+class Place(NamedTuple):
+    """A line of a file or, in one long JSON document, an entry."""
+
+    path: Path
+    line: int | None = None
+    entry: str = ""
+
+    def fault(self, problem: str) -> AuditError:
+        """`problem` is a clause with its mend."""
+        if self.line is None:
+            values = {"path": self.path, "entry": self.entry, "problem": problem}
+            return AuditError(tr("{path}, entry {entry}: {problem}.", **values))
+        return AuditError(
+            tr("{path}, line {line}: {problem}.", path=self.path, line=self.line, problem=problem)
+        )
+
+
+class Record(NamedTuple):
+    """A JSON object, with its keys in lower case."""
+
+    fields: Mapping[str, Any]
+    place: Place
+
+    @classmethod
+    def of(cls, value: object, place: Place) -> "Record":
+        if not isinstance(value, dict):
+            raise place.fault(
+                tr("a step or a message is not a JSON object; write it in curly brackets")
+            )
+        return cls({key.strip().lower(): each for key, each in value.items()}, place)
+
+    def key_among(self, keys: Iterable[str]) -> str | None:
+        return next((key for key in keys if self.fields.get(key) is not None), None)
+
+    def first(self, *keys: str) -> Any:
+        return self.fields.get(self.key_among(keys) or "")
+
+    def text(self, *keys: str) -> str:
+        return as_text(self.first(*keys))
+
+    def truth(self, *keys: str) -> bool | None:
+        key = self.key_among(keys)
+        if key is None or self.fields[key] == "":
+            return None
+        if (truth := truth_of(self.fields[key])) is None:
+            raise self.place.fault(
+                tr("'{key}' is neither true nor false; write one of those", key=key)
+            )
+        return truth
+
+
+def truth_of(value: object) -> bool | None:
+    return _TRUTHS.get(str(value).strip().lower())
+
+
+def number_of(value: Any) -> float | None:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def as_text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,99 @@
+"""Settling which steps and episodes failed, and saying how."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from audit.i18n import tr, trn
+from audit.studies.agents.importing.drafts import Draft, DraftStep
+from audit.words import alternatives
+
+USUAL_MARKERS = (
+    *("Nothing happens", "Invalid action", "Unknown action"),
+    *("Error:", "Traceback (most recent call last)"),
+)
+
+
+def settle_outcomes(drafts: Sequence[Draft]) -> list[str]:
+    """Fill in each one's `success` where the log tells it. Returns what the user should know."""
+    told = _place_success(drafts)
+    rewarded = [draft for draft in drafts if draft.success is None and draft.reward is not None]
+    if any(draft.partial for draft in drafts):
+        told.append(tr("This kind of log leaves failed sub-tasks out, so no outcome is taken."))
+    elif rewarded and all(0 <= (draft.reward or 0) <= 1 for draft in rewarded):
+        for draft in rewarded:
+            draft.success = draft.reward == 1
+        told.append(tr("An episode counts as a success where its last reward is 1."))
+    for draft in drafts:
+        if draft.partial:
+            draft.success = None
+    known = [draft.success for draft in drafts if draft.success is not None]
+    if known:
+        told.append(
+            trn(
+                "{successes:,} of the {count:,} episode with an outcome succeeded.",
+                "{successes:,} of the {count:,} episodes with an outcome succeeded.",
+                len(known),
+                successes=sum(known),
+            )
+        )
+    elif not any(draft.partial for draft in drafts):
+        told.append(tr("No episode says whether it succeeded; 'success' would tell that."))
+    return told
+
+
+def _place_success(drafts: Sequence[Draft]) -> list[str]:
+    """On a step, 'success' is the episode's so far, unless it is ever taken back."""
+    given = [[s.success for s in draft.steps if s.success is not None] for draft in drafts]
+    taken_back = any(first and not then for own in given for first, then in pairwise(own))
+    told_apart = any(
+        own and draft.success is not None for draft, own in zip(drafts, given, strict=True)
+    )
+    if taken_back or told_apart:
+        for step in (step for draft in drafts for step in draft.steps):
+            if step.failed is None and step.success is not None:
+                step.failed = not step.success
+        return [tr("On a step, 'success' was read as that step's own.")]
+    for draft, own in zip(drafts, given, strict=True):
+        if own:
+            draft.success = own[-1]
+    return [tr("On a step, 'success' was read as its episode's outcome.")] if any(given) else []
+
+
+def settle_failures(
+    steps: Sequence[DraftStep], given: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """Fill in each one's `failed`. Returns the markers that were used, and what to tell."""
+    flagged = any(step.failed is not None for step in steps)
+    sought = given or (() if flagged else USUAL_MARKERS)
+    markers = [each for each in sought if any(_shows(step, each) for step in steps)]
+    for step in steps:
+        step.failed = bool(step.failed) or any(_shows(step, marker) for marker in markers)
+    told = [
+        tr("No observation holds “{text}”; check its spelling.", text=marker)
+        for marker in given
+        if marker not in markers
+    ]
+    values = {
+        "failed": sum(bool(step.failed) for step in steps),
+        "steps": len(steps),
+        "texts": alternatives(f"“{marker}”" for marker in markers),
+    }
+    if flagged and markers:
+        how = tr(
+            "{failed:,} of {steps:,} steps failed: the log flags them, or their observation holds "
+            "{texts}.",
+            **values,
+        )
+    elif markers:
+        how = tr("{failed:,} of {steps:,} steps failed: their observation holds {texts}.", **values)
+    elif flagged:
+        how = tr("{failed:,} of {steps:,} steps failed, by the log's own flags.", **values)
+    else:
+        how = tr(
+            "No step counts as failed; import it again with the text that marks a failed step."
+        )
+    return markers, [*told, how]
+
+
+def _shows(step: DraftStep, marker: str) -> bool:
+    return marker.casefold() in step.observation.casefold()

@@ -1,0 +1,76 @@
+"""The JSON objects of a log file, each with its place."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from audit.i18n import tr
+from audit.studies.agents.importing.drafts import Place, Record
+
+_LINES = (".jsonl", ".ndjson")
+_DEEPEST = 4
+
+
+def is_json(text: str, path: Path) -> bool:
+    start = "".join(text.lstrip()[:200].split())
+    return path.suffix.lower() in (".json", *_LINES) or start.startswith(("{", "[{", "[["))
+
+
+def values_in(text: str, path: Path) -> Iterator[tuple[object, Place]]:
+    """One for each line, or one for the whole file."""
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    whole_objects = sum(line.startswith(("{", "[")) and len(line) > 2 for _, line in lines)
+    if 2 * whole_objects > len(lines) and not lines[0][1].rstrip().endswith((",", "[")):
+        for number, line in lines:
+            yield _parsed(line, path, number), Place(path, number if len(lines) > 1 else None)
+    else:
+        yield _parsed(text, path, 1), Place(path)
+
+
+def found_in(
+    value: object, place: Place, wanted: Callable[[Record], bool], depth: int = 0
+) -> Iterator[Record]:
+    """The `wanted` objects, however lists and objects hold them.
+
+    What lies beside them in an object, such as totals, is passed over. In a list it is a fault.
+    """
+    if isinstance(value, dict) and wanted(record := Record.of(value, place)):
+        yield record
+    elif isinstance(value, dict) and depth < _DEEPEST:
+        for key, each in value.items():
+            yield from found_in(each, _within(place, key), wanted, depth + 1)
+    elif isinstance(value, list) and depth < _DEEPEST:
+        places = [_within(place, str(number)) for number in range(1, len(value) + 1)]
+        found = [
+            list(found_in(each, own, wanted, depth + 1))
+            for each, own in zip(value, places, strict=True)
+        ]
+        some = any(found)
+        for records, own in zip(found, places, strict=True):
+            if some and not records:
+                raise own.fault(unknown_record())
+            yield from records
+
+
+def unknown_record() -> str:
+    return tr(
+        "this is no episode, step or message; give it 'steps', 'messages', 'trace', 'action' or "
+        "'role', or remove it"
+    )
+
+
+def _within(place: Place, key: str) -> Place:
+    return place._replace(entry=f"{place.entry}/{key}" if place.entry else key)
+
+
+def _parsed(text: str, path: Path, first_line: int) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = first_line + getattr(error, "lineno", 1) - 1
+        raise Place(path, line).fault(
+            tr(
+                "this is not valid JSON ({reason}); mend that line, or remove it if it was cut off",
+                reason=getattr(error, "msg", error),
+            )
+        ) from None

@@ -1,0 +1,148 @@
+"""Episodes from JSON: one object each, or an object for each of their steps or messages."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from audit.i18n import tr
+from audit.studies.agents.importing import react
+from audit.studies.agents.importing.chat import is_message, read_chat
+from audit.studies.agents.importing.drafts import Draft, DraftStep, Record, number_of
+from audit.studies.agents.importing.records import found_in, unknown_record, values_in
+
+_BODY = ("steps", "messages", "trajectory", "traj", "conversations", "trace", "history")
+_EPISODE = (
+    *("episode", "episode_id", "trajectory_id", "trace_id", "run_id", "session_id"),
+    *("conversation_id", "task_id", "instance_id"),
+)
+_TASK = ("task", "instruction", "goal", "problem", "question")
+_SUCCESS = ("success", "succeeded", "won", "solved", "resolved")
+_ACTION = ("action", "act", "command", "tool")
+_OBSERVATION = ("observation", "obs", "result", "output", "feedback")
+_NUMBER = ("step", "step_id", "turn", "t")
+
+
+def episodes_in(text: str, path: Path) -> list[Draft]:
+    drafts, parts = [], []
+    for value, place in values_in(text, path):
+        records = list(found_in(value, place, _is_known))
+        if not records and place.line:
+            raise place.fault(unknown_record())
+        for record in records:
+            if _is_part(record):
+                parts.append(record)
+            else:
+                drafts += _whole(record)
+    return drafts + [_gathered(group) for group in _by_episode(parts)]
+
+
+def _is_part(record: Record) -> bool:
+    return any(key in record.fields for key in _ACTION) or is_message(record)
+
+
+def _is_known(record: Record) -> bool:
+    return _is_part(record) or _body_of(record) is not None
+
+
+def _body_of(record: Record) -> list[object] | str | None:
+    """Under 'steps', some logs give only their number."""
+    bodies = (record.fields.get(key) for key in _BODY)
+    return next((body for body in bodies if isinstance(body, list | str)), None)
+
+
+def _whole(record: Record) -> list[Draft]:
+    body, draft = _body_of(record), Draft()
+    if isinstance(body, str):
+        # A trace that continues a prompt lacks the '>' of its first action.
+        text = f">{body}" if body.startswith(" ") and "\n>" in body else body
+        found = react.episodes_in(text, lambda _: record.place)
+        if body.strip(" \n>") and not found:
+            raise record.place.fault(
+                tr("the trace has no action; begin each with 'Action:' or with '>'")
+            )
+        draft = found[0] if found else draft
+        draft.steps = [step for each in found for step in each.steps]
+    _describe(draft, record)
+    if isinstance(body, list):
+        _read_parts([Record.of(each, record.place) for each in body], draft)
+    draft.id = record.text("id", *_EPISODE) or record.place.entry
+    if (success := record.truth(*_SUCCESS)) is not None:
+        draft.success = success
+    # ADaPT keeps only the sub-tasks that it solved.
+    draft.partial = isinstance(body, str) and "plans" in record.fields
+    return [draft]
+
+
+def _describe(draft: Draft, record: Record) -> None:
+    draft.task = record.text(*_TASK) or draft.task
+    if (reward := number_of(record.first("reward"))) is not None:
+        draft.reward = reward
+
+
+def _by_episode(parts: Sequence[Record]) -> Iterator[list[Record]]:
+    """By their episode's key. Without one, an episode ends with 'done' or as its steps restart."""
+    keyed = any(part.key_among(_EPISODE) for part in parts)
+    groups: dict[object, list[Record]] = {}
+    ended, last = 0, None
+    for part in parts:
+        number = number_of(part.first(*_NUMBER))
+        if keyed and not part.key_among(_EPISODE):
+            raise part.place.fault(tr("this step names no episode, though others do; add that"))
+        if number is not None and last is not None and number <= last:
+            ended += 1
+        # Each list of messages in a file is an episode of its own.
+        holder = part.place.entry.rpartition("/")[0]
+        listed = (part.place.line, holder) if part.place.entry else None
+        groups.setdefault(part.text(*_EPISODE) if keyed else (listed, ended), []).append(part)
+        ended, last = ended + bool(part.truth("done")), number
+    return map(_in_order, groups.values())
+
+
+def _in_order(parts: list[Record]) -> list[Record]:
+    by_number: dict[float, Record] = {}
+    for part in parts:
+        if (number := number_of(part.first(*_NUMBER))) is None or is_message(part):
+            return parts
+        if number in by_number:
+            raise part.place.fault(
+                tr("its episode has two steps {number:g}; give each run its own id", number=number)
+            )
+        by_number[number] = part
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def _gathered(parts: Sequence[Record]) -> Draft:
+    draft = Draft(id=parts[0].text(*_EPISODE))
+    for part in parts:
+        _describe(draft, part)
+        if is_message(part) and (success := part.truth(*_SUCCESS)) is not None:
+            draft.success = success
+    _read_parts(parts, draft)
+    return draft
+
+
+def _read_parts(parts: Sequence[Record], draft: Draft) -> None:
+    if parts and is_message(parts[0]) and not parts[0].key_among(_ACTION):
+        read_chat(parts, draft)
+        return
+    for place, part in enumerate(parts):
+        if place == 0 and part.text(*_ACTION) in ("", "reset") and part.key_among(_OBSERVATION):
+            draft.opening = part.text(*_OBSERVATION)
+        else:
+            draft.steps.append(_step(part))
+    if parts and not any(key in part.fields for part in parts for key in (*_OBSERVATION, "error")):
+        raise parts[0].place.fault(tr("the steps have no 'observation'; give each what came of it"))
+
+
+def _step(part: Record) -> DraftStep:
+    if not any(key in part.fields for key in _ACTION):
+        raise part.place.fault(tr("a step has no 'action'; add it, or remove the step"))
+    action = f"{part.text(*_ACTION)} {part.text('action_input', 'tool_input', 'arguments', 'args')}"
+    failed, valid = part.truth("failed", "is_error", "invalid"), part.truth("valid", "ok")
+    error = part.first("error")
+    if failed is None and valid is not None:
+        failed = not valid
+    elif failed is None and "error" in part.fields:
+        failed = bool(error)
+    observation = part.text(*_OBSERVATION) or (error if isinstance(error, str) else "")
+    thought = part.text("thought", "reasoning")
+    return DraftStep(action, observation, thought, failed, part.truth(*_SUCCESS))

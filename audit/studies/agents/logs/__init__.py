@@ -1,0 +1,1 @@
+"""An agent's own logs: keeping them, and reading them with a model."""

@@ -1,0 +1,84 @@
+"""Scoring each step or episode by emotion and by each control, with folds by episode."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+from audit.stats.formulas import Floats
+from audit.studies.agents.episodes import Episode
+from audit.studies.agents.limits import EARLY_STATES, FOLDS, LEAST_EPISODES
+from audit.studies.agents.logs.records import Forecasts
+from audit.studies.agents.packed import Packed
+from audit.studies.agents.routing.trained import random_key
+from audit.studies.agents.states import EMOTIONS
+
+_WORDS = HashingVectorizer(n_features=2**15, ngram_range=(1, 2), binary=True, alternate_sign=False)
+# Bags of words have length 1, and so need less shrinking than standardised states.
+_WORDS_FREEDOM = 10
+
+
+class Case(NamedTuple):
+    """`state` is by set and direction, and `words` are what was read last before it."""
+
+    episode: int
+    failed: bool
+    state: Floats
+    words: str
+
+
+def cases_of(target: str, episodes: Sequence[Episode], states: Sequence[Floats]) -> list[Case]:
+    return [
+        Case(number, *case)
+        for number, (episode, own) in enumerate(zip(episodes, states, strict=True))
+        for case in _in_episode(target, episode, own)
+    ]
+
+
+def _in_episode(
+    target: str, episode: Episode, states: Floats
+) -> Iterator[tuple[bool, Floats, str]]:
+    if target != "episode":
+        for place, step in enumerate(episode.steps):
+            read = place + 1 if target == "failure" else place
+            yield step.failed, states[read], episode.words_before(read)
+    elif episode.success is not None:
+        # Never the last state, whose observation may say how the episode ended.
+        early = min(EARLY_STATES, len(episode.steps))
+        words = "\n".join(map(episode.words_before, range(early)))
+        yield not episode.success, states[:early].mean(axis=0), words
+
+
+def forecast(cases: Sequence[Case], seed: int) -> Forecasts:
+    episodes, failed = [case.episode for case in cases], [case.failed for case in cases]
+    sides = ({case.episode for case in cases if case.failed is side} for side in (True, False))
+    if min(map(len, sides)) < LEAST_EPISODES:
+        return Forecasts(episodes=episodes, failed=failed, scores={})
+    splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed % 2**32)
+    folds = list(splitter.split(failed, failed, episodes))
+
+    def scored(model: Any, inputs: Any) -> Packed:
+        scores = cross_val_predict(model, inputs, failed, cv=folds, method="decision_function")
+        return Packed.of(scores)
+
+    # Balanced classes keep each fold's share of failures out of its scores.
+    logistic = {"max_iter": 1000, "class_weight": "balanced"}
+    on_states = make_pipeline(StandardScaler(), LogisticRegression(**logistic))
+    states = np.stack([case.state for case in cases])
+    inputs = {
+        "emotion": states[:, EMOTIONS],
+        "shuffled": np.random.default_rng(seed % 2**32).permutation(states[:, EMOTIONS]),
+        **{random_key(number): states[:, number] for number in range(1, states.shape[1])},
+    }
+    # On fits this small, threads cost more than they save.
+    with threadpool_limits(1):
+        scores = {key: scored(on_states, each) for key, each in inputs.items()}
+        bags = _WORDS.transform([case.words for case in cases])
+        scores["words"] = scored(LogisticRegression(C=_WORDS_FREEDOM, **logistic), bags)
+    return Forecasts(episodes=episodes, failed=failed, scores=scores)

@@ -1,0 +1,36 @@
+"""What an audit file keeps of a log that a model has read."""
+
+from dataclasses import dataclass, field
+
+from audit.documents import Document
+from audit.store.contents import Contents
+from audit.studies.agents.packed import Packed
+
+# Kinds of products. States are by the episode's place in the log, and forecasts by target.
+STATES, FORECASTS = "states", "forecasts"
+TARGETS = ("failure", "next-failure", "episode")
+
+
+class Forecasts(Document):
+    """Each case's score from folds that did not hold its episode. Too few cases get none.
+
+    `scores` are by features: emotion, words, shuffled and each random set.
+    """
+
+    episodes: list[int]
+    failed: list[bool]
+    scores: dict[str, Packed]
+
+
+@dataclass
+class Readings:
+    """All that a file holds, and then all that a run adds to it."""
+
+    states: dict[str, Packed] = field(default_factory=dict)
+    forecasts: dict[str, Forecasts] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, stored: Contents | None) -> "Readings":
+        if stored is None:
+            return cls()
+        return cls(stored.products_of(STATES, Packed), stored.products_of(FORECASTS, Forecasts))

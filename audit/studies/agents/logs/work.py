@@ -1,0 +1,48 @@
+"""What a plan's [traces] asks for that the readings lack."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from audit.collect.collecting import Computation, Product
+from audit.design.plan import Plan
+from audit.i18n import tr
+from audit.providers.protocol import Notify
+from audit.studies.agents.logs.library import Log
+from audit.studies.agents.logs.records import FORECASTS, STATES, TARGETS, Readings
+from audit.studies.agents.names import target_name
+from audit.studies.agents.packed import Packed
+from audit.studies.probes import ProbeCard
+
+
+def work_left(plan: Plan, card: ProbeCard, log: Log, known: Readings) -> Iterator[Computation]:
+    if unread := [place for place in range(len(log.episodes)) if str(place) not in known.states]:
+        work = partial(_read, plan, card, log, known, unread)
+        yield Computation(tr("Reading the episodes"), work, len(unread))
+    if targets := [target for target in TARGETS if target not in known.forecasts]:
+        work = partial(_forecast, plan, log, known, targets)
+        yield Computation(tr("Scoring the states"), work, len(targets), follows=True)
+
+
+def _read(
+    plan: Plan, card: ProbeCard, log: Log, known: Readings, unread: list[int], notify: Notify
+) -> Iterator[Product]:
+    from audit.studies.agents.reader import Reader
+
+    reader, total = Reader(card, plan.seed, plan.offline, notify), len(log.episodes)
+    for place in unread:
+        notify(tr("Read {done:,} of {total:,} episodes", done=len(known.states), total=total))
+        states = known.states[str(place)] = Packed.of(reader.states(log.episodes[place]), "<f2")
+        yield Product(STATES, str(place), states)
+
+
+def _forecast(
+    plan: Plan, log: Log, known: Readings, targets: list[str], notify: Notify
+) -> Iterator[Product]:
+    from audit.studies.agents.logs.forecasting import cases_of, forecast
+
+    states = [known.states[str(place)].array() for place in range(len(log.episodes))]
+    for target in targets:
+        notify(target_name(target))
+        yield Product(
+            FORECASTS, target, forecast(cases_of(target, log.episodes, states), plan.seed)
+        )

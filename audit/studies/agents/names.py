@@ -1,0 +1,28 @@
+"""What readers call the routers, the features and the targets."""
+
+from audit.i18n import marked, tr
+
+_ROUTERS = {
+    "emotion": marked("Emotion"),
+    "uniform": marked("Any skill, by chance"),
+    "shuffled": marked("Shuffled states"),
+    "words": marked("Words"),
+    "random": marked("Random directions"),
+    "prompt-emotion": marked("Prompt with emotion"),
+    "prompt": marked("Prompt alone"),
+    "teacher": marked("Teacher"),
+}
+_TARGETS = {
+    "failure": marked("Marks a failed step"),
+    "next-failure": marked("Foresees that the next step fails"),
+    "episode": marked("Foresees that the episode fails"),
+}
+
+
+def router_name(key: str) -> str:
+    """The features by which a log is scored have these keys too."""
+    return tr(_ROUTERS[key])
+
+
+def target_name(key: str) -> str:
+    return tr(_TARGETS[key])

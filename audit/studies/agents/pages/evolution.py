@@ -1,0 +1,72 @@
+"""Which skills were rewritten, and whether a rewrite won."""
+
+from collections.abc import Iterator
+
+from audit.i18n import tr, trn
+from audit.report import terms
+from audit.report.blocks import Block, Heading, Text, Verbatim
+from audit.studies.agents.games.records import Rewrite
+from audit.studies.agents.limits import WEAK_SUCCESS
+from audit.studies.agents.scope import AgentScope
+from audit.words import sentences
+
+
+def has_evolution(scope: AgentScope) -> bool:
+    return bool(scope.plan.agent and scope.plan.agent.evolution)
+
+
+def headlines(scope: AgentScope) -> Iterator[str]:
+    rewrites, rounds = scope.data.rewrites, len(scope.data.records.evolved)
+    if not rounds:
+        return
+    ran = trn("Evolution ran for {count} round.", "Evolution ran for {count} rounds.", rounds)
+    if not rewrites:
+        weak = terms.percent(WEAK_SUCCESS)
+        yield sentences(
+            ran, tr("No text skill was under {weak} success, so none was rewritten.", weak=weak)
+        )
+        return
+    kept = sum(bool(each.trial and each.trial.kept) for each in rewrites)
+    yield sentences(
+        ran,
+        trn(
+            "Of {count} rewrite, {kept} won on dev games.",
+            "Of {count} rewrites, {kept} won on dev games.",
+            len(rewrites),
+            kept=kept,
+        ),
+        tr("What was kept has not played the held-out games.") if kept else None,
+    )
+
+
+def evolution_page(scope: AgentScope) -> Iterator[Block]:
+    yield Text(sentences(*headlines(scope)) or tr("No round of evolution has ended yet."))
+    for rewrite in scope.data.rewrites:
+        yield Heading(tr("Round {round}: {skill}", round=rewrite.round, skill=rewrite.skill))
+        shown = trn(
+            "Of the games that used this skill, {success} were won. The writer was shown {count} "
+            "shift of state.",
+            "Of the games that used this skill, {success} were won. The writer was shown {count} "
+            "shifts of state.",
+            rewrite.shifts,
+            success=terms.percent(rewrite.success),
+        )
+        yield Text(sentences(shown, *_outcome(rewrite)))
+        yield Verbatim(tr("Before"), rewrite.before)
+        if rewrite.after:
+            yield Verbatim(tr("The rewrite, model-written"), rewrite.after)
+
+
+def _outcome(rewrite: Rewrite) -> Iterator[str]:
+    if rewrite.after in ("", rewrite.before):
+        yield tr("It gave no new text.")
+    elif not (trial := rewrite.trial):
+        yield tr("Its text has not been tried yet.")
+    else:
+        yield tr(
+            "On the same dev games, the rewrite won {won_after:,} and the old text {won_before:,}; "
+            "it scored higher in {better:,} and lower in {worse:,} (sign test, p {p_value}).",
+            p_value=terms.p_value(trial.p),
+            **trial.model_dump(),
+        )
+        yield tr("It was kept.") if trial.kept else tr("It was not kept.")

@@ -1,0 +1,186 @@
+"""Whether to route by emotion: the held-out games, and what the router has learnt."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from audit.i18n import marked, tr, trn
+from audit.report import terms
+from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
+from audit.report.scope import table
+from audit.stats.formulas import Interval
+from audit.studies.agents.analysis.routing import BLIND, INFORMED, Standing, gain_of, verdict_on
+from audit.studies.agents.games.records import WARM_UP
+from audit.studies.agents.limits import LEAST_CONFIDENCE, LEAST_EPISODES
+from audit.studies.agents.names import router_name
+from audit.studies.agents.pages.charts import draw_routing
+from audit.studies.agents.routing.trained import Prototype
+from audit.studies.agents.scope import AgentScope
+from audit.words import sentences
+
+_LEADS = {
+    "helps": marked("In these games, routing by emotion beat every control."),
+    "no-better": marked(
+        "These games give no reason to route by emotion: it beats chance, but not both words and "
+        "random directions."
+    ),
+    "no-signal": marked(
+        "These games give no reason to route by emotion: it did not clearly beat chance."
+    ),
+    "too-few": marked(
+        "Whether to route by emotion cannot be told yet: that takes {least} held-out games with "
+        "emotion and with each of its four controls."
+    ),
+}
+_AGAINST = {
+    "uniform": marked("Choosing any skill by chance won {won:,} of {games:,}."),
+    "shuffled": marked("The same router, given shuffled states, won {won:,} of {games:,}."),
+    "words": marked("Routing by words won {won:,} of {games:,}."),
+    "random": marked("Routing by random directions won {won:,} of {games:,}."),
+}
+
+
+def lead(scope: AgentScope) -> Iterator[str]:
+    if scope.plan.agent:
+        yield tr(_LEADS[verdict_on(scope.data.standings)], least=LEAST_EPISODES)
+
+
+def headlines(scope: AgentScope) -> Iterator[str]:
+    standings = scope.data.standings
+    if ours := standings.get("emotion"):
+        yield tr(
+            "The emotion router won {won:,} of {games:,} held-out games ({share}, 95% interval "
+            "{span}).",
+            won=ours.won,
+            games=ours.games,
+            share=terms.percent(ours.share.estimate),
+            span=terms.percent_extent(ours.share[1:]),
+        )
+    elif "emotion" in scope.data.records.routers:
+        games = scope.data.records.games_of(WARM_UP)
+        yield tr(
+            "A router was trained on {games:,} warm-up games, of which {won:,} were won. It has "
+            "played no held-out game.",
+            games=len(games),
+            won=sum(bool(game.episode.success) for game in games),
+        )
+    for each in (standings[router] for router in (*BLIND, *INFORMED) if router in standings):
+        yield sentences(tr(_AGAINST[each.router], **each._asdict()), _against(each.gain))
+    yield from _by_prompt(scope)
+
+
+def _against(gain: Interval | None) -> str:
+    if gain is None:
+        return ""
+    if gain.low > 0:
+        return tr("Emotion is ahead by {points} points ({span}).", **_in_points(gain))
+    if gain.high < 0:
+        behind = Interval(-gain.estimate, -gain.high, -gain.low)
+        return tr("Emotion is behind by {points} points ({span}).", **_in_points(behind))
+    return tr("Emotion is not clearly ahead or behind ({span} points).", **_in_points(gain))
+
+
+def _in_points(gain: Interval) -> dict[str, str]:
+    points = terms.number(100 * gain.estimate, 0)
+    return {"points": points, "span": terms.span(100 * gain.low, 100 * gain.high, 0)}
+
+
+def _by_prompt(scope: AgentScope) -> Iterator[str]:
+    told, plain = (scope.data.records.games_of(key) for key in ("prompt-emotion", "prompt"))
+    if not (told and plain):
+        return
+    won = tr(
+        "Asked to name the skill itself, the model won {told:,} of {told_games:,} games with a "
+        "sentence on its state, and {plain:,} of {plain_games:,} without.",
+        told=scope.data.standings["prompt-emotion"].won,
+        told_games=len(told),
+        plain=scope.data.standings["prompt"].won,
+        plain_games=len(plain),
+    )
+    yield sentences(won, _against(gain_of(told, plain)))
+
+
+def picture(scope: AgentScope) -> Iterator[Chart]:
+    if standings := list(scope.data.standings.values()):
+        caption = tr(
+            "Held-out games won, with 95% intervals. Emotion adds something only where it lies "
+            "clearly right of words and random directions."
+        )
+        yield Chart("routing", caption, partial(draw_routing, standings))
+
+
+def routing_page(scope: AgentScope) -> Iterator[Block]:
+    yield from picture(scope)
+    if scope.data.standings:
+        yield _standings(list(scope.data.standings.values()))
+    else:
+        yield Text(tr("No held-out game has been played."), "note")
+    if trained := scope.data.records.routers.get("emotion"):
+        yield Heading(tr("What the router says of a state"))
+        yield _prototypes(trained.prototypes)
+    if skills := scope.data.skills:
+        yield Heading(tr("The skills"))
+        rows = [
+            entries(
+                name, skill.description, ", ".join(skill.actions), _way(skill.routine, skill.text)
+            )
+            for name, skill in skills.skills.items()
+        ]
+        columns = (tr("Skill"), tr("Description"), tr("Its actions"), tr("How it picks one"))
+        yield table(skills.name, columns, rows, stretch=(1, 3))
+
+
+def _way(routine: str | None, text: str | None) -> str:
+    if routine:
+        return tr("By rule")
+    return tr("The model follows: “{text}”", text=text) if text else tr("The least used")
+
+
+def _standings(standings: list[Standing]) -> Table:
+    rows = [
+        entries(
+            router_name(each.router),
+            Entry(f"{each.won:,}", tr("of {games:,}", games=each.games)),
+            Entry(terms.percent(each.share.estimate), f"({terms.percent_extent(each.share[1:])})"),
+            _gain_entry(each.gain),
+            terms.number(each.turns, 1),
+            terms.percent(each.failed_turns),
+            terms.percent(each.with_sentence),
+        )
+        for each in standings
+    ]
+    columns = (
+        *(tr("Router"), tr("Won"), tr("Share"), tr("Emotion's lead, in points")),
+        *(tr("Turns a game"), tr("Failed turns"), tr("Turns with a sentence")),
+    )
+    note = tr("The teacher follows the environment's advice, and shows what the skills can win.")
+    notes = [note] if any(each.router == "teacher" for each in standings) else []
+    return table(tr("Every router played the same games."), columns, rows, *notes)
+
+
+def _gain_entry(gain: Interval | None) -> Entry:
+    if gain is None:
+        return Entry(terms.UNKNOWN)
+    return Entry(terms.signed(100 * gain.estimate, 0), f"({_in_points(gain)['span']})")
+
+
+def _prototypes(prototypes: list[Prototype]) -> Table:
+    used = sorted((each for each in prototypes if each.states), key=lambda each: -each.states)
+    rows = [
+        entries(
+            each.sentence,
+            f"{each.states:,}",
+            terms.percent(each.failed_before),
+            terms.percent(each.success),
+        )
+        for each in used
+    ]
+    caption = trn(
+        "The warm-up's states fall into {count} group. Its sentence enters the model's prompts "
+        "when the router's confidence is {least} or more.",
+        "The warm-up's states fall into {count} groups. A group's sentence enters the model's "
+        "prompts when the router's confidence is {least} or more.",
+        len(used),
+        least=terms.number(LEAST_CONFIDENCE, 1),
+    )
+    columns = (tr("Sentence"), tr("States"), tr("After a failed turn"), tr("In games won"))
+    return table(caption, columns, rows)

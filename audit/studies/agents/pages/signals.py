@@ -1,0 +1,153 @@
+"""What the emotion state says about a log, beside its controls."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from audit.i18n import marked, tr
+from audit.report import terms
+from audit.report.blocks import Block, Chart, Entry, Table, Text, entries
+from audit.report.scope import interval_entry, table
+from audit.stats.formulas import Interval
+from audit.studies.agents.analysis.signals import FEATURES, Signal
+from audit.studies.agents.limits import EARLY_STATES, LEAST_EPISODES, RANDOM_SETS
+from audit.studies.agents.names import router_name, target_name
+from audit.studies.agents.pages.charts import draw_signals
+from audit.studies.agents.scope import AgentScope
+from audit.words import sentences
+
+_VERDICTS = {
+    "helps": marked("Beats every control"),
+    "no-better": marked("A signal, but no better than a control"),
+    "no-signal": marked("No clear signal"),
+    "too-few": marked("Too few cases"),
+}
+_SAYS = {
+    ("failure", "helps"): marked(
+        "The emotion state marks a step that has just failed, and beats every control."
+    ),
+    ("failure", "no-better"): marked(
+        "The emotion state marks a step that has just failed, but does not beat every control."
+    ),
+    ("failure", "no-signal"): marked(
+        "The emotion state did not clearly mark a step that has just failed."
+    ),
+    ("next-failure", "helps"): marked(
+        "The emotion state foresees that the next step fails, and beats every control."
+    ),
+    ("next-failure", "no-better"): marked(
+        "The emotion state foresees that the next step fails, but does not beat every control."
+    ),
+    ("next-failure", "no-signal"): marked(
+        "The emotion state did not clearly foresee that the next step fails."
+    ),
+    ("episode", "helps"): marked(
+        "The early emotion state foresees how an episode ends, and beats every control."
+    ),
+    ("episode", "no-better"): marked(
+        "The early emotion state foresees how an episode ends, but does not beat every control."
+    ),
+    ("episode", "no-signal"): marked(
+        "The early emotion state did not clearly foresee how an episode ends."
+    ),
+    ("failure", "too-few"): marked(
+        "Whether the state marks a failed step cannot be told: that takes {least} episodes with a "
+        "failed step, and {least} with one that worked."
+    ),
+    ("next-failure", "too-few"): marked(
+        "Whether the state foresees a failed step cannot be told: that takes {least} episodes with "
+        "a failed step, and {least} with one that worked."
+    ),
+    ("episode", "too-few"): marked(
+        "Whether the state foresees how an episode ends cannot be told: that takes {least} "
+        "episodes that are known to have failed, and {least} known to have succeeded."
+    ),
+}
+
+
+def lead(scope: AgentScope) -> Iterator[str]:
+    verdicts = {signal.verdict for signal in scope.data.signals.values()}
+    if not (scope.data.log and scope.results.complete):
+        return
+    if "helps" in verdicts:
+        yield tr("In this log, emotion tells something that words and random directions do not.")
+    elif "no-better" in verdicts:
+        yield tr(
+            "In this log, the emotion state carries a signal, but nothing shows that it tells more "
+            "than words or random directions do."
+        )
+    elif "no-signal" in verdicts:
+        yield tr("In this log, the emotion state gave no clear signal.")
+    else:
+        yield tr("This log has too few failures to tell what emotion says about the agent.")
+
+
+def headlines(scope: AgentScope) -> Iterator[str]:
+    for signal in scope.data.signals.values():
+        says = tr(_SAYS[signal.target, signal.verdict], least=LEAST_EPISODES)
+        yield sentences(says, _figures(signal)) if signal.aurocs else says
+
+
+def _figures(signal: Signal) -> str:
+    aurocs = {key: terms.number(each.estimate) for key, each in signal.aurocs.items()}
+    return tr(
+        "Its AUROC is {emotion} ({span}); words give {words}, {sets} sets of random directions "
+        "{extent}, and shuffled states {shuffled}.",
+        span=terms.span(*signal.aurocs["emotion"][1:]),
+        sets=len(signal.random_sets),
+        extent=terms.extent(signal.random_sets),
+        **aurocs,
+    )
+
+
+def picture(scope: AgentScope) -> Iterator[Chart]:
+    if scored := [signal for signal in scope.data.signals.values() if signal.aurocs]:
+        caption = tr(
+            "Emotion beside its controls, with 95% intervals; each tick is one set of random "
+            "directions. Emotion adds something only where it lies clearly right of all the others."
+        )
+        yield Chart("signals", caption, partial(draw_signals, scored))
+
+
+def signals_page(scope: AgentScope) -> Iterator[Block]:
+    signals = list(scope.data.signals.values())
+    if not signals:
+        yield Text(tr("The states are scored once every episode has been read."), "note")
+        return
+    yield from picture(scope)
+    yield _aurocs(signals)
+    if rows := [_gains_row(signal) for signal in signals if signal.gains]:
+        columns = (tr("The state"), tr("Words"), tr("The best random set"), tr("Shuffled states"))
+        caption = tr("Emotion's AUROC less each control's, on the same episodes.")
+        note = tr("Emotion beats a control where the whole interval lies above 0.")
+        yield table(caption, columns, rows, note)
+
+
+def _aurocs(signals: list[Signal]) -> Table:
+    rows = [
+        entries(
+            target_name(signal.target),
+            Entry(f"{signal.failed:,}", tr("of {cases:,}", cases=signal.cases)),
+            *(interval_entry(signal.aurocs.get(features)) for features in FEATURES),
+            tr(_VERDICTS[signal.verdict]),
+        )
+        for signal in signals
+    ]
+    notes = (
+        tr("For random directions, it is the mean of {sets} sets.", sets=RANDOM_SETS),
+        tr("Where a text marks a failed step, words can simply read it off."),
+        tr(
+            "An episode's end is foreseen from its first {states} states, never from its last.",
+            states=EARLY_STATES,
+        ),
+    )
+    columns = (tr("The state"), tr("Failed"), *map(router_name, FEATURES), tr("Verdict"))
+    caption = tr("AUROC on episodes that the scoring was not fitted on, with 95% intervals.")
+    return table(caption, columns, rows, *notes, stretch=(0, 6))
+
+
+def _gains_row(signal: Signal) -> list[Entry]:
+    return entries(target_name(signal.target), *(_gain(signal.gains[k]) for k in FEATURES[1:]))
+
+
+def _gain(gain: Interval) -> Entry:
+    return Entry(terms.signed(gain.estimate), f"({terms.span(gain.low, gain.high)})")

@@ -1,0 +1,80 @@
+"""The plans that the commands, the window and the Python API run."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from audit.design.plan import Plan
+from audit.documents import validate
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.providers.spec import ModelSpec
+from audit.store.contents import Contents
+from audit.studies.probes import load_card
+
+USUAL_GAMES = 200
+
+
+def plan_for_log(log: str, probes: str, model: ModelSpec | None = None) -> Plan:
+    """The `model` is the directions' own, unless another is named, which is then refused."""
+    title = tr("Emotion in the log '{name}'", name=log)
+    return _plan(title, probes, model, traces={"log": log, "probes": probes})
+
+
+def plan_for_router(
+    probes: str, model: ModelSpec | None = None, stored: Contents | None = None, **settings: object
+) -> Plan:
+    """`settings` are those of [agent]. One that is None is as `stored`, or takes its default."""
+    agent = {"probes": probes, **_given(settings)}
+    if stored and stored.products and stored.design.plan.agent and not model:
+        fields = _fields_of(stored)
+        return _checked(fields | {"agent": fields["agent"] | agent})
+    return _plan(tr("Routing skills by emotion"), probes, model, agent=agent)
+
+
+def with_games(stored: Contents, games: int, routers: Sequence[str] | None = None) -> Plan:
+    """Routers that have played stay in the plan."""
+    fields = _fields_of(stored)
+    before = fields["agent"]["routers"] if fields["agent"]["games"] else []
+    chosen = [*before, *routers] if routers else before or None
+    del fields["agent"]["routers"]
+    fields["agent"] |= _given({"games": games, "routers": chosen and list(dict.fromkeys(chosen))})
+    return _checked(fields)
+
+
+def with_evolution(stored: Contents, writer: ModelSpec | None, **settings: object) -> Plan:
+    """Without a `writer`, the earlier one writes, or else the model that plays."""
+    fields = _fields_of(stored)
+    earlier = fields["agent"]["evolution"] or {"writer": fields["models"][0]["label"]}
+    if writer:
+        player = fields["models"][0]
+        if (writer.provider, writer.name) == (player["provider"], player["name"]):
+            writer = ModelSpec.model_validate(player)
+        else:
+            fields["models"] = [player, writer.model_dump()]
+        earlier["writer"] = writer.label
+    fields["agent"]["evolution"] = earlier | _given(settings)
+    return _checked(fields)
+
+
+def _plan(title: str, probes: str, model: ModelSpec | None, **section: object) -> Plan:
+    reader = model or ModelSpec(provider="builtin", name=load_card(probes).model)
+    return _checked({"title": title, "models": [reader.model_dump()], **section})
+
+
+def _fields_of(stored: Contents) -> dict[str, Any]:
+    if not stored.design.plan.agent:
+        raise AuditError(
+            tr(
+                "{path} holds no router; train one with 'emotion-audit agent train'.",
+                path=stored.path,
+            )
+        )
+    return stored.design.plan.model_dump()
+
+
+def _given(settings: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _checked(fields: Mapping[str, object]) -> Plan:
+    return validate(fields, Plan, tr("The plan"))

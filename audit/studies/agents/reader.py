@@ -1,0 +1,59 @@
+"""A built-in model as it reads an agent's steps: its state, and what it would write next."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from audit.providers.protocol import Notify
+from audit.stats.formulas import Floats
+from audit.studies.agents.episodes import Episode
+from audit.studies.agents.limits import MOST_TOKENS_A_PIECE, MOST_TOKENS_AT_ONCE, RANDOM_SETS
+from audit.studies.agents.states import emotions_of
+from audit.studies.agents.transcript import Tokens, Transcript
+from audit.studies.probes import ProbeCard, load_matching, open_model, unit
+
+
+class Reader:
+    """States are by set of directions and direction, in shares of the stream's usual norm."""
+
+    def __init__(
+        self,
+        card: ProbeCard,
+        seed: int,
+        offline: bool,
+        notify: Notify,
+        skills: Mapping[str, str] | None = None,
+    ) -> None:
+        directions = load_matching(card).directions
+        vectors = directions.vectors[[card.emotions.index(each) for each in emotions_of(card)]]
+        self._model = model = open_model(card, offline, notify)
+        # RandomState's stream is frozen, so a later release draws the same controls.
+        dice = np.random.RandomState(seed % 2**32)
+        controls = unit(dice.standard_normal((RANDOM_SETS, *vectors.shape)))
+        onto = np.concatenate([vectors[None], controls]) / card.norm
+        self._centre = onto @ directions.centre
+        self._projector = model.projector(card.layer, onto.reshape(-1, onto.shape[-1]))
+        config = model.network.config.get_text_config()
+        longest = getattr(config, "max_position_embeddings", 2**31)
+        # The rest is for a sentence, a skill's text and an action.
+        room = min(MOST_TOKENS_AT_ONCE, max(longest // 2, longest - 2 * MOST_TOKENS_A_PIECE))
+        start = tuple(model.tokens_of(""))
+        self.transcript = Transcript(lambda text: model.tokens_of(text)[1:], start, room, skills)
+
+    def states(self, episode: Episode) -> Floats:
+        return self._states(self.transcript.at_each_step(episode))
+
+    def state(self, episode: Episode) -> Floats:
+        """As the next step is chosen."""
+        return np.asarray(self._states([self.transcript.now(episode)])[0])
+
+    def likeliest(self, prompt: Tokens, options: Sequence[str]) -> str:
+        """The one with the highest log-probability as the prompt's next line."""
+        if len(options) == 1:
+            return options[0]
+        endings = [self.transcript.tokens(f" {option}\n") for option in options]
+        return options[int(np.argmax(self._model.log_probabilities(prompt, endings)))]
+
+    def _states(self, read: Sequence[Tokens]) -> Floats:
+        rows = self._projector.next_logits(read).numpy()
+        return np.asarray(rows.reshape(len(read), *self._centre.shape) - self._centre)

@@ -1,0 +1,1 @@
+"""Skills, and the ways of choosing among them."""

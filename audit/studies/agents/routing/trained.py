@@ -1,0 +1,30 @@
+"""A trained router, as an audit file keeps it."""
+
+from audit.documents import Document
+from audit.studies.agents.packed import Packed
+
+# Its kind among a file's products, where the key names what it reads.
+ROUTER = "router"
+
+
+class Prototype(Document):
+    """A cluster of the warm-up's states. `sentence` is a prompt's text, and so is in English."""
+
+    sentence: str
+    emotions: list[str]
+    states: int
+    failed_before: float
+    success: float
+
+
+class Trained(Document):
+    """`skills` name the head's outputs. Only the emotion router has `prototypes`."""
+
+    skills: list[str]
+    weights: dict[str, Packed]
+    prototypes: list[Prototype]
+
+
+def random_key(number: int) -> str:
+    """Sets of random directions count from 1."""
+    return f"random/{number}"

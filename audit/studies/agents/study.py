@@ -1,0 +1,26 @@
+"""Agents as a study."""
+
+from typing import TYPE_CHECKING, Any
+
+from audit.studies.agents.collecting import collecting_in
+from audit.studies.agents.design import DESIGNING
+from audit.study import Study
+
+if TYPE_CHECKING:
+    from audit.report.reporting import Reporting
+    from audit.results.analysing import Analysing
+
+
+def _analysing() -> "Analysing":
+    from audit.studies.agents.tables import ANALYSING
+
+    return ANALYSING
+
+
+def _reporting() -> "Reporting[Any]":
+    from audit.studies.agents.reporting import REPORTING
+
+    return REPORTING
+
+
+STUDY = Study(DESIGNING, _analysing, _reporting, collecting_in(None))

@@ -1,0 +1,51 @@
+"""What an import says about a text file's encoding."""
+
+import codecs
+from collections.abc import Iterable
+from pathlib import Path
+
+from audit.errors import AuditError
+from audit.i18n import tr
+from audit.words import opening
+
+_SAMPLE_CHARACTERS = 100
+
+
+def known_encoding(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise AuditError(
+            tr(
+                "There is no encoding '{name}'; use one such as utf-8, cp1252, mac_roman or cp932.",
+                name=encoding,
+            )
+        ) from None
+    return codecs.lookup(encoding).name
+
+
+def about_encoding(path: Path, encoding: str, lines: Iterable[str]) -> str:
+    """No guess is always right, so any but UTF-8 comes with a line to check."""
+    if encoding in ("ascii", "utf-8", "utf-8-sig"):
+        return tr("Read {file} as UTF-8 text.", file=path.name)
+    values = {"file": path.name, "encoding": encoding}
+    accented = next((line for line in lines if not line.isascii()), None)
+    if accented is None:
+        return tr("Read {file} as {encoding} text.", **values)
+    first = next(place for place, each in enumerate(accented) if not each.isascii())
+    return tr(
+        "Read {file} as {encoding} text. Check its letters in “{line}”; if they are wrong, "
+        "choose another encoding, such as mac_roman.",
+        line=opening(accented[max(0, first - 30) :], _SAMPLE_CHARACTERS),
+        **values,
+    )
+
+
+def wrong_encoding(path: Path, encoding: str) -> AuditError:
+    return AuditError(
+        tr(
+            "{path} is not {encoding} text; choose another encoding, or save it as UTF-8.",
+            path=path,
+            encoding=encoding,
+        )
+    )
