@@ -94,12 +94,15 @@ def read_document(path: Path, kind: type[D]) -> D:
 
 
 def read_fields(path: Path) -> dict[str, Any]:
+    return fields_in(read_text(path), str(path))
+
+
+def read_text(path: Path) -> str:
     raw = read_bytes(path)
     try:
-        text = raw.decode(encoding_of(raw, path))
+        return raw.decode(encoding_of(raw, path))
     except UnicodeError:
         raise _not_text(path) from None
-    return fields_in(text, str(path))
 
 
 def _not_text(source: Path) -> AuditError:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from app.gui import files
+from app.gui.studies.agents.commands import AgentCommands
 from app.gui.theme import THEMES
 from app.gui.views.imports import Imports
 from app.gui.views.library import Library
@@ -40,6 +41,7 @@ def build_menus(
     library: Library,
     results: ResultsView,
     imports: Imports,
+    agents: AgentCommands,
     theme: str,
 ) -> list[QAction]:
     """Returns the actions that need an open audit."""
@@ -79,6 +81,18 @@ def build_menus(
     menu.addSeparator()
     _add(menu, tr("&Edit, rename or delete my own…"), library.edit_own)
     _add(menu, tr("Show my &files"), _show_folder)
+
+    menu = bar.addMenu(tr("A&gents"))
+    _add(menu, tr("&Import an agent's log…"), agents.import_log)
+    _add(menu, tr("&Check a log…"), agents.check_log)
+    menu.addSeparator()
+    _add(menu, tr("&Skills…"), agents.edit_skills)
+    _add(menu, tr("&Train a router…"), agents.train)
+    needing += [
+        _add(menu, tr("Test this audit's &router…"), agents.play),
+        _add(menu, tr("&Evolve this audit's skills…"), agents.evolve),
+        _add(menu, tr("&Keep the evolved skills…"), agents.keep_evolved),
+    ]
 
     menu = bar.addMenu(tr("&View"))
     for number, (title, go) in enumerate(commands.steps, 1):

@@ -12,8 +12,9 @@ from app.gui import files
 from app.gui.context import Context
 from app.gui.jobs import Jobs
 from app.gui.menus import Commands, build_menus
-from app.gui.messages import confirm, explaining
+from app.gui.messages import confirm, explaining, tell
 from app.gui.preferences import Preferences
+from app.gui.studies.agents.commands import AgentCommands
 from app.gui.studies.probes.inside import InsideView
 from app.gui.theme import apply_theme
 from app.gui.views.design import DesignView
@@ -24,7 +25,7 @@ from app.gui.views.run import RunView
 from app.gui.views.start import PRESETS, StartView
 from app.gui.views.starter import Starter
 from app.gui.widgets.parts import button, holding, named, row
-from audit import load_plan
+from audit import Plan, load_plan
 from audit.documents import write_document
 from audit.files import personal, replacing, shipped
 from audit.i18n import tr
@@ -47,6 +48,9 @@ class MainWindow(QMainWindow):
         self.starter = Starter(self, context, self.design, self.run, self.results)
         self.imports = Imports(self, context, self.design, self.results)
         self.library = Library(self, context, self.design)
+        self.agents = AgentCommands(
+            self, context, self.starter, self.results, self.design.models.listed
+        )
         views: list[tuple[str, QWidget]] = [
             (tr("Start"), self.start),
             (tr("Design"), self.design),
@@ -78,7 +82,7 @@ class MainWindow(QMainWindow):
             use_theme=self.use_theme,
         )
         self._needing_audit = build_menus(
-            self, commands, self.library, self.results, self.imports, theme
+            self, commands, self.library, self.results, self.imports, self.agents, theme
         )
         self._connect()
         self._sync()
@@ -110,7 +114,8 @@ class MainWindow(QMainWindow):
         self.imports.questionnaire_made.connect(self.library.design_for)
         for changed in (self.imports.design_changed, self.library.design_changed):
             changed.connect(lambda: self.go_to(self.design))
-        self.imports.announced.connect(self._announce)
+        for announced in (self.imports.announced, self.agents.announced):
+            announced.connect(self._announce)
         self.inside.built.connect(self.design.offer_library)
         run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))
         self.starter.began.connect(lambda: self.go_to(run))
@@ -132,17 +137,29 @@ class MainWindow(QMainWindow):
         self.steps.setCurrentRow(self.stack.indexOf(view))
 
     def open(self, path: Path) -> None:
-        """An audit, a plan or a survey, by its suffix."""
+        """An audit, a plan, a survey or a log, by its suffix."""
         suffix = path.suffix.lower()
         if suffix in files.TABLES.suffixes:
             self.imports.import_survey(path)
+        elif suffix in files.LOGS.suffixes:
+            self.agents.import_log([path])
         elif suffix == ".toml":
             with explaining(self):
-                self.design.show_plan(load_plan(path))
-                self.go_to(self.design)
+                self._show_plan(load_plan(path))
         else:
             self.go_to(self.results)
             self.results.open(path)
+
+    def _show_plan(self, plan: Plan) -> None:
+        if not plan.standalone:
+            self.design.show_plan(plan)
+            self.go_to(self.design)
+            return
+        question = tr(
+            "“{title}” asks no personas, so Design cannot show it. Run it?", title=plan.title
+        )
+        if confirm(self, question, tr("Run")):
+            self.starter.run_plan(plan)
 
     def browse(self) -> None:
         if path := files.to_open(self, self.context, tr("Open"), files.AUDIT_OR_PLAN):
@@ -190,7 +207,11 @@ class MainWindow(QMainWindow):
 
     def extend(self) -> None:
         overview, snapshot = self.results.overview, self.results.snapshot
-        if overview and snapshot:
+        if overview and overview.plan.agent:
+            self.agents.play()
+        elif overview and overview.plan.traces:
+            tell(self, tr("A log's check has nothing to extend; check another log under Agents."))
+        elif overview and snapshot:
             self.design.show_plan(overview.plan, extending=snapshot.path)
             self.go_to(self.design)
 

@@ -16,7 +16,7 @@ RouterKind = Literal[
 ROUTERS: tuple[RouterKind, ...] = get_args(RouterKind)
 # These keep each kind of game within its own range of seeds.
 MOST_GAMES, MOST_GAMES_A_ROUND, MOST_ROUNDS = 5000, 500, 10
-LEAST_WARM_UP = 10
+LEAST_WARM_UP, MOST_TURNS = 10, 500
 # With fewer, no rewrite could win beyond chance.
 LEAST_GAMES_A_ROUND = 5
 
@@ -74,7 +74,7 @@ class Agent(Document):
     probes: Id
     skills: Id = COOKING
     environment: Id = COOKING
-    most_turns: int = Field(default=30, strict=True, ge=1, le=500)
+    most_turns: int = Field(default=30, strict=True, ge=1, le=MOST_TURNS)
     warm_up: int = Field(default=500, strict=True, ge=LEAST_WARM_UP, le=MOST_GAMES)
     games: int = Field(default=0, strict=True, ge=0, le=MOST_GAMES)
     routers: list[RouterKind] = Field(default=list(ROUTERS), min_length=1)

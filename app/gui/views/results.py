@@ -17,6 +17,7 @@ from app.gui.dialogs.details import DetailsDialog
 from app.gui.dialogs.report import ReportDialog
 from app.gui.helper.audits import COMPARISON, Overview, ReportPage, Snapshot, notes_of, overview_of
 from app.gui.messages import tell
+from app.gui.studies.agents.replay import ReplayDialog
 from app.gui.studies.corpora.helper import export_labels
 from app.gui.studies.questionnaires.helper import attach
 from app.gui.widgets.page import PageView
@@ -120,7 +121,11 @@ class ResultsView(QWidget):
 
     def show_details(self, snapshot: Snapshot | None, link: Link) -> None:
         if chosen := snapshot or self.snapshot:
-            dialog = DetailsDialog(self, self._context, chosen, link)
+            dialog = (
+                ReplayDialog(self, self._context, chosen, link.episode)
+                if link.episode
+                else DetailsDialog(self, self._context, chosen, link)
+            )
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 

@@ -65,13 +65,14 @@ class RunView(QWidget):
         """`as_stored` resumes the file's own plan and wording."""
         self._plan, self.path = None if as_stored else plan, path
         self.title.setText(plan.title)
-        self.summary.say(tr("The conclusions fill in here as replies arrive."))
+        self.summary.say(tr("The conclusions fill in here as the run goes on."))
         self._grid, self.rows, self._fractions = QGridLayout(), {}, {}
         for place, stretch in enumerate((2, 2, 4)):
             self._grid.setColumnStretch(place, stretch)
         self._models.setWidget(holding(self._grid))
-        for model in plan.models:
-            self._add_row(model.label)
+        if not plan.standalone:
+            for model in plan.models:
+                self._add_row(model.label)
         self._start()
 
     def continue_with(self, plan: Plan, path: Path, as_stored: bool = False) -> None:
@@ -95,7 +96,7 @@ class RunView(QWidget):
 
     def stop(self) -> None:
         self._stopping = True
-        self.state.setText(tr("Stopping: waiting for the replies that are on their way…"))
+        self.state.setText(tr("Stopping: waiting for what is under way…"))
         self.collection.stop()
         self._offer()
 
@@ -104,7 +105,7 @@ class RunView(QWidget):
         self._stopping = self._cancelling = False
         self.problem.say()
         self.state.setText(
-            tr("Running. Every reply is saved at once in {file}.", file=self.path.name)
+            tr("Running. Everything is saved at once in {file}.", file=self.path.name)
         )
         self.collection.start(self._plan, self.path)
         self._ticker.start()
@@ -152,7 +153,7 @@ class RunView(QWidget):
             self.state.setText(tr("Finished."))
             self._offer(self.see_results)
         elif self._cancelling:
-            self.state.setText(tr("Cancelled. The replies so far stay in the audit file."))
+            self.state.setText(tr("Cancelled. What is done so far stays in the audit file."))
             self._offer(*results)
             self.cancelled.emit()
         else:

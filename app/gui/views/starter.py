@@ -37,7 +37,11 @@ class Starter(QObject):
 
     def run_design(self) -> None:
         with explaining(self._window):
-            plan, path = self._design.plan(), self._design.extending
+            self.run_plan(self._design.plan(), self._design.extending)
+
+    def run_plan(self, plan: Plan, path: Path | None = None) -> None:
+        """Into the audit at `path`, or else into a file that the user chooses."""
+        with explaining(self._window):
             if not self._may_start(plan):
                 return
             if path:

@@ -1,8 +1,5 @@
 from .collecting import collecting_in as collecting_in
-from .design import check_routines as check_routines
 from .episodes import Step as Step
-from .evolved import check_free as check_free
-from .evolved import save_evolved as save_evolved
 from .games.cooking import check_cooking as check_cooking
 from .games.environment import Environment as Environment
 from .games.environment import Seen as Seen
@@ -11,6 +8,10 @@ from .logs.library import load_log as load_log
 from .logs.library import log_names as log_names
 from .logs.library import log_path as log_path
 from .names import router_name as router_name
+from .own_skills import check_free as check_free
+from .own_skills import save_evolved as save_evolved
+from .own_skills import save_skills_text as save_skills_text
+from .own_skills import skills_text as skills_text
 from .pages.episodes import Replayable as Replayable
 from .pages.episodes import replay as replay
 from .pages.episodes import replayable as replayable
@@ -22,5 +23,4 @@ from .plans import with_games as with_games
 from .router import Router as Router
 from .routing.choice import Choice as Choice
 from .routing.skills import SKILLS as SKILLS
-from .routing.skills import SkillSet as SkillSet
 from .study import STUDY as STUDY

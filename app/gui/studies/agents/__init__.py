@@ -1,0 +1,1 @@
+"""Agents in the window: logs, skills, routers and replays."""

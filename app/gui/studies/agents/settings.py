@@ -1,0 +1,113 @@
+"""The few settings of each kind of run on an agent."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QComboBox, QDialog, QSpinBox, QWidget
+
+from app.gui.widgets.parts import choice, column, dialog_buttons, form, label
+from app.gui.widgets.ticks import Ticks
+from audit.design import (
+    LEAST_GAMES_A_ROUND,
+    LEAST_WARM_UP,
+    MOST_GAMES,
+    MOST_GAMES_A_ROUND,
+    MOST_ROUNDS,
+    MOST_TURNS,
+    ROUTERS,
+    Agent,
+    Evolution,
+)
+from audit.i18n import tr
+from audit.providers import ModelSpec
+from audit.studies.agents import SKILLS, USUAL_GAMES, log_names, router_name
+from audit.studies.probes import readable_cards
+
+
+class _Settings(QDialog):
+    def lay_out(self, title: str, note: str, fields: dict[str, QWidget]) -> None:
+        self.setWindowTitle(title)
+        buttons = dialog_buttons(self, tr("Run"), self.accept)
+        self.setLayout(column(label(note), form(fields), None, buttons))
+        self.resize(680, 240)
+
+
+class CheckSettings(_Settings):
+    def __init__(self, parent: QWidget, log: str) -> None:
+        super().__init__(parent)
+        self.log, self.probes = choice(tr("Log"), ((n, n) for n in log_names())), _directions()
+        self.log.setCurrentIndex(max(0, self.log.findData(log)))
+        note = tr(
+            "The directions' model reads the log, and its emotion state is tested beside words, "
+            "random directions and shuffled states. Unless that model is your agent, the state is "
+            "the reader's, not the agent's."
+        )
+        self.lay_out(tr("Check a log"), note, {tr("Log"): self.log, tr("Directions"): self.probes})
+
+
+class TrainSettings(_Settings):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        usual = Agent(probes="any")
+        self.probes, self.skills = _directions(), choice(tr("Skills"), SKILLS.names().items())
+        self.skills.setCurrentIndex(max(0, self.skills.findData(usual.skills)))
+        self.games = _count(usual.warm_up, LEAST_WARM_UP, MOST_GAMES)
+        self.turns = _count(usual.most_turns, 1, MOST_TURNS)
+        note = tr(
+            "The router learns from warm-up games of a cooking game, each a few seconds with a "
+            "small model. You can pause at any time. Afterwards, test it under Agents."
+        )
+        fields: dict[str, QWidget] = {
+            tr("Directions"): self.probes,
+            tr("Skills"): self.skills,
+            tr("Warm-up games"): self.games,
+            tr("Most turns a game"): self.turns,
+        }
+        self.lay_out(tr("Train a router"), note, fields)
+
+
+class PlaySettings(_Settings):
+    def __init__(self, parent: QWidget, agent: Agent) -> None:
+        super().__init__(parent)
+        self.games = _count(agent.games or USUAL_GAMES, 1, MOST_GAMES)
+        self.routers = Ticks(tr("Routers"))
+        self.routers.offer({router: router_name(router) for router in ROUTERS})
+        self.routers.tick(agent.routers)
+        note = tr(
+            "Each router plays the same held-out games. A verdict takes the first five; routing by "
+            "prompt is the slowest."
+        )
+        fields = {tr("Games for each"): self.games, tr("Routers"): self.routers}
+        self.lay_out(tr("Test the router"), note, fields)
+
+
+class EvolveSettings(_Settings):
+    def __init__(self, parent: QWidget, agent: Agent, models: Sequence[ModelSpec]) -> None:
+        super().__init__(parent)
+        usual, self._models = agent.evolution or Evolution(writer=""), {m.label: m for m in models}
+        self._writer = choice(tr("Writer"), ((name, name) for name in self._models))
+        self._writer.setCurrentIndex(max(0, self._writer.findData(usual.writer)))
+        self.rounds = _count(usual.rounds, 1, MOST_ROUNDS)
+        self.games = _count(usual.games, LEAST_GAMES_A_ROUND, MOST_GAMES_A_ROUND)
+        note = tr(
+            "The writer rewrites each weak text skill once a round, and a rewrite is kept only if "
+            "it wins on dev games. Any model listed under Design can write."
+        )
+        fields: dict[str, QWidget] = {
+            tr("Writer"): self._writer,
+            tr("Rounds"): self.rounds,
+            tr("Games for each trial"): self.games,
+        }
+        self.lay_out(tr("Evolve the skills"), note, fields)
+
+    @property
+    def writer(self) -> ModelSpec:
+        return self._models[self._writer.currentData()]
+
+
+def _directions() -> QComboBox:
+    cards = readable_cards().items()
+    return choice(tr("Directions"), ((name, f"{name} ({card.model})") for name, card in cards))
+
+
+def _count(value: int, least: int, most: int) -> QSpinBox:
+    return QSpinBox(minimum=least, maximum=most, value=value)
