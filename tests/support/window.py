@@ -22,6 +22,7 @@ class Auditor:
         self._watch.start()
         for chooser in ("getSaveFileName", "getOpenFileName"):
             monkeypatch.setattr(QFileDialog, chooser, self._next_file)
+        monkeypatch.setattr(QFileDialog, "getOpenFileNames", self._next_files)
 
     def launch(self):
         self.window = MainWindow()
@@ -81,6 +82,9 @@ class Auditor:
 
     def _next_file(self, *_, **__):
         return str(self.files.popleft()), ""
+
+    def _next_files(self, *_, **__):
+        return [self._next_file()[0]], ""
 
     def _attend(self):
         """Answer message boxes from `answers`, and hand other dialogs to `dialogs`."""

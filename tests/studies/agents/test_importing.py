@@ -1,0 +1,172 @@
+"""Logs as agents write them and as people save them."""
+
+import json
+
+import pytest
+
+from audit import AuditError
+from audit.studies.agents import import_log, load_log, log_names
+from audit.studies.agents.importing import files
+from tests.conftest import others_data
+
+TASK = "Find the café."
+STEPS = [("search[café]", "Error: no map", True), ("ask[Iñaki]", "It is here.", False)]
+
+
+def lines(*records):
+    return "\n".join(json.dumps(each, ensure_ascii=False) for each in records) + "\n"
+
+
+def step(action, observation, **more):
+    return {"action": action, "observation": observation, **more}
+
+
+PLAIN = [step(action, observation) for action, observation, _ in STEPS]
+FORMS = {
+    "steps.jsonl": lines(*({"episode": 7, "task": TASK, **each} for each in PLAIN)),
+    "unordered.jsonl": lines(
+        {"Run_ID": "a", "step": 2, **PLAIN[1]}, {"Run_ID": "a", "step": 1, "goal": TASK, **PLAIN[0]}
+    ),
+    "episodes.jsonl": lines({"task": TASK, "steps": PLAIN}),
+    "pretty.json": json.dumps({"total": 1, "runs": [{"task": TASK, "steps": PLAIN}]}, indent=2),
+    "turns.jsonl": lines(
+        {
+            "conversations": [
+                {"from": "human", "value": TASK},
+                {"from": "gpt", "value": "Thought: Hm.\nAction: search[café]"},
+                {"from": "human", "value": "Observation: Error: no map"},
+                {"from": "gpt", "value": "Action: ask[Iñaki]"},
+                {"from": "human", "value": "It is here."},
+            ]
+        }
+    ),
+    "react.txt": (
+        f"Question: {TASK}\nThought 1: Hm.\nAction 1: search[café]\nObservation 1: Error: no map\n"
+        "Action 2: ask[Iñaki]\nObservation 2: It is here.\n"
+    ),
+    "prompted.txt": f"Task: {TASK}\n> search[café]\nError: no map\n> ask[Iñaki]\nIt is here.\n",
+}
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def read(name, text, encoding="utf-8", **options):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        read.told = " ".join(import_log([tmp_path / name], "log", **options))
+        return load_log("log").episodes
+
+    return read
+
+
+def told_by(episode):
+    return [(each.action, each.observation, each.failed) for each in episode.steps]
+
+
+@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_every_form_gives_the_same_episode_however_it_is_saved(imported, name, encoding, newline):
+    (episode,) = imported(name, FORMS[name].replace("\n", newline), encoding)
+    assert (episode.task, told_by(episode)) == (TASK, STEPS)
+
+
+def test_tool_results_find_their_calls_in_any_order(imported):
+    calls = [{"id": key, "function": {"name": key, "arguments": "{}"}} for key in ("ls", "rm")]
+    messages = [
+        {"role": "system", "content": "Be careful."},
+        {"role": "user", "content": TASK},
+        {"role": "assistant", "content": "Two things.", "tool_calls": calls},
+        {"role": "tool", "tool_call_id": "rm", "content": "Error: denied"},
+        {"role": "tool", "tool_call_id": "ls", "content": "a b"},
+        {"role": "assistant", "content": "I could not."},
+    ]
+    (episode,) = imported("chat.jsonl", lines({"messages": messages, "success": False}))
+    assert told_by(episode) == [
+        ("ls({})", "a b", False),
+        ("rm({})", "Error: denied", True),
+        ("I could not.", "", False),
+    ]
+    assert (episode.steps[0].thought, episode.success) == ("Two things.", False)
+
+
+def test_blocks_of_tool_use_carry_their_own_flag(imported):
+    use = {"type": "tool_use", "id": "1", "name": "ls", "input": {"in": "é"}}
+    result = {"type": "tool_result", "tool_use_id": "1", "is_error": True, "content": "No."}
+    messages = [("user", TASK), ("assistant", [use]), ("user", [result])]
+    (episode,) = imported("chat.json", json.dumps([{"role": r, "content": c} for r, c in messages]))
+    assert told_by(episode) == [('ls({"in": "é"})', "No.", True)]
+
+
+def test_the_user_says_what_marks_a_failure_and_hears_of_a_misspelling(imported):
+    (episode,) = imported("react.txt", FORMS["react.txt"], markers=["IS HERE", "eror"])
+    assert [each.failed for each in episode.steps] == [False, True]
+    assert "No observation holds “eror”" in imported.told and "1 of 2 steps" in imported.told
+
+
+def test_the_logs_own_flags_win_over_the_usual_texts(imported):
+    text = lines(step("grep", "Error: is on line 3", failed=False), step("rm", "", failed="yes"))
+    assert [each.failed for each in imported("log.jsonl", text)[0].steps] == [False, True]
+
+
+def test_steps_without_ids_part_where_their_numbers_restart_or_they_are_done(imported):
+    numbered = lines(*(step(f"do {n}", "ok", step=n % 2) for n in range(6)))
+    assert [len(each.steps) for each in imported("a.jsonl", numbered)] == [2, 2, 2]
+    ending = lines(*(step(f"do {n}", "ok", done=n in (0, 3)) for n in range(4)))
+    assert [len(each.steps) for each in imported("b.jsonl", ending, replace=True)] == [1, 3]
+
+
+def test_a_repeated_episode_is_left_out_and_counted(imported):
+    text = lines(*({"id": n, "task": TASK, "steps": PLAIN} for n in range(3)), {"steps": []})
+    assert len(imported("log.jsonl", text)) == 1
+    assert "2 episodes that repeat others" in imported.told and "1 episode without" in imported.told
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.jsonl", lines(*PLAIN) + '{"action": "cut o', "line 3: this is not valid JSON"),
+        ("a.jsonl", lines(PLAIN[0], {"note": 1}, PLAIN[1]), "line 2: this is no episode"),
+        ("a.jsonl", lines({"steps": PLAIN}, {"steps": [{"obs": 1}] * 2}), "line 2: a step has no"),
+        ("a.jsonl", lines(PLAIN[0], step("a", "b", failed="often")), "line 2: 'failed' is neither"),
+        ("a.jsonl", lines({"episode": 1, **PLAIN[0]}, PLAIN[1]), "line 2: this step names no"),
+        ("a.jsonl", lines({"role": "user"}, {"role": "critic"}), "line 2: the role 'critic'"),
+        ("a.jsonl", lines({"role": "user"}, {"role": "tool"}), "line 2: a tool's result answers"),
+        ("a.jsonl", lines({"steps": [{"note": 1}]}), "line 1: a step has no 'action'"),
+        ("a.json", '[\n  {\n    "action": "a",\n  }\n]', "line 4: this is not valid JSON"),
+        ("a.txt", "Action: a\nObservation: b\nThought: c\nObservation: d", "line 4: an observat"),
+        ("a.txt", "Dear diary", "holds no steps"),
+        ("a.jsonl", "", "holds no steps"),
+    ],
+)
+def test_a_malformed_log_names_its_line_and_saves_nothing(imported, name, text, message):
+    with pytest.raises(AuditError, match=message):
+        imported(name, text)
+    assert log_names() == []
+
+
+def test_a_log_past_a_limit_or_under_a_taken_name_is_refused(imported, monkeypatch):
+    imported("react.txt", FORMS["react.txt"])
+    with pytest.raises(AuditError, match="There is a log 'log' already"):
+        imported("react.txt", FORMS["react.txt"])
+    for limit, message in (("MOST_STEPS", "2 steps, and the limit"), ("MOST_BYTES", "MB, and")):
+        monkeypatch.setattr(files, limit, 1)
+        with pytest.raises(AuditError, match=message):
+            imported("react.txt", FORMS["react.txt"], replace=True)
+    assert len(load_log("log").episodes) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("react_webshop_500.jsonl", (500, 3437, 310, 179)),
+        ("ADaPT_maxd3_alfworld_text_davinci_003.json", (127, 2087, 91, 0)),
+    ],
+)
+def test_published_logs_import_as_they_are(cli, name, counts):
+    path = others_data("CORPUS_DATA", "../shared/data", "agents") / "agents" / name
+    assert cli("traces", "import", path, "--name", "log").exit_code == 0
+    episodes = load_log("log").episodes
+    failed = [step.failed for episode in episodes for step in episode.steps]
+    succeeded = sum(bool(episode.success) for episode in episodes)
+    assert (len(episodes), len(failed), sum(failed), succeeded) == counts

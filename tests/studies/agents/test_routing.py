@@ -1,0 +1,137 @@
+"""A developer's own environment, with planted states: the router, its gate and evolution."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+import audit
+from audit import agents
+from audit.studies.agents import SKILLS
+from audit.studies.agents.routing.encoder import Lessons, train
+from audit.studies.agents.routing.routers import LearnedRouter
+from audit.studies.agents.routing.trained import Prototype, Trained
+from tests.support.agents import PROBES, Maze, PlantedReader, right_door
+from tests.support.scripted import body, error
+from tests.support.workbooks import explained_sheets
+
+pytestmark = pytest.mark.usefixtures("planted_reader")
+
+
+def trained(out, maze, skills="doors", **settings):
+    settings = {"games": 40, "most_turns": 7} | settings
+    result = agents.train(out, PROBES, skills=skills, environment=maze, **settings)
+    assert result.complete, result.problems
+
+
+def routing_in(out):
+    return audit.open_audit(out).table("routing").set_index("router")
+
+
+def test_emotion_helps_where_it_alone_knows_the_way(out, page_one, tmp_path):
+    trained(out, maze := Maze())
+    assert "cannot be told yet" in page_one()
+    assert agents.play(out, 12, environment=maze).complete
+    routing = routing_in(out)
+    assert routing.verdict["emotion"] == "helps" and routing.won["teacher"] == 12
+    assert routing.won["emotion"] >= 11 and routing.won[["words", "random", "shuffled"]].max() <= 5
+    assert "routing by emotion beat every control" in page_one()
+    assert set(maze.seeds) == {*range(40), *range(20_000, 20_012)}
+    assert {"routing", "episodes"} <= set(explained_sheets(audit.open_audit(out)))
+    for report in ("board", "full"):
+        pdf = PdfReader(audit.export(out, tmp_path / "report.pdf", report=report))
+        assert "beat every control" in " ".join(pdf.pages[0].extract_text().split())
+
+
+def test_it_is_no_better_where_any_direction_knows_the_way(out, page_one, monkeypatch):
+    monkeypatch.setattr(PlantedReader, "knowing", slice(None))
+    trained(out, Maze())
+    agents.play(out, 12, environment=Maze())
+    assert routing_in(out).verdict["emotion"] == "no-better"
+    assert "no reason to route by emotion" in page_one()
+
+
+def test_without_advice_a_router_learns_from_the_games_that_were_won(out):
+    trained(out, Maze(advises=False), games=150, most_turns=12)
+    agents.play(out, 10, routers=["emotion"], environment=Maze(advises=False))
+    assert routing_in(out).turns["emotion"] < 5
+
+
+def test_a_developer_calls_the_router_from_their_own_agent(out):
+    trained(out, Maze())
+    router, step = agents.open_router(out), agents.Step(action="open", skill="red")
+    choices = [router.choose(f"Maze {n}.", "Three doors.", [step]) for n in range(900, 920)]
+    assert sum(c.skill == right_door(n, 1) for n, c in enumerate(choices, 900)) >= 18
+    assert all(each.confidence > 0.3 and each.sentence.startswith("You feel") for each in choices)
+    assert len(router.emotions("Maze 1.")) == 3
+    assert router.choose("Maze 1.", by_prompt=True).skill in router.skills
+
+
+def test_the_gate_withholds_the_sentence_in_states_that_lose():
+    states = np.repeat([[1.0, 0], [0, 1]], 50, axis=0)
+    encoder = train(states, Lessons([0] * 50 + [1] * 50, [True] * 50 + [False] * 50), 2, seed=0)
+    prototype = Prototype(sentence="Calm.", emotions=[], states=1, failed_before=0, success=1)
+    stored = Trained(skills=["a", "b"], weights=encoder.packed(), prototypes=[prototype] * 12)
+    winning, losing = (LearnedRouter(stored).choose(each, Random(0)) for each in states[[0, -1]])
+    assert (winning.skill, winning.sentence) == ("a", "Calm.") and winning.confidence > 0.9
+    assert (losing.skill, losing.sentence) == ("b", "") and losing.confidence < 0.1
+
+
+def test_an_environment_that_breaks_loses_no_game_and_the_result_is_the_same(out, tmp_path):
+    with pytest.raises(OSError, match="the simulator is down"):
+        trained(out, Maze(breaks_at=20))
+    trained(out, maze := Maze())
+    assert maze.seeds == list(range(20, 40))
+    trained(tmp_path / "whole.audit", Maze())
+    steps = [audit.open_audit(each).table("steps") for each in (out, tmp_path / "whole.audit")]
+    assert steps[0].equals(steps[1])
+
+
+def test_what_would_mix_two_studies_in_a_file_is_refused(out, cli):
+    trained(out, Maze())
+    with pytest.raises(audit.AuditError, match="'most_turns' was 7 and is now 8"):
+        trained(out, Maze(), most_turns=8)
+    with pytest.raises(audit.AuditError, match="its skills have changed"):
+        trained(out, Maze(), skills="gate")
+    with pytest.raises(audit.AuditError, match="None of the skills 'doors' has a text"):
+        agents.evolve(out, environment=Maze())
+    assert "go on with it from Python" in cli("agent", "play", out).stderr
+    assert audit.open_audit(out).complete
+
+
+def says(text):
+    return body({"choices": [{"message": {"content": text}, "finish_reason": "stop"}]})
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "kept", "won_after"),
+    [("<think>Push?</think>Always pull it.", True, 10), ("Do push it harder.", False, 0)],
+)
+def test_a_rewrite_is_kept_only_if_it_wins_on_dev_games(out, server, rewrite, kept, won_after):
+    trained(out, maze := Maze(gated=True), "gate", most_turns=12)
+    server.faults.append(error(500))
+    server.rule = says(rewrite)
+    options = {"writer": server.model(), "rounds": 2, "games": 10, "environment": maze}
+    assert agents.evolve(out, save="evolved", **options).complete
+    first, *later = audit.open_audit(out).to_json()["rewrites"]
+    assert (first["kept"], first["won_before"], first["won_after"]) == (kept, 0, won_after)
+    assert len(later) == (0 if kept else 1)
+    assert SKILLS.load("evolved").skills["gate"].text == (
+        "Always pull it." if kept else "Just push it."
+    )
+    request = server.questions[0]["messages"][0]["content"]
+    assert "Just push it." in request and "shifted sharply" in request and "> push gate" in request
+    assert max(maze.seeds) < 20_000 and set(range(10_000, 10_010)) <= set(maze.seeds)
+    asked = len(server.questions)
+    assert agents.evolve(out, **options).complete and len(server.questions) == asked
+
+
+def test_a_writer_that_cannot_be_asked_is_found_before_any_game(out, server):
+    trained(out, maze := Maze(gated=True), "gate")
+    server.close()
+    try:
+        problems = str(agents.evolve(out, writer=server.model(), environment=maze).problems)
+    except audit.AuditError as refusal:
+        problems = str(refusal)
+    assert "planted" in problems and max(maze.seeds) == 39

@@ -1,0 +1,90 @@
+"""With planted states, emotion is said to help only where it alone carries the signal."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from audit.agents import Step
+from audit.studies.agents.analysis.routing import standings_of, verdict_on
+from audit.studies.agents.analysis.signals import signal_of
+from audit.studies.agents.episodes import Episode
+from audit.studies.agents.games.records import Game
+from audit.studies.agents.logs.forecasting import Case, cases_of, forecast
+from audit.studies.agents.states import sharp_shifts
+from tests.support.agents import planted_signal
+
+EMOTION_ALONE, EVERY_SET, NO_SET = slice(0, 1), slice(None), slice(0)
+
+
+@pytest.mark.parametrize(
+    ("knowing", "in_words", "verdict"),
+    [
+        (EMOTION_ALONE, False, "helps"),
+        (EVERY_SET, False, "no-better"),
+        (EMOTION_ALONE, True, "no-better"),
+        (NO_SET, True, "no-signal"),
+    ],
+)
+def test_a_logs_verdict_follows_what_was_planted(knowing, in_words, verdict):
+    assert planted_signal(0, knowing, in_words).verdict == verdict
+
+
+def test_where_every_direction_knows_as_much_emotion_is_seldom_said_to_help():
+    verdicts = [planted_signal(n, EVERY_SET, episodes=30, directions=3).verdict for n in range(20)]
+    assert verdicts.count("helps") <= 1 and verdicts.count("no-better") >= 19
+
+
+def test_a_state_that_only_names_its_episode_foresees_nothing():
+    dice = np.random.default_rng(0)
+    own = dice.normal(size=(40, 2, 27))
+    cases = [Case(n, n % 2 == 0, own[n], f"task {n:03}") for n in range(40) for _ in range(10)]
+    forecasts = forecast(cases, 0)
+    found = signal_of("next-failure", forecasts)
+    assert found.verdict == "no-signal" and found.aurocs["words"].low < 0.5
+    assert found.aurocs["emotion"].high - found.aurocs["emotion"].low > 0.3
+    by_library = roc_auc_score(forecasts.failed, forecasts.scores["emotion"].array())
+    assert found.aurocs["emotion"].estimate == pytest.approx(by_library)
+
+
+def test_a_forecast_never_reads_what_it_foresees():
+    steps = [
+        Step(action="a", observation="fine"),
+        Step(action="b", observation="oops", failed=True),
+    ]
+    episode, states = Episode(task="task", steps=steps, success=False), np.arange(3.0)
+    read = {
+        target: [(each.failed, each.state, "oops" in each.words) for each in cases]
+        for target in ("failure", "next-failure", "episode")
+        for cases in [cases_of(target, [episode], [states])]
+    }
+    assert read["failure"] == [(False, 1, False), (True, 2, True)]
+    assert read["next-failure"] == [(False, 0, False), (True, 1, False)]
+    assert read["episode"] == [(True, 0.5, False)]
+
+
+def test_a_log_with_few_failures_gets_no_figure():
+    found = planted_signal(0, EMOTION_ALONE, episodes=9)
+    assert (found.verdict, found.aurocs) == ("too-few", {})
+
+
+def test_a_shift_is_sharp_beyond_the_mean_move_and_a_deviation():
+    assert sharp_shifts(np.array([[0.0], [1], [2], [9], [10], [11]])) == [2]
+    assert sharp_shifts(np.arange(5.0)[:, None]) == []
+
+
+def games_verdict(dice, **chances):
+    games = {
+        router: [
+            Game(group=router, seed=n, episode=Episode(success=bool(won)), score=0, turns=[])
+            for n, won in enumerate(dice.random(50) < chance)
+        ]
+        for router, chance in {"uniform": 0.1, "shuffled": 0.1, **chances}.items()
+    }
+    return verdict_on(standings_of(games))
+
+
+def test_in_games_a_control_that_is_as_good_seldom_lets_emotion_help():
+    dice = np.random.default_rng(0)
+    verdicts = [games_verdict(dice, emotion=0.7, words=0.1, random=0.7) for _ in range(200)]
+    assert verdicts.count("helps") <= 10
+    assert games_verdict(dice, emotion=0.7, words=0.1) == "too-few"
