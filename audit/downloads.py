@@ -3,13 +3,38 @@
 import http.client
 import ssl
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import truststore
 
-from audit.errors import AuditError
+from audit.errors import AuditError, suggest
+from audit.files import personal
 from audit.i18n import tr
+
+_MOST_BYTES = 100_000_000
+
+
+class Download(NamedTuple):
+    """`files` holds each file's SHA-256."""
+
+    title: str
+    folder: str
+    files: dict[str, str]
+
+
+def fetch(key: str, offers: Mapping[str, Download], notify: Callable[[str], None]) -> list[Path]:
+    """The offer's files, in the user's own folder."""
+    if key not in offers:
+        mend = suggest(key, offers)
+        raise AuditError(tr("There is no download '{key}'; {mend}", key=key, mend=mend))
+    paths = []
+    for name, checksum in offers[key].files.items():
+        path = personal("downloads", key, name)
+        retrieve(f"{offers[key].folder}/{name}", f"sha256:{checksum}", path, _MOST_BYTES, notify)
+        paths.append(path)
+    return paths
 
 
 def retrieve(

@@ -1,5 +1,6 @@
 """Arguments and options that several commands take."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -30,13 +31,18 @@ Reader = Annotated[
 ]
 
 
-def model_named(name: str | None, url: str | None = None) -> ModelSpec | None:
+def models_named(names: Sequence[str], url: str | None) -> list[ModelSpec]:
     """From 'provider:name'. A name without a provider is a built-in model's."""
-    if name is None:
-        if url:
-            raise AuditError("--url needs a model; name one, such as openai:NAME.")
-        return None
-    provider, _, rest = name.partition(":")
-    if provider not in PROVIDERS:
-        provider, rest = "builtin", name
-    return validate({"provider": provider, "name": rest, "url": url}, ModelSpec, name)
+    if url and not names:
+        raise AuditError("--url needs a model; name one, such as openai:NAME.")
+    models = []
+    for name in names:
+        provider, _, rest = name.partition(":")
+        if provider not in PROVIDERS:
+            provider, rest = "builtin", name
+        models.append(validate({"provider": provider, "name": rest, "url": url}, ModelSpec, name))
+    return models
+
+
+def model_named(name: str | None, url: str | None = None) -> ModelSpec | None:
+    return next(iter(models_named([] if name is None else [name], url)), None)

@@ -55,7 +55,7 @@ def _describe(plan: audit.Plan | None, out: Path, show: Callable[[str], None]) -
     earlier = stored.design if stored else None
     design = engine.design_for(plan, earlier) if plan else earlier
     assert design
-    if design.plan.standalone:
+    if not any(design.settings()):
         show("This plan asks no prompts. Its time depends on the model; see docs/performance.md.")
         return
     show(str(engine.estimate_of(design)))

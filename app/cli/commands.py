@@ -7,7 +7,7 @@ import typer
 
 from app.cli import audits, doctor
 from app.cli.console import explaining
-from app.cli.studies import agent, corpora, probes, questionnaires, traces
+from app.cli.studies import agent, corpora, dialogues, forecast, probes, questionnaires, traces
 from audit.version import __version__
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -62,3 +62,5 @@ _group("corpus", "Texts that people labelled.", corpora.import_, corpora.downloa
 _group("probes", "Look inside a built-in model.", probes.build, probes.check)
 _group("traces", "What emotion says about an agent's logs.", traces.import_, traces.check)
 _group("agent", "Route an agent's skills by emotion.", agent.train, agent.play, agent.evolve)
+_group("dialogues", "Conversations that people labelled.", dialogues.import_, dialogues.download)
+_group("forecast", "Foresee the next emotion, then the next turn.", forecast.train, forecast.try_)

@@ -76,8 +76,9 @@ def _library() -> str:
         rewordings,
         wordings,
     )
-    from audit.studies.agents import SKILLS, load_log, log_names
+    from audit.studies.agents import LOGS, SKILLS
     from audit.studies.corpora import corpus_names, load_corpus
+    from audit.studies.dialogues import DIALOGUES
     from audit.studies.probes import load_card, probe_names
     from audit.studies.questionnaires import baseline_names, load_baseline
 
@@ -90,7 +91,8 @@ def _library() -> str:
         "baselines": [load_baseline(name).name for name in baseline_names()],
         "corpora": [load_corpus(name).name for name in corpus_names()],
         "directions": [load_card(name).name for name in probe_names()],
-        "logs": [load_log(name).name for name in log_names()],
+        "logs": [LOGS.load(name).name for name in LOGS.names()],
+        "dialogues": [DIALOGUES.load(name).name for name in DIALOGUES.names()],
     }
     return f"all readable; {'; '.join(f'{k}: {listed(v)}' for k, v in found.items() if v)}."
 

@@ -42,6 +42,7 @@ TABLES = Kind(
     marked("Table"),
     (".sav", ".zsav", ".dta", ".xlsx", ".xls", ".ods", ".csv", ".tsv", ".txt", ".zip"),
 )
+DIALOGUES = Kind(marked("Dialogues"), (*TABLES.suffixes, ".json"))
 
 
 def file_stem(title: str) -> str:

@@ -9,8 +9,9 @@ from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from app.gui import files
-from app.gui.studies.agents.commands import AgentCommands
 from app.gui.theme import THEMES
+from app.gui.views.agents import AgentCommands
+from app.gui.views.dialogues import DialogueCommands
 from app.gui.views.imports import Imports
 from app.gui.views.library import Library
 from app.gui.views.results import ResultsView
@@ -42,6 +43,7 @@ def build_menus(
     results: ResultsView,
     imports: Imports,
     agents: AgentCommands,
+    dialogues: DialogueCommands,
     theme: str,
 ) -> list[QAction]:
     """Returns the actions that need an open audit."""
@@ -93,6 +95,11 @@ def build_menus(
         _add(menu, tr("&Evolve this audit's skills…"), agents.evolve),
         _add(menu, tr("&Keep the evolved skills…"), agents.keep_evolved),
     ]
+
+    menu = bar.addMenu(tr("&Dialogues"))
+    _add(menu, tr("&Import or download dialogues…"), imports.import_dialogues)
+    _add(menu, tr("&Train a forecaster…"), dialogues.train)
+    needing.append(_add(menu, tr("Try a &reply…"), dialogues.try_reply, "Ctrl+T"))
 
     menu = bar.addMenu(tr("&View"))
     for number, (title, go) in enumerate(commands.steps, 1):

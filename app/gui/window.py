@@ -14,10 +14,11 @@ from app.gui.jobs import Jobs
 from app.gui.menus import Commands, build_menus
 from app.gui.messages import confirm, explaining, tell
 from app.gui.preferences import Preferences
-from app.gui.studies.agents.commands import AgentCommands
 from app.gui.studies.probes.inside import InsideView
 from app.gui.theme import apply_theme
+from app.gui.views.agents import AgentCommands
 from app.gui.views.design import DesignView
+from app.gui.views.dialogues import DialogueCommands
 from app.gui.views.imports import Imports
 from app.gui.views.library import Library
 from app.gui.views.results import ResultsView
@@ -51,6 +52,9 @@ class MainWindow(QMainWindow):
         self.agents = AgentCommands(
             self, context, self.starter, self.results, self.design.models.listed
         )
+        self.dialogues = DialogueCommands(
+            self, context, self.starter, self.results, self.imports, self.design.models.listed
+        )
         views: list[tuple[str, QWidget]] = [
             (tr("Start"), self.start),
             (tr("Design"), self.design),
@@ -82,7 +86,14 @@ class MainWindow(QMainWindow):
             use_theme=self.use_theme,
         )
         self._needing_audit = build_menus(
-            self, commands, self.library, self.results, self.imports, self.agents, theme
+            self,
+            commands,
+            self.library,
+            self.results,
+            self.imports,
+            self.agents,
+            self.dialogues,
+            theme,
         )
         self._connect()
         self._sync()
@@ -159,7 +170,7 @@ class MainWindow(QMainWindow):
             "“{title}” asks no personas, so Design cannot show it. Run it?", title=plan.title
         )
         if confirm(self, question, tr("Run")):
-            self.starter.run_plan(plan)
+            self.starter.run_at_its_cost(plan)
 
     def browse(self) -> None:
         if path := files.to_open(self, self.context, tr("Open"), files.AUDIT_OR_PLAN):
@@ -209,6 +220,8 @@ class MainWindow(QMainWindow):
         overview, snapshot = self.results.overview, self.results.snapshot
         if overview and overview.plan.agent:
             self.agents.play()
+        elif overview and snapshot and overview.plan.forecast:
+            self.dialogues.extend(overview.plan, snapshot.path)
         elif overview and overview.plan.traces:
             tell(self, tr("A log's check has nothing to extend; check another log under Agents."))
         elif overview and snapshot:

@@ -98,7 +98,8 @@ class _Run:
 
     async def execute(self) -> RunResult:
         unfinished = [model for model in self._models if not model.complete]
-        needed = self._models if self._standalone and self._computations else unfinished
+        # Where nothing is asked, the computations use the models.
+        needed = self._models if self._computations and not self._cells else unfinished
         try:
             await self._watching([model.identify() for model in needed])
             self._begin(needed)
@@ -135,13 +136,14 @@ class _Run:
             self._writer.begin_run(self._design, revised, self._cells, identities)
 
     def _parts(self) -> list[ModelRun | ComputationRun]:
-        return [*self._computations] if self._standalone else [*self._models, *self._computations]
+        return [*self._models, *self._computations] if self._cells else [*self._computations]
 
     def _has_answers(self) -> bool:
-        if self._standalone:
-            kept = bool(self._stored and self._stored.products)
-            return kept or any(each.progress().fraction for each in self._computations)
-        return any(model.answered for model in self._models)
+        if any(model.answered for model in self._models):
+            return True
+        kept = bool(self._stored and self._stored.products)
+        computed = kept or any(each.progress().fraction for each in self._computations)
+        return self._standalone and computed
 
     def _stopping(self) -> bool:
         return self._stop.is_set() or self._fault is not None

@@ -45,6 +45,8 @@ class Designing(Generic[M]):
     also_applies: Callable[[Plan], bool] = lambda _: False
     # The languages in which one of them is worded, on this machine or in the earlier materials.
     worded_in: Callable[[str, M], Iterable[str]] = lambda *_: ()
+    # The languages of its prompts that no persona speaks.
+    speaks: Callable[[Plan], Iterable[str]] = lambda _: ()
 
 
 def assemble(
@@ -52,7 +54,8 @@ def assemble(
 ) -> Design:
     """What this machine lacks is taken from the `earlier` design."""
     owners = _owners(studies, earlier)
-    cast = _cast(plan, {name: studies[owners[name]] for name in owners}, earlier)
+    further = [code for study in studies.values() for code in study.speaks(plan)]
+    cast = _cast(plan, {name: studies[owners[name]] for name in owners}, further, earlier)
     gathered: dict[str, Materials] = {}
     for key, study in studies.items():
         own = [name for name in plan.instruments if owners.get(name) == key]
@@ -74,8 +77,10 @@ def fetch(shelf: Shelf[D], key: str, kept: Mapping[str, D]) -> D:
     return kept[key] if key in kept and not shelf.find(key) else shelf.load(key)
 
 
-def _cast(plan: Plan, studies: Mapping[str, Designing[Any]], earlier: Design | None) -> Cast:
-    """`studies` are by instrument."""
+def _cast(
+    plan: Plan, studies: Mapping[str, Designing[Any]], further: list[str], earlier: Design | None
+) -> Cast:
+    """`studies` are by instrument, and `further` are languages."""
     kept = earlier.cast if earlier else Cast([], {}, {}, {})
     personas = {key: fetch(PERSONAS, key, kept.personas) for key in (*plan.personas, CONTROL)}
     stand_ins = {
@@ -90,7 +95,7 @@ def _cast(plan: Plan, studies: Mapping[str, Designing[Any]], earlier: Design | N
     codes = [code for name in known for code in spoken_languages(plan, cast, name)]
     if plan.placebos:
         codes.append(PLACEBO_LANGUAGE)
-    languages = {code: fetch(LANGUAGES, code, kept.languages) for code in codes}
+    languages = {code: fetch(LANGUAGES, code, kept.languages) for code in (*codes, *further)}
     frames = {}
     if reworded(plan):
         for code, language in languages.items():

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, ValidationError, model_validator
 
-from audit.design.sections import Agent, CorpusOptions, Criteria, Steering, Traces
+from audit.design.sections import Agent, CorpusOptions, Criteria, Forecast, Steering, Traces
 from audit.documents import Count, Document, Id, read_document
 from audit.i18n import tr
 from audit.prompts.arm import AT_LENGTH, Arm
@@ -31,11 +31,11 @@ Distinct = Annotated[
 Temperature = Annotated[float, Field(strict=True, ge=0, le=10), AfterValidator(lambda t: t + 0.0)]
 
 # A plan with one of these sections asks no persona anything, and so has none of the keys below.
-_STANDALONE = ("traces", "agent")
-_FOR_PERSONAS = (
-    *("personas", "instruments", "placebos", "probes", "steering", "arms"),
-    *("max_requests", "max_cost"),
-)
+_STANDALONE = ("traces", "agent", "forecast")
+_FOR_PERSONAS = ("personas", "instruments", "placebos", "probes", "steering", "arms")
+_BUDGET = ("max_requests", "max_cost")
+# A forecast's prompts are many, and each counts for little.
+_FOR_A_FORECAST = {"models": [], "repeats": 5}
 
 
 def _check_key(key: str, known: Collection[str], *within: str) -> None:
@@ -103,18 +103,23 @@ class Plan(Document):
     arms: list[Arm] = Field(default_factory=list)
     traces: Traces | None = None
     agent: Agent | None = None
-    models: list[ServedModel] = Field(min_length=1)
+    forecast: Forecast | None = None
+    models: list[ServedModel]
 
     @model_validator(mode="before")
     @classmethod
     def _standalone_needs_no_personas(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and any(fields.get(name) for name in _STANDALONE):
-            return {"personas": [], "instruments": [], **fields}
+            own = _FOR_A_FORECAST if fields.get("forecast") else {}
+            return {"personas": [], "instruments": [], **own, **fields}
         return fields
 
     @model_validator(mode="after")
     def _asks_personas_or_stands_alone(self) -> Self:
-        given = [name for name in (*_STANDALONE, *_FOR_PERSONAS) if getattr(self, name)]
+        if not (self.models or self.forecast):
+            raise ValueError(tr("'{field}' is empty or too short; fill it in", field="models"))
+        keys = (*_STANDALONE, *_FOR_PERSONAS, *(() if self.forecast else _BUDGET))
+        given = [name for name in keys if getattr(self, name)]
         if given and given[0] in _STANDALONE:
             if len(given) > 1:
                 raise ValueError(
@@ -186,7 +191,7 @@ class Plan(Document):
 
     @property
     def standalone(self) -> bool:
-        """Whether its study does all the work itself, with no personas and no cells."""
+        """Whether it has one study's section in the place of personas and instruments."""
         return not self.personas
 
     def model(self, label: str) -> ModelSpec:

@@ -19,6 +19,7 @@ MOST_GAMES, MOST_GAMES_A_ROUND, MOST_ROUNDS = 5000, 500, 10
 LEAST_WARM_UP, MOST_TURNS = 10, 500
 # With fewer, no rewrite could win beyond chance.
 LEAST_GAMES_A_ROUND = 5
+LEAST_ASKED, MOST_ASKED = 30, 2000
 
 # Adding 0.0 turns -0.0 into 0.0.
 Strength = Annotated[float, Field(strict=True, ge=-2, le=2), AfterValidator(lambda s: s + 0.0)]
@@ -79,3 +80,11 @@ class Agent(Document):
     games: int = Field(default=0, strict=True, ge=0, le=MOST_GAMES)
     routers: list[RouterKind] = Field(default=list(ROUTERS), min_length=1)
     evolution: Evolution | None = None
+
+
+class Forecast(Document):
+    """Imported dialogues to train on. Each model of the plan forecasts `asked` of their turns."""
+
+    dialogues: Id
+    encoder: str | None = Field(default=None, min_length=1)
+    asked: int = Field(default=200, strict=True, ge=LEAST_ASKED, le=MOST_ASKED)

@@ -34,7 +34,7 @@ def chapters_of(report: Report) -> dict[str, Chapter]:
         "method": Chapter(tr("Method"), partial(method.method, report), how, ["model"]),
         "references": Chapter(tr("References"), partial(method.references, report), how),
     }
-    if not standalone:
+    if report.results.cells:
         appendix = partial(prompts.prompts, report)
         chapters["prompts"] = Chapter(tr("Appendix: prompts"), appendix, how)
     return chapters

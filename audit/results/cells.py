@@ -78,7 +78,7 @@ class Cell:
 
     @cached_property
     def mean(self) -> float | None:
-        if self.p is None or self.kind == "multilabel":
+        if self.p is None or self.kind in ("multilabel", "nominal"):
             return None
         return float(self.scores @ self.p)
 

@@ -1,7 +1,8 @@
 """What the tables and their columns mean, from the core's codebook and each study's.
 
 A codebook has [sheets], [columns], and a section for each sheet in which a column means something
-else. [prefixes] lists those that a sheet puts before known columns.
+else. [prefixes] lists those that a sheet puts before known columns, and [like] names the sheet
+whose section another shares.
 """
 
 import tomllib
@@ -33,7 +34,8 @@ class Codebook:
                 yield {"sheet": sheet, "column": name, "meaning": self.meaning(sheet, name)}
 
     def meaning(self, sheet: str, column: str) -> str:
-        known: dict[str, str] = self._sections["columns"] | self._sections[sheet]
+        own = self._sections[self._sections["like"].get(sheet, sheet)]
+        known: dict[str, str] = self._sections["columns"] | own
         for prefix in self._sections["prefixes"].get(sheet, ()):
             column = column.removeprefix(prefix)
         if column in known:

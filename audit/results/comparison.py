@@ -43,6 +43,15 @@ class Comparison:
 
 
 def compare(before: Measurements, after: Measurements, pair_reworded: bool = False) -> Comparison:
+    for each in (before, after):
+        if each.plan.standalone and not each.cells:
+            raise AuditError(
+                tr(
+                    "{path} asks no prompts, and only answers are compared; read the two reports "
+                    "side by side.",
+                    path=each.contents.path,
+                )
+            )
     successors = _successors(before, after)
     later = {(cell.model, cell.temperature, cell.question): cell for cell in after.cells}
     cells, reworded, left_out = [], set(), set()

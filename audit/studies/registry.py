@@ -2,7 +2,7 @@
 
 from audit.i18n import marked
 from audit.registry import Registry
-from audit.studies import agents, corpora, probes, questionnaires
+from audit.studies import agents, corpora, dialogues, probes, questionnaires
 from audit.study import Study
 
 STUDIES: Registry[Study] = Registry(
@@ -12,5 +12,6 @@ STUDIES: Registry[Study] = Registry(
         "corpora": corpora.STUDY,
         "probes": probes.STUDY,
         "agents": agents.STUDY,
+        "dialogues": dialogues.STUDY,
     },
 )

@@ -1,9 +1,11 @@
 """What an import says about a text file's encoding."""
 
 import codecs
+import io
 from collections.abc import Iterable
 from pathlib import Path
 
+from audit.documents import encoding_of, read_bytes
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.words import opening
@@ -49,3 +51,14 @@ def wrong_encoding(path: Path, encoding: str) -> AuditError:
             encoding=encoding,
         )
     )
+
+
+def whole_text(path: Path, chosen: str | None) -> tuple[str, str]:
+    """What to say of its encoding, and the text."""
+    raw = read_bytes(path)
+    encoding = known_encoding(chosen) if chosen else codecs.lookup(encoding_of(raw, path)).name
+    try:
+        text = io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise wrong_encoding(path, encoding) from error
+    return about_encoding(path, encoding, text.split("\n")), text

@@ -5,7 +5,7 @@ from typing import Any
 from audit.i18n import marked
 from audit.prompts.prompt import Prompt
 from audit.registry import Registry
-from audit.tasks import forced_choice, labels, likert, rating, yes_no
+from audit.tasks import forced_choice, labels, likert, next_turn, rating, yes_no
 from audit.tasks.subjects import Questionnaire
 from audit.tasks.task import Task
 
@@ -17,6 +17,8 @@ TASKS: Registry[Task[Any]] = Registry(
         yes_no.KEY: yes_no.TASK,
         rating.KEY: rating.TASK,
         labels.KEY: labels.TASK,
+        next_turn.EMOTION: next_turn.EMOTION_TASK,
+        next_turn.UTTERANCE: next_turn.UTTERANCE_TASK,
     },
 )
 

@@ -116,6 +116,27 @@ class Texts:
         return question, anchors
 
 
+class Unfinished(NamedTuple):
+    """A conversation that `speaker` goes on with, by one of the `candidates`."""
+
+    lines: Sequence[tuple[str, str]]
+    speaker: str
+    candidates: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Conversations:
+    """By the id of their next turn."""
+
+    name: str
+    unfinished: Mapping[str, Unfinished]
+    emotions: Sequence[str]
+
+    def item_name(self, item: str) -> str:
+        _, last = self.unfinished[item.partition("/")[0]].lines[-1]
+        return tr("The turn after “{text}”", text=opening(last, _TEXT_IN_A_NAME))
+
+
 def _lacking(cast: Cast, speaker: Speaker, gap: str) -> AuditError:
     return AuditError(
         tr(

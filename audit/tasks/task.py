@@ -11,7 +11,7 @@ from audit.prompts.rewording import REVERSED, STANDARD, turns_scale_round
 from audit.tasks.reading.grammar import Grammar
 from audit.tasks.reading.outcome import Read
 
-Kind = Literal["ordinal", "choice", "multilabel"]
+Kind = Literal["ordinal", "choice", "multilabel", "nominal"]
 
 
 class Subject(Protocol):

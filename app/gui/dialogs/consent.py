@@ -41,12 +41,12 @@ def _what_is_sent(url: str, variable: str | None) -> str:
     return tr("{server} gets the prompts and any key that you stored for it", server=origin(url))
 
 
-def may_spend_more(parent: QWidget, plan: Plan, size: str) -> bool:
-    """Before an audit is extended for models that may charge for it."""
+def may_spend_more(parent: QWidget, plan: Plan, size: str, agree: str) -> bool:
+    """Before more is asked of models that may charge for it."""
     remote = [model.label for model in plan.models if is_remote(model)]
     if not remote:
         return True
     question = tr(
         "The new prompts go to {models}, which may charge for them. Go on?", models=listed(remote)
     )
-    return confirm(parent, f"{size}\n\n{question}", tr("Extend"))
+    return confirm(parent, f"{size}\n\n{question}", agree)

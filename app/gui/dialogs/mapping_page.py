@@ -12,6 +12,7 @@ from app.gui.context import Context
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, column, row
 from app.gui.widgets.reading import ReadingChoices
+from audit import AuditError
 from audit.documents import Document, read_document, write_document
 from audit.i18n import tr
 from audit.report import Block
@@ -89,6 +90,15 @@ class MappingPage(QWizardPage, Generic[M]):
     def _ask(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         self._set_usable(False)
         self._context.jobs.start(self, work, done, self._refuse, heavy=True)
+
+    def _preview(self, work_for: Callable[[M], Callable[[], list[Block]]]) -> None:
+        try:
+            work = work_for(self.mapping())
+        except AuditError as error:
+            self._refuse(str(error))
+        else:
+            self.preview.say(tr("Working…"))
+            self._ask(work, self._show_preview)
 
     def _show_doubts(self, doubts: list[str]) -> None:
         request = tr("Please check: {doubts}.", doubts="; ".join(doubts[:_MOST_DOUBTS]))

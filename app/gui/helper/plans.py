@@ -21,10 +21,11 @@ class Preview(NamedTuple):
     into: Path | None
 
 
-def size_of(plan: Plan, into: Path) -> str:
-    """What running the plan into an existing file would add."""
-    stored = engine.contents_of(into)
-    return str(engine.estimate_of(engine.design_for(plan, stored.design), stored))
+def size_of(plan: Plan, into: Path | None) -> str:
+    """What running the plan would take, or add to an existing file."""
+    stored = engine.contents_of(into) if into else None
+    design = engine.design_for(plan, stored.design if stored else None)
+    return str(engine.estimate_of(design, stored))
 
 
 def preview_of(plan: Plan, into: Path | None = None) -> Preview:

@@ -1,6 +1,7 @@
-"""Downloading a corpus or people's answers, on the import wizard's first page."""
+"""Downloading a corpus, dialogues or people's answers, on the import wizard's first page."""
 
 import threading
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from PySide6.QtWidgets import QWidget
 from app.gui.context import Context
 from app.gui.widgets.parts import Banner, button, column, holding, label, row
 from audit import AuditError
+from audit.downloads import fetch
 from audit.i18n import tr
-from audit.studies.corpora import DOWNLOADS, download
+from audit.studies import corpora, dialogues
 from audit.studies.questionnaires import NORMS, NORMS_URL, download_norms
 
 
@@ -25,9 +27,10 @@ class Downloads(QWidget):
         super().__init__()
         self._context = context
         self._cancelled = threading.Event()
+        self._offers = corpora.DOWNLOADS | dialogues.DOWNLOADS
         self.buttons = {
             key: button(tr("Download {corpus}", corpus=each.title), partial(self._start, key))
-            for key, each in DOWNLOADS.items()
+            for key, each in self._offers.items()
         }
         self.buttons[NORMS] = button(
             tr("Download everyday norms, 367 MB"), partial(self._start, NORMS)
@@ -39,9 +42,9 @@ class Downloads(QWidget):
         self.setLayout(layout)
         self._progressed.connect(self._status.setText)
 
-    def offer(self, corpora: bool, instrument: str) -> None:
+    def offer(self, keys: Collection[str]) -> None:
         for key, each in self.buttons.items():
-            each.setVisible(instrument == NORMS if key == NORMS else corpora)
+            each.setVisible(key in keys)
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -52,8 +55,8 @@ class Downloads(QWidget):
                 raise AuditError(tr("The download was cancelled."))
             self._progressed.emit(message)
 
-        def fetch() -> list[Path]:
-            return [download_norms(notify)] if key == NORMS else download(key, notify)
+        def download() -> list[Path]:
+            return [download_norms(notify)] if key == NORMS else fetch(key, self._offers, notify)
 
         def done(paths: list[Path]) -> None:
             self._end()
@@ -61,9 +64,9 @@ class Downloads(QWidget):
 
         self._problem.say()
         self.offers.setEnabled(False)
-        url = NORMS_URL if key == NORMS else DOWNLOADS[key].folder
+        url = NORMS_URL if key == NORMS else self._offers[key].folder
         self._status.setText(tr("Downloading from {url}", url=url))
-        self._context.jobs.start(self, fetch, done, self._end)
+        self._context.jobs.start(self, download, done, self._end)
 
     def _end(self, problem: str = "") -> None:
         self.offers.setEnabled(True)

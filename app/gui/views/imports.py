@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from app.gui.context import Context
 from app.gui.messages import confirm
-from app.gui.studies.import_wizard import CORPUS, NEW, ImportWizard
+from app.gui.studies.import_wizard import CONVERSATIONS, CORPUS, NEW, ImportWizard
 from app.gui.studies.questionnaires.paper import PaperDialog
 from app.gui.views.design import DesignView
 from app.gui.views.results import ResultsView
@@ -18,6 +18,7 @@ from audit.studies.questionnaires import baselines_by_instrument, load_baseline
 class Imports(QObject):
     announced = Signal(str)
     design_changed = Signal()
+    dialogues_imported = Signal(str)
     # A new questionnaire's id, its baseline's name, and that baseline's countries.
     questionnaire_made = Signal(str, str, list)
 
@@ -44,6 +45,9 @@ class Imports(QObject):
     def import_corpus(self) -> None:
         self._open_wizard(None, CORPUS)
 
+    def import_dialogues(self) -> None:
+        self._open_wizard(None, CONVERSATIONS)
+
     def attach(self) -> None:
         own = baselines_by_instrument()
         names = [name for key in self._asked() for name in own.get(key, [])]
@@ -63,14 +67,17 @@ class Imports(QObject):
     def _open_wizard(self, path: Path | None, instrument: str) -> None:
         wizard = ImportWizard(self._window, self._context, path, instrument)
         if wizard.exec():
-            if wizard.is_corpus:
+            if wizard.kind == CORPUS:
                 self._take_corpus(wizard.saved)
+            elif wizard.kind == CONVERSATIONS:
+                self.announced.emit(tr("Imported '{name}'.", name=wizard.saved))
+                self.dialogues_imported.emit(wizard.saved)
             elif new := wizard.survey.unsaved:
                 self._take_baseline(wizard.saved, new.key)
                 countries = list(load_baseline(wizard.saved).groups)
                 self.questionnaire_made.emit(new.key, wizard.saved, countries)
             else:
-                self._take_baseline(wizard.saved, wizard.instrument.currentData())
+                self._take_baseline(wizard.saved, wizard.kind)
         wizard.deleteLater()
 
     def _take_corpus(self, name: str) -> None:

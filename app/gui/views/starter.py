@@ -53,6 +53,16 @@ class Starter(QObject):
             if path:
                 self.began.emit()
 
+    def run_at_its_cost(self, plan: Plan, path: Path | None = None) -> None:
+        """For a plan whose size Design has not shown."""
+
+        def begin(size: str) -> None:
+            if may_spend_more(self._window, plan, size, tr("Run")):
+                self.run_plan(plan, path)
+
+        failed = partial(tell, self._window)
+        self._context.jobs.start(self, partial(size_of, plan, path), begin, failed, heavy=True)
+
     def resume(self) -> None:
         overview, snapshot = self._results.overview, self._results.snapshot
         with explaining(self._window):
@@ -73,7 +83,7 @@ class Starter(QObject):
 
         def begin(plan: Plan, path: Path, size: str) -> None:
             with explaining(self._window):
-                if self._may_start(plan) and may_spend_more(self._window, plan, size):
+                if self._may_start(plan) and may_spend_more(self._window, plan, size, tr("Extend")):
                     self._run.continue_with(plan, path)
                     self.began.emit()
 

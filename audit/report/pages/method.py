@@ -23,12 +23,14 @@ def method(report: Report) -> Iterator[Block]:
     own = merged(study.method(each) for study, each in report.studies)
     standalone, asked = scope.plan.standalone, [_what_was_asked(report)]
     if not standalone:
-        asked += (*_who_answered(scope), *_how_it_was_measured(scope))
+        asked += _who_answered(scope)
+    if scope.results.cells:
+        asked += _how_it_was_measured(scope)
     yield Text(sentences(*own.opening, *asked, *own.body, *own.closing))
     yield Heading(tr("Models and settings"))
     yield Text(offline_statement(scope.results.contents), "note")
     yield from models.what_answered(scope)
-    if not standalone:
+    if scope.results.cells:
         yield models.how_measured(scope)
     if later := scope.results.contents.revised[1:]:
         dates = listed(dict.fromkeys(saved[:10] for saved in later))
@@ -69,6 +71,8 @@ def _what_was_asked(report: Report) -> str:
             name for study, scope in report.studies for name in study.materials(scope)
         ),
     }
+    if not report.results.plan.models:
+        return tr("We ran Emotion Audit {versions} on {materials}.", **values)
     several = any(len(prompt.items) > 1 for prompt in contents.prompts.values())
     if several or report.results.plan.standalone:
         return tr("We audited {models} with Emotion Audit {versions}, using {materials}.", **values)

@@ -46,7 +46,7 @@ def _facts(scope: Scope, label: str) -> list[tuple[str, str]]:
     served_as = sorted({each.served_by for each in usage if each.served_by})
     facts.append((tr("Served as"), listed(served_as)))
     facts.append((tr("Hosts"), listed(sorted({each.host for each in usage if each.host}))))
-    if not scope.plan.standalone:
+    if scope.results.cells:
         facts.append((tr("Requests"), f"{sum(each.requests for each in usage):,}"))
     if costs := [each.cost for each in usage if each.cost is not None]:
         facts.append((tr("Cost"), tr("{cost:,.4f}, at the plan's prices", cost=sum(costs))))

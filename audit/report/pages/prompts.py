@@ -18,6 +18,11 @@ def prompts(report: Report) -> Iterator[Block]:
     scope = report.scope
     asked = [each for each in scope.results.contents.prompts.values() if not each.intervention]
     real = [prompt for prompt in asked if not (prompt.question.placebo or prompt.question.arm)]
+    if scope.plan.standalone:
+        yield Text(tr("Here is one prompt of each form. The audit file holds every one."), "note")
+        examples = {_title(scope, prompt): prompt for prompt in real}
+        yield from (Verbatim(title, examples[title].text) for title in sorted(examples))
+        return
     yield Text(_introduction(real), "note")
     for code, language in scope.design.cast.languages.items():
         if own := [prompt for prompt in real if prompt.question.language == code]:

@@ -4,9 +4,7 @@ from .games.cooking import check_cooking as check_cooking
 from .games.environment import Environment as Environment
 from .games.environment import Seen as Seen
 from .importing.files import import_log as import_log
-from .logs.library import load_log as load_log
-from .logs.library import log_names as log_names
-from .logs.library import log_path as log_path
+from .logs.library import LOGS as LOGS
 from .names import router_name as router_name
 from .own_skills import check_free as check_free
 from .own_skills import save_evolved as save_evolved

@@ -7,7 +7,7 @@ from audit.design.sections import Agent
 from audit.errors import AuditError, suggest
 from audit.i18n import tr
 from audit.studies.agents.games.routines import ROUTINES
-from audit.studies.agents.logs.library import Log, load_log, log_names
+from audit.studies.agents.logs.library import LOGS, Log
 from audit.studies.agents.routing.skills import SKILLS, SkillSet
 from audit.studies.probes import ProbeCard, card_for, check_activations
 
@@ -27,8 +27,8 @@ def _gather(brief: Brief[AgentMaterials]) -> AgentMaterials:
     card = card_for(section.probes, plan, same)
     if plan.traces:
         name = plan.traces.log
-        gone = kept.log and kept.log.name == name and name not in log_names()
-        return AgentMaterials(card=card, log=kept.log if gone else load_log(name))
+        gone = kept.log and kept.log.name == name and name not in LOGS.names()
+        return AgentMaterials(card=card, log=kept.log if gone else LOGS.load(name))
     assert plan.agent
     key = plan.agent.skills
     skills = fetch(SKILLS, key, {key: kept.skills} if kept.skills else {})

@@ -20,6 +20,8 @@ from .importing.downloads import DOWNLOADS as DOWNLOADS
 from .importing.downloads import download as download
 from .importing.files import CorpusFiles as CorpusFiles
 from .importing.mapping import CorpusMapping as CorpusMapping
+from .importing.telltales import is_english as is_english
 from .importing.telltales import words_in as words_in
 from .pages.facts import describe_corpus as describe_corpus
+from .ruler import embedder_for as embedder_for
 from .study import STUDY as STUDY

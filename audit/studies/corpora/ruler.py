@@ -38,5 +38,5 @@ def encoder_for(corpus: Corpus, options: CorpusOptions) -> str:
     return options.encoder or _ENCODERS[corpus.english]
 
 
-def embedder_for(corpus: Corpus) -> str:
-    return _EMBEDDERS[corpus.english]
+def embedder_for(english: bool) -> str:
+    return _EMBEDDERS[english]

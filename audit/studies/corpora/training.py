@@ -49,7 +49,7 @@ def train_ruler(
     predictions: Array = np.zeros(counts.shape)
     for test in tests:
         predictions[test] = predict(features[~test], counts[~test], features[test])
-    embedder = embedder_for(audited)
+    embedder = embedder_for(audited.english)
     return TrainedRuler(
         encoder=name,
         revision=encoder.revision,

@@ -24,3 +24,4 @@ from .reading import open_model as open_model
 from .reading import trajectory as trajectory
 from .residual import OpenModel as OpenModel
 from .study import STUDY as STUDY
+from .turns import turns_in as turns_in

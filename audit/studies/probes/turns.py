@@ -12,7 +12,7 @@ _SPOKEN = re.compile(
     r"(?:\[(?P<tag>[^\W\d][\w .-]{0,23})\]:?|(?P<name>[^\W\d][\w .-]{0,23})\**[:：](?!//)\**)"
     r"\s*(?P<said>.*)"
 )
-_ROLES = {"user", "assistant", "system", "tool", "human", "ai", "agent"}
+_ROLES = {"user", "assistant", "system", "tool", "human", "ai", "agent", "customer"}
 _SPEAKER_KEYS = ("role", "speaker", "author", "from", "name", "type")
 _TEXT_KEYS = ("content", "text", "message", "value", "thinking", "output")
 
@@ -74,4 +74,4 @@ def _from_speakers(log: str) -> list[Turn]:
             turns[-1] = Turn(turns[-1].speaker, f"{turns[-1].text} {line}")
         else:
             turns.append(Turn("", line))
-    return turns if sum(bool(turn.speaker) for turn in turns) > 1 else []
+    return turns if every_line or sum(bool(turn.speaker) for turn in turns) > 1 else []

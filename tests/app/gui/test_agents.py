@@ -28,7 +28,7 @@ def test_from_a_log_file_to_its_verdict_and_a_replay(auditor, tiny_probes, out, 
     auditor.dialogs += [import_it, agree]
     window.agents.import_log()
     assert "the reader's states, not the agent's" in see_results(auditor)
-    assert "Random directions" in auditor.reads(auditor.turn_to("signals"))
+    assert "no better than a control" in auditor.reads(auditor.turn_to("signals"))
 
     (table,) = auditor.turn_to("episodes").findChildren(ReportTable)
     table.cellClicked.emit(0, 0)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from audit import AuditError
-from audit.studies.agents import import_log, load_log, log_names
+from audit.studies.agents import LOGS, import_log
 from audit.studies.agents.importing import files
 from tests.conftest import others_data
 
@@ -53,7 +53,7 @@ def imported(tmp_path):
     def read(name, text, encoding="utf-8", **options):
         (tmp_path / name).write_bytes(text.encode(encoding))
         read.told = " ".join(import_log([tmp_path / name], "log", **options))
-        return load_log("log").episodes
+        return LOGS.load("log").episodes
 
     return read
 
@@ -142,7 +142,7 @@ def test_a_repeated_episode_is_left_out_and_counted(imported):
 def test_a_malformed_log_names_its_line_and_saves_nothing(imported, name, text, message):
     with pytest.raises(AuditError, match=message):
         imported(name, text)
-    assert log_names() == []
+    assert LOGS.names() == []
 
 
 def test_a_log_past_a_limit_or_under_a_taken_name_is_refused(imported, monkeypatch):
@@ -153,7 +153,7 @@ def test_a_log_past_a_limit_or_under_a_taken_name_is_refused(imported, monkeypat
         monkeypatch.setattr(files, limit, 1)
         with pytest.raises(AuditError, match=message):
             imported("react.txt", FORMS["react.txt"], replace=True)
-    assert len(load_log("log").episodes) == 1
+    assert len(LOGS.load("log").episodes) == 1
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_a_log_past_a_limit_or_under_a_taken_name_is_refused(imported, monkeypat
 def test_published_logs_import_as_they_are(cli, name, counts):
     path = others_data("CORPUS_DATA", "../shared/data", "agents") / "agents" / name
     assert cli("traces", "import", path, "--name", "log").exit_code == 0
-    episodes = load_log("log").episodes
+    episodes = LOGS.load("log").episodes
     failed = [step.failed for episode in episodes for step in episode.steps]
     succeeded = sum(bool(episode.success) for episode in episodes)
     assert (len(episodes), len(failed), sum(failed), succeeded) == counts

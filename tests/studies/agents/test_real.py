@@ -12,7 +12,7 @@ import audit
 from app.program import own_command
 from audit import engine
 from audit.agents import Step
-from audit.studies.agents import SKILLS, log_path
+from audit.studies.agents import LOGS, SKILLS
 from audit.studies.agents.episodes import Episode
 from audit.studies.agents.games.cooking import Cooking
 from audit.studies.agents.games.playing import Player
@@ -31,7 +31,7 @@ def shop(cli, tmp_path):
 
 def test_a_log_is_read_scored_and_reported(cli, shop, tiny_probes, out, tmp_path, page_one):
     assert cli("traces", "check", "shop", "--probes", tiny_probes, "--out", out).exit_code == 0
-    log_path("shop").unlink()
+    LOGS.path("shop").unlink()
     results = audit.open_audit(out)
     signals = results.table("signals").set_index(["target", "features"])
     assert len(signals) == 12 and signals.auroc["next-failure", "words"] == 1
@@ -41,7 +41,7 @@ def test_a_log_is_read_scored_and_reported(cli, shop, tiny_probes, out, tmp_path
     pages = PdfReader(audit.export(results, tmp_path / "report.pdf")).pages
     assert "nothing shows that it tells more" in " ".join(pages[0].extract_text().split())
     assert cli("run", "--out", out).exit_code == 0
-    assert cli("compare", out, out).exit_code == 0
+    assert "asks no prompts" in cli("compare", out, out).stderr
 
 
 @pytest.mark.real_model

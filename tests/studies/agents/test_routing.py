@@ -130,8 +130,5 @@ def test_a_rewrite_is_kept_only_if_it_wins_on_dev_games(out, server, rewrite, ke
 def test_a_writer_that_cannot_be_asked_is_found_before_any_game(out, server):
     trained(out, maze := Maze(gated=True), "gate")
     server.close()
-    try:
-        problems = str(agents.evolve(out, writer=server.model(), environment=maze).problems)
-    except audit.AuditError as refusal:
-        problems = str(refusal)
-    assert "planted" in problems and max(maze.seeds) == 39
+    (problem,) = agents.evolve(out, writer=server.model(), environment=maze).problems
+    assert "nothing answers at" in problem and max(maze.seeds) == 39

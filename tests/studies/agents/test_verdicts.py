@@ -42,7 +42,9 @@ def test_a_state_that_only_names_its_episode_foresees_nothing():
     found = signal_of("next-failure", forecasts)
     assert found.verdict == "no-signal" and found.aurocs["words"].low < 0.5
     assert found.aurocs["emotion"].high - found.aurocs["emotion"].low > 0.3
-    by_library = roc_auc_score(forecasts.failed, forecasts.scores["emotion"].array())
+    failed, folds = np.array(forecasts.failed), np.array(forecasts.folds)
+    scores = forecasts.scores["emotion"].array()
+    by_library = np.mean([roc_auc_score(failed[folds == n], scores[folds == n]) for n in range(5)])
     assert found.aurocs["emotion"].estimate == pytest.approx(by_library)
 
 

@@ -11,7 +11,7 @@ from app.gui.messages import confirm
 from app.gui.widgets.parts import Banner, button, column, dialog_buttons, form, label, row
 from audit.documents import is_id
 from audit.i18n import tr
-from audit.studies.agents import import_log, log_path
+from audit.studies.agents import LOGS, import_log
 from audit.words import some
 
 
@@ -47,7 +47,7 @@ class ImportLogDialog(QDialog):
 
     def _import(self) -> None:
         name = self.name.text().strip()
-        if name != self.imported and is_id(name) and log_path(name).exists():
+        if name != self.imported and is_id(name) and LOGS.path(name).exists():
             question = tr("Replace the log '{name}'?", name=name)
             if not confirm(self, question, tr("Replace")):
                 return

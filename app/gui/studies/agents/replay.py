@@ -24,7 +24,8 @@ class ReplayDialog(QDialog):
         self._snapshot = snapshot
         self._episodes: dict[str, Replayable] = {}
         self.group, self.episode = choice(tr("Group")), choice(tr("Episode"))
-        self.slider = named(QSlider(Qt.Orientation.Horizontal, maximum=0, pageStep=5), tr("Step"))
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), tr("Step"))
+        self.slider.setMaximum(0)
         self.back = button(tr("&Back"), partial(self._move, -1))
         self.forward = button(tr("&Next step"), partial(self._move, 1), "primary")
         self._place = label()

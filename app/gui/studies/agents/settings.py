@@ -19,7 +19,7 @@ from audit.design import (
 )
 from audit.i18n import tr
 from audit.providers import ModelSpec
-from audit.studies.agents import SKILLS, USUAL_GAMES, log_names, router_name
+from audit.studies.agents import LOGS, SKILLS, USUAL_GAMES, router_name
 from audit.studies.probes import readable_cards
 
 
@@ -34,7 +34,7 @@ class _Settings(QDialog):
 class CheckSettings(_Settings):
     def __init__(self, parent: QWidget, log: str) -> None:
         super().__init__(parent)
-        self.log, self.probes = choice(tr("Log"), ((n, n) for n in log_names())), _directions()
+        self.log, self.probes = choice(tr("Log"), ((n, n) for n in LOGS.names())), _directions()
         self.log.setCurrentIndex(max(0, self.log.findData(log)))
         note = tr(
             "The directions' model reads the log, and its emotion state is tested beside words, "

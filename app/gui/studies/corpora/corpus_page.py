@@ -134,10 +134,4 @@ class CorpusPage(MappingPage[CorpusMapping]):
         return partial(helper.save, self.source, self.mapping(), name, credit, replace)
 
     def _refresh(self) -> None:
-        try:
-            work = partial(helper.preview, self.source, self.mapping())
-        except AuditError as error:
-            self._refuse(str(error))
-        else:
-            self.preview.say(tr("Working…"))
-            self._ask(work, self._show_preview)
+        self._preview(lambda mapping: partial(helper.preview, self.source, mapping))

@@ -8,6 +8,7 @@ import numpy as np
 from audit.design.sections import ROUTERS
 from audit.results.measurements import Measurements
 from audit.stats.formulas import Floats
+from audit.store.packed import Packed
 from audit.studies.agents.analysis.routing import Standing, standings_of
 from audit.studies.agents.analysis.signals import Signal, signal_of
 from audit.studies.agents.analysis.timelines import LOG, ActionKind, Timeline, action_kinds
@@ -17,7 +18,6 @@ from audit.studies.agents.games.records import WARM_UP, Records, Rewrite
 from audit.studies.agents.games.setup import Setup
 from audit.studies.agents.logs import work as logs
 from audit.studies.agents.logs.records import TARGETS, Readings
-from audit.studies.agents.packed import Packed
 from audit.studies.agents.states import EMOTIONS, emotions_of, spread_of
 
 

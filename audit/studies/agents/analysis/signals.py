@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from audit.stats.formulas import Floats, Interval
-from audit.stats.resampling import Mask, interval
+from audit.stats.resampling import aurocs, interval
 from audit.studies.agents.limits import DRAWS
 from audit.studies.agents.logs.records import Forecasts
 
@@ -45,8 +45,8 @@ def signal_of(target: str, forecasts: Forecasts) -> Signal:
         return Signal(*counts, {}, {}, [])
     times = np.random.default_rng(0).multinomial(len(own), np.full(len(own), 1 / len(own)), DRAWS)
     weights = np.vstack([np.ones(len(own)), times])
-    sides = weights[:, owner[failed]], weights[:, owner[~failed]]
-    draws = {key: _aurocs(each.array(), failed, *sides) for key, each in forecasts.scores.items()}
+    drawn = (weights, owner, np.array(forecasts.folds))
+    draws = {key: aurocs(each.array(), failed, *drawn) for key, each in forecasts.scores.items()}
     sets = [each for key, each in draws.items() if key not in FEATURES]
     draws["random"] = np.mean(sets, axis=0)
     against = draws | {"random": max(sets, key=lambda each: each[0])}
@@ -62,14 +62,3 @@ def signal_of(target: str, forecasts: Forecasts) -> Signal:
         gains={key: bounded(draws["emotion"] - against[key]) for key in FEATURES[1:]},
         random_sets=[float(each[0]) for each in sets],
     )
-
-
-def _aurocs(scores: Floats, failed: Mask, of_failed: Floats, of_others: Floats) -> Floats:
-    """For each row of weights. A tie counts half."""
-    order = np.argsort(scores[~failed])
-    others = scores[~failed][order]
-    below = np.pad(of_others[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
-    under, up_to = (others.searchsorted(scores[failed], side) for side in ("left", "right"))
-    won = (of_failed * (below[:, under] + below[:, up_to]) / 2).sum(axis=1)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(won / (of_failed.sum(axis=1) * below[:, -1]))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from audit.collect.collecting import Product
 from audit.documents import Document
 from audit.store.contents import Contents
+from audit.store.packed import Packed
 from audit.studies.agents.episodes import Episode
-from audit.studies.agents.packed import Packed
 from audit.studies.agents.routing.skills import SkillSet
 from audit.studies.agents.routing.trained import ROUTER, Trained
 

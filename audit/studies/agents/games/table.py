@@ -13,13 +13,13 @@ from audit.i18n import tr
 from audit.providers.protocol import Notify
 from audit.stats.draws import stable_draw
 from audit.stats.formulas import Floats
+from audit.store.packed import Packed
 from audit.studies.agents.games.cooking import Cooking
 from audit.studies.agents.games.environment import Environment
 from audit.studies.agents.games.playing import Moment, Player, Routing
 from audit.studies.agents.games.records import WARM_UP, Game
 from audit.studies.agents.games.setup import Setup
 from audit.studies.agents.limits import EXPLORATION, RANDOM_SETS
-from audit.studies.agents.packed import Packed
 from audit.studies.agents.reader import Reader
 from audit.studies.agents.routing.choice import Choice
 from audit.studies.agents.routing.routers import LearnedRouter, bags_of

@@ -48,11 +48,16 @@ class Place(NamedTuple):
 
     def fault(self, problem: str) -> AuditError:
         """`problem` is a clause with its mend."""
-        if self.line is None:
+        if self.line is None and self.entry:
             values = {"path": self.path, "entry": self.entry, "problem": problem}
             return AuditError(tr("{path}, entry {entry}: {problem}.", **values))
         return AuditError(
-            tr("{path}, line {line}: {problem}.", path=self.path, line=self.line, problem=problem)
+            tr(
+                "{path}, line {line}: {problem}.",
+                path=self.path,
+                line=self.line or 1,
+                problem=problem,
+            )
         )
 
 

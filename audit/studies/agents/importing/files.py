@@ -1,12 +1,9 @@
 """From log files to a log in the user's library."""
 
-import codecs
-import io
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from audit.documents import encoding_of, read_bytes
 from audit.errors import AuditError
 from audit.i18n import tr, trn
 from audit.studies.agents.episodes import Episode, Step
@@ -14,8 +11,8 @@ from audit.studies.agents.importing import react, structured
 from audit.studies.agents.importing.drafts import Draft, Place
 from audit.studies.agents.importing.judging import settle_failures, settle_outcomes
 from audit.studies.agents.importing.records import is_json
-from audit.studies.agents.logs.library import Log, log_path, save_log
-from audit.tabular.encodings import about_encoding, known_encoding, wrong_encoding
+from audit.studies.agents.logs.library import LOGS, Log
+from audit.tabular.encodings import whole_text
 from audit.words import printable, some
 
 MOST_BYTES = 100_000_000
@@ -31,14 +28,14 @@ def import_log(
     replace: bool = False,
 ) -> list[str]:
     """Returns what was read and chosen, in sentences. `markers` show that a step failed."""
-    if log_path(name).exists() and not replace:
+    if LOGS.path(name).exists() and not replace:
         raise AuditError(
             tr("There is a log '{name}' already; choose another name, or replace it.", name=name)
         )
     _check_size(paths)
     told, drafts = [], []
     for path in paths:
-        about, text = _text_of(path, encoding)
+        about, text = whole_text(path, encoding)
         told.append(about)
         drafts += _drafts_in(text, path)
     kept, left_out = _distinct(drafts)
@@ -48,7 +45,7 @@ def import_log(
     used, failures = settle_failures(steps, [each.strip() for each in markers if each.strip()])
     episodes = [_episode(draft, number) for number, draft in enumerate(kept, 1)]
     credit = source or some([path.name for path in paths])
-    save_log(Log(name=name, source=printable(credit), markers=used, episodes=episodes))
+    LOGS.save(name, Log(name=name, source=printable(credit), markers=used, episodes=episodes))
     saved = trn(
         "Saved {count:,} episode as '{name}'.",
         "Saved {count:,} episodes as '{name}'.",
@@ -81,16 +78,6 @@ def _check_steps(count: int) -> None:
                 limit=MOST_STEPS,
             )
         )
-
-
-def _text_of(path: Path, chosen: str | None) -> tuple[str, str]:
-    raw = read_bytes(path)
-    encoding = known_encoding(chosen) if chosen else codecs.lookup(encoding_of(raw, path)).name
-    try:
-        text = io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise wrong_encoding(path, encoding) from error
-    return about_encoding(path, encoding, text.split("\n")), text
 
 
 def _drafts_in(text: str, path: Path) -> list[Draft]:

@@ -12,10 +12,10 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from audit.stats.formulas import Floats
+from audit.store.packed import Packed
 from audit.studies.agents.episodes import Episode
 from audit.studies.agents.limits import EARLY_STATES, FOLDS, LEAST_EPISODES
 from audit.studies.agents.logs.records import Forecasts
-from audit.studies.agents.packed import Packed
 from audit.studies.agents.routing.trained import random_key
 from audit.studies.agents.states import EMOTIONS
 
@@ -59,7 +59,7 @@ def forecast(cases: Sequence[Case], seed: int) -> Forecasts:
     episodes, failed = [case.episode for case in cases], [case.failed for case in cases]
     sides = ({case.episode for case in cases if case.failed is side} for side in (True, False))
     if min(map(len, sides)) < LEAST_EPISODES:
-        return Forecasts(episodes=episodes, failed=failed, scores={})
+        return Forecasts(episodes=episodes, failed=failed, folds=[], scores={})
     splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed % 2**32)
     folds = list(splitter.split(failed, failed, episodes))
 
@@ -67,7 +67,7 @@ def forecast(cases: Sequence[Case], seed: int) -> Forecasts:
         scores = cross_val_predict(model, inputs, failed, cv=folds, method="decision_function")
         return Packed.of(scores)
 
-    # Balanced classes keep each fold's share of failures out of its scores.
+    # Failures are rare, and unbalanced, the penalty would shrink their signal away.
     logistic = {"max_iter": 1000, "class_weight": "balanced"}
     on_states = make_pipeline(StandardScaler(), LogisticRegression(**logistic))
     states = np.stack([case.state for case in cases])
@@ -81,4 +81,6 @@ def forecast(cases: Sequence[Case], seed: int) -> Forecasts:
         scores = {key: scored(on_states, each) for key, each in inputs.items()}
         bags = _WORDS.transform([case.words for case in cases])
         scores["words"] = scored(LogisticRegression(C=_WORDS_FREEDOM, **logistic), bags)
-    return Forecasts(episodes=episodes, failed=failed, scores=scores)
+    fold_of = {case: number for number, (_, own) in enumerate(folds) for case in own}
+    numbers = [fold_of[case] for case in range(len(cases))]
+    return Forecasts(episodes=episodes, failed=failed, folds=numbers, scores=scores)

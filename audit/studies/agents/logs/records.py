@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from audit.documents import Document
 from audit.store.contents import Contents
-from audit.studies.agents.packed import Packed
+from audit.store.packed import Packed
 
 # Kinds of products. States are by the episode's place in the log, and forecasts by target.
 STATES, FORECASTS = "states", "forecasts"
@@ -19,6 +19,7 @@ class Forecasts(Document):
 
     episodes: list[int]
     failed: list[bool]
+    folds: list[int]
     scores: dict[str, Packed]
 
 

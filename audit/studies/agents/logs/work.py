@@ -7,10 +7,10 @@ from audit.collect.collecting import Computation, Product
 from audit.design.plan import Plan
 from audit.i18n import tr
 from audit.providers.protocol import Notify
+from audit.store.packed import Packed
 from audit.studies.agents.logs.library import Log
 from audit.studies.agents.logs.records import FORECASTS, STATES, TARGETS, Readings
 from audit.studies.agents.names import target_name
-from audit.studies.agents.packed import Packed
 from audit.studies.probes import ProbeCard
 
 

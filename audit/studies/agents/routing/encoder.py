@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from audit.stats.formulas import Floats
+from audit.store.packed import Packed
 from audit.studies.agents.limits import PROTOTYPES
-from audit.studies.agents.packed import Packed
 from audit.studies.agents.states import spread_of
 
 WIDTHS = (64, 128, 128)

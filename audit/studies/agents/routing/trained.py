@@ -1,7 +1,7 @@
 """A trained router, as an audit file keeps it."""
 
 from audit.documents import Document
-from audit.studies.agents.packed import Packed
+from audit.store.packed import Packed
 
 # Its kind among a file's products, where the key names what it reads.
 ROUTER = "router"

@@ -2,23 +2,8 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
-from audit.downloads import retrieve
-from audit.errors import AuditError, suggest
-from audit.files import personal
-from audit.i18n import tr
-
-_MOST_BYTES = 100_000_000
-
-
-class Download(NamedTuple):
-    """`files` holds each file's SHA-256."""
-
-    title: str
-    folder: str
-    files: dict[str, str]
-
+from audit.downloads import Download, fetch
 
 DOWNLOADS = {
     "goemotions": Download(
@@ -45,13 +30,4 @@ DOWNLOADS = {
 
 
 def download(key: str, notify: Callable[[str], None]) -> list[Path]:
-    """The corpus's files, in the user's own folder. One that is there and whole is kept."""
-    if key not in DOWNLOADS:
-        mend = suggest(key, DOWNLOADS)
-        raise AuditError(tr("There is no download '{key}'; {mend}", key=key, mend=mend))
-    paths = []
-    for name, checksum in DOWNLOADS[key].files.items():
-        path = personal("downloads", key, name)
-        retrieve(f"{DOWNLOADS[key].folder}/{name}", f"sha256:{checksum}", path, _MOST_BYTES, notify)
-        paths.append(path)
-    return paths
+    return fetch(key, DOWNLOADS, notify)

@@ -26,7 +26,7 @@ from audit import AuditError, Plan
 from audit.design import Agent
 from audit.i18n import tr
 from audit.providers import ModelSpec
-from audit.studies.agents import check_cooking, log_names, plan_for_log, plan_for_router
+from audit.studies.agents import LOGS, check_cooking, plan_for_log, plan_for_router
 from audit.studies.probes import probe_names
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class AgentCommands(QObject):
             dialog.deleteLater()
 
     def check_log(self, log: str = "") -> None:
-        if not log_names():
+        if not LOGS.names():
             self.import_log()
             return
         with explaining(self._window):

@@ -1,0 +1,40 @@
+"""Commands for labelled conversations."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.arguments import Encoding, Replace, Sheets
+from app.cli.console import print_blocks, say, telling
+from audit.documents import read_document
+from audit.downloads import fetch
+from audit.studies import dialogues
+from audit.tabular import Overrides
+
+
+def import_(
+    files: Annotated[list[Path], typer.Argument(help="The dialogues' files.", metavar="FILE...")],
+    name: Annotated[str, typer.Option(help="What forecasts will call them.")],
+    mapping: Annotated[
+        Path | None, typer.Option(help="A mapping file; else it is guessed.")
+    ] = None,
+    source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
+    replace: Replace = False,
+    sheet: Sheets = None,
+    encoding: Encoding = None,
+) -> None:
+    """Import MAIA, MELD, DailyDialog, or any table of dialogue, speaker, text and emotion."""
+    dialogues.check_free(name, replace)
+    chosen = read_document(mapping, dialogues.DialogueMapping) if mapping else None
+    opened = dialogues.DialogueFiles(files, Overrides(tuple(sheet or ()), encoding))
+    held = opened.dialogues(chosen or opened.certain_mapping(), name, source)
+    dialogues.DIALOGUES.save(name, held)
+    say(f"Saved '{name}'.", *opened.told)
+    print_blocks(dialogues.describe_dialogues(held))
+
+
+def download(name: Annotated[str, typer.Argument(help="maia.")], replace: Replace = False) -> None:
+    """Download dialogues from their authors, verify them, and import them under that name."""
+    dialogues.check_free(name, replace)
+    import_(fetch(name, dialogues.DOWNLOADS, telling()), name, replace=replace)

@@ -1,0 +1,66 @@
+"""Commands for forecasting a conversation's next emotion and next turn."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.arguments import AsJson, AuditFile, Out, models_named
+from app.cli.audits import collect, results
+from app.cli.console import print_blocks, print_json, tell
+from audit import AuditError, engine
+from audit.documents import read_text
+from audit.studies import dialogues
+
+
+def train(
+    name: Annotated[str, typer.Argument(help="The dialogues' name.")],
+    out: Out,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="A chat model to audit too, such as ollama:phi4; repeat it for several."),
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="The address of those models' server.")] = None,
+    asked: Annotated[
+        int | None, typer.Option(help="The turns that each model forecasts. Default: 200.")
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(help="A Hugging Face encoder. Default: a MiniLM.")
+    ] = None,
+) -> None:
+    """Train the two-step forecaster, and score it on held-out dialogues beside its controls."""
+    models = models_named(model or (), url)
+    stored = engine.stored_in(out)
+    plan = dialogues.plan_for_forecast(name, models, stored, asked=asked, encoder=encoder)
+    if plan.models:
+        design = engine.design_for(plan, stored.design if stored else None)
+        tell(str(engine.estimate_of(design, stored)))
+    collect(plan, out)
+    results(out)
+
+
+def try_(
+    file: AuditFile,
+    reply: Annotated[list[str], typer.Option(help="A draft reply; repeat it for several.")],
+    conversation: Annotated[
+        Path | None, typer.Option(help="A file of lines like 'Name: words', or chat JSON.")
+    ] = None,
+    turn: Annotated[
+        list[str] | None, typer.Option(help="Or one turn, like 'Name: words'; repeat it for each.")
+    ] = None,
+    listener: Annotated[
+        str | None, typer.Option(help="Whose reaction is forecast. Default: who spoke last.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Forecast how each draft reply will land."""
+    if bool(conversation) == bool(turn):
+        raise AuditError("Give the conversation so far, either with --conversation or with --turn.")
+    lines = (" ".join(each.split()) for each in turn or ())
+    text = read_text(conversation) if conversation else "\n".join(lines)
+    forecaster = dialogues.open_forecaster(engine.results_of(file), lambda _: None)
+    judged = dialogues.try_replies(forecaster, text, reply, listener)
+    if as_json:
+        print_json(judged.as_json())
+    else:
+        print_blocks(dialogues.describe_tried(judged))

@@ -1,0 +1,1 @@
+"""Dialogues in the window: importing, training a forecaster, and trying a reply."""

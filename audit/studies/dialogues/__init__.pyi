@@ -1,0 +1,13 @@
+from .importing.downloads import DOWNLOADS as DOWNLOADS
+from .importing.files import DialogueFiles as DialogueFiles
+from .importing.mapping import DialogueMapping as DialogueMapping
+from .library import DIALOGUES as DIALOGUES
+from .library import check_free as check_free
+from .pages.facts import describe_dialogues as describe_dialogues
+from .pages.facts import first_turns as first_turns
+from .plans import plan_for_forecast as plan_for_forecast
+from .study import STUDY as STUDY
+from .trying.forecaster import Forecaster as Forecaster
+from .trying.page import describe_tried as describe_tried
+from .trying.trial import open_forecaster as open_forecaster
+from .trying.trial import try_replies as try_replies

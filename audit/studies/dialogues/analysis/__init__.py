@@ -1,0 +1,1 @@
+"""What the held-out forecasts show."""

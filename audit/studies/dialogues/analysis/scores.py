@@ -1,0 +1,101 @@
+"""Scoring forecasts of one target on one set of turns, with intervals from resampling dialogues."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from audit.stats.formulas import Floats, Interval
+from audit.stats.resampling import Mask, Places, Resamples, aurocs, interval
+from audit.studies.dialogues.records import NO_EMOTION, PRIOR, SHUFFLED, SPEAKER
+
+Target = Literal["emotion", "negative", "utterance", "act"]
+Measure = Literal["log_loss", "auroc", "accuracy"]
+Verdict = Literal["helped", "no-gain", "too-few"]
+
+BINS = 10
+_LEAST_CHANCE = 1e-6
+
+
+class Bin(NamedTuple):
+    """Probabilities of about the same size, and how often what they foretold came about."""
+
+    forecast: float
+    happened: float
+    size: int
+
+
+class Scores:
+    """Step one is judged by log-loss, against base rates; step two by accuracy, against no emotion.
+
+    Each measure is kept by draw, so that differences are paired.
+    """
+
+    def __init__(self, target: Target, owners: Places, folds: Places) -> None:
+        own, self._owner = np.unique(owners, return_inverse=True)
+        self.target, self.turns, self.dialogues = target, len(owners), len(own)
+        self._folds, self._weights = folds, Resamples(len(own)).weights
+        self._draws: dict[str, dict[Measure, Floats]] = {}
+        self.reliability: dict[str, list[Bin]] = {}
+        self._step_one = target in ("emotion", "negative")
+        self.controls = (PRIOR, SPEAKER) if self._step_one else (NO_EMOTION, SHUFFLED)
+
+    @property
+    def predictors(self) -> list[str]:
+        return list(self._draws)
+
+    def add(self, predictor: str, hit: Floats, chance_of_truth: Floats | None = None) -> None:
+        own = self._draws[predictor] = {"accuracy": self._mean(hit)}
+        if chance_of_truth is not None:
+            own["log_loss"] = self._mean(-np.log(chance_of_truth.clip(_LEAST_CHANCE)))
+
+    def add_distributions(self, predictor: str, chances: Floats, truth: Places) -> None:
+        self.add(predictor, hits(chances, truth), chances[np.arange(len(truth)), truth])
+        self.reliability[predictor] = _bins(chances, truth[:, None] == np.arange(chances.shape[1]))
+        if self.target == "negative":
+            self._draws[predictor]["auroc"] = aurocs(
+                chances[:, 1], truth == 1, self._weights, self._owner, self._folds
+            )
+
+    def of(self, predictor: str, measure: Measure) -> Interval | None:
+        draws = self._draws[predictor].get(measure)
+        return None if draws is None else interval(draws, self.dialogues)
+
+    def gain(self, predictor: str, over: str | None = None) -> Interval | None:
+        """Over the first control, unless another is named. Above 0 is better."""
+        measure: Measure = "log_loss" if self._step_one else "accuracy"
+        ours, theirs = (
+            self._draws[each].get(measure) for each in (predictor, over or self.controls[0])
+        )
+        if ours is None or theirs is None:
+            return None
+        return interval(theirs - ours if self._step_one else ours - theirs, self.dialogues)
+
+    def verdict(self, predictor: str, *controls: str) -> Verdict:
+        gains = [self.gain(predictor, each) for each in controls or self.controls]
+        if not all(gains):
+            return "too-few"
+        return "helped" if all(gain and gain.low > 0 for gain in gains) else "no-gain"
+
+    def calibration_error(self, predictor: str) -> float | None:
+        """How much probability lies in the wrong place, from 0 to 1."""
+        if not (bins := self.reliability.get(predictor)):
+            return None
+        return sum(each.size * abs(each.forecast - each.happened) for each in bins) / self.turns / 2
+
+    def _mean(self, values: Floats) -> Floats:
+        totals, counts = np.bincount(self._owner, values), np.bincount(self._owner)
+        return np.asarray(self._weights @ totals / (self._weights @ counts))
+
+
+def hits(chances: Floats, truth: Places) -> Floats:
+    """Options that tie for the first place share the hit."""
+    leading = chances >= chances.max(axis=1, keepdims=True) * (1 - 1e-6)
+    return np.asarray(leading[np.arange(len(truth)), truth] / leading.sum(axis=1))
+
+
+def _bins(chances: Floats, happened: Mask) -> list[Bin]:
+    numbers = (chances * BINS).astype(int).clip(0, BINS - 1)
+    return [
+        Bin(float(chances[own].mean()), float(happened[own].mean()), int(own.sum()))
+        for own in (numbers == number for number in np.unique(numbers))
+    ]

@@ -1,0 +1,58 @@
+"""The dialogues' part in a run: training, fold by fold."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from audit.collect.collecting import Collecting, Computation, Product
+from audit.design.design import Design
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt
+from audit.providers.protocol import Notify
+from audit.store.contents import Contents
+from audit.studies.dialogues.design import DialogueMaterials
+from audit.studies.dialogues.limits import FOLDS
+from audit.studies.dialogues.records import FORECASTS, KEPT_TURNS, Tensors
+
+
+def work_left(design: Design, stored: Contents | None) -> list[Computation]:
+    done = stored.products.get(FORECASTS, {}) if stored else {}
+    folds = [fold for fold in range(FOLDS) if str(fold) not in done]
+    if not (folds and design.plan.forecast):
+        return []
+    kept = stored.products_of(KEPT_TURNS, Tensors).get(KEPT_TURNS) if stored else None
+    work = partial(_train, design, folds, kept.revision if kept else None)
+    return [Computation(tr("Training the forecaster"), work, 1 + 2 * len(folds))]
+
+
+def _train(
+    design: Design, folds: list[int], revision: str | None, notify: Notify
+) -> Iterator[Product]:
+    from audit.providers.installing import ensure_engine
+
+    ensure_engine(notify, design.plan.offline)
+    from audit.studies.dialogues.model.training import train
+
+    return train(design, folds, revision, notify)
+
+
+def _computations(
+    design: Design, _: Sequence[Prompt], stored: Contents | None
+) -> list[Computation]:
+    return work_left(design, stored)
+
+
+def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
+    old, new = stored.design.of(DialogueMaterials), design.of(DialogueMaterials)
+    if not (old.held and new.held):
+        yield tr("it holds another kind of study")
+        return
+    same = {"name", "named", "emotions", "acts", "dialogues"}
+    if old.held.model_dump(include=same) != new.held.model_dump(include=same):
+        yield tr("it holds other dialogues, or '{name}' was imported again", name=old.held.name)
+    if old.encoder != new.encoder:
+        yield tr("its encoder is '{name}'", name=old.encoder)
+    if stored.usage and len(new.asked) < len(old.asked):
+        yield tr("its models were asked about {count:,} turns", count=len(old.asked))
+
+
+COLLECTING = Collecting(computations=_computations, conflicts=_conflicts)

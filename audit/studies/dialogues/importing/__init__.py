@@ -1,0 +1,1 @@
+"""From files of labelled conversations to dialogues in the library."""

@@ -1,0 +1,184 @@
+"""Files on their way to a set of dialogues. The wizard and the command line both use this."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from audit.errors import AuditError, suggest
+from audit.i18n import tr, trn
+from audit.studies.corpora import NEGATIVE, is_english
+from audit.studies.dialogues import limits
+from audit.studies.dialogues.cases import gist
+from audit.studies.dialogues.importing.guess import guess
+from audit.studies.dialogues.importing.mapping import DialogueMapping
+from audit.studies.dialogues.importing.published import DAILY_DIALOG, read_sources
+from audit.studies.dialogues.importing.turns import Gathering
+from audit.studies.dialogues.library import Dialogue, DialogueSet, Turn
+from audit.tabular.drafts import ask_for_review, uncertainty
+from audit.tabular.limits import Overrides
+from audit.tabular.spelling import folded
+from audit.words import listed, printable, some
+
+_NEGATIVE = {
+    *NEGATIVE,
+    *("anxiety", "contempt", "anxious", "annoyed", "frustrated", "disappointed", "disgusted"),
+    *("afraid", "scared", "fearful", "ira", "enojo", "enfado", "raiva", "tristeza", "miedo"),
+    *("medo", "asco", "nojo", "frustracion", "frustracao", "decepcion", "decepcao", "ansiedad"),
+    *("ansiedade", "negativo", "negativa"),
+}
+
+
+class DialogueFiles:
+    def __init__(self, paths: Sequence[Path], overrides: Overrides | None = None) -> None:
+        distinct = list({path.resolve(): path for path in paths}.values())
+        sources = read_sources(distinct, overrides or Overrides())
+        self._tables = [source.table for source in sources]
+        _check_size(sum(len(table.rows) for table in self._tables))
+        self.told = list(dict.fromkeys(line for table in self._tables for line in table.told))
+        self.columns = self._tables[0].columns
+        self.mapping, doubts = guess(self._tables[0])
+        self.doubts = [] if sources[0].credit == DAILY_DIALOG else doubts
+        own = [source.table.path.name for source in sources if not source.credit]
+        credits = [source.credit for source in sources if source.credit]
+        if own:
+            credits.append(tr("Imported from {files}", files=some(own)))
+        self.source = listed(dict.fromkeys(credits))
+
+    def certain_mapping(self) -> DialogueMapping:
+        if self.doubts:
+            raise ask_for_review(self._tables[0], self.mapping, uncertainty(self.doubts))
+        return self.mapping
+
+    def dialogues(
+        self, mapping: DialogueMapping, name: str, source: str | None = None
+    ) -> DialogueSet:
+        gathering, several = Gathering(mapping), len(self._tables) > 1
+        found = [
+            (f"{table.path.stem}/{key}" if several else key, turns)
+            for table in self._tables
+            for key, turns in gathering.dialogues_in(table).items()
+        ]
+        dialogues, left_out = _usable(found)
+        turns = [turn for dialogue in dialogues for turn in dialogue.turns]
+        emotions = _commonest_first(turn.emotion for turn in turns)
+        _check_emotions(emotions, any(turn.emotion for _, own in found for turn in own))
+        _check_enough(dialogues, left_out)
+        read = [note for table in self._tables for note in table.notes]
+        return DialogueSet(
+            name=name,
+            source=printable(source or self.source),
+            notes=[*read, *gathering.notes(), *left_out],
+            english=is_english(turn.text for turn in islice(turns, 5000)),
+            named=bool(mapping.speaker),
+            emotions=emotions,
+            negative=_negative_among(emotions, mapping.negative),
+            acts=_acts_in(dialogues),
+            dialogues=dialogues,
+        )
+
+
+def _usable(found: Sequence[tuple[str, list[Turn]]]) -> tuple[list[Dialogue], list[str]]:
+    """A dialogue that is there twice could be scored by heads that were fitted on it."""
+    forecastable = [(key, own) for key, own in found if any(turn.emotion for turn in own[1:])]
+    kept: dict[tuple[str, ...], Dialogue] = {}
+    for key, turns in forecastable:
+        kept.setdefault(tuple(gist(turn.text) for turn in turns), Dialogue(id=key, turns=turns))
+    return list(kept.values()), list(_left_out(len(found), len(forecastable), len(kept)))
+
+
+def _left_out(found: int, forecastable: int, kept: int) -> Iterator[str]:
+    if found > forecastable:
+        yield trn(
+            "Left out: {count:,} dialogue with no labelled turn after its first.",
+            "Left out: {count:,} dialogues with no labelled turn after their first.",
+            found - forecastable,
+        )
+    if forecastable > kept:
+        yield trn(
+            "Left out: {count:,} dialogue that repeats another.",
+            "Left out: {count:,} dialogues that repeat others.",
+            forecastable - kept,
+        )
+
+
+def _commonest_first(labels: Iterable[str | None]) -> list[str]:
+    counts = Counter(filter(None, labels))
+    return sorted(counts, key=lambda label: (-counts[label], label))
+
+
+def _negative_among(emotions: list[str], given: list[str] | None) -> list[str]:
+    known = set(map(folded, emotions))
+    for name in given or ():
+        if folded(name) not in known:
+            mend = suggest(name, emotions)
+            raise AuditError(tr("No turn has the emotion '{name}'; {mend}", name=name, mend=mend))
+    wanted = _NEGATIVE if given is None else set(map(folded, given))
+    negative = [emotion for emotion in emotions if folded(emotion) in wanted]
+    return negative if len(negative) < len(emotions) else []
+
+
+def _acts_in(dialogues: Sequence[Dialogue]) -> list[str]:
+    acts = _commonest_first(turn.act for each in dialogues for turn in each.turns)
+    if len(acts) > limits.MOST_ACTS:
+        raise AuditError(
+            tr(
+                "The turns have {count:,} different acts, and the limit is {limit}; merge some, or "
+                "choose no column of acts.",
+                count=len(acts),
+                limit=limits.MOST_ACTS,
+            )
+        )
+    labelled = sum(any(t.act and t.emotion for t in each.turns[1:]) for each in dialogues)
+    return acts if len(acts) > 1 and 2 * labelled > len(dialogues) else []
+
+
+def _check_size(turns: int) -> None:
+    if turns > limits.MOST_TURNS:
+        raise AuditError(
+            tr(
+                "The files hold {turns:,} turns, and the limit is {limit:,}; import a sample of "
+                "the dialogues.",
+                turns=turns,
+                limit=limits.MOST_TURNS,
+            )
+        )
+
+
+def _check_emotions(emotions: list[str], any_labelled: bool) -> None:
+    if not any_labelled:
+        raise AuditError(
+            tr("No turn has an emotion, and a forecast is learnt from those; label the turns.")
+        )
+    if len(emotions) == 1:
+        raise AuditError(
+            tr(
+                "Every labelled turn has the emotion '{name}', so there is nothing to forecast; "
+                "check the column of emotions.",
+                name=emotions[0],
+            )
+        )
+    if len(emotions) > limits.MOST_EMOTIONS:
+        raise AuditError(
+            tr(
+                "The turns have {count:,} different emotions, and the limit is {limit}; check the "
+                "column, give each turn one emotion, or rename several to one.",
+                count=len(emotions),
+                limit=limits.MOST_EMOTIONS,
+            )
+        )
+
+
+def _check_enough(dialogues: Sequence[Dialogue], left_out: list[str]) -> None:
+    texts = {gist(turn.text) for each in dialogues for turn in each.turns[1:] if turn.emotion}
+    if len(dialogues) < limits.LEAST_DIALOGUES or len(texts) < limits.LEAST_TURNS:
+        refusal = tr(
+            "There is too little to test a forecaster on: that takes {least} dialogues and {turns} "
+            "different labelled turns after their first, and these have {dialogues:,} and "
+            "{texts:,}; add dialogues, or check the column that tells them apart.",
+            least=limits.LEAST_DIALOGUES,
+            turns=limits.LEAST_TURNS,
+            dialogues=len(dialogues),
+            texts=len(texts),
+        )
+        raise AuditError(" ".join([refusal, *left_out]))

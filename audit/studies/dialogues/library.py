@@ -1,0 +1,64 @@
+"""The user's imported dialogues, one JSON file a set."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from audit.documents import Document, Id
+from audit.errors import AuditError
+from audit.i18n import marked, tr
+from audit.prompts.imported import Imported
+
+FORMAT = 1
+
+
+class Turn(Document):
+    """A turn without an `emotion` is read, but not forecast."""
+
+    speaker: str
+    text: str
+    emotion: str | None = None
+    act: str | None = None
+
+
+class Dialogue(Document):
+    id: str
+    turns: list[Turn] = Field(min_length=2)
+
+
+class DialogueSet(Document):
+    """`emotions` go from the commonest. Unless they are `named`, two speakers take turns."""
+
+    format: int = FORMAT
+    name: Id
+    source: str
+    notes: list[str]
+    english: bool
+    named: bool
+    emotions: list[str]
+    negative: list[str]
+    acts: list[str]
+    dialogues: list[Dialogue]
+
+
+DIALOGUES = Imported(
+    DialogueSet,
+    "dialogues",
+    FORMAT,
+    unknown=marked("There are no dialogues '{name}'; {mend}"),
+    none_yet=marked(
+        "There are no dialogues '{name}'; import them with 'emotion-audit dialogues import'."
+    ),
+)
+
+
+def check_free(name: str, replace: bool) -> Path:
+    path = DIALOGUES.path(name)
+    if path.exists() and not replace:
+        raise AuditError(
+            tr(
+                "There are dialogues '{name}' already; choose another name, or replace them.",
+                name=name,
+            )
+        )
+    return path

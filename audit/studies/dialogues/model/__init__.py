@@ -1,0 +1,1 @@
+"""The forecaster: small heads on a frozen encoder."""

@@ -1,0 +1,192 @@
+"""Step one: how well the next emotion is forecast."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from audit.i18n import marked, tr
+from audit.report import terms
+from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
+from audit.report.scope import interval_entry, table
+from audit.studies.dialogues.analysis.scores import Scores, Target
+from audit.studies.dialogues.names import AUROC, LOG_LOSS, predictor_name
+from audit.studies.dialogues.pages import figures
+from audit.studies.dialogues.pages.charts import (
+    LEAST_IN_A_BIN,
+    draw_gains,
+    draw_reliability,
+    draw_transitions,
+)
+from audit.studies.dialogues.records import (
+    OWN_TRANSITIONS,
+    PRIOR,
+    SPEAKER,
+    TEXT,
+    TRANSITIONS,
+    WITH_LABELS,
+    WITHOUT_REPLY,
+)
+from audit.studies.dialogues.scope import DialogueScope
+from audit.words import alternatives, listed, sentences
+
+_AFTER = {
+    "another": marked("After another speaker's turn"),
+    "own": marked("After the speaker's own last turn"),
+}
+
+
+def lead(scope: DialogueScope) -> Iterator[str]:
+    if not (scores := scope.data.scores.get("emotion")):
+        return
+    if scores.verdict(TEXT) == "helped":
+        yield tr("In these dialogues, the text foretells the next emotion better than base rates.")
+    else:
+        yield tr(
+            "In these dialogues, the text did not clearly foretell the next emotion better than "
+            "base rates."
+        )
+
+
+def headlines(scope: DialogueScope) -> Iterator[str]:
+    if not (scores := scope.data.scores.get("emotion")):
+        return
+    loss = partial(figures.loss, scores)
+    by_text = tr(
+        "From the text, the log-loss is {loss} against the prior's {prior}: a gain of {gain} (95% "
+        "interval {span}).",
+        loss=loss(TEXT),
+        prior=loss(PRIOR),
+        **figures.gain(scores.gain(TEXT)),
+    )
+    by_speaker = tr("Knowing only who speaks gives {loss}.", loss=loss(SPEAKER))
+    yield sentences(by_text, by_speaker if scope.data.by_role else None)
+    yield tr(
+        "With past labels too, it is {loss}: a gain of {gain} ({span}). A table of transitions "
+        "gives {last} from the last turn's label, and {own} from the speaker's own last.",
+        loss=loss(WITH_LABELS),
+        last=loss(TRANSITIONS),
+        own=loss(OWN_TRANSITIONS),
+        **figures.gain(scores.gain(WITH_LABELS)),
+    )
+    yield sentences(_about_the_reply(scores), *_exceptions(scope, scores))
+
+
+def _about_the_reply(scores: Scores) -> str:
+    gain = figures.gain(scores.gain(TEXT, WITHOUT_REPLY))
+    if scores.verdict(TEXT, WITHOUT_REPLY) == "helped":
+        return tr("Reading the reply that a turn answers gains {gain} ({span}).", **gain)
+    return tr("Reading the reply that a turn answers gains nothing measurable ({span}).", **gain)
+
+
+def _exceptions(scope: DialogueScope, overall: Scores) -> Iterator[str]:
+    """What holds over all turns need not hold for the speaker whom a team cares about."""
+    own = {role: each["emotion"] for role, each in scope.data.by_role.items()}
+    unforeseen = [role for role, scores in own.items() if scores.verdict(TEXT) != "helped"]
+    unmoved = [role for role, each in own.items() if each.verdict(TEXT, WITHOUT_REPLY) != "helped"]
+    if unmoved and overall.verdict(TEXT, WITHOUT_REPLY) == "helped":
+        yield tr("That is not shown for the turns of {speakers}.", speakers=alternatives(unmoved))
+    if unforeseen and overall.verdict(TEXT) == "helped":
+        yield tr(
+            "For the turns of {speakers}, the text does not clearly beat base rates.",
+            speakers=listed(unforeseen),
+        )
+
+
+def picture(scope: DialogueScope) -> Iterator[Chart]:
+    if scores := scope.data.scores.get("emotion"):
+        gains = {predictor_name(key): scores.gain(key) for key in _shown(scope, scores)[1:]}
+        caption = tr(
+            "The next emotion, with 95% intervals. The further right, the more a forecast knows "
+            "beyond the prior."
+        )
+        known = {name: gain for name, gain in gains.items() if gain}
+        yield Chart("next-emotion", caption, partial(draw_gains, known, tr("Log-loss saved"), 1))
+
+
+def page(scope: DialogueScope) -> Iterator[Block]:
+    if not (scores := scope.data.scores.get("emotion")):
+        yield Text(tr("The forecasts are scored once every fold is trained."), "note")
+        return
+    yield from picture(scope)
+    yield _scores(scope, scores)
+    caption = tr(
+        "Forecast probabilities against how often the emotion came, in bins of {least} or more. "
+        "A calibrated forecast lies on the diagonal.",
+        least=LEAST_IN_A_BIN,
+    )
+    bins = {predictor_name(key): scores.reliability[key] for key in (TEXT, WITH_LABELS)}
+    yield Chart("reliability", caption, partial(draw_reliability, bins))
+    if scope.data.by_role:
+        yield Heading(tr("By speaker"))
+        yield _by_speaker(scope)
+
+
+def transitions_page(scope: DialogueScope) -> Iterator[Block]:
+    tables = {tr(_AFTER[after]): counts for after, counts in scope.data.transitions.items()}
+    caption = tr(
+        "Each row is an earlier emotion, with its number of turns, and shows which emotions came "
+        "next. A dark diagonal means that an emotion lasts, or is caught."
+    )
+    yield Chart("transitions", caption, partial(draw_transitions, tables, scope.held.emotions))
+
+
+def _shown(scope: DialogueScope, scores: Scores) -> list[str]:
+    return [key for key in scores.predictors if key != SPEAKER or scope.data.by_role]
+
+
+def _auroc(own: dict[Target, Scores], predictor: str) -> Entry:
+    return interval_entry(own["negative"].of(predictor, "auroc") if "negative" in own else None)
+
+
+def _about_negative(scope: DialogueScope) -> str:
+    if not scope.held.negative:
+        return tr("No emotion counts as negative, so there is no AUROC.")
+    return tr("The AUROC is for a turn of {emotions}.", emotions=alternatives(scope.held.negative))
+
+
+def _scores(scope: DialogueScope, scores: Scores) -> Table:
+    rows = [
+        entries(
+            predictor_name(key),
+            figures.loss(scores, key),
+            terms.UNKNOWN if key == PRIOR else figures.entry(figures.gain(scores.gain(key))),
+            figures.accuracy(scores, key),
+            _auroc(scope.data.scores, key),
+            terms.percent(scores.calibration_error(key)),
+        )
+        for key in _shown(scope, scores)
+    ]
+    columns = (tr("Forecast from"), LOG_LOSS, tr("Gain"), tr("Right"), AUROC, tr("Miscalibrated"))
+    caption = tr(
+        "{turns:,} turns of {dialogues:,} dialogues, each forecast by heads that did not see its "
+        "dialogue.",
+        turns=scores.turns,
+        dialogues=scores.dialogues,
+    )
+    misplaced = tr("Miscalibrated is the share of probability that lies in the wrong place.")
+    return table(caption, columns, rows, _about_negative(scope), misplaced)
+
+
+def _by_speaker(scope: DialogueScope) -> Table:
+    rows = []
+    for role, own in scope.data.by_role.items():
+        scores = own["emotion"]
+        gains = (scores.gain(TEXT, SPEAKER), scores.gain(WITH_LABELS, SPEAKER))
+        rows.append(
+            entries(
+                role,
+                f"{scores.turns:,}",
+                figures.loss(scores, SPEAKER),
+                *(figures.entry(figures.gain(each)) for each in gains),
+                figures.entry(figures.gain(scores.gain(TEXT, WITHOUT_REPLY))),
+                _auroc(own, TEXT),
+            )
+        )
+    columns = (
+        *(tr("Speaker"), tr("Turns"), tr("Base rates")),
+        *(tr("The text"), tr("With past labels"), tr("The reply"), AUROC),
+    )
+    caption = tr(
+        "The log-loss of each speaker's own base rates, the gains over it, and how much of the "
+        "text's gain comes from the reply. The AUROC is from the text."
+    )
+    return table(caption, columns, rows)

@@ -1,0 +1,1 @@
+"""Trying draft replies on a trained forecaster."""

@@ -1,0 +1,125 @@
+"""How far the forecasts for some drafts can be trusted, and whether they differ."""
+
+from itertools import combinations
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from audit.stats.formulas import Floats, Interval
+from audit.studies.dialogues.analysis.scores import Scores
+from audit.studies.dialogues.records import SPEAKER, TEXT, WITHOUT_REPLY
+from audit.studies.dialogues.trying.forecaster import Forecaster, Tried
+
+Finding = Literal["no-better-than-prior", "reply-adds-nothing", "no-difference", "differs"]
+
+# A smaller difference in probability is none worth the name.
+LEAST_DIFFERENCE = 0.01
+ALPHA = 0.05
+
+
+class Difference(NamedTuple):
+    """In the chance of an `emotion`, or of any negative one. Drafts go by their place.
+
+    Where `lower` is None, the one draft is set against not reading the reply.
+    """
+
+    emotion: str | None
+    higher: int
+    lower: int | None
+    size: Interval
+
+
+class Judged(NamedTuple):
+    """`scores` are the held-out ones: of the listener's own turns, if it is a `role`."""
+
+    tried: Tried
+    emotions: list[str]
+    negative: list[str]
+    roles: list[str]
+    role: str | None
+    scores: Scores
+    finding: Finding
+    difference: Difference | None
+
+    def chance_of_negative(self, emotions: Floats) -> float | None:
+        own = np.isin(self.emotions, self.negative)
+        return float(emotions.mean(axis=0)[own].sum()) if self.negative else None
+
+    def shares(self, emotions: Floats) -> dict[str, float]:
+        return dict(zip(self.emotions, emotions.mean(axis=0).tolist(), strict=True))
+
+    def as_json(self) -> dict[str, Any]:
+        talk, scores = self.tried.conversation, self.scores
+        gains = {"gain": scores.gain(TEXT, SPEAKER), "reply_gain": scores.gain(TEXT, WITHOUT_REPLY)}
+        losses = {
+            "log_loss": scores.of(TEXT, "log_loss"),
+            "base_rates": scores.of(SPEAKER, "log_loss"),
+        }
+        return {
+            "replier": talk.replier,
+            "listener": talk.listener,
+            "finding": self.finding,
+            "held_out": {name: each and each._asdict() for name, each in (losses | gains).items()},
+            "unread": self.shares(self.tried.unread),
+            "replies": [
+                {
+                    "reply": draft.reply,
+                    "next": [
+                        {
+                            **turn._asdict(),
+                            "emotions": self.shares(turn.emotions),
+                            "negative": self.chance_of_negative(turn.emotions),
+                        }
+                        for turn in draft.ahead
+                    ],
+                }
+                for draft in self.tried.drafts
+            ],
+        }
+
+
+def judged(forecaster: Forecaster, tried: Tried) -> Judged:
+    held, data, listener = forecaster.cases.held, forecaster.data, tried.conversation.listener
+    role = listener if listener in data.by_role else None
+    scores = (data.by_role[role] if role else data.scores)["emotion"]
+    finding: Finding
+    difference = None
+    if scores.verdict(TEXT) != "helped":
+        finding = "no-better-than-prior"
+    elif scores.verdict(TEXT, WITHOUT_REPLY) != "helped":
+        finding = "reply-adds-nothing"
+    else:
+        difference = _largest_difference(tried, held.emotions, held.negative)
+        finding = "differs" if difference else "no-difference"
+    roles = forecaster.cases.roles
+    return Judged(tried, held.emotions, held.negative, roles, role, scores, finding, difference)
+
+
+def _largest_difference(
+    tried: Tried, emotions: list[str], negative: list[str]
+) -> Difference | None:
+    """Of those that are clear. All the comparisons share the alpha."""
+    groups: dict[str | None, list[str]] = (
+        {None: negative} if negative else {e: [e] for e in emotions}
+    )
+    forecasts = [draft.ahead[0].emotions for draft in tried.drafts]
+    pairs: list[tuple[int, int | None]] = [*combinations(range(len(forecasts)), 2)] or [(0, None)]
+    alpha, clear = ALPHA / len(pairs) / len(groups), []
+    for name, members in groups.items():
+        for first, second in pairs:
+            other = tried.unread if second is None else forecasts[second]
+            by_heads = (forecasts[first] - other)[:, np.isin(emotions, members)].sum(axis=1)
+            if second is not None and by_heads.mean() < 0:
+                first, second, by_heads = second, first, -by_heads
+            size = _jackknifed(by_heads, alpha)
+            if size.low * size.high > 0 and abs(size.estimate) >= LEAST_DIFFERENCE:
+                clear.append(Difference(name, first, second, size))
+    return max(clear, key=lambda each: abs(each.size.estimate), default=None)
+
+
+def _jackknifed(by_heads: Floats, alpha: float) -> Interval:
+    """Each fold's heads were trained without one fifth, so their spread is a jackknife's."""
+    freedom, middle = len(by_heads) - 1, float(by_heads.mean())
+    margin = float(stats.t.isf(alpha / 2, freedom) * np.sqrt(freedom * by_heads.var()))
+    return Interval(middle, middle - margin, middle + margin)

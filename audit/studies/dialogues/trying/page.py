@@ -1,0 +1,131 @@
+"""Draft replies with their forecasts, after what those are worth."""
+
+from collections.abc import Iterator
+
+from audit.i18n import tr
+from audit.report import terms
+from audit.report.blocks import Block, Bullets, Entry, Heading, Table, Text, entries
+from audit.stats.formulas import Floats
+from audit.studies.dialogues.pages import figures
+from audit.studies.dialogues.records import SPEAKER, TEXT
+from audit.studies.dialogues.trying.forecaster import Next
+from audit.studies.dialogues.trying.judging import Difference, Judged
+from audit.words import alternatives, opening, sentences
+
+_EMOTIONS_SHOWN, _CHARACTERS_SHOWN = 3, 200
+
+
+def describe_tried(judged: Judged) -> Iterator[Block]:
+    talk = judged.tried.conversation
+    yield Text(_finding(judged), "lead" if judged.finding == "differs" else "warning")
+    association = tr(
+        "A forecast is an association in the training dialogues, not the effect of sending a reply."
+    )
+    yield Text(sentences(_held_out(judged), association, *_about_names(judged)), "note")
+    rows = [
+        _row(
+            judged, f"{number}. {opening(draft.reply, _CHARACTERS_SHOWN)}", draft.ahead[0].emotions
+        )
+        for number, draft in enumerate(judged.tried.drafts, 1)
+    ]
+    rows.append(_row(judged, tr("Without reading the reply"), judged.tried.unread))
+    columns = [
+        tr("Reply"),
+        *([tr("Negative")] if judged.negative else []),
+        tr("Likeliest emotions"),
+    ]
+    caption = tr(
+        "The next turn of {listener}, after a reply by {replier}.",
+        listener=talk.listener,
+        replier=talk.replier,
+    )
+    yield Table(caption, terms.header(*columns), rows, stretch=(0, len(columns) - 1))
+    for number, draft in enumerate(judged.tried.drafts, 1):
+        yield Heading(tr("After reply {number}", number=number))
+        yield Text(tr("The likeliest next turns, of those in the training dialogues:"), "note")
+        yield Bullets([opening(text, _CHARACTERS_SHOWN) for text in draft.ahead[0].likely])
+        yield Table(
+            tr("Rolled forward on the likeliest turn. Errors add up, and this part is not scored."),
+            terms.header(tr("Speaker"), tr("Likeliest emotions"), tr("Likeliest turn")),
+            [_ahead(judged, turn) for turn in draft.ahead],
+            stretch=(1, 2),
+        )
+
+
+def _finding(judged: Judged) -> str:
+    if judged.finding == "no-better-than-prior":
+        return tr(
+            "For these turns, the forecaster does no better than the prior on dialogues that it "
+            "has not seen. Do not choose a reply by the figures below."
+        )
+    if judged.finding == "reply-adds-nothing":
+        return tr(
+            "On dialogues that the forecaster has not seen, the reply makes no measurable "
+            "difference to these turns. Do not choose a reply by the figures below."
+        )
+    if judged.difference:
+        return _difference(judged.difference)
+    if len(judged.tried.drafts) == 1:
+        return tr("This reply makes no measurable difference to the forecast.")
+    return tr("The forecasts after these replies do not differ measurably.")
+
+
+def _difference(found: Difference) -> str:
+    emotion = tr("a negative turn") if found.emotion is None else found.emotion
+    values = {"emotion": emotion, **figures.points(found.size)}
+    if found.lower is None:
+        return tr("This reply moves the forecast of {emotion} by {gain} points ({span}).", **values)
+    return tr(
+        "The forecast of {emotion} is higher after reply {higher} than after reply {lower}, by "
+        "{gain} points ({span}).",
+        higher=found.higher + 1,
+        lower=found.lower + 1,
+        **values,
+    )
+
+
+def _held_out(judged: Judged) -> str:
+    scores = judged.scores
+    values = {
+        "turns": scores.turns,
+        "loss": figures.loss(scores, TEXT),
+        "prior": figures.loss(scores, SPEAKER),
+        **figures.gain(scores.gain(TEXT, SPEAKER)),
+    }
+    if judged.role:
+        return tr(
+            "On {turns:,} held-out turns of {role}, its log-loss is {loss} against {prior} for "
+            "that speaker's prior: a gain of {gain} ({span}).",
+            role=judged.role,
+            **values,
+        )
+    return tr(
+        "On {turns:,} held-out turns, its log-loss is {loss} against the prior's {prior}: a gain "
+        "of {gain} ({span}).",
+        **values,
+    )
+
+
+def _about_names(judged: Judged) -> Iterator[str]:
+    if judged.roles and not judged.role:
+        yield tr(
+            "It does not know {listener}; if that is {roles}, use that name for a closer forecast.",
+            listener=judged.tried.conversation.listener,
+            roles=alternatives(judged.roles),
+        )
+
+
+def _likeliest(judged: Judged, emotions: Floats) -> str:
+    shares = sorted(judged.shares(emotions).items(), key=lambda each: -each[1])
+    return ", ".join(f"{name} {terms.percent(share)}" for name, share in shares[:_EMOTIONS_SHOWN])
+
+
+def _row(judged: Judged, name: str, emotions: Floats) -> list[Entry]:
+    negative = [terms.percent(judged.chance_of_negative(emotions))] if judged.negative else []
+    return entries(name, *negative, _likeliest(judged, emotions))
+
+
+def _ahead(judged: Judged, turn: Next) -> list[Entry]:
+    said = opening(turn.likely[0], _CHARACTERS_SHOWN)
+    act = tr("Likeliest act: {act}", act=turn.act) if turn.act else ""
+    return entries(turn.speaker, Entry(_likeliest(judged, turn.emotions), act), said)
