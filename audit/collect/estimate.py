@@ -94,7 +94,7 @@ def estimate(
 
     def total(badly: bool) -> list[float]:
         needs = [_needs(plan, model, left[model.label], length, badly) for model in plan.models]
-        return [sum(column) for column in zip(*needs, strict=True)]
+        return [sum(getattr(each, name) for each in needs) for name in _Needs._fields]
 
     requests, tokens, seconds, cost = map(Span, total(badly=False), total(badly=True))
     priced = all(model.price or not is_remote(model) for model in plan.models)

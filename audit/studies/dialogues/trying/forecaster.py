@@ -66,12 +66,14 @@ class _SoFar(NamedTuple):
 
 class Forecaster:
     def __init__(self, measured: Measurements, notify: Notify) -> None:
-        self.data, stored = measured.analysed(DialogueAnalysis), measured.contents
-        if not (self.data.cases and self.data.forecasts):
+        data, stored = measured.analysed(DialogueAnalysis), measured.contents
+        if not (data.cases and data.forecasts):
             raise AuditError(
                 tr("{path} holds no trained forecaster; train one, or resume it.", path=stored.path)
             )
-        self.cases = self.data.cases
+        self.cases = data.cases
+        # Scored now, so that the first reply does not wait for it.
+        self.scores, self.scores_by_role = data.scores, data.by_role
         try:
             (kept,) = stored.products_of(records.KEPT_TURNS, Tensors).values()
             folds = stored.products_of(records.HEADS, Tensors).values()
@@ -83,7 +85,7 @@ class Forecaster:
         self._roles = np.array([self.cases.role_at(place) for place in self._places])
         self._gists = np.array([gist(self.cases.turns[p].text)[:200] for p in self._places])
         self._pools = [steps.read_turns(heads, self._vectors) for heads in self._heads]
-        encoder, offline = self.data.materials.encoder, measured.plan.offline
+        encoder, offline = data.materials.encoder, measured.plan.offline
         self._embedder = Embedder(encoder, kept.revision, offline, notify)
 
     def try_replies(self, talk: Conversation) -> Tried:

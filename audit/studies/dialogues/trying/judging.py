@@ -80,9 +80,9 @@ class Judged(NamedTuple):
 
 
 def judged(forecaster: Forecaster, tried: Tried) -> Judged:
-    held, data, listener = forecaster.cases.held, forecaster.data, tried.conversation.listener
-    role = listener if listener in data.by_role else None
-    scores = (data.by_role[role] if role else data.scores)["emotion"]
+    held, listener = forecaster.cases.held, tried.conversation.listener
+    role = listener if listener in forecaster.scores_by_role else None
+    scores = (forecaster.scores_by_role[role] if role else forecaster.scores)["emotion"]
     finding: Finding
     difference = None
     if scores.verdict(TEXT) != "helped":

@@ -1,0 +1,46 @@
+"""From a table of turns to a tried reply, in the real window."""
+
+import pytest
+
+from app.gui.studies.dialogues.try_reply import TryReplyDialog
+from app.gui.widgets.picture import Picture
+from tests.support.dialogues import planted_file
+from tests.support.window import agree
+
+
+@pytest.mark.real_model
+def test_import_train_and_try_a_reply(auditor, out, tmp_path):
+    path = planted_file(tmp_path / "chats.csv")
+    path.write_text(path.read_text().replace("emotion", "mood", 1))
+
+    def import_them(wizard):
+        assert wizard.downloads.buttons["maia"].isVisible()
+        auditor.files.append(path)
+        wizard.next()
+        page = wizard.dialogues
+        auditor.wait(lambda: "No column holds the turns' emotions" in auditor.reads(page))
+        page.roles["emotion"].setCurrentText("mood")
+        page.roles["emotion"].activated.emit(0)
+        auditor.wait(lambda: "40 dialogues with 320 turns" in auditor.reads(page))
+        wizard.next()
+        auditor.files.append(out)
+        wizard.accept()
+
+    window = auditor.launch()
+    window.dialogues.try_reply()
+    assert "No audit with a forecaster is open" in auditor.messages.pop()
+    auditor.dialogs += [import_them, agree]
+    window.dialogues.train()
+    auditor.click(window.run.see_results)
+    auditor.wait(lambda: window.results.overview and window.results.overview.complete)
+    assert "foretells the next emotion" in auditor.reads(auditor.turn_to("summary"))
+    assert auditor.turn_to("transitions").findChild(Picture).rendered
+
+    window.dialogues.try_reply()
+    dialog = window.findChild(TryReplyDialog)
+    dialog.conversation.setPlainText("Customer: This is unacceptable, about the order")
+    dialog.drafts.setPlainText("This is about the refund\nThis is about the surcharge")
+    auditor.click(dialog.forecast)
+    auditor.wait(lambda: "After reply 2" in auditor.reads(dialog))
+    assert "an association" in auditor.reads(dialog) and not auditor.messages
+    dialog.accept()
