@@ -45,7 +45,7 @@ def train(
     `probes` and `skills` are names in your library. Without an `environment`, the cooking game is
     played. What is left as None takes its default in a plan's [agent].
     """
-    name = type(environment).__name__.strip("_") if environment else None
+    name = None if environment is None else agents.name_of(environment)
     settings = {"skills": skills, "environment": name, "warm_up": games, "most_turns": most_turns}
     plan = agents.plan_for_router(probes, None, engine.stored_in(Path(out)), **settings)
     return _run(plan, out, environment, progress)
@@ -60,7 +60,8 @@ def play(
     progress: OnProgress = None,
 ) -> RunResult:
     """Have the file's router and its controls, or the `routers` named, play held-out games."""
-    plan = agents.with_games(engine.contents_of(Path(file)), games, routers)
+    named = [routers] if isinstance(routers, str) else routers
+    plan = agents.with_games(engine.contents_of(Path(file)), games, named)
     return _run(plan, file, environment, progress)
 
 

@@ -127,6 +127,7 @@ class MainWindow(QMainWindow):
             changed.connect(lambda: self.go_to(self.design))
         for announced in (self.imports.announced, self.agents.announced):
             announced.connect(self._announce)
+        results.try_wanted.connect(self.dialogues.try_reply)
         self.inside.built.connect(self.design.offer_library)
         run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))
         self.starter.began.connect(lambda: self.go_to(run))

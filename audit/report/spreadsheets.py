@@ -24,6 +24,13 @@ _CELL_CHARACTERS = 32_767
 
 
 def write_replies(results: Results, path: Path) -> None:
+    if results.plan.standalone and not results.cells:
+        raise AuditError(
+            tr(
+                "{path} asks no prompts, so it has no replies; export its tables as .xlsx.",
+                path=results.contents.path,
+            )
+        )
     if not results.contents.usage:
         raise AuditError(
             tr("{path} holds no replies yet; resume it first.", path=results.contents.path)

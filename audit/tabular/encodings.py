@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from audit.documents import encoding_of, read_bytes
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.words import opening
+
+# A terminal's, which a saved log keeps.
+COLOUR_CODE = r"\x1b\[[0-9;]*m"
 
 _SAMPLE_CHARACTERS = 100
 
@@ -55,7 +59,7 @@ def wrong_encoding(path: Path, encoding: str) -> AuditError:
 
 def whole_text(path: Path, chosen: str | None) -> tuple[str, str]:
     """What to say of its encoding, and the text."""
-    raw = read_bytes(path)
+    raw = re.sub(COLOUR_CODE.encode(), b"", read_bytes(path))
     encoding = known_encoding(chosen) if chosen else codecs.lookup(encoding_of(raw, path)).name
     try:
         text = io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff")

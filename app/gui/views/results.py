@@ -53,6 +53,7 @@ _EMPTY = marked(
 class ResultsView(QWidget):
     opened = Signal()
     resume_wanted = Signal()
+    try_wanted = Signal()
     announced = Signal(str)
     exported = Signal(object)
 
@@ -66,6 +67,7 @@ class ResultsView(QWidget):
         self._pair_reworded = False
         self.title = label(tr("No audit is open"), "title")
         self.resume = button(tr("Re&sume"), self.resume_wanted.emit)
+        self.try_reply = button(tr("&Try a reply…"), self.try_wanted.emit)
         self.export_button = button(tr("E&xport PDF…"), self.export_report, "primary")
         titles = translated(_FILTERS)
         self.filters = {name: choice(title) for name, title in titles.items()}
@@ -75,7 +77,7 @@ class ResultsView(QWidget):
         self.page.say(tr(_EMPTY))
         head = row()
         head.addWidget(self.title, 1)
-        head.addLayout(row(self.resume, self.export_button))
+        head.addLayout(row(self.resume, self.try_reply, self.export_button))
         self._filter_row = holding(row(*self._holders.values(), None), 8)
         self._filter_row.setProperty("role", "paper")
         pages = column(self.tabs, self._filter_row, self.page)
@@ -84,7 +86,7 @@ class ResultsView(QWidget):
         layout.addLayout(pages, 1)
         layout.setContentsMargins(16, 12, 16, 4)
         self.setLayout(layout)
-        for part in (self.resume, self.export_button, self._filter_row):
+        for part in (self.resume, self.try_reply, self.export_button, self._filter_row):
             part.hide()
         for box in self.filters.values():
             box.currentIndexChanged.connect(self.show_page)
@@ -194,6 +196,7 @@ class ResultsView(QWidget):
                     box.clear()
             refill(box, overview.choices[name])
         self.title.setText(overview.plan.title)
+        self.try_reply.setVisible(bool(overview.plan.forecast))
         self.export_button.show()
         self.show_page()
         self.announced.emit("")

@@ -1,5 +1,6 @@
 from .collecting import collecting_in as collecting_in
 from .episodes import Step as Step
+from .games.checked import name_of as name_of
 from .games.cooking import check_cooking as check_cooking
 from .games.environment import Environment as Environment
 from .games.environment import Seen as Seen

@@ -12,9 +12,10 @@ from audit.prompts.prompt import Prompt
 from audit.store.contents import Contents
 from audit.studies.agents.design import AgentMaterials
 from audit.studies.agents.games import work as games
+from audit.studies.agents.games.checked import name_of
 from audit.studies.agents.games.cooking import check_cooking
 from audit.studies.agents.games.environment import Environment
-from audit.studies.agents.games.records import EVOLVED, GAME, REWRITE, Records, round_group
+from audit.studies.agents.games.records import EVOLVED, REWRITE, Records, has_evolved
 from audit.studies.agents.games.setup import Setup
 from audit.studies.agents.logs import work as logs
 from audit.studies.agents.logs.records import Readings
@@ -42,11 +43,11 @@ def _computations(
 
 
 def _check_environment(agent: Agent, environment: Environment | None) -> None:
-    if agent.environment == COOKING and environment:
+    if agent.environment == COOKING and environment is not None:
         raise AuditError(tr("This audit plays the cooking game; pass it no environment."))
     if agent.environment == COOKING:
         check_cooking()
-    elif not environment:
+    elif environment is None or name_of(environment) != agent.environment:
         raise AuditError(
             tr(
                 "This audit plays your own environment '{name}'; go on with it from Python, and "
@@ -82,8 +83,7 @@ def _in_section(stored: Contents, old: Agent, new: Agent) -> Iterator[str]:
         was, now = getattr(old, name), getattr(new, name)
         if was != now:
             yield tr("'{key}' was {was!r} and is now {now!r}", key=name, was=was, now=now)
-    games = stored.products.get(GAME, {})
-    if old.evolution and any(key.startswith(f"{round_group(1)}/") for key in games):
+    if old.evolution and has_evolved(stored):
         if not new.evolution or new.evolution.rounds < len(stored.products.get(EVOLVED, {})):
             yield tr("it holds more rounds of evolution than the plan asks for")
         elif new.evolution.games != old.evolution.games:

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from audit.design.plan import Plan
+from audit.design.sections import ROUTERS
 from audit.documents import validate
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.spec import ModelSpec
 from audit.store.contents import Contents
+from audit.studies.agents.games.records import has_evolved
 from audit.studies.probes import load_card
 
 USUAL_GAMES = 200
@@ -35,9 +37,10 @@ def with_games(stored: Contents, games: int, routers: Sequence[str] | None = Non
     """Routers that have played stay in the plan."""
     fields = _fields_of(stored)
     before = fields["agent"]["routers"] if fields["agent"]["games"] else []
-    chosen = [*before, *routers] if routers else before or None
-    del fields["agent"]["routers"]
-    fields["agent"] |= _given({"games": games, "routers": chosen and list(dict.fromkeys(chosen))})
+    fields["agent"] |= {
+        "games": games,
+        "routers": [*dict.fromkeys([*before, *(routers or ROUTERS)])],
+    }
     return _checked(fields)
 
 
@@ -69,7 +72,11 @@ def _fields_of(stored: Contents) -> dict[str, Any]:
                 path=stored.path,
             )
         )
-    return stored.design.plan.model_dump()
+    fields = stored.design.plan.model_dump()
+    # An evolution whose writer could not be asked must not hold the file up.
+    if not has_evolved(stored):
+        fields["agent"]["evolution"], fields["models"] = None, fields["models"][:1]
+    return fields
 
 
 def _given(settings: Mapping[str, object]) -> dict[str, object]:

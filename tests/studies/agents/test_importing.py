@@ -40,6 +40,18 @@ FORMS = {
             ]
         }
     ),
+    "gym.jsonl": lines(
+        {"episodeId": 1, "task": TASK, "obs": "", "action": STEPS[0][0], "next_obs": STEPS[0][1]},
+        {"episodeId": 1, "obs": STEPS[0][1], "action": STEPS[1][0], "next_obs": STEPS[1][1]},
+    ),
+    "requests.jsonl": lines(*({"task": TASK, "command": "go", "steps": PLAIN[:n]} for n in (1, 2))),
+    "pairs.json": json.dumps(
+        {"input": TASK, "intermediate_steps": [[{"tool": a}, o] for a, o, _ in STEPS]}
+    ),
+    "markdown.txt": (
+        f"Task: {TASK}\n**Action:** search[café]\n**Observation:** Error: no map\n"
+        "**Action**: ask[Iñaki]\n**Observation**: It is here.\n"
+    ),
     "react.txt": (
         f"Question: {TASK}\nThought 1: Hm.\nAction 1: search[café]\nObservation 1: Error: no map\n"
         "Action 2: ask[Iñaki]\nObservation 2: It is here.\n"
@@ -90,12 +102,63 @@ def test_tool_results_find_their_calls_in_any_order(imported):
     assert (episode.steps[0].thought, episode.success) == ("Two things.", False)
 
 
-def test_blocks_of_tool_use_carry_their_own_flag(imported):
-    use = {"type": "tool_use", "id": "1", "name": "ls", "input": {"in": "é"}}
-    result = {"type": "tool_result", "tool_use_id": "1", "is_error": True, "content": "No."}
-    messages = [("user", TASK), ("assistant", [use]), ("user", [result])]
+CALL = {"name": "ls", "input": {"in": "é"}}
+
+
+@pytest.mark.parametrize(
+    ("use", "role", "result"),
+    [
+        (
+            {"type": "tool_use", "id": "1", **CALL},
+            "user",
+            {"type": "tool_result", "tool_use_id": "1", "is_error": True, "content": "No."},
+        ),
+        (
+            {"type": "tool-call", "toolCallId": "1", "toolName": "ls", "args": {"in": "é"}},
+            "tool",
+            {"type": "tool-result", "toolCallId": "1", "isError": True, "result": "No."},
+        ),
+        (
+            {"toolUse": {"toolUseId": "1", **CALL}},
+            "user",
+            {"toolResult": {"toolUseId": "1", "status": "error", "content": [{"text": "No."}]}},
+        ),
+    ],
+)
+def test_blocks_of_tool_use_carry_their_own_flag(imported, use, role, result):
+    messages = [("user", TASK), ("assistant", [use]), (role, [result])]
     (episode,) = imported("chat.json", json.dumps([{"role": r, "content": c} for r, c in messages]))
     assert told_by(episode) == [('ls({"in": "é"})', "No.", True)]
+
+
+def test_a_wrapped_message_that_gives_its_call_twice_takes_one_step(imported):
+    use = {"type": "tool_use", "id": "1", **CALL}
+    messages = [
+        ("human", {"content": TASK}),
+        ("ai", {"content": [use], "tool_calls": [{"id": "1", **CALL}]}),
+        ("tool", {"content": "\x1b[31mNo.\x1b[0m", "tool_call_id": "1", "status": "error"}),
+    ]
+    (episode,) = imported("chat.json", json.dumps([{"type": t, "data": d} for t, d in messages]))
+    assert told_by(episode) == [('ls({"in": "é"})', "No.", True)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", lines(*(step(n, "ok", run_id="one", task_id=n) for n in "ab"))),
+        ("a.jsonl", lines(*(step(n, "ok", task=n, error="None") for n in "ab"))),
+        ("a.json", "\n".join(json.dumps({"steps": [step(n, "ok")]}, indent=1) for n in "ab")),
+        ("a.txt", "Task: t\nAction: a\nObs: ok\nThought: cut o\nQuestion: q\nAction: b\nObs: ok"),
+        (
+            "a.log",
+            "".join(f"\x1b[1m> Entering new X chain...\nAction: {n}\nObs: ok\n" for n in "ab"),
+        ),
+    ],
+)
+def test_separate_episodes_stay_apart(imported, name, text):
+    found = imported(name, text)
+    assert list(map(told_by, found)) == [[("a", "ok", False)], [("b", "ok", False)]]
+    assert not found[1].steps[0].thought
 
 
 def test_the_user_says_what_marks_a_failure_and_hears_of_a_misspelling(imported):

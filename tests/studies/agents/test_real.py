@@ -39,7 +39,7 @@ def test_a_log_is_read_scored_and_reported(cli, shop, tiny_probes, out, tmp_path
     assert "the reader's states, not the agent's" in page_one()
     assert len(results.table("steps")) == 90 and "signals" in explained_sheets(results)
     pages = PdfReader(audit.export(results, tmp_path / "report.pdf")).pages
-    assert "nothing shows that it tells more" in " ".join(pages[0].extract_text().split())
+    assert "does not clearly beat both words" in " ".join(pages[0].extract_text().split())
     assert cli("run", "--out", out).exit_code == 0
     assert "asks no prompts" in cli("compare", out, out).stderr
 

@@ -132,3 +132,30 @@ def test_a_writer_that_cannot_be_asked_is_found_before_any_game(out, server):
     server.close()
     (problem,) = agents.evolve(out, writer=server.model(), environment=maze).problems
     assert "nothing answers at" in problem and max(maze.seeds) == 39
+    assert agents.play(out, 1, routers="teacher", environment=maze).complete
+
+
+@pytest.mark.parametrize(
+    ("seen", "message"),
+    [
+        (("Three doors.", {}), "'reset' gave a tuple; return an agents.Seen"),
+        (agents.Seen({"doors": 3}, ["open red"]), "an unusable 'observation'"),
+        (agents.Seen("Three doors.", "open red"), "an unusable 'actions'"),
+        (agents.Seen("Three doors.", ["Open Red"]), "“Open Red”, and none of the skills 'Doors'"),
+        (agents.Seen("Three doors.", ["open red"], advice="red"), "advised “red”, which is not"),
+    ],
+)
+def test_a_mistake_in_an_environment_is_named_before_it_passes_for_a_result(out, seen, message):
+    maze = Maze()
+    maze.reset = lambda _: seen
+    with pytest.raises(audit.AuditError, match=message):
+        trained(out, maze)
+
+
+def test_games_that_nobody_wins_give_no_verdict(out, page_one):
+    trained(out, maze := Maze(gated=True), "gate", most_turns=3)
+    agents.play(out, 10, environment=maze)
+    agents.evolve(out, rounds=1, games=5, environment=maze)
+    assert routing_in(out).verdict["emotion"] == "too-few"
+    for told in ("tell nothing of emotion", "never worked in the warm-up", "never used a text"):
+        assert told in page_one()

@@ -37,7 +37,7 @@ def test_where_every_direction_knows_as_much_emotion_is_seldom_said_to_help():
 def test_a_state_that_only_names_its_episode_foresees_nothing():
     dice = np.random.default_rng(0)
     own = dice.normal(size=(40, 2, 27))
-    cases = [Case(n, n % 2 == 0, own[n], f"task {n:03}") for n in range(40) for _ in range(10)]
+    cases = [Case(n, n, n % 2 == 0, own[n], f"task {n:03}") for n in range(40) for _ in range(10)]
     forecasts = forecast(cases, 0)
     found = signal_of("next-failure", forecasts)
     assert found.verdict == "no-signal" and found.aurocs["words"].low < 0.5
@@ -53,15 +53,23 @@ def test_a_forecast_never_reads_what_it_foresees():
         Step(action="a", observation="fine"),
         Step(action="b", observation="oops", failed=True),
     ]
-    episode, states = Episode(task="task", steps=steps, success=False), np.arange(3.0)
+    episode, states = Episode(steps=[steps[0], *steps], success=False), np.arange(4.0)
     read = {
         target: [(each.failed, each.state, "oops" in each.words) for each in cases]
         for target in ("failure", "next-failure", "episode")
         for cases in [cases_of(target, [episode], [states])]
     }
-    assert read["failure"] == [(False, 1, False), (True, 2, True)]
-    assert read["next-failure"] == [(False, 0, False), (True, 1, False)]
-    assert read["episode"] == [(True, 0.5, False)]
+    assert read["failure"] == [(False, 1, False), (False, 2, False), (True, 3, True)]
+    assert read["next-failure"] == [(False, 0, False), (False, 1, False), (True, 2, False)]
+    assert read["episode"] == [(True, 1, False)]
+    assert not cases_of("episode", [Episode(steps=steps, success=False)], [states])
+
+
+def test_tries_at_one_task_stay_on_one_side_of_a_split():
+    steps = [Step(action="a"), Step(action="b", failed=True)]
+    tries = [Episode(task=f"task {n % 20}", steps=steps) for n in range(60)]
+    forecasts = forecast(cases_of("failure", tries, np.zeros((60, 3, 2, 1))), 0)
+    assert len({(n // 2 % 20, fold) for n, fold in enumerate(forecasts.folds)}) == 20
 
 
 def test_a_log_with_few_failures_gets_no_figure():

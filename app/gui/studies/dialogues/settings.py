@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
-from app.gui.widgets.parts import choice, column, dialog_buttons, form, label, scrolling
+from app.gui.widgets.parts import choice, column, dialog_buttons, form, holding, label, scrolling
 from app.gui.widgets.ticks import Ticks
 from audit.design import LEAST_ASKED, MOST_ASKED, Forecast
 from audit.i18n import tr
@@ -35,7 +35,7 @@ class ForecastSettings(QDialog):
             label(note),
             form({tr("Dialogues"): self.dialogues}),
             label(about_models),
-            scrolling(self.ticks, tr("Chat models")),
+            scrolling(holding(column(self.ticks, None)), tr("Chat models")),
             form({tr("Turns for each model"): self.asked}),
             dialog_buttons(self, tr("Run"), self.accept),
         )

@@ -40,11 +40,15 @@ def standings_of(games: Mapping[str, Sequence[Game]]) -> dict[str, Standing]:
 
 def verdict_on(standings: Mapping[str, Standing]) -> Verdict:
     gains = {router: each.gain for router, each in standings.items() if each.gain}
-    if not all(router in gains for router in (*BLIND, *INFORMED)):
+    if not (all(router in gains for router in (*BLIND, *INFORMED)) and any_won(standings)):
         return "too-few"
     if not all(gains[router].low > 0 for router in BLIND):
         return "no-signal"
     return "helps" if all(gains[router].low > 0 for router in INFORMED) else "no-better"
+
+
+def any_won(standings: Mapping[str, Standing]) -> bool:
+    return any(each.won for each in standings.values())
 
 
 def gain_of(ours: Sequence[Game], theirs: Sequence[Game]) -> Interval | None:

@@ -7,7 +7,7 @@ import numpy as np
 from audit.stats.formulas import Floats, Interval
 from audit.stats.resampling import aurocs, interval
 from audit.studies.agents.limits import DRAWS
-from audit.studies.agents.logs.records import Forecasts
+from audit.studies.agents.logs.records import TARGETS, Forecasts
 
 Verdict = Literal["helps", "no-better", "no-signal", "too-few"]
 FEATURES = ("emotion", "words", "random", "shuffled")
@@ -27,6 +27,8 @@ class Signal(NamedTuple):
     aurocs: dict[str, Interval]
     gains: dict[str, Interval]
     random_sets: list[float]
+    # Whether it beats chance even when the targets share the alpha.
+    is_clear: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -39,8 +41,8 @@ class Signal(NamedTuple):
 
 def signal_of(target: str, forecasts: Forecasts) -> Signal:
     failed = np.array(forecasts.failed, dtype=bool)
-    own, owner = np.unique(np.array(forecasts.episodes, dtype=int), return_inverse=True)
-    counts = (target, len(failed), int(failed.sum()), len(own))
+    own, owner = np.unique(np.array(forecasts.units, dtype=int), return_inverse=True)
+    counts = (target, len(failed), int(failed.sum()), forecasts.episodes)
     if not forecasts.scores:
         return Signal(*counts, {}, {}, [])
     times = np.random.default_rng(0).multinomial(len(own), np.full(len(own), 1 / len(own)), DRAWS)
@@ -61,4 +63,5 @@ def signal_of(target: str, forecasts: Forecasts) -> Signal:
         aurocs={key: bounded(draws[key]) for key in FEATURES},
         gains={key: bounded(draws["emotion"] - against[key]) for key in FEATURES[1:]},
         random_sets=[float(each[0]) for each in sets],
+        is_clear=bool(np.nanquantile(draws["emotion"], 0.025 / len(TARGETS)) > CHANCE),
     )

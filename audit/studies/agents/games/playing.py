@@ -5,6 +5,8 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
+from audit.errors import AuditError
+from audit.i18n import tr
 from audit.studies.agents.episodes import Episode, Step
 from audit.studies.agents.games.environment import Environment, Seen
 from audit.studies.agents.games.kitchen import Kitchen
@@ -14,6 +16,7 @@ from audit.studies.agents.limits import MOST_FAILED_IN_A_ROW
 from audit.studies.agents.reader import Reader
 from audit.studies.agents.routing.choice import Choice
 from audit.studies.agents.routing.skills import SkillSet
+from audit.words import some
 
 # A turn on which the skill had nothing to do. The model reads it, so it is not translated.
 _IDLE = {"action": "none", "observation": "That skill can do nothing now.", "failed": True}
@@ -46,6 +49,7 @@ class Player(NamedTuple):
 
     def play(self, seed: int, routing: Routing, dice: Random) -> Played:
         seen = self.environment.reset(seed)
+        self._check_playable(seen)
         episode = Episode(id=str(seed), task=seen.task, opening=seen.observation)
         turns: list[Turn] = []
         while not (seen.done or _is_stuck(episode)) and len(turns) < self.most_turns:
@@ -64,6 +68,17 @@ class Player(NamedTuple):
             episode = episode.after(step)
         ended = episode.model_copy(update={"success": bool(seen.won)})
         return Played(ended, 1.0 if seen.won else max(0.0, seen.score), turns)
+
+    def _check_playable(self, seen: Seen) -> None:
+        if not (seen.done or any(map(self.skills.covering, seen.actions))):
+            raise AuditError(
+                tr(
+                    "The game begins with the actions {actions}, and none of the skills '{name}' "
+                    "may take any; check their 'actions', in which case counts.",
+                    actions=some([f"“{action}”" for action in seen.actions]) or "[]",
+                    name=self.skills.name,
+                )
+            )
 
     def _action(self, choice: Choice, episode: Episode, seen: Seen) -> str | None:
         skill = self.skills.skills[choice.skill]

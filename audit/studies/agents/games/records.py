@@ -25,6 +25,10 @@ def dev_group(number: int, rewritten: str = "") -> str:
     return f"dev/{number}/{rewritten}" if rewritten else f"dev/{number}"
 
 
+def has_evolved(stored: Contents) -> bool:
+    return any(key.startswith(f"{round_group(1)}/") for key in stored.products.get(GAME, {}))
+
+
 class Turn(Document):
     """What went with a step: the teacher's skill, and the router's confidence and sentence."""
 

@@ -14,6 +14,7 @@ from audit.providers.protocol import Notify
 from audit.stats.draws import stable_draw
 from audit.stats.formulas import Floats
 from audit.store.packed import Packed
+from audit.studies.agents.games.checked import Checked
 from audit.studies.agents.games.cooking import Cooking
 from audit.studies.agents.games.environment import Environment
 from audit.studies.agents.games.playing import Moment, Player, Routing
@@ -30,8 +31,8 @@ from audit.studies.agents.states import EMOTIONS
 
 @contextmanager
 def table_for(setup: Setup, notify: Notify) -> Iterator["Table"]:
-    if setup.environment:
-        yield Table(setup, setup.environment, notify)
+    if setup.environment is not None:
+        yield Table(setup, Checked(setup.environment), notify)
         return
     cooking = Cooking()
     try:

@@ -1,8 +1,10 @@
 """Episodes as a file gives them, before it is settled which steps failed."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ _TRUTHS = {
     **dict.fromkeys(("true", "yes", "1", "1.0", "success", "succeeded", "won"), True),
     **dict.fromkeys(("false", "no", "0", "0.0", "failure", "failed", "fail", "lost"), False),
 }
+_WRAPPERS = ("data", "kwargs", "message")
 
 
 @dataclass
@@ -62,7 +65,7 @@ class Place(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A JSON object, with its keys in lower case."""
+    """A JSON object, with its keys in snake case. A wrapped message is unwrapped."""
 
     fields: Mapping[str, Any]
     place: Place
@@ -73,7 +76,10 @@ class Record(NamedTuple):
             raise place.fault(
                 tr("a step or a message is not a JSON object; write it in curly brackets")
             )
-        return cls({key.strip().lower(): each for key, each in value.items()}, place)
+        for wrapper in _WRAPPERS:
+            if isinstance(inner := value.get(wrapper), dict) and "content" in inner:
+                value = {**value, **inner}
+        return cls({snake_case(key): each for key, each in value.items()}, place)
 
     def key_among(self, keys: Iterable[str]) -> str | None:
         return next((key for key in keys if self.fields.get(key) is not None), None)
@@ -93,6 +99,11 @@ class Record(NamedTuple):
                 tr("'{key}' is neither true nor false; write one of those", key=key)
             )
         return truth
+
+
+@lru_cache(1024)
+def snake_case(key: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key.strip()).lower()
 
 
 def truth_of(value: object) -> bool | None:

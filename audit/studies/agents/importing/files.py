@@ -1,6 +1,8 @@
 """From log files to a log in the user's library."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,11 +10,11 @@ from audit.errors import AuditError
 from audit.i18n import tr, trn
 from audit.studies.agents.episodes import Episode, Step
 from audit.studies.agents.importing import react, structured
-from audit.studies.agents.importing.drafts import Draft, Place
+from audit.studies.agents.importing.drafts import Draft, DraftStep, Place
 from audit.studies.agents.importing.judging import settle_failures, settle_outcomes
 from audit.studies.agents.importing.records import is_json
 from audit.studies.agents.logs.library import LOGS, Log
-from audit.tabular.encodings import whole_text
+from audit.tabular.encodings import COLOUR_CODE, whole_text
 from audit.words import printable, some
 
 MOST_BYTES = 100_000_000
@@ -33,12 +35,12 @@ def import_log(
             tr("There is a log '{name}' already; choose another name, or replace it.", name=name)
         )
     _check_size(paths)
-    told, drafts = [], []
+    told, by_file = [], []
     for path in paths:
         about, text = whole_text(path, encoding)
         told.append(about)
-        drafts += _drafts_in(text, path)
-    kept, left_out = _distinct(drafts)
+        by_file.append(_drafts_in(text, path))
+    kept, left_out = _distinct([draft for own in by_file for draft in own])
     steps = [step for draft in kept for step in draft.steps]
     _check_steps(len(steps))
     outcomes = settle_outcomes(kept)
@@ -52,7 +54,7 @@ def import_log(
         len(episodes),
         name=name,
     )
-    return [*told, *left_out, *failures, *outcomes, saved]
+    return [*told, *left_out, *_doubts(by_file, steps), *failures, *outcomes, saved]
 
 
 def _check_size(paths: Sequence[Path]) -> None:
@@ -97,11 +99,17 @@ def _drafts_in(text: str, path: Path) -> list[Draft]:
 
 
 def _distinct(drafts: Sequence[Draft]) -> tuple[list[Draft], list[str]]:
-    """An episode that is there twice could be scored by a model that was fitted on it."""
+    """An episode that is there twice could be scored by a model that was fitted on it.
+
+    A log of requests holds each again at every step.
+    """
     acted = [draft for draft in drafts if draft.steps]
-    kept: dict[str, Draft] = {}
-    for draft in acted:
-        kept.setdefault(repr((draft.task, draft.opening, draft.steps)), draft)
+    beginnings = [_beginnings(draft) for draft in acted]
+    outgrown = {key for own in beginnings for key in own[:-1]}
+    kept: dict[int, Draft] = {}
+    for draft, own in zip(acted, beginnings, strict=True):
+        if own[-1] not in outgrown:
+            kept.setdefault(own[-1], draft)
     told = []
     if empty := len(drafts) - len(acted):
         told.append(
@@ -114,12 +122,37 @@ def _distinct(drafts: Sequence[Draft]) -> tuple[list[Draft], list[str]]:
     if repeated := len(acted) - len(kept):
         told.append(
             trn(
-                "Left out {count:,} episode that repeats another.",
-                "Left out {count:,} episodes that repeat others.",
+                "Left out {count:,} episode that repeats another, or its beginning.",
+                "Left out {count:,} episodes that repeat others, or their beginnings.",
                 repeated,
             )
         )
     return list(kept.values()), told
+
+
+def _beginnings(draft: Draft) -> list[int]:
+    """A key for each way in which a log of it could have stopped, and last for all of it."""
+    keys = [hash((draft.task, draft.opening))]
+    for step in draft.steps:
+        for text in filter(None, (step.action.strip(), step.observation.strip())):
+            keys.append(hash((keys[-1], text)))
+    return keys
+
+
+def _doubts(by_file: Sequence[list[Draft]], steps: Sequence[DraftStep]) -> Iterator[str]:
+    ids = Counter(key for own in by_file for key in {draft.id for draft in own if draft.id})
+    if shared := sum(files > 1 for files in ids.values()):
+        yield trn(
+            "{count:,} episode's id stands in several files, and each was read as an episode of "
+            "its own; if one log was cut into files, join them first.",
+            "{count:,} episodes' ids stand in several files, and each was read as an episode of "
+            "its own; if one log was cut into files, join them first.",
+            shared,
+        )
+    if silent := sum(not step.observation.strip() for step in steps):
+        yield trn(
+            "{count:,} step has no observation.", "{count:,} steps have no observation.", silent
+        )
 
 
 def _episode(draft: Draft, number: int) -> Episode:
@@ -142,4 +175,4 @@ def _episode(draft: Draft, number: int) -> Episode:
 
 
 def _tidy(text: str) -> str:
-    return printable(text).strip()
+    return printable(re.sub(COLOUR_CODE, "", text)).strip()

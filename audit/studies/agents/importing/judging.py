@@ -9,7 +9,7 @@ from audit.words import alternatives
 
 USUAL_MARKERS = (
     *("Nothing happens", "Invalid action", "Unknown action"),
-    *("Error:", "Traceback (most recent call last)"),
+    *("Error:", '{"error": "', "Traceback (most recent call last)"),
 )
 
 
@@ -23,6 +23,8 @@ def settle_outcomes(drafts: Sequence[Draft]) -> list[str]:
         for draft in rewarded:
             draft.success = draft.reward == 1
         told.append(tr("An episode counts as a success where its last reward is 1."))
+    elif rewarded:
+        told.append(tr("The rewards do not all lie from 0 to 1, so no outcome is taken from them."))
     for draft in drafts:
         if draft.partial:
             draft.success = None

@@ -7,11 +7,14 @@ from audit.i18n import tr
 from audit.studies.agents.importing.drafts import Draft, DraftStep, Place, number_of, truth_of
 
 _LABELLED = re.compile(
-    r"\s*(thought|action input|action|act|observation|obs|final answer) ?(\d{0,6}) ?:(.*)", re.I
+    r"[\s*#]*(thought|action input|action|act|observation|obs|final answer) ?(\d{0,6}) ?"
+    r"(?:\*\*:|:\*\*|:)(.*)",
+    re.I,
 )
 _TASK = re.compile(r"\s*(task|question|your task is to) ?:(.*)", re.I)
 _OUTCOME = re.compile(r"\s*(success|outcome|reward) ?[:=]\s*(\S+)\s*", re.I)
 _RULE = re.compile(r"\s*(?:-{3,}|={3,})(?:\s*episode\b.*)?\s*", re.I)
+_CHAIN = re.compile(r"\s*> (Entering new \w+|Finished) chain\.*\s*")
 _ACTIONS = ("action", "act", "final answer")
 
 
@@ -46,9 +49,11 @@ class _Reading:
         """An observation may hold such lines too, so each counts only where it can be no other."""
         draft, task = self.drafts[-1], _TASK.match(line)
         observing = self._open[1] == "observation" and not self._blank
-        if task and (task[1].lower() == self._task_label or not (observing or self._task_label)):
+        if task and (task[1].lower() == self._task_label or not observing):
             self._task(task[1].lower(), task[2].strip())
-        elif _RULE.fullmatch(line) and (not observing or "episode" in line.lower()):
+        elif _CHAIN.fullmatch(line) or (
+            _RULE.fullmatch(line) and (not observing or "episode" in line.lower())
+        ):
             self._begin()
         elif (outcome := _OUTCOME.fullmatch(line)) and draft.steps:
             if outcome[1].lower() == "reward":
@@ -75,6 +80,7 @@ class _Reading:
     def _begin(self) -> None:
         if self.drafts[-1].steps:
             self.drafts.append(Draft())
+            self._next = DraftStep("")
         self._open, self._number = (self.drafts[-1], "opening"), 0
 
     def _label(self, label: str, number: int, text: str, place: Place) -> None:
@@ -82,7 +88,10 @@ class _Reading:
             self._open = (self._next, "thought")
         elif label in _ACTIONS:
             if text == "reset" or 0 < number <= self._number:
+                # The thought that was read before it belongs to the new episode.
+                thinking = self._next
                 self._begin()
+                self._next = thinking
             self._number = number
             if text == "reset":
                 self._open = (self.drafts[-1], "reset")

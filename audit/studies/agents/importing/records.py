@@ -1,6 +1,7 @@
 """The JSON objects of a log file, each with its place."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -23,8 +24,12 @@ def values_in(text: str, path: Path) -> Iterator[tuple[object, Place]]:
     if 2 * whole_objects > len(lines) and not lines[0][1].rstrip().endswith((",", "[")):
         for number, line in lines:
             yield _parsed(line, path, number), Place(path, number if len(lines) > 1 else None)
-    else:
-        yield _parsed(text, path, 1), Place(path)
+        return
+    # Indented objects may follow one another, each from a bracket that stands alone.
+    parts, line = re.split(r"(?<=\n}\n)(?=\s*{\s*\n)", text), 1
+    for part in parts:
+        yield _parsed(part, path, line), Place(path, line if len(parts) > 1 else None)
+        line += part.count("\n")
 
 
 def found_in(

@@ -25,20 +25,32 @@ _WORDS_FREEDOM = 10
 
 
 class Case(NamedTuple):
-    """`state` is by set and direction, and `words` are what was read last before it."""
+    """`state` is by set and direction, and `words` are what was read last before it.
+
+    The episodes of a `unit` stay on one side of every split.
+    """
 
     episode: int
+    unit: int
     failed: bool
     state: Floats
     words: str
 
 
 def cases_of(target: str, episodes: Sequence[Episode], states: Sequence[Floats]) -> list[Case]:
+    units = _units(episodes)
     return [
-        Case(number, *case)
+        Case(number, units[number], *case)
         for number, (episode, own) in enumerate(zip(episodes, states, strict=True))
         for case in _in_episode(target, episode, own)
     ]
+
+
+def _units(episodes: Sequence[Episode]) -> list[int]:
+    """Tries at one task go together, unless there are so few tasks that they are mere settings."""
+    firsts: dict[tuple[str, str], int] = {}
+    units = [firsts.setdefault((e.task, e.opening), number) for number, e in enumerate(episodes)]
+    return units if len(firsts) >= 2 * LEAST_EPISODES else list(range(len(episodes)))
 
 
 def _in_episode(
@@ -48,20 +60,20 @@ def _in_episode(
         for place, step in enumerate(episode.steps):
             read = place + 1 if target == "failure" else place
             yield step.failed, states[read], episode.words_before(read)
-    elif episode.success is not None:
-        # Never the last state, whose observation may say how the episode ended.
-        early = min(EARLY_STATES, len(episode.steps))
-        words = "\n".join(map(episode.words_before, range(early)))
-        yield not episode.success, states[:early].mean(axis=0), words
+    elif episode.success is not None and len(episode.steps) >= EARLY_STATES:
+        # Always as many states, and never the last: either would tell how the episode ended.
+        words = "\n".join(map(episode.words_before, range(EARLY_STATES)))
+        yield not episode.success, states[:EARLY_STATES].mean(axis=0), words
 
 
 def forecast(cases: Sequence[Case], seed: int) -> Forecasts:
-    episodes, failed = [case.episode for case in cases], [case.failed for case in cases]
-    sides = ({case.episode for case in cases if case.failed is side} for side in (True, False))
+    units, failed = [case.unit for case in cases], [case.failed for case in cases]
+    episodes = len({case.episode for case in cases})
+    sides = ({case.unit for case in cases if case.failed is side} for side in (True, False))
     if min(map(len, sides)) < LEAST_EPISODES:
-        return Forecasts(episodes=episodes, failed=failed, folds=[], scores={})
+        return Forecasts(episodes=episodes, units=units, failed=failed, folds=[], scores={})
     splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed % 2**32)
-    folds = list(splitter.split(failed, failed, episodes))
+    folds = list(splitter.split(failed, failed, units))
 
     def scored(model: Any, inputs: Any) -> Packed:
         scores = cross_val_predict(model, inputs, failed, cv=folds, method="decision_function")
@@ -83,4 +95,4 @@ def forecast(cases: Sequence[Case], seed: int) -> Forecasts:
         scores["words"] = scored(LogisticRegression(C=_WORDS_FREEDOM, **logistic), bags)
     fold_of = {case: number for number, (_, own) in enumerate(folds) for case in own}
     numbers = [fold_of[case] for case in range(len(cases))]
-    return Forecasts(episodes=episodes, failed=failed, folds=numbers, scores=scores)
+    return Forecasts(episodes=episodes, units=units, failed=failed, folds=numbers, scores=scores)

@@ -17,7 +17,8 @@ class Forecasts(Document):
     `scores` are by features: emotion, words, shuffled and each random set.
     """
 
-    episodes: list[int]
+    episodes: int
+    units: list[int]
     failed: list[bool]
     folds: list[int]
     scores: dict[str, Packed]

@@ -82,4 +82,4 @@ def draw_timeline(timeline: Timeline, emotions: list[str], at: int | None, canva
     axes.set(xlabel=tr("After step"), ylabel=tr("Standard deviations"))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     marks = [Patch(color=theme.faint, label=tr("Sharp shift")), key(tr("Failed step"), **cross)]
-    canvas.legend([*handles, *marks], 6)
+    canvas.legend([*handles, *marks], 3)

@@ -68,7 +68,7 @@ def episodes_page(scope: AgentScope) -> Iterator[Block]:
         episodes=len(every),
     )
     columns = (tr("Episode"), tr("Task"), tr("Steps"), tr("Failed"), tr("Sharp shifts at"))
-    yield table(caption, columns, rows, stretch=(0, 1))
+    yield table(caption, columns, rows, stretch=(1,))
     read = [timeline for timeline in every if timeline.states is not None]
     failing = [each for each in read if any(step.failed for step in each.episode.steps)]
     for number, timeline in enumerate((failing or read)[:_DRAWN], 1):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.i18n import tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Heading, Text, Verbatim
-from audit.studies.agents.games.records import Rewrite
+from audit.studies.agents.games.records import Rewrite, round_group
 from audit.studies.agents.limits import WEAK_SUCCESS
 from audit.studies.agents.scope import AgentScope
 from audit.words import sentences
@@ -22,9 +22,11 @@ def headlines(scope: AgentScope) -> Iterator[str]:
     ran = trn("Evolution ran for {count} round.", "Evolution ran for {count} rounds.", rounds)
     if not rewrites:
         weak = terms.percent(WEAK_SUCCESS)
-        yield sentences(
-            ran, tr("No text skill was under {weak} success, so none was rewritten.", weak=weak)
-        )
+        if _used_a_text_skill(scope):
+            why = tr("No text skill that was used had under {weak} success.", weak=weak)
+        else:
+            why = tr("Its games never used a text skill.")
+        yield sentences(ran, why, tr("So none was rewritten."))
         return
     kept = sum(bool(each.trial and each.trial.kept) for each in rewrites)
     yield sentences(
@@ -37,6 +39,15 @@ def headlines(scope: AgentScope) -> Iterator[str]:
         ),
         tr("What was kept has not played the held-out games.") if kept else None,
     )
+
+
+def _used_a_text_skill(scope: AgentScope) -> bool:
+    records, skills = scope.data.records, scope.data.skills
+    games = (
+        game for number in records.evolved for game in records.games_of(round_group(int(number)))
+    )
+    used = {step.skill for game in games for step in game.episode.steps}
+    return bool(skills and any(skills.skills[name].text for name in used))
 
 
 def evolution_page(scope: AgentScope) -> Iterator[Block]:

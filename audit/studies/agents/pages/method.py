@@ -11,7 +11,7 @@ from audit.studies.agents.games.cooking import INGREDIENTS, ROOMS
 from audit.studies.agents.games.records import WARM_UP
 from audit.studies.agents.logs.library import Log
 from audit.studies.agents.scope import AgentScope
-from audit.words import alternatives
+from audit.words import alternatives, listed
 
 
 def materials(scope: AgentScope) -> Iterator[str]:
@@ -59,11 +59,12 @@ def _of_log(log: Log) -> Iterator[str]:
     else:
         yield tr("A step failed if the log flags it.")
     yield tr(
-        "Logistic regression scored each case, in {folds} folds by episode, from the emotion "
+        "Logistic regression scored each case, in {folds} folds by task, from the emotion "
         "state and in the same way from each of {sets} sets of random directions, from shuffled "
         "states and from the latest step's words and word pairs. Intervals come from {draws} "
-        "resamples of episodes. Emotion beats a control if the interval of their difference lies "
-        "above 0; of the random sets, it must beat the best.",
+        "resamples of tasks, or of episodes where the tasks are few. Emotion beats a control if the "
+        "interval of their difference lies above 0; "
+        "of the random sets, it must beat the best.",
         folds=fixed.FOLDS,
         sets=fixed.RANDOM_SETS,
         draws=fixed.DRAWS,
@@ -94,12 +95,13 @@ def _of_games(scope: AgentScope, agent: Agent | None) -> Iterator[str]:
     yield tr(
         "It is Emotion2Skill's encoder, with {prototypes} prototypes and a confidence, and with an "
         "added head from whose probabilities the skill is drawn. The same was trained on words and "
-        "on up to {sets} sets of random directions, which took turns by game. Routing by prompt "
-        "took the skill whose name had the highest log-probability. Shares have Wilson intervals, "
-        "and differences Agresti and Min's for pairs.",
+        "on up to {sets} sets of random directions, which took turns by game. Shares have Wilson "
+        "intervals, and differences Agresti and Min's for pairs.",
         prototypes=fixed.PROTOTYPES,
         sets=fixed.RANDOM_SETS,
     )
+    if scope.data.standings.keys() & {"prompt", "prompt-emotion"}:
+        yield tr("Routing by prompt took the skill whose name had the highest log-probability.")
     if agent.evolution:
         yield tr(
             "In each round of evolution, {writer} rewrote the text skills with under {weak} "
@@ -120,13 +122,23 @@ def _was_advised(scope: AgentScope) -> bool:
 
 def cautions(scope: AgentScope) -> Passages[str]:
     if not scope.data.log:
-        return Passages()
+        return Passages(list(_about_idle_skills(scope)))
     whose = tr(
         "The states are those of {model} as it read the log. Unless that model is the agent, they "
         "are the reader's states, not the agent's.",
         model=scope.reader,
     )
     return Passages([whose])
+
+
+def _about_idle_skills(scope: AgentScope) -> Iterator[str]:
+    games, skills = scope.data.records.games_of(WARM_UP), scope.data.skills
+    worked = {step.skill for game in games for step in game.episode.steps if not step.failed}
+    if games and skills and (idle := [name for name in skills.skills if name not in worked]):
+        yield tr(
+            "Caution: these skills never worked in the warm-up, so check their actions: {skills}.",
+            skills=listed(idle),
+        )
 
 
 def limits(scope: AgentScope) -> Iterator[str]:

@@ -8,7 +8,14 @@ from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.scope import table
 from audit.stats.formulas import Interval
-from audit.studies.agents.analysis.routing import BLIND, INFORMED, Standing, gain_of, verdict_on
+from audit.studies.agents.analysis.routing import (
+    BLIND,
+    INFORMED,
+    Standing,
+    any_won,
+    gain_of,
+    verdict_on,
+)
 from audit.studies.agents.games.records import WARM_UP
 from audit.studies.agents.limits import LEAST_CONFIDENCE, LEAST_EPISODES
 from audit.studies.agents.names import router_name
@@ -28,7 +35,8 @@ _LEADS = {
     ),
     "too-few": marked(
         "Whether to route by emotion cannot be told yet: that takes {least} held-out games with "
-        "emotion and with each of its four controls."
+        "emotion and with each of its controls: chance, shuffled states, words and random "
+        "directions."
     ),
 }
 _AGAINST = {
@@ -40,7 +48,9 @@ _AGAINST = {
 
 
 def lead(scope: AgentScope) -> Iterator[str]:
-    if scope.plan.agent:
+    if scope.data.standings and not any_won(scope.data.standings):
+        yield tr("No router won any held-out game, so these games tell nothing of emotion.")
+    elif scope.plan.agent:
         yield tr(_LEADS[verdict_on(scope.data.standings)], least=LEAST_EPISODES)
 
 
@@ -109,7 +119,6 @@ def picture(scope: AgentScope) -> Iterator[Chart]:
 
 
 def routing_page(scope: AgentScope) -> Iterator[Block]:
-    yield from picture(scope)
     if scope.data.standings:
         yield _standings(list(scope.data.standings.values()))
     else:

@@ -59,7 +59,8 @@ _SAYS = {
     ),
     ("episode", "too-few"): marked(
         "Whether the state foresees how an episode ends cannot be told: that takes {least} "
-        "episodes that are known to have failed, and {least} known to have succeeded."
+        "episodes that are known to have failed, and {least} known to have succeeded, each of "
+        "{steps} steps or more."
     ),
 }
 
@@ -70,11 +71,13 @@ def lead(scope: AgentScope) -> Iterator[str]:
         return
     if "helps" in verdicts:
         yield tr("In this log, emotion tells something that words and random directions do not.")
-    elif "no-better" in verdicts:
+    elif any(each.is_clear and each.verdict == "no-better" for each in scope.data.signals.values()):
         yield tr(
-            "In this log, the emotion state carries a signal, but nothing shows that it tells more "
-            "than words or random directions do."
+            "In this log, the emotion state carries a signal, but does not clearly beat both words "
+            "and random directions."
         )
+    elif "no-better" in verdicts:
+        yield tr("In this log, the emotion state gave a faint signal at most, which may be chance.")
     elif "no-signal" in verdicts:
         yield tr("In this log, the emotion state gave no clear signal.")
     else:
@@ -83,7 +86,7 @@ def lead(scope: AgentScope) -> Iterator[str]:
 
 def headlines(scope: AgentScope) -> Iterator[str]:
     for signal in scope.data.signals.values():
-        says = tr(_SAYS[signal.target, signal.verdict], least=LEAST_EPISODES)
+        says = tr(_SAYS[signal.target, signal.verdict], least=LEAST_EPISODES, steps=EARLY_STATES)
         yield sentences(says, _figures(signal)) if signal.aurocs else says
 
 
@@ -113,7 +116,6 @@ def signals_page(scope: AgentScope) -> Iterator[Block]:
     if not signals:
         yield Text(tr("The states are scored once every episode has been read."), "note")
         return
-    yield from picture(scope)
     yield _aurocs(signals)
     if rows := [_gains_row(signal) for signal in signals if signal.gains]:
         columns = (tr("The state"), tr("Words"), tr("The best random set"), tr("Shuffled states"))
@@ -136,7 +138,8 @@ def _aurocs(signals: list[Signal]) -> Table:
         tr("For random directions, it is the mean of {sets} sets.", sets=RANDOM_SETS),
         tr("Where a text marks a failed step, words can simply read it off."),
         tr(
-            "An episode's end is foreseen from its first {states} states, never from its last.",
+            "An episode's end is foreseen from its first {states} states; shorter ones are left "
+            "out.",
             states=EARLY_STATES,
         ),
     )
@@ -150,4 +153,4 @@ def _gains_row(signal: Signal) -> list[Entry]:
 
 
 def _gain(gain: Interval) -> Entry:
-    return Entry(terms.signed(gain.estimate), f"({terms.span(gain.low, gain.high)})")
+    return Entry(terms.signed(gain.estimate, 3), f"({terms.span(gain.low, gain.high, 3)})")

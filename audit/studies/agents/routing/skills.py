@@ -43,7 +43,13 @@ class Skill(Document):
 
 class SkillSet(Document):
     name: str = Field(min_length=1)
-    skills: dict[Id, Skill] = Field(min_length=2, max_length=50)
+    skills: dict[Id, Skill] = Field(max_length=50)
+
+    @model_validator(mode="after")
+    def _leaves_a_choice(self) -> Self:
+        if len(self.skills) < 2:
+            raise ValueError(tr("a router needs two skills or more to choose from; add one"))
+        return self
 
     @property
     def descriptions(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import PercentFormatter
 
 from audit.i18n import tr
-from audit.report.canvas import Canvas, dot, series, wrapped
+from audit.report.canvas import Canvas, dot, series
 from audit.report.terms import percent
 from audit.stats.formulas import Interval
 from audit.studies.dialogues.analysis.scores import Bin
@@ -52,7 +52,7 @@ def draw_transitions(
         middles = np.arange(len(emotions)) + 0.5
         axes.set_xticks(middles, names, size=size, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(middles, rows, size=size)
-        axes.set(ylim=(len(emotions), 0), title=wrapped(title, 2), xlabel=tr("Next emotion"))
+        axes.set(ylim=(len(emotions), 0), title=title, xlabel=tr("Next emotion"))
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         if len(emotions) > _MOST_WITH_FIGURES:

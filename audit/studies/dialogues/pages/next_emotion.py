@@ -58,7 +58,12 @@ def headlines(scope: DialogueScope) -> Iterator[str]:
         **figures.gain(scores.gain(TEXT)),
     )
     by_speaker = tr("Knowing only who speaks gives {loss}.", loss=loss(SPEAKER))
-    yield sentences(by_text, by_speaker if scope.data.by_role else None)
+    right = tr(
+        "The likeliest emotion is right in {text} of cases, and the prior's in {prior}.",
+        text=figures.accuracy(scores, TEXT),
+        prior=figures.accuracy(scores, PRIOR),
+    )
+    yield sentences(by_text, by_speaker if scope.data.by_role else None, right)
     yield tr(
         "With past labels too, it is {loss}: a gain of {gain} ({span}). A table of transitions "
         "gives {last} from the last turn's label, and {own} from the speaker's own last.",
@@ -106,7 +111,6 @@ def page(scope: DialogueScope) -> Iterator[Block]:
     if not (scores := scope.data.scores.get("emotion")):
         yield Text(tr("The forecasts are scored once every fold is trained."), "note")
         return
-    yield from picture(scope)
     yield _scores(scope, scores)
     caption = tr(
         "Forecast probabilities against how often the emotion came, in bins of {least} or more. "

@@ -66,7 +66,6 @@ def page(scope: DialogueScope) -> Iterator[Block]:
     if not (scores := scope.data.scores.get("utterance")):
         yield Text(tr("The forecasts are scored once every fold is trained."), "note")
         return
-    yield from picture(scope)
     caption = tr(
         "Picking the next turn from among {count}, where chance is {chance}.",
         count=CANDIDATES,

@@ -46,9 +46,9 @@ def describe_tried(judged: Judged) -> Iterator[Block]:
         yield Bullets([opening(text, _CHARACTERS_SHOWN) for text in draft.ahead[0].likely])
         yield Table(
             tr("Rolled forward on the likeliest turn. Errors add up, and this part is not scored."),
-            terms.header(tr("Speaker"), tr("Likeliest emotions"), tr("Likeliest turn")),
+            terms.header(tr("Speaker"), tr("Emotion"), tr("Likeliest turn")),
             [_ahead(judged, turn) for turn in draft.ahead],
-            stretch=(1, 2),
+            stretch=(2,),
         )
 
 
@@ -115,9 +115,9 @@ def _about_names(judged: Judged) -> Iterator[str]:
         )
 
 
-def _likeliest(judged: Judged, emotions: Floats) -> str:
+def _likeliest(judged: Judged, emotions: Floats, most: int = _EMOTIONS_SHOWN) -> str:
     shares = sorted(judged.shares(emotions).items(), key=lambda each: -each[1])
-    return ", ".join(f"{name} {terms.percent(share)}" for name, share in shares[:_EMOTIONS_SHOWN])
+    return ", ".join(f"{name} {terms.percent(share)}" for name, share in shares[:most])
 
 
 def _row(judged: Judged, name: str, emotions: Floats) -> list[Entry]:
@@ -128,4 +128,4 @@ def _row(judged: Judged, name: str, emotions: Floats) -> list[Entry]:
 def _ahead(judged: Judged, turn: Next) -> list[Entry]:
     said = opening(turn.likely[0], _CHARACTERS_SHOWN)
     act = tr("Likeliest act: {act}", act=turn.act) if turn.act else ""
-    return entries(turn.speaker, Entry(_likeliest(judged, turn.emotions), act), said)
+    return entries(turn.speaker, Entry(_likeliest(judged, turn.emotions, 1), act), said)
