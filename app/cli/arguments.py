@@ -20,6 +20,10 @@ Sheets = Annotated[
 Encoding = Annotated[
     str | None, typer.Option("--encoding", help="A text file's encoding, such as mac_roman.")
 ]
+MappingFile = Annotated[
+    Path | None, typer.Option("--mapping", help="A mapping file; else it is guessed.")
+]
+Credit = Annotated[str | None, typer.Option("--source", help="Whom reports credit for the data.")]
 PairReworded = Annotated[
     bool, typer.Option("--pair-reworded", help="Compare cells even where their wording differs.")
 ]

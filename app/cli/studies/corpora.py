@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.arguments import AuditFile, Encoding, Replace, Sheets
+from app.cli.arguments import AuditFile, Credit, Encoding, MappingFile, Replace, Sheets
 from app.cli.console import print_blocks, print_json, say, tell, telling
 from audit import engine
 from audit.documents import read_document
@@ -16,10 +16,8 @@ from audit.tabular import Overrides
 def import_(
     files: Annotated[list[Path], typer.Argument(help="The corpus's files.", metavar="FILE...")],
     name: Annotated[str, typer.Option(help="What plans will call it.")],
-    mapping: Annotated[
-        Path | None, typer.Option(help="A mapping file; else it is guessed.")
-    ] = None,
-    source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
+    mapping: MappingFile = None,
+    source: Credit = None,
     replace: Replace = False,
     sheet: Sheets = None,
     encoding: Encoding = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.arguments import Encoding, Replace, Sheets
+from app.cli.arguments import Credit, Encoding, MappingFile, Replace, Sheets
 from app.cli.console import print_blocks, say, telling
 from audit.documents import read_document
 from audit.downloads import fetch
@@ -16,10 +16,8 @@ from audit.tabular import Overrides
 def import_(
     files: Annotated[list[Path], typer.Argument(help="The dialogues' files.", metavar="FILE...")],
     name: Annotated[str, typer.Option(help="What forecasts will call them.")],
-    mapping: Annotated[
-        Path | None, typer.Option(help="A mapping file; else it is guessed.")
-    ] = None,
-    source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
+    mapping: MappingFile = None,
+    source: Credit = None,
     replace: Replace = False,
     sheet: Sheets = None,
     encoding: Encoding = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import audit
-from app.cli.arguments import AsJson, AuditFile, Encoding, Replace, Sheets
+from app.cli.arguments import AsJson, AuditFile, Credit, Encoding, MappingFile, Replace, Sheets
 from app.cli.console import print_blocks, print_json, say, telling
 from app.cli.studies import corpora
 from audit.errors import suggest
@@ -22,10 +22,8 @@ def import_(
     file: Annotated[Path, typer.Argument(help="A .sav, .dta, .xlsx, .csv or .tsv file.")],
     instrument: Annotated[str, typer.Option(help="The questionnaire that it answers.")],
     name: Annotated[str, typer.Option(help="What to call the baseline.")],
-    mapping: Annotated[
-        Path | None, typer.Option(help="A mapping file; else it is guessed.")
-    ] = None,
-    source: Annotated[str | None, typer.Option(help="Whom reports credit for the data.")] = None,
+    mapping: MappingFile = None,
+    source: Credit = None,
     replace: Replace = False,
     sheet: Sheets = None,
     encoding: Encoding = None,

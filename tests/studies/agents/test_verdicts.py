@@ -40,7 +40,7 @@ def test_a_state_that_only_names_its_episode_foresees_nothing():
     cases = [Case(n, n, n % 2 == 0, own[n], f"task {n:03}") for n in range(40) for _ in range(10)]
     forecasts = forecast(cases, 0)
     found = signal_of("next-failure", forecasts)
-    assert found.verdict == "no-signal" and found.aurocs["words"].low < 0.5
+    assert found.verdict == "no-signal" and found.aurocs["words"].estimate == 0.5
     assert found.aurocs["emotion"].high - found.aurocs["emotion"].low > 0.3
     failed, folds = np.array(forecasts.failed), np.array(forecasts.folds)
     scores = forecasts.scores["emotion"].array()

@@ -62,7 +62,7 @@ def test_however_a_table_is_saved_it_gives_the_same_dialogues(read, table):
     assert turns_of(read(table, "chats.txt", sep="\t", encoding="utf-16")) == clean
     assert turns_of(read(table, "chats.xlsx")) == clean
     untidy = table.set_axis(["Conversation ID", "Role", "Message", "Emotion label"], axis=1)
-    untidy.iloc[2::3, [1, 3]] = untidy.iloc[2::3, [1, 3]].map(lambda name: f" {name.upper()} ")
+    untidy.iloc[2::3, [1, 3]] = untidy.iloc[2::3, [1, 3]].map(lambda name: f" {name.upper()}. ")
     assert turns_of(read(untidy)) == clean
     merged = read(table.assign(dialogue=table.dialogue.mask(table.dialogue.duplicated())))
     assert turns_of(merged) == clean and "280 rows name no dialogue" in merged.notes[0]

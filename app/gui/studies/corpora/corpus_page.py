@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from app.gui.context import Context
 from app.gui.dialogs.mapping_page import MappingPage
+from app.gui.helper.imports import Source
 from app.gui.studies.corpora import helper
 from app.gui.widgets.parts import (
     choice,
@@ -41,7 +42,7 @@ _ROLES = {
 
 
 class CorpusPage(MappingPage[CorpusMapping]):
-    source: helper.Source
+    source: Source
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, CorpusMapping)
@@ -82,7 +83,7 @@ class CorpusPage(MappingPage[CorpusMapping]):
             self._show_doubts(found.doubts)
             self.show_mapping(found.mapping)
 
-        self.source = helper.Source(paths, overrides, time.time())
+        self.source = Source(paths, overrides, time.time())
         self._fields.setEnabled(False)
         self.preview.say(tr("Reading the files…"))
         self._ask(partial(helper.inspect, self.source), inspected)

@@ -6,18 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.gui.helper.audits import Snapshot, results_in
+from app.gui.helper.imports import Source
 from audit.report import Block, Text
 from audit.studies.corpora import CorpusMapping, check_corpus_name, describe_corpus, save_corpus
-from audit.tabular import Overrides
 
 if TYPE_CHECKING:
     from audit.studies.corpora import CorpusFiles
-
-
-class Source(NamedTuple):
-    paths: tuple[Path, ...]
-    overrides: Overrides
-    version: float
 
 
 class Inspection(NamedTuple):

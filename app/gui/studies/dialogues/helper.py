@@ -7,21 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.gui.helper.audits import Snapshot, results_in
+from app.gui.helper.imports import Source
 from audit import Plan, engine
 from audit.providers import ModelSpec
 from audit.report import Block, Text
 from audit.studies import dialogues
 from audit.studies.dialogues import DialogueMapping
-from audit.tabular import Overrides
 
 if TYPE_CHECKING:
     from audit.studies.dialogues import DialogueFiles, Forecaster
-
-
-class Source(NamedTuple):
-    paths: tuple[Path, ...]
-    overrides: Overrides
-    version: float
 
 
 class Inspection(NamedTuple):

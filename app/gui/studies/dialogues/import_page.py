@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from app.gui.context import Context
 from app.gui.dialogs.mapping_page import MappingPage
+from app.gui.helper.imports import Source
 from app.gui.studies.dialogues import helper
 from app.gui.widgets.parts import choice, form, holding, listed_in, refill
 from audit import AuditError
@@ -27,7 +28,7 @@ _ROLES = {
 
 
 class DialoguesPage(MappingPage[DialogueMapping]):
-    source: helper.Source
+    source: Source
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, DialogueMapping)
@@ -57,7 +58,7 @@ class DialoguesPage(MappingPage[DialogueMapping]):
             self._show_doubts(found.doubts)
             self.show_mapping(found.mapping)
 
-        self.source = helper.Source(paths, overrides, time.time())
+        self.source = Source(paths, overrides, time.time())
         self._fields.setEnabled(False)
         self.preview.say(tr("Reading the files…"))
         self._ask(partial(helper.inspect, self.source), inspected)

@@ -1,5 +1,6 @@
 """Settling which steps and episodes failed, and saying how."""
 
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -98,4 +99,8 @@ def settle_failures(
 
 
 def _shows(step: DraftStep, marker: str) -> bool:
-    return marker.casefold() in step.observation.casefold()
+    return _plain(marker) in _plain(step.observation)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

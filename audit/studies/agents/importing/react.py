@@ -20,7 +20,7 @@ _ACTIONS = ("action", "act", "final answer")
 
 def episodes_in(text: str, place: Callable[[int], Place]) -> list[Draft]:
     """`place` says where a line of the text stands, by its number."""
-    lines = text.split("\n")
+    lines = text.replace("\xa0", " ").split("\n")
     labels = (_LABELLED.match(line) for line in lines)
     reading = _Reading(labelled=any(each and each[1].lower() in _ACTIONS for each in labels))
     for number, line in enumerate(lines, 1):

@@ -62,9 +62,8 @@ def _of_log(log: Log) -> Iterator[str]:
         "Logistic regression scored each case, in {folds} folds by task, from the emotion "
         "state and in the same way from each of {sets} sets of random directions, from shuffled "
         "states and from the latest step's words and word pairs. Intervals come from {draws} "
-        "resamples of tasks, or of episodes where the tasks are few. Emotion beats a control if the "
-        "interval of their difference lies above 0; "
-        "of the random sets, it must beat the best.",
+        "resamples of tasks, or of episodes where the tasks are few. Emotion beats a control if "
+        "the interval of their difference lies above 0; of the random sets, it must beat the best.",
         folds=fixed.FOLDS,
         sets=fixed.RANDOM_SETS,
         draws=fixed.DRAWS,

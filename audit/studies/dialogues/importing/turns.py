@@ -1,6 +1,7 @@
 """From a table's rows to dialogues."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from audit.errors import AuditError
 from audit.i18n import marked, tr, trn
 from audit.studies.dialogues.importing.mapping import DialogueMapping
 from audit.studies.dialogues.library import Turn
+from audit.tabular.encodings import COLOUR_CODE
 from audit.tabular.reading import SHEET_COLUMN
 from audit.tabular.spelling import folded, number_in
 from audit.tabular.tables import DataTable
@@ -100,6 +102,7 @@ class Gathering:
             )
 
     def _spelt(self, role: str, name: str) -> str:
+        name = unicodedata.normalize("NFKC", name).removesuffix(".")
         key = folded(name)
         usual = key if number_in(key) is not None else name
         return key and self._spellings.setdefault((role, key), usual)
@@ -134,4 +137,5 @@ class Gathering:
 def _tidy(cell: str) -> str:
     # Some copies of MELD hold Windows's quotation marks and dashes as control characters.
     mended = re.sub("[\x80-\x9f]", lambda c: bytes([ord(c[0])]).decode("cp1252", "ignore"), cell)
-    return printable(" ".join(mended.split()))
+    plain = unicodedata.normalize("NFC", re.sub(COLOUR_CODE, "", mended))
+    return printable(" ".join(plain.split()))
