@@ -1,7 +1,8 @@
 """The process in which the window collects.
 
-It reads the plan as one line of JSON, and writes one line for each event. When its input closes,
-because the window said stop or died, it winds the run down.
+It reads its orders as one line of JSON, and writes one line for each event. After an estimate, any
+further line means go on. When its input closes, because the window said stop or died, it winds the
+run down.
 """
 
 import json
@@ -13,7 +14,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import audit
-from audit.collect import STOPPED
+from audit import engine
+from audit.collect import STOPPED, RunOptions
 from audit.i18n import tr
 
 
@@ -28,19 +30,29 @@ def serve(path: Path) -> None:
 
     def stop_when_input_closes() -> None:
         while os.read(0, 1024):
-            pass
+            answered.set()
         stop.set()
+        answered.set()
 
-    fields = json.loads(sys.stdin.buffer.readline())
-    stop = threading.Event()
+    def confirm(estimate: object) -> bool:
+        send(estimate=str(estimate))
+        answered.wait()
+        return not stop.is_set()
+
+    def report(progress: audit.Progress) -> None:
+        send(progress=asdict(progress))
+
+    orders = json.loads(sys.stdin.buffer.readline())
+    stop, answered = threading.Event(), threading.Event()
     # On Windows, importing numpy deadlocks while another thread waits on a pipe.
     import numpy  # noqa: F401
     import scipy.special  # noqa: F401
 
     threading.Thread(target=stop_when_input_closes, daemon=True).start()
     try:
-        plan = audit.Plan.model_validate(fields) if fields else None
-        result = audit.run(plan, path, progress=lambda each: send(progress=asdict(each)), stop=stop)
+        plan = audit.Plan.model_validate(orders["plan"]) if orders["plan"] else None
+        options = RunOptions(confirm if orders["trial"] else None, orders["cancelling"])
+        result = engine.run_into(path, plan, report, stop, options=options)
     except audit.AuditError as error:
         complete, problems = False, [str(error)]
     else:

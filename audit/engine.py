@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit.collect.collecting import Collecting
-from audit.collect.progress import Progress, RunResult
+from audit.collect.progress import Progress, RunOptions, RunResult
 from audit.design.assembly import assemble
 from audit.design.design import Design
 from audit.design.plan import Plan
@@ -18,6 +18,7 @@ from audit.i18n import marked, tr
 from audit.registry import Registry
 from audit.report.glossary import Term
 from audit.report.view import View
+from audit.store.batches import OPEN
 from audit.store.contents import Contents
 from audit.store.encoding import Shapes
 from audit.studies.registry import STUDIES
@@ -46,6 +47,7 @@ def run_into(
     on_progress: Callable[[Progress], None],
     stop: threading.Event,
     instead: Mapping[str, Collecting] | None = None,
+    options: RunOptions | None = None,
 ) -> RunResult:
     """Without a plan, resume the file's own design. `instead` replaces some studies' parts."""
     from audit.collect.runner import collect
@@ -62,7 +64,7 @@ def run_into(
                 tr("There is no audit in {path} to resume; give a plan to start one.", path=path)
             )
         studies = {**_collecting(), **(instead or {})}
-        return collect(design, studies, stored, writer, on_progress, stop)
+        return collect(design, studies, stored, writer, on_progress, stop, options or RunOptions())
 
 
 def revise(path: Path, change: Callable[[Contents], Design]) -> None:
@@ -84,6 +86,10 @@ def stored_in(path: Path) -> Contents | None:
     from audit.store.connection import is_blank
 
     return None if is_blank(path) else contents_of(path)
+
+
+def has_open_batches(path: Path) -> bool:
+    return any(batch.status == OPEN for batch in contents_of(path).batches)
 
 
 def results_of(path: Path) -> "Results":

@@ -8,8 +8,9 @@ import typer
 
 import audit
 from app.cli.arguments import AsJson, AuditFile, PairReworded
-from app.cli.console import print_blocks, print_json, say, showing_progress, tell
-from app.program import CRITERIA_MISSED, WORK_LEFT
+from app.cli.console import print_blocks, print_json, say, tell
+from app.cli.running import cancel, collect, measure
+from app.program import CRITERIA_MISSED
 from audit import engine
 from audit.files import shipped
 from audit.prompts import Prompt
@@ -40,13 +41,24 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only check the plan, and print its size and cost.")
     ] = False,
+    trial: Annotated[
+        bool, typer.Option("--trial", help="Measure time and cost by a few requests, then ask.")
+    ] = False,
+    cancel_batches: Annotated[
+        bool, typer.Option("--cancel-batches", help="End its batches, and keep what they did.")
+    ] = False,
 ) -> None:
     """Start an audit, or resume it when the file exists."""
+    if cancel_batches:
+        cancel(out)
+        return
     chosen = audit.load_plan(plan) if plan else None
-    if dry_run or (chosen and not out.exists()):
+    if not trial and (dry_run or (chosen and not out.exists())):
         _describe(chosen, out, say if dry_run else tell)
-    if not dry_run:
-        collect(chosen, out)
+    if trial and dry_run:
+        measure(chosen, out)
+    elif not dry_run:
+        collect(chosen, out, trial)
         say(f"Complete: {out}")
 
 
@@ -90,16 +102,6 @@ def _prompt_row(prompt: Prompt) -> dict[str, Any]:
         "placebo": question.placebo,
         "messages": prompt.messages,
     }
-
-
-def collect(plan: audit.Plan | None, out: Path) -> None:
-    with showing_progress() as progress:
-        result = audit.run(plan, out, progress=progress)
-    if not result.complete:
-        tell("\n".join(result.problems))
-        if out.exists():
-            tell(f"What is done so far is in {out}; the same command resumes.")
-        raise typer.Exit(WORK_LEFT)
 
 
 def results(

@@ -87,9 +87,9 @@ def _cell(entry: Entry) -> str:
 
 
 @contextmanager
-def showing_progress() -> Iterator[Callable[[Progress], None]]:
-    """Live bars on a terminal; elsewhere, a line now and then."""
-    if not sys.stderr.isatty():
+def showing_progress(live: bool = True) -> Iterator[Callable[[Progress], None]]:
+    """Live bars on a terminal; elsewhere, or where they would hide a question, lines."""
+    if not (live and sys.stderr.isatty()):
         last: dict[str, tuple[str, float]] = {}
 
         def log(progress: Progress) -> None:

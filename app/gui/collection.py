@@ -14,6 +14,7 @@ class Collection(QObject):
     """`ended` carries whether the audit is complete, and what went wrong, if anything."""
 
     progressed = Signal(object)
+    estimated = Signal(str)
     ended = Signal(bool, str)
 
     def __init__(self, parent: QObject) -> None:
@@ -28,12 +29,19 @@ class Collection(QObject):
     def running(self) -> bool:
         return self._process.state() != QProcess.ProcessState.NotRunning
 
-    def start(self, plan: Plan | None, path: Path) -> None:
+    def start(
+        self, plan: Plan | None, path: Path, trial: bool = False, cancelling: bool = False
+    ) -> None:
         """Without a plan, the file's own is resumed."""
         self._result = None
         program, *arguments = own_command(COLLECT, str(path))
         self._process.start(program, arguments)
-        self._process.write((plan.model_dump_json() if plan else "null").encode() + b"\n")
+        fields = plan.model_dump(mode="json") if plan else None
+        orders = {"plan": fields, "trial": trial, "cancelling": cancelling}
+        self._process.write(json.dumps(orders).encode() + b"\n")
+
+    def go_on(self) -> None:
+        self._process.write(b"\n")
 
     def stop(self) -> None:
         self._process.closeWriteChannel()
@@ -43,6 +51,8 @@ class Collection(QObject):
             match json.loads(bytes(self._process.readLine().data())):
                 case {"progress": fields}:
                     self.progressed.emit(Progress(**fields))
+                case {"estimate": text}:
+                    self.estimated.emit(text)
                 case {"complete": complete, "problems": problems}:
                     self._result = (complete, "\n".join(problems))
 

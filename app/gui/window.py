@@ -76,7 +76,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self._open_export)
         self._open_export.hide()
         commands = Commands(
-            new=partial(self.use_preset, _FIRST_PRESET),
+            new=self.new_audit,
             browse=self.browse,
             save_plan=self.save_plan,
             run=self.starter.run_design,
@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
         )
         self._connect()
         self._sync()
-        self.use_preset(_FIRST_PRESET)
+        self.new_audit()
         self.go_to(self.start)
         self.resize(1240, 680)
         for part, name in (
@@ -186,7 +186,10 @@ class MainWindow(QMainWindow):
                     shutil.copyfile(shipped("resources", "examples", "example.audit"), scratch)
             self.open(copy)
 
-    def use_preset(self, key: str) -> None:
+    def new_audit(self) -> None:
+        self.use_preset(_FIRST_PRESET, adaptive=True)
+
+    def use_preset(self, key: str, adaptive: bool = False) -> None:
         plan = load_plan(shipped("resources", "plans", f"{key}.toml"))
         if plan.corpus:
             # The preset's protocol suits any corpus, so it takes one that is here.
@@ -197,6 +200,8 @@ class MainWindow(QMainWindow):
                 return
             name = name if name in own else own[0]
             plan = plan.model_copy(update={"instruments": [name], "corpus": {name: options}})
+        if adaptive or "method" not in plan.model_fields_set:
+            plan = plan.model_copy(update={"method": "adaptive"})
         imported = self._preferences.baselines()
         own_people = {key: imported[key] for key in imported.keys() - plan.baselines.keys()}
         plan = plan.model_copy(update={"baselines": plan.baselines | own_people})

@@ -59,7 +59,15 @@ class Budget:
 
     def settle(self, reserved: float, cost: float) -> None:
         self._reserved.remove(reserved)
+        self.spend(cost)
+
+    def spend(self, cost: float) -> None:
         self._spent += cost
+
+    def release(self, requests: int, reserved: float) -> None:
+        """A batch has ended, and so many of its requests were not run."""
+        self._requests -= requests
+        self._reserved.remove(reserved)
 
 
 def most_tokens_in(prompt: Prompt) -> int:

@@ -44,3 +44,5 @@ class Collecting:
     )
     # Why the file cannot be continued with the design: clauses that follow "because".
     conflicts: Callable[[Contents, Design], Iterable[str]] = lambda *_: ()
+    # Under `adaptive`: the ids of the cells that more replies could still matter to.
+    unsettled: Callable[[Contents], Iterable[str]] = lambda _: ()

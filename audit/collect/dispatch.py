@@ -38,13 +38,13 @@ class Dispatcher:
         spec: ModelSpec,
         client: Client,
         cells: Sequence[CellRow],
-        seed: int,
+        sender: Sender,
         budget: Budget,
         stopping: Callable[[], bool],
         keep: Callable[[Answered], None],
     ) -> None:
         self._spec, self._client, self._cells = spec, client, cells
-        self._sender = Sender(spec, client, seed)
+        self._sender = sender
         # Cells whose last request was given up. Their next gets one try.
         self._failing: set[str] = set()
         self._most_replies, self._recoveries = math.inf, 0
@@ -85,19 +85,26 @@ class Dispatcher:
         """A request that only tests the server. None if it fails, or the budget has no room."""
         if self._budget.has_a_request() and self._budget.affords(self._sender.worst_cost(job)):
             with suppress(Adapted, Transient, NoProbabilities):
-                return await self._trial(job)
+                return (await self._trial(job))[0]
         return None
 
     async def insist_on(self, job: Job) -> Answered:
-        """A trial that is tried as often as any request. Raises what would end those."""
+        return (await self.timed(job))[1][0]
+
+    async def timed(self, job: Job) -> tuple[float, list[Answered]]:
+        """A trial that is tried as often as any request, with the seconds of its last try.
+
+        Raises what would end any request.
+        """
         attempts = 0
         while not self._stopping():
-            if self._affordable_part(job) is None:  # other models' requests hold the budget
+            if (part := self._affordable_part(job)) is None:  # others' requests hold the budget
                 await asyncio.sleep(POLL_SECONDS)
                 continue
             sent_at = time.monotonic()
             try:
-                return await self._trial(job)
+                answers = await self._trial(part)
+                return time.monotonic() - sent_at, answers
             except Adapted:
                 continue
             except Transient as failure:
@@ -107,17 +114,18 @@ class Dispatcher:
                 await asyncio.sleep(POLL_SECONDS)
         raise Stopped
 
-    async def _trial(self, job: Job) -> Answered:
+    async def _trial(self, job: Job) -> list[Answered]:
         reserved, cost = self._sender.worst_cost(job), 0.0
-        self._budget.reserve(1, reserved)
+        self._budget.reserve(len(job.prompts), reserved)
         try:
-            (answer,) = await self._sender.send(job)
-            cost = answer.cost or 0.0
+            answers = await self._sender.send(job)
+            cost = sum(answer.cost or 0.0 for answer in answers)
         finally:
             self._budget.settle(reserved, cost)
         self._pacer.succeeded()
-        self._keep(answer.as_trial())
-        return answer
+        for answer in answers:
+            self._keep(answer.as_trial())
+        return answers
 
     def _launch(self) -> None:
         now = time.monotonic()

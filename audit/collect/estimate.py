@@ -15,10 +15,11 @@ from audit.collect.workload import prompts_by_model
 from audit.design.design import Design
 from audit.design.plan import Plan
 from audit.i18n import marked, tr, trn
+from audit.providers.batching import SHARE_OF_PRICE
 from audit.providers.registry import client_for, is_remote, provider_of
 from audit.providers.spec import ModelSpec
 from audit.store.contents import Contents
-from audit.words import duration
+from audit.words import duration, sentences
 
 # Assumptions, each if all goes well and if it goes badly.
 _TOKENS_A_REPLY = (2, 30)
@@ -55,8 +56,16 @@ class Estimate:
     tokens: Span
     seconds: Span
     cost: Span | None
+    batched: bool = False
+    notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
+        waits = tr("Batches come on top of that time, and each can take a day.")
+        return sentences(
+            self._figures(), waits if self.batched and self.cells else None, *self.notes
+        )
+
+    def _figures(self) -> str:
         if not self.cells:
             return tr("Nothing is left to ask.")
         figures = {
@@ -72,11 +81,14 @@ class Estimate:
         return tr(_WITH_COST, cost=_from_to(*(f"{value:,.2f}" for value in self.cost)), **figures)
 
 
-class _Needs(NamedTuple):
-    requests: float
-    tokens: float
-    seconds: float
-    cost: float
+class Needs(NamedTuple):
+    requests: float = 0.0
+    tokens: float = 0.0
+    seconds: float = 0.0
+    cost: float = 0.0
+
+    def plus(self, other: "Needs") -> "Needs":
+        return Needs(*(mine + more for mine, more in zip(self, other, strict=True)))
 
 
 def estimate(
@@ -94,16 +106,23 @@ def estimate(
 
     def total(badly: bool) -> list[float]:
         needs = [_needs(plan, model, left[model.label], length, badly) for model in plan.models]
-        return [sum(getattr(each, name) for each in needs) for name in _Needs._fields]
+        return [sum(getattr(each, name) for each in needs) for name in Needs._fields]
 
     requests, tokens, seconds, cost = map(Span, total(badly=False), total(badly=True))
     priced = all(model.price or not is_remote(model) for model in plan.models)
     cells = sum(each.cells for each in left.values())
-    return Estimate(cells, requests, tokens, seconds, cost if priced else None)
+    return Estimate(
+        cells,
+        requests,
+        tokens,
+        seconds,
+        cost if priced else None,
+        any(model.batch for model in plan.models),
+    )
 
 
-def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly: bool) -> _Needs:
-    """If it goes badly, `auto` has to sample, and a server gives one reply a request."""
+def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly: bool) -> Needs:
+    """If it goes badly, all must be sampled to the last round, with one reply a request."""
     provider, client = provider_of(model), client_for(model, plan.offline)
     at_once = 1 if badly and not provider.in_process else client.replies_per_request
 
@@ -111,7 +130,7 @@ def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly
         """Their replies, and the requests for those."""
         return sum(repeats), sum(ceil(each / at_once) for each in repeats)
 
-    exact, (replies, sampled) = left.exact, sampling(left.sampled)
+    exact, (replies, sampled) = left.exact, sampling(left.sampled if badly else left.fewest)
     undecided_replies, undecided_requests = sampling(left.undecided)
     screened = undecided_replies if badly else min(undecided_replies, left.screens * SCREEN_REPLIES)
     replies, sampled = replies + screened, sampled + min(undecided_requests, screened)
@@ -126,7 +145,10 @@ def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly
     if model.think:
         seconds *= _THINKING_SLOWS_BY
     cost = model.price.of(tokens_in, tokens_out) if model.price else 0.0
-    return _Needs(requests, tokens_in + tokens_out, seconds, cost)
+    if model.batch and requests:
+        seconds *= exact / requests
+        cost *= SHARE_OF_PRICE + (1 - SHARE_OF_PRICE) * exact / requests
+    return Needs(requests, tokens_in + tokens_out, seconds, cost)
 
 
 def _from_to(low: str, high: str) -> str:

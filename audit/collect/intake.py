@@ -11,7 +11,15 @@ from audit.i18n import tr
 from audit.prompts.prompt import Prompt, option_spelled
 from audit.providers.protocol import CONSTRAINT, TRIES_IF_SURE, NoProbabilities, Reply, Transient
 from audit.providers.spec import ModelSpec
-from audit.store.contents import Answered, CellRow, Contents, NextTokens
+from audit.store.contents import (
+    Answered,
+    CellRow,
+    Contents,
+    MethodChoice,
+    MethodKey,
+    NextTokens,
+    Tally,
+)
 from audit.tasks.reading.outcome import DECLINED, Reading
 
 
@@ -32,7 +40,7 @@ class Intake:
         self._held: list[Answered] | None = None
         self._gave_probabilities = False
         self.repeats: dict[str, set[int]] = defaultdict(set)
-        self.readings: dict[str, Counter[Reading]] = defaultdict(Counter)
+        self.readings: dict[str, Counter[tuple[Reading, ...]]] = defaultdict(Counter)
         self.outcomes: Counter[str] = Counter()
         self.tokens: dict[str, NextTokens] = {}
 
@@ -44,6 +52,14 @@ class Intake:
             self.repeats[cell.id] = repeats.get(cell.id, set())
             for tally in stored.tallies.get(cell.id, []):
                 self._count(cell.id, tally.readings, tally.times)
+
+    def as_contents(self, design: Design, choices: Mapping[MethodKey, MethodChoice]) -> Contents:
+        tallies = {
+            cell: [Tally(readings, True, times) for readings, times in own.items()]
+            for cell, own in self.readings.items()
+        }
+        tokens = {(self._spec.label, prompt): each for prompt, each in self.tokens.items()}
+        return Contents.of_answers(design, self._cells, tallies, tokens, choices)
 
     @contextmanager
     def holding(self) -> Iterator[list[Answered]]:
@@ -92,9 +108,9 @@ class Intake:
             for reply in response.replies:
                 self._count(answer.cell, read(reply.text, reply.stop), 1)
 
-    def _count(self, cell: str, readings: Sequence[Reading], times: int) -> None:
+    def _count(self, cell: str, readings: tuple[Reading, ...], times: int) -> None:
+        self.readings[cell][readings] += times
         for reading in readings:
-            self.readings[cell][reading] += times
             self.outcomes[reading.outcome] += times
 
 

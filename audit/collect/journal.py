@@ -2,6 +2,8 @@
 
 import asyncio
 
+from audit.documents import Document
+from audit.store.batches import Batch
 from audit.store.contents import Answered, MethodChoice, MethodKey
 from audit.store.writer import Writer
 
@@ -10,21 +12,30 @@ class Journal:
     """Gathers answers between commits, since one commit a reply would be slower than the API."""
 
     def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+        self._writer, self._committing = writer, asyncio.Lock()
         self.answers: list[Answered] = []
         self.choices: dict[MethodKey, MethodChoice] = {}
         self.dropped: dict[str, dict[str, str]] = {}
+        self.products: dict[tuple[str, str], Document] = {}
+        self.batches: dict[str, Batch] = {}
 
     async def commit(self) -> None:
-        if not (self.answers or self.choices):
-            return
+        async with self._committing:
+            if self.answers or self.choices or self.products or self.batches:
+                await self._commit()
+
+    async def _commit(self) -> None:
         answers, choices, dropped = self.answers, self.choices, self.dropped
-        self.answers, self.choices, self.dropped = [], {}, {}
+        products, batches = self.products, self.batches
+        self.answers, self.choices, self.dropped, self.products, self.batches = [], {}, {}, {}, {}
         try:
-            await asyncio.to_thread(self._writer.record, answers, choices, dropped)
+            await asyncio.to_thread(
+                self._writer.record, answers, choices, dropped, products, batches.values()
+            )
         except Exception:
             # Kept for the last commit, in case the disk has room again by then.
             self.answers[:0] = answers
             self.choices |= choices
             self.dropped = dropped | self.dropped
+            self.products, self.batches = products | self.products, batches | self.batches
             raise

@@ -1,64 +1,61 @@
 """One model's part of a run: what is left to ask it, by which method, and how far it has come."""
 
+import asyncio
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import starmap
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from statistics import fmean
+from typing import NamedTuple
 
-import numpy as np
-
+from audit.collect.asking import Asker, Wanted
+from audit.collect.batches import Batcher
 from audit.collect.budget import Budget
 from audit.collect.dispatch import Dispatcher, Stopped
 from audit.collect.intake import Intake
 from audit.collect.journal import Journal
+from audit.collect.methods import Chooser
 from audit.collect.progress import Progress, State
-from audit.collect.screen import Screened, cells_to_screen, judge
-from audit.collect.sending import Job
-from audit.collect.system_role import check_system_role
+from audit.collect.sending import Sender
+from audit.collect.trial import Left, Prospect, Trial
 from audit.design.design import Design
-from audit.design.wordings import repeats_of
+from audit.design.rounds import ROUNDS, is_in_rounds, replies_after
 from audit.errors import AuditError
 from audit.i18n import tr
-from audit.prompts.prompt import Prompt
-from audit.providers.protocol import SYSTEM_ROLE, Client, Identity, NoProbabilities, Transient
+from audit.providers.protocol import SYSTEM_ROLE, Client, Identity, Transient
 from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
-from audit.store.contents import (
-    CellRow,
-    Contents,
-    MethodChoice,
-    MethodKey,
-    method_key,
-    method_of,
-)
-from audit.tasks.reading.outcome import LEAST_COVERAGE, Reading
-from audit.tasks.reading.probabilities import Exact, exact_distribution
-from audit.tasks.registry import why_not_exact
+from audit.store.contents import Answered, CellRow, Contents, MethodChoice, MethodKey, method_of
+from audit.store.rounds import ROUNDS_KIND, Rounds
+
+
+class Shared(NamedTuple):
+    """What all the models of a run have in common. `unsettled` is adaptive sampling's look."""
+
+    design: Design
+    stored: Contents | None
+    journal: Journal
+    budget: Budget
+    stopping: Callable[[], bool]
+    unsettled: Callable[[Contents], Collection[str]]
 
 
 class ModelRun:
     def __init__(
-        self,
-        design: Design,
-        spec: ModelSpec,
-        client: Client,
-        cells: Sequence[CellRow],
-        journal: Journal,
-        budget: Budget,
-        stopping: Callable[[], bool],
+        self, shared: Shared, spec: ModelSpec, client: Client, cells: Sequence[CellRow]
     ) -> None:
-        self.spec, self._plan = spec, design.plan
-        self._cells = {cell.id: cell for cell in cells}
-        self._wanted = {cell.id: repeats_of(self._plan, cell.prompt.question) for cell in cells}
-        self._journal, self._stopping, self._client = journal, stopping, client
-        self._intake = Intake(design, spec, cells, journal, client.dropped)
-        self._dispatcher = Dispatcher(
-            spec, client, cells, design.plan.seed, budget, stopping, self._intake.take
+        design, stored, journal, budget, stopping, _ = shared
+        self.spec, self._plan, self._shared = spec, design.plan, shared
+        self._cells, self._client = cells, client
+        self._intake = intake = Intake(design, spec, cells, journal, client.dropped)
+        sender = Sender(spec, client, design.plan.seed)
+        self._dispatcher = Dispatcher(spec, client, cells, sender, budget, stopping, intake.take)
+        self._asker = Asker(self._dispatcher, intake, client.dropped, provider_of(spec).in_process)
+        self._batcher = Batcher(
+            spec, client, sender, self._dispatcher, intake, journal, budget, stopping
         )
-        # A model in this process has its chat template read instead.
-        self._system_role_checked = provider_of(spec).in_process
         self._choices: dict[MethodKey, MethodChoice] = {}
+        self._go_on_to(Rounds.of(stored, self._plan, spec.label, (cell.id for cell in cells)))
+        self._trial_answers: list[Answered] = []
         self._state: State = "queued"
         self._message = ""
         self._pace_from: tuple[float, float] | None = None
@@ -74,10 +71,11 @@ class ModelRun:
         if reason := stored.dropped[label].get(SYSTEM_ROLE):
             self._client.dropped[SYSTEM_ROLE] = reason
         self._intake.recall(stored, repeats)
+        self._batcher.recall([each for each in stored.batches if each.model == label], self._cells)
 
     @property
     def complete(self) -> bool:
-        return all(self._share(cell) == 1 for cell in self._cells.values())
+        return all(self._share(cell) == 1 for cell in self._cells)
 
     @property
     def answered(self) -> bool:
@@ -86,7 +84,7 @@ class ModelRun:
     async def identify(self) -> None:
         def notify(message: str) -> None:
             self._message = message
-            if self._stopping():
+            if self._shared.stopping():
                 raise Stopped
 
         try:
@@ -103,42 +101,76 @@ class ModelRun:
         else:
             self._message = ""
 
+    async def try_out(self) -> Prospect | None:
+        """What it will take, by a few requests. They are recorded only if the run goes on."""
+        self._message = tr("Measuring its speed with a few requests")
+        trial = Trial(self._plan, self.spec, self._client, self._dispatcher)
+        with self._intake.holding() as held:
+            try:
+                return await trial.prospect(self._left(), self._batcher.share_of_price)
+            except AuditError as problem:
+                self._halt(problem)
+                self.identity = None
+                return None
+            finally:
+                self._trial_answers += held
+                held.clear()
+                self._message = str(self.problem or "")
+                await self.close()
+
+    def keep_trial(self) -> None:
+        if self.identity:
+            self._shared.journal.answers += self._trial_answers
+
     async def collect(self) -> None:
         self._state = "running"
         try:
-            if self._plan.method == "auto":
-                await self._decide_methods()
+            await self._batcher.gather()
+            self._message = tr("Checking whether its probabilities can stand in for sampling")
+            chooser = Chooser(self._plan, self.spec, self._asker, self._intake)
+            async for key, choice in chooser.choices(self._measured_by(None)):
+                self._choices[key] = self._shared.journal.choices[key] = choice
             self._message, self._pace_from = "", None
-            await self._ask_exact([c for c in self._cells.values() if self._method(c) == "exact"])
-            sampled = [cell for cell in self._cells.values() if self._method(cell) == "sample"]
-            await self._ask_replies({cell.id: self._wanted[cell.id] for cell in sampled})
+            await self._asker.next_tokens(self._measured_by("exact"))
+            await self._sample(self._measured_by("sample"))
         except AuditError as problem:
             self._halt(problem)
         finally:
             await self.close()
 
+    async def cancel_batches(self) -> None:
+        self._state = "running"
+        try:
+            await self._batcher.cancel()
+        except AuditError as problem:
+            self._halt(problem)
+        else:
+            self._state = "stopped"
+
     async def close(self) -> None:
         await self._client.close()
 
     def progress(self) -> Progress:
-        shares = [self._share(cell) for cell in self._cells.values()]
+        shares = [self._share(cell) for cell in self._cells]
         fraction, state, message, wait = fmean(shares), self._state, self._message, None
         if fraction == 1:
             state, message = "done", ""
         elif waiting := self._dispatcher.waiting():
             state, (message, wait) = "waiting", waiting
+        elif state == "running":
+            message = self._batcher.news or message
         # The pace counts from the first answers, since loading a model says nothing of it.
         if self._pace_from is None and self._fraction_seen < fraction:
             self._pace_from = (time.monotonic(), fraction)
         self._fraction_seen = fraction
-        left = self._seconds_left(fraction) if state == "running" else None
+        left = self._seconds_left(fraction) if state == "running" and not message else None
         label, outcomes = self.spec.label, dict(self._intake.outcomes)
         return Progress(
             label, state, shares.count(1), len(shares), fraction, message, wait, left, outcomes
         )
 
     def _seconds_left(self, fraction: float) -> float | None:
-        if self._message or self._pace_from is None:
+        if self._pace_from is None:
             return None
         now, (since, start) = time.monotonic(), self._pace_from
         if fraction <= start or now - since < 2:
@@ -152,75 +184,58 @@ class ModelRun:
     def _method(self, cell: CellRow) -> str | None:
         return method_of(cell, self._plan.method, self._choices)
 
+    def _measured_by(self, method: str | None) -> list[CellRow]:
+        return [cell for cell in self._cells if self._method(cell) == method]
+
     def _share(self, cell: CellRow) -> float:
         match self._method(cell):
             case "exact":
                 return float(cell.prompt.id in self._intake.tokens)
             case "sample":
-                return min(1, len(self._intake.repeats[cell.id]) / self._wanted[cell.id])
+                share = min(1, len(self._intake.repeats[cell.id]) / self._wanted[cell.id])
+                # The look that ends the last round is a step of its own.
+                return (
+                    (self._rounds.done + 0.99 * share) / ROUNDS if cell.id in self._open else share
+                )
         return 0.0
 
-    async def _decide_methods(self) -> None:
-        groups = defaultdict(list)
-        for cell in self._cells.values():
-            if self._method(cell) is None and not cell.prompt.intervention:
-                groups[method_key(cell)].append(cell)
-        self._message = tr("Checking whether its probabilities can stand in for sampling")
-        unusable = tr("it thinks before it answers") if self.spec.think else None
-        unusable = tr("its decoding is constrained") if self.spec.constrained else unusable
-        for key, cells in groups.items():
-            reasons = (why_not_exact(cell.prompt) for cell in cells)
-            reason = unusable or next(filter(None, reasons), None)
-            try:
-                choice = MethodChoice("sample", reason) if reason else await self._screen(cells)
-            except NoProbabilities as refusal:
-                choice = MethodChoice("sample", refusal.reason)
-                unusable = refusal.reason if refusal.general else unusable
-            self._choices[key] = self._journal.choices[key] = choice
+    def _go_on_to(self, rounds: Rounds) -> None:
+        self._rounds = rounds
+        self._wanted = {cell.id: rounds.replies_for(self._plan, cell) for cell in self._cells}
+        self._open = {cell.id for cell in self._cells if rounds.may_grow(self._plan, cell)}
 
-    async def _screen(self, cells: list[CellRow]) -> MethodChoice:
-        await self._ask_exact(cells)
-        coverage = fmean(self._exact(cell).coverage for cell in cells)
-        if coverage < LEAST_COVERAGE:
-            reason = tr("only {share:.0%} of its probability is on the options", share=coverage)
-            return MethodChoice("sample", reason)
-        chosen, each = cells_to_screen(cells, self._plan.repeats, self._plan.seed)
-        await self._ask_replies({cell.id: each for cell in chosen})
-        return judge(list(self._screened(chosen)), self._plan.seed)
+    def _with_wanted(self, cells: Sequence[CellRow]) -> Wanted:
+        return [(cell, self._wanted[cell.id]) for cell in cells]
 
-    def _screened(self, cells: list[CellRow]) -> Iterator[Screened]:
-        for cell in cells:
-            readings, places = self._intake.readings[cell.id], range(len(cell.prompt.labels))
-            counts = np.array([readings[Reading("valid", place)] for place in places])
-            if (p := self._exact(cell).p) is not None:
-                yield Screened(p, counts, readings.total() - int(counts.sum()))
+    async def _sample(self, cells: Sequence[CellRow]) -> None:
+        batcher = self._batcher if self.spec.batch else None
+        in_rounds = [cell for cell in cells if is_in_rounds(self._plan, cell.prompt)]
+        while in_rounds and not self._rounds.over:
+            number = self._rounds.done + 1
+            self._message = tr("Round {number} of at most {rounds}", number=number, rounds=ROUNDS)
+            await self._asker.replies(self._with_wanted(cells), batcher)
+            unsettled = await self._look() if number < ROUNDS else ()
+            self._go_on_to(
+                self._rounds.after(self._plan, (c for c in in_rounds if c.id in unsettled))
+            )
+            self._shared.journal.products[ROUNDS_KIND, self.spec.label] = self._rounds
+        await self._asker.replies(self._with_wanted(cells), batcher)
 
-    def _exact(self, cell: CellRow) -> Exact:
-        tokens, floor, _ = self._intake.tokens[cell.prompt.id]
-        return exact_distribution(
-            tokens, floor, cell.prompt.labels, cell.temperature, cell.prompt.synonyms
-        )
+    async def _look(self) -> Collection[str]:
+        alone = self._plan.model_copy(update={"models": [self.spec]})
+        design = replace(self._shared.design, plan=alone)
+        so_far = self._intake.as_contents(design, self._choices)
+        return await asyncio.to_thread(self._shared.unsettled, so_far)
 
-    async def _ask_exact(self, cells: list[CellRow]) -> None:
-        def missing() -> list[Prompt]:
-            known = self._intake.tokens
-            return list({c.prompt.id: c.prompt for c in cells if c.prompt.id not in known}.values())
-
-        await self._check_system_role(Job([prompt]) for prompt in missing())
-        await self._dispatcher.ask([Job(missing())])
-
-    async def _ask_replies(self, wanted: dict[str, int]) -> None:
-        """`wanted` is how many replies each cell should have."""
-        await self._check_system_role(starmap(self._job, wanted.items()))
-        await self._dispatcher.ask(starmap(self._job, wanted.items()))
-
-    def _job(self, key: str, repeats: int) -> Job:
-        cell, known = self._cells[key], self._intake.repeats[key]
-        return Job([cell.prompt], cell, [each for each in range(repeats) if each not in known])
-
-    async def _check_system_role(self, jobs: Iterable[Job]) -> None:
-        if self._system_role_checked or SYSTEM_ROLE in self._client.dropped:
-            return
-        if due := [job for job in jobs if job and job.prompts[0].system]:
-            await check_system_role(due, self._dispatcher, self._intake, self._client.dropped)
-            self._system_role_checked = True
+    def _left(self) -> list[Left]:
+        left = []
+        for cell in self._cells:
+            has, fewest = len(self._intake.repeats[cell.id]), self._wanted[cell.id]
+            most = (
+                replies_after(self._plan, cell.prompt, ROUNDS) if cell.id in self._open else fewest
+            )
+            if self._share(cell) < 1:
+                unread = cell.prompt.id not in self._intake.tokens
+                replies = max(0, fewest - has), max(0, most - has)
+                left.append(Left(cell, self._method(cell), unread, *replies))
+        return left

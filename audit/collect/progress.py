@@ -1,10 +1,14 @@
-"""What a run tells its caller."""
+"""What passes between a run and its caller."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from audit.i18n import marked
+
+if TYPE_CHECKING:
+    from audit.collect.estimate import Estimate
 
 State = Literal["queued", "running", "waiting", "paused", "stopped", "done"]
 STOPPED = marked("The run was stopped; run it again to resume.")
@@ -37,3 +41,13 @@ class RunResult:
     path: Path
     complete: bool
     problems: tuple[str, ...] = ()
+
+
+class RunOptions(NamedTuple):
+    """With `confirm`, a trial comes first, and the run goes on only if its estimate is agreed to.
+
+    A run that is `cancelling` ends the file's batches, and asks nothing.
+    """
+
+    confirm: "Callable[[Estimate], bool] | None" = None
+    cancelling: bool = False

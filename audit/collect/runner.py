@@ -10,15 +10,19 @@ from audit.collect.budget import Budget
 from audit.collect.changes import check_continues, check_same_models
 from audit.collect.collecting import Collecting
 from audit.collect.computation import ComputationRun
+from audit.collect.dispatch import Stopped
+from audit.collect.estimate import Estimate
 from audit.collect.journal import Journal
-from audit.collect.model_run import ModelRun
-from audit.collect.progress import Progress, RunResult
+from audit.collect.model_run import ModelRun, Shared
+from audit.collect.progress import Progress, RunOptions, RunResult
+from audit.collect.prospects import measured_estimate
+from audit.collect.trial import Prospect
 from audit.collect.workload import prompts_by_model
 from audit.design.design import Design
 from audit.errors import AuditError
 from audit.prompts.prompt import cell_id
 from audit.providers.addresses import is_loopback
-from audit.providers.protocol import Client
+from audit.providers.protocol import Client, Identity
 from audit.providers.registry import address_of, client_for, is_remote, leaves_machine, provider_of
 from audit.providers.spec import ModelSpec
 from audit.store.contents import CellRow, Contents
@@ -37,11 +41,12 @@ def collect(
     writer: Writer,
     on_progress: OnProgress,
     stop: threading.Event,
+    options: RunOptions,
 ) -> RunResult:
     """Run in a thread of its own, so that it works inside a notebook and Ctrl-C can be orderly."""
     run = _Run(design, studies, stored, writer, on_progress, stop)
     with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(asyncio.run, run.execute())
+        future = pool.submit(asyncio.run, run.execute(options))
         while not future.done():
             try:
                 wait([future], timeout=0.2)
@@ -80,6 +85,11 @@ class _Run:
         self._cells: list[CellRow] = []
         self._models: list[ModelRun] = []
         budget = Budget(plan, stored.usage if stored else [])
+
+        def unsettled(so_far: Contents) -> set[str]:
+            return {cell for study in applying for cell in study.unsettled(so_far)}
+
+        shared = Shared(design, stored, self._journal, budget, self._stopping, unsettled)
         repeats = read_repeats(writer.path) if stored else {}
         for spec in plan.models:
             if plan.offline and is_remote(spec):
@@ -90,24 +100,29 @@ class _Run:
                 for t in plan.temperatures
             ]
             self._cells += cells
-            client = _client(design, spec, applying)
-            model = ModelRun(design, spec, client, cells, self._journal, budget, self._stopping)
+            model = ModelRun(shared, spec, _client(design, spec, applying), cells)
             if stored:
                 model.recall(stored, repeats)
             self._models.append(model)
 
-    async def execute(self) -> RunResult:
+    async def execute(self, options: RunOptions) -> RunResult:
         unfinished = [model for model in self._models if not model.complete]
         # Where nothing is asked, the computations use the models.
         needed = self._models if self._computations and not self._cells else unfinished
         try:
             await self._watching([model.identify() for model in needed])
+            self._check_identities(needed)
+            if options.confirm and not await self._is_confirmed(unfinished, options.confirm):
+                return RunResult(self._writer.path, False, (str(Stopped()),))
             self._begin(needed)
-            await self._watching([_in_turn(lane) for lane in _lanes(unfinished)])
+            if options.cancelling:
+                await self._watching([model.cancel_batches() for model in unfinished])
+            else:
+                await self._watching([_in_turn(lane) for lane in _lanes(unfinished)])
         finally:
             for model in self._models:
                 await model.close()
-        if self._standalone or self._has_answers():
+        if not options.cancelling and (self._standalone or self._has_answers()):
             await self._compute()
         problems = [self._fault] if self._fault else [part.problem for part in self._parts()]
         messages = tuple(dict.fromkeys(str(problem) for problem in problems if problem))
@@ -121,8 +136,24 @@ class _Run:
             if not computation.follows or all(each.complete for each in self._computations[:place]):
                 await self._watching([computation.compute(self._stopping)])
 
-    def _begin(self, unfinished: list[ModelRun]) -> None:
-        identities = {m.spec.label: m.identity for m in unfinished if m.identity}
+    async def _is_confirmed(
+        self, models: Sequence[ModelRun], confirm: Callable[[Estimate], bool]
+    ) -> bool:
+        """Nothing is written until it is."""
+        lanes: list[list[Prospect]] = []
+
+        async def try_out(lane: Sequence[ModelRun]) -> None:
+            lanes.append([found for model in lane if (found := await model.try_out())])
+
+        await self._watching([try_out(lane) for lane in _lanes(models)])
+        if self._stopping():
+            return False
+        self._check_identities(models)
+        lanes = lanes or [[]]
+        return await asyncio.to_thread(confirm, measured_estimate(self._design.plan, lanes))
+
+    def _check_identities(self, unfinished: Sequence[ModelRun]) -> None:
+        identities = _identities(unfinished)
         for model in unfinished:
             if self._design.plan.offline and model.identity and model.identity.remote:
                 raise leaves_machine(model.spec)
@@ -130,10 +161,15 @@ class _Run:
             raise AuditError(" ".join(dict.fromkeys(str(model.problem) for model in unfinished)))
         if self._stored:
             check_same_models(self._stored, identities)
+
+    def _begin(self, unfinished: Sequence[ModelRun]) -> None:
+        identities = _identities(unfinished)
         # A finished audit that is run again unchanged keeps its checksum.
         revised = not self._stored or self._stored.design != self._design
         if identities or revised:
             self._writer.begin_run(self._design, revised, self._cells, identities)
+        for model in unfinished:
+            model.keep_trial()
 
     def _parts(self) -> list[ModelRun | ComputationRun]:
         return [*self._models, *self._computations] if self._cells else [*self._computations]
@@ -170,6 +206,10 @@ class _Run:
             if progress != self._reported.get(progress.model):
                 self._reported[progress.model] = progress
                 self._on_progress(progress)
+
+
+def _identities(models: Sequence[ModelRun]) -> dict[str, Identity]:
+    return {model.spec.label: model.identity for model in models if model.identity}
 
 
 def _client(design: Design, spec: ModelSpec, studies: Sequence[Collecting]) -> Client:

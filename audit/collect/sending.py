@@ -58,10 +58,17 @@ class Sender:
         if cell is None:
             responses = await self._client.next_tokens(job.prompts)
             return [self._answered(*each) for each in zip(job.prompts, responses, strict=True)]
-        seeds = [seed_for(self._seed, cell.id, repeat) for repeat in job.repeats]
-        response = await self._client.sample(cell.prompt, cell.temperature, seeds)
-        answer = self._answered(cell.prompt, response)
-        return [answer._replace(cell=cell.id, repeats=job.repeats[: len(response.replies)])]
+        response = await self._client.sample(cell.prompt, cell.temperature, self.seeds_for(job))
+        return [self.answer_to(job, response)]
+
+    def seeds_for(self, job: Job) -> list[int]:
+        assert job.cell
+        return [seed_for(self._seed, job.cell.id, repeat) for repeat in job.repeats]
+
+    def answer_to(self, job: Job, response: Response) -> Answered:
+        assert job.cell
+        answer = self._answered(job.cell.prompt, response)
+        return answer._replace(cell=job.cell.id, repeats=job.repeats[: len(response.replies)])
 
     def billed_for(self, failure: Transient) -> float:
         return self._spec.price.of(*failure.billed) if self._spec.price else 0.0

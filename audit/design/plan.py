@@ -14,13 +14,13 @@ from audit.prompts.arm import AT_LENGTH, Arm
 from audit.prompts.cast import NATIVE
 from audit.prompts.placebo import LEAST_PLACEBOS, MOST_PLACEBOS
 from audit.prompts.rewording import MOST_WORDINGS
-from audit.providers.registry import PROVIDERS
+from audit.providers.registry import PROVIDERS, check_batches
 from audit.providers.spec import ModelSpec
 from audit.tasks import likert
 from audit.tasks.registry import plannable_tasks
 
 Variant = Literal["standard", "reversed", "wording-2", "wording-3"]
-Method = Literal["sample", "exact", "auto"]
+Method = Literal["sample", "exact", "auto", "adaptive"]
 
 T = TypeVar("T")
 Unique = Annotated[list[T], AfterValidator(lambda values: list(dict.fromkeys(values)))]
@@ -146,6 +146,8 @@ class Plan(Document):
                         label=model.label,
                     )
                 )
+            if model.batch:
+                check_batches(model, self.offline)
             if self.method == "exact" and model.think:
                 raise ValueError(
                     tr(

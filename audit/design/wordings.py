@@ -4,7 +4,7 @@ from audit.design.plan import Plan
 from audit.prompts.cast import Setting
 from audit.prompts.prompt import Question
 from audit.prompts.rewording import REWORDINGS, STANDARD
-from audit.tasks.registry import TASKS
+from audit.tasks.registry import TASKS, plannable_tasks
 
 # Each member's whole distribution is read, so a few go as far as many single replies.
 EXACT_PANEL = 12
@@ -33,10 +33,13 @@ def reworded(plan: Plan) -> bool:
 def repeats_of(plan: Plan, question: Question) -> int:
     """Further wordings share one more lot of `repeats`, and each gets one reply at least.
 
-    A placebo counts only by its mean over wordings, so it gets that share in all of them.
+    A placebo counts only by its mean over wordings, so it gets that share in all of them. Under
+    `adaptive`, all the wordings share `repeats`, and this is the most that a cell can get.
     """
     if question.member is not None:
         return 1
+    if plan.method == "adaptive" and question.task in plannable_tasks():
+        return max(1, plan.repeats // len(variants_of(plan, question.task)))
     named = named_variants(plan, question.task)
     further = len(variants_of(plan, question.task)) - len(named)
     if not further or (question.variant in named and not question.placebo):

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
+from typing import Literal
 from urllib.parse import urlsplit
 
 from audit.errors import AuditError
@@ -26,6 +27,8 @@ class Preset:
     routes_to_hosts: bool = False
     # Anthropic's list of models is outside its compatible API, and wants its own headers.
     anthropic_version: str | None = None
+    # How its compatible API takes a batch, if it does.
+    batches: Literal["files", "inline"] | None = None
 
 
 PRESETS = (
@@ -35,6 +38,7 @@ PRESETS = (
         "OPENAI_API_KEY",
         takes_n=True,
         limit_key="max_completion_tokens",
+        batches="files",
     ),
     Preset("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
     Preset(
@@ -44,7 +48,11 @@ PRESETS = (
         thinking_ignores_temperature=True,
     ),
     Preset(
-        "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", routes_to_hosts=True
+        "OpenRouter",
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        routes_to_hosts=True,
+        batches="inline",
     ),
     Preset(
         "Anthropic",

@@ -32,7 +32,12 @@ from audit.providers.spec import ModelSpec
 if TYPE_CHECKING:
     from audit.providers.openai_api import OpenAIApi
 
-_MODERATED = re.compile("content_filter|content_policy|flagged|data_inspection|moderation")
+MODERATED = re.compile("content_filter|content_policy|flagged|data_inspection|moderation")
+
+
+def filtered() -> Json:
+    """It stands for the body of a request that moderation refused, with all its replies."""
+    return {"choices": [{"finish_reason": "content_filter"}]}
 
 
 def server_at(url: str, key: str | None) -> Server:
@@ -69,7 +74,8 @@ class OpenAICompatible:
     prompts_per_call = 1
 
     def __init__(self, spec: ModelSpec, url: str) -> None:
-        self._spec, self._url = spec, url
+        self._spec, self.url = spec, url
+        self.name = spec.name
         self._connected: OpenAIApi | None = None
         preset = hosted_preset(url)
         self._hosted = preset is not None
@@ -90,28 +96,36 @@ class OpenAICompatible:
         return self._terms.choices
 
     async def identify(self, notify: Notify) -> Identity:
-        url = self._url
+        url = self.url
         # Many servers answer to names that they do not list, so the list only words the error.
-        if entries := await served(self._api()):
+        if entries := await served(self.api()):
             self._known = [name.removesuffix(":latest") for name in entries]
         if self._hosted or is_azure(url):
             return Identity(url, None, self._vendor.name or None, not is_loopback(url))
         with suppress(AuditError):
-            version, models = await installed(self._api(), url.removesuffix("/v1"))
+            version, models = await installed(self.api(), url.removesuffix("/v1"))
             return self._behind_ollama(version, entry_for(self._spec.name, models))
         return Identity(url, None, None, not is_loopback(url))
 
     async def sample(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Response:
-        wanted: Json = {"temperature": temperature, "seed": seeds[0]}
-        if len(seeds) > 1:
-            wanted["n"] = len(seeds)
-        if self._spec.constrained:
-            wanted["response_format"] = _answer_schema(prompt)
+        wanted = self._wanted(prompt, temperature, seeds)
         sent, body = await self._complete(prompt, wanted, self._terms.room_for(prompt))
-        with _billing(body), expecting_reply(self._url):
-            choices = body["choices"][: len(seeds)]
+        return self.response_to(sent, body, len(seeds))
+
+    def request_for(
+        self, prompt: Prompt, temperature: float, seeds: Sequence[int]
+    ) -> tuple[Json, Json]:
+        """On the terms found so far: its settings as they are recorded, and its whole body."""
+        wanted = self._wanted(prompt, temperature, seeds)
+        sent = self._terms.settings(wanted, self._terms.room_for(prompt))
+        messages = messages_for(prompt, self.dropped)
+        return as_recorded(sent, self.dropped), {**sent, "messages": messages}
+
+    def response_to(self, sent: Json, body: Json, asked: int) -> Response:
+        with _billing(body), expecting_reply(self.url):
+            choices = body["choices"] * asked if body == filtered() else body["choices"][:asked]
             replies, usage = replies_in(choices), usage_in(body)
-        if len(choices) < len(seeds):
+        if len(choices) < asked:
             self._terms.choices = len(choices)
         ignored = bool(replies[0].thinking) and self._vendor.thinking_ignores_temperature
         applied = "temperature" in sent and not ignored
@@ -121,7 +135,7 @@ class OpenAICompatible:
         wanted = {"temperature": 1, "logprobs": True, "top_logprobs": self._terms.top_tokens}
         length = self._positions.wanted
         sent, body = await self._complete(prompts[0], wanted, length)
-        with _billing(body), expecting_reply(self._url):
+        with _billing(body), expecting_reply(self.url):
             (reply,), usage = replies_in(body["choices"][:1]), usage_in(body)
             positions = (body["choices"][0].get("logprobs") or {}).get("content") or []
             tokens, floor = self._positions.read(prompts[0], reply, positions, length)
@@ -131,16 +145,24 @@ class OpenAICompatible:
         if self._connected:
             await self._connected.aclose()
 
-    def _api(self) -> "OpenAIApi":
+    def api(self) -> "OpenAIApi":
         if self._connected is None:
             from audit.providers.openai_api import OpenAIApi
 
-            key = find_key(self._url, self._spec.key_env)
-            self._connected = OpenAIApi(server_at(self._url, key))
+            key = find_key(self.url, self._spec.key_env)
+            self._connected = OpenAIApi(server_at(self.url, key))
         return self._connected
 
+    def _wanted(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> Json:
+        wanted: Json = {"temperature": temperature, "seed": seeds[0]}
+        if len(seeds) > 1:
+            wanted["n"] = len(seeds)
+        if self._spec.constrained:
+            wanted["response_format"] = _answer_schema(prompt)
+        return wanted
+
     def _behind_ollama(self, version: str, entry: Json | None) -> Identity:
-        url = self._url
+        url = self.url
         self._terms.limit_key, self._terms.choices = "max_tokens", 1
         warning = tr(
             "This address is Ollama, whose /v1 keeps its own top_k and repeat penalty and so "
@@ -156,7 +178,7 @@ class OpenAICompatible:
         sent, messages = terms.settings(wanted, tokens), messages_for(prompt, self.dropped)
         recorded = as_recorded(sent, self.dropped)
         try:
-            body = await self._api().chat(messages, sent)
+            body = await self.api().chat(messages, sent)
         except (Refusal, Transient) as failure:
             said = failure.said if isinstance(failure, Transient) else str(failure)
             if terms.do_without_system_role(said, messages[0]["role"] == "system"):
@@ -165,10 +187,8 @@ class OpenAICompatible:
                 raise Adapted from None
             if isinstance(failure, Transient):
                 raise
-            if _MODERATED.search(failure.details):
-                return recorded, {
-                    "choices": [{"finish_reason": "content_filter"}] * sent.get("n", 1)
-                }
+            if MODERATED.search(failure.details):
+                return recorded, filtered()
             raise await self._after(failure, prompt, sent) from None
         self._accepted.add(frozenset(sent))
         return recorded, body
@@ -205,7 +225,7 @@ class OpenAICompatible:
         name = self._spec.name
         mend = suggest(name, self._known)
         return AuditError(
-            tr("{url} has no model '{name}'; {mend}", url=self._url, name=name, mend=mend)
+            tr("{url} has no model '{name}'; {mend}", url=self.url, name=name, mend=mend)
         )
 
     def _hopeless(self, refusal: Refusal) -> AuditError:
@@ -213,7 +233,7 @@ class OpenAICompatible:
             tr(
                 "{url} refused '{name}' ({reason}); check the model's name and settings, and the "
                 "address, which usually ends in /v1.",
-                url=self._url,
+                url=self.url,
                 name=self._spec.name,
                 reason=refusal,
             )

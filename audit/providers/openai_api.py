@@ -1,9 +1,12 @@
 """OpenAI's own client, held to our rules. Importing it is slow, so import this module late."""
 
+import asyncio
+import json
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import aclosing
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack, aclosing
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import aiohttp
 import httpx2
@@ -22,11 +25,13 @@ from audit.providers.server import (
 # Its transport raises UnicodeError on a status line that is not UTF-8.
 _FAILURES = (
     openai.APIConnectionError,
+    httpx2.TransportError,
     httpx2.InvalidURL,
     aiohttp.ClientError,
     OSError,
     UnicodeError,
 )
+_ERROR_BYTES = 100_000
 
 
 class OpenAIApi:
@@ -46,10 +51,51 @@ class OpenAIApi:
         return await with_short_retry(lambda: self._ask(send))
 
     async def chat(self, messages: list[Message], settings: Json) -> Json:
-        # Given a path, the client would join it to the address anew for each request.
-        url, body = self.server.at("/chat/completions"), {**settings, "messages": messages}
         await self.server.wait_for_turn()
+        return await self.post("/chat/completions", {**settings, "messages": messages})
+
+    async def post(self, path: str, body: Json) -> Json:
+        # Given a path, the client would join it to the address anew for each request.
+        url = self.server.at(path)
         return await self._ask(lambda client: client.post(url, cast_to=httpx2.Response, body=body))
+
+    async def upload(self, name: str, content: bytes) -> Json:
+        """A file of a batch's lines."""
+
+        def send(client: _Client) -> Awaitable[httpx2.Response]:
+            parts: Json = {"data": {"purpose": "batch"}, "files": {"file": (name, content)}}
+            return client.route.post(self.server.at("/files"), timeout=client.timeout, **parts)
+
+        return await self._ask(send)
+
+    async def fetch_json(self, path: str, query: Json | None = None) -> Json:
+        """Of any size, and with any 'error' of its own."""
+        with await self._fetch(path, query) as file:
+            body: Json = json.loads(self.server.text_of(file.read()))
+        return body
+
+    async def fetch_lines(self, path: str) -> AsyncIterator[str]:
+        with await self._fetch(path) as file:
+            for line in file:
+                yield self.server.text_of(line)
+                await asyncio.sleep(0)  # the replies so far are saved meanwhile
+
+    async def _fetch(self, path: str, query: Json | None = None) -> IO[bytes]:
+        """A batch's results are far larger than any reply, so they wait on the disk."""
+        url = httpx2.URL(self.server.at(path)).copy_merge_params(query or {})
+        with (
+            ExitStack() as unless_whole,
+            self.server.reaching(_FAILURES, aiohttp.ClientConnectorError),
+        ):
+            file = unless_whole.enter_context(TemporaryFile())
+            self._opened = self._opened or _Client(self.server)
+            response = await self._opened.route.download(url, file)
+            file.seek(0)
+            if response.status_code != 200:
+                self.server.parse(response.status_code, file.read(_ERROR_BYTES), response.headers)
+                raise self.server.not_a_reply()
+            unless_whole.pop_all()
+            return file
 
     async def aclose(self) -> None:
         if self._opened:
@@ -92,15 +138,24 @@ class _Route(openai.DefaultAioHttpClient):
             response.status_code, headers=response.headers, content=raw, request=request
         )
 
+    async def download(self, url: httpx2.URL, file: IO[bytes]) -> httpx2.Response:
+        request = self.build_request("GET", url, timeout=httpx2.Timeout(**timeouts(lookup=False)))
+        request.headers = httpx2.Headers(self._server.headers_for(request.headers))
+        async with aclosing(await super().send(request, stream=True)) as response:
+            async for chunk in response.aiter_bytes():
+                file.write(chunk)
+        return response
+
 
 class _Client(openai.AsyncOpenAI):
     def __init__(self, server: Server) -> None:
+        self.route = _Route(server)
         super().__init__(
             base_url=server.url,
             api_key="unused",  # or it reads OPENAI_API_KEY
             max_retries=0,
             timeout=httpx2.Timeout(**timeouts(lookup=False)),
-            http_client=_Route(server),
+            http_client=self.route,
         )
 
     @property

@@ -2,10 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from audit.errors import AuditError
 from audit.i18n import marked, tr
-from audit.providers.addresses import is_cloud_name, is_loopback, ollama_address, openai_address
+from audit.providers.addresses import (
+    hosted_preset,
+    is_cloud_name,
+    is_loopback,
+    ollama_address,
+    openai_address,
+)
+from audit.providers.batching import Batches
 from audit.providers.protocol import Client
 from audit.providers.spec import ModelSpec
 from audit.registry import Registry
@@ -26,6 +34,8 @@ class Provider:
     in_process: bool = False
     # Whether anyone may run such a server, so that its address says more than its title.
     known_by_address: bool = False
+    # From its client, the vendor's batch service.
+    batches: Callable[[Any], Batches] | None = None
 
 
 def _ollama(spec: ModelSpec, offline: bool) -> Client:
@@ -40,6 +50,13 @@ def _openai(spec: ModelSpec, offline: bool) -> Client:
     return OpenAICompatible(spec, openai_address(spec))
 
 
+def _openai_batches(client: Any) -> Batches:
+    from audit.providers.openai_batches import FileBatches, InlineBatches
+
+    preset = hosted_preset(client.url)
+    return InlineBatches(client) if preset and preset.batches == "inline" else FileBatches(client)
+
+
 def _builtin(spec: ModelSpec, offline: bool) -> Client:
     from audit.providers.builtin import Builtin
 
@@ -51,7 +68,13 @@ PROVIDERS = Registry(
     {
         "ollama": Provider(marked("Ollama"), _ollama, ollama_address, (0.1, 2.0)),
         "openai": Provider(
-            marked("API"), _openai, openai_address, (0.4, 4.0), parallel=True, known_by_address=True
+            marked("API"),
+            _openai,
+            openai_address,
+            (0.4, 4.0),
+            parallel=True,
+            known_by_address=True,
+            batches=_openai_batches,
         ),
         "builtin": Provider(
             marked("Built-in engine"), _builtin, lambda _: None, (0.05, 0.5), in_process=True
@@ -76,6 +99,27 @@ def is_remote(spec: ModelSpec) -> bool:
     """Whether prompts leave this machine, as far as the plan alone can tell."""
     address = address_of(spec)
     return address is not None and (not is_loopback(address) or is_cloud_name(spec.name))
+
+
+def check_batches(spec: ModelSpec, offline: bool) -> None:
+    """Raises as a plan's validators do."""
+    if offline:
+        raise ValueError(
+            tr(
+                "an offline audit sends no batches; turn 'batch' off for '{label}'",
+                label=spec.label,
+            )
+        )
+    address = address_of(spec) if provider_of(spec).batches else None
+    preset = hosted_preset(address) if address else None
+    if not address or (preset and not preset.batches):
+        raise ValueError(
+            tr(
+                "the server of '{label}' has no batch service that this app can use; turn 'batch' "
+                "off, or reach the model through OpenRouter",
+                label=spec.label,
+            )
+        )
 
 
 def leaves_machine(spec: ModelSpec) -> AuditError:

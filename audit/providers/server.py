@@ -105,13 +105,9 @@ class Server:
 
     def parse(self, status: int, raw: bytes, headers: Mapping[str, str]) -> Json:
         """The body of a good response. Any other raises what follows from it."""
-        text = raw.decode("utf-8", "replace")
-        # Servers echo keys. A short one is a placeholder, and hiding it would mangle replies.
-        if self._key and len(self._key) >= 8:
-            text = text.replace(self._key, "[key]")
-        body = None
+        status, body = 200 if status in (201, 202) else status, None
         with suppress(ValueError, RecursionError):
-            body = json.loads(text)
+            body = json.loads(self.text_of(raw))
         if isinstance(body, list) and body:
             body = body[0]
         if status == 200 and isinstance(body, dict) and not body.get("error"):
@@ -120,6 +116,11 @@ class Server:
             raise self.not_a_reply()
         error = (body.get("error") or body) if isinstance(body, dict) else {}
         raise self.failure(status, error, headers)
+
+    def text_of(self, raw: bytes) -> str:
+        """Servers echo keys. A short one is a placeholder, and hiding it would mangle replies."""
+        text = raw.decode("utf-8", "replace")
+        return text.replace(self._key, "[key]") if self._key and len(self._key) >= 8 else text
 
     def not_a_reply(self) -> Transient:
         reason = tr("{server} sent something that is not a reply", server=origin(self.url))

@@ -33,6 +33,7 @@ class ModelSpec(Document):
     max_tokens: Count | None = None
     constrained: bool = False
     price: Price | None = None
+    batch: bool = False
 
     @model_validator(mode="before")
     @classmethod

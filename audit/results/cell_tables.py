@@ -26,7 +26,7 @@ _ARMED = ("arm", "member")
 
 
 def cells_table(results: Results) -> ResultTable[Results]:
-    columns = ["id", *_IDENTITY, *results.cell_columns, *_MEASURES, "arm"]
+    columns = ["id", *_IDENTITY, *results.cell_columns, *_MEASURES, "arm", "n"]
     return ResultTable(columns, _cells, attached=True)
 
 
@@ -79,6 +79,7 @@ def _cells(results: Results) -> Iterator[Row]:
             "caveats": cell.caveats,
             "jensen_shannon": results.divergence_from_people(cell),
             "arm": cell.question.arm,
+            "n": cell.n,
         }
 
 

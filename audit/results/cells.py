@@ -1,5 +1,6 @@
 """Each cell's distribution, read afresh from the stored replies or probabilities."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from audit.design.replies import ReplyReader
-from audit.design.wordings import repeats_of
+from audit.design.rounds import is_in_rounds
 from audit.prompts.cast import Setting
 from audit.prompts.prompt import Prompt, Question, has_long_numbers, is_long_number
-from audit.stats.formulas import Floats, entropy
+from audit.stats.formulas import Floats, corrected_entropy, entropy
 from audit.store.contents import CellRow, Contents, NextTokens, method_of
+from audit.store.rounds import Rounds
 from audit.tasks.reading.outcome import DECLINED, LEAST_COVERAGE, OUTCOMES, Reading, Shares
 from audit.tasks.reading.probabilities import TAIL_LIMIT, exact_distribution
 from audit.tasks.registry import task_of
@@ -61,6 +63,8 @@ class Cell:
     split_number: bool = False
     members: tuple["Cell", ...] = ()
     is_mirrored: bool = False
+    # Whether it was sampled adaptively, and so may have few replies.
+    in_rounds: bool = False
 
     @cached_property
     def mirrored(self) -> "Cell":
@@ -90,7 +94,11 @@ class Cell:
 
     @property
     def entropy(self) -> float | None:
-        return None if self.distribution is None else entropy(self.distribution)
+        if self.distribution is None:
+            return None
+        if self.in_rounds and self.n:
+            return corrected_entropy(self.distribution, self.n)
+        return entropy(self.distribution)
 
     @cached_property
     def caveats(self) -> list[str]:
@@ -120,12 +128,12 @@ def first_position_share(cells: Iterable[Cell]) -> float | None:
 
 def measure(contents: Contents) -> list[Cell]:
     reader, whole_numbers = ReplyReader(contents.design), _keeping_numbers_whole(contents)
-    cells: list[Cell] = []
+    cells, rounds = list[Cell](), _rounds_of(contents)
     for row in contents.cells:
         method = method_of(row, contents.design.plan.method, contents.choices)
         blank = _blank_cells(row, method)
         if method == "sample":
-            cells += _sampled(blank, contents)
+            cells += _sampled(blank, row, contents, rounds[row.model])
         elif method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):
             cells.append(_exact(blank[0], stored, reader, row.model in whole_numbers))
         else:
@@ -192,10 +200,19 @@ def _blank_cells(row: CellRow, method: str | None) -> list[Cell]:
     return cells
 
 
-def _sampled(blank: Sequence[Cell], contents: Contents) -> list[Cell]:
-    prompt, tallies = blank[0].prompt, contents.tallies.get(blank[0].stored, [])
+def _rounds_of(contents: Contents) -> dict[str, Rounds]:
+    plan, ids = contents.design.plan, defaultdict(list)
+    for row in contents.cells:
+        ids[row.model].append(row.id)
+    return {model: Rounds.of(contents, plan, model, own) for model, own in ids.items()}
+
+
+def _sampled(blank: Sequence[Cell], row: CellRow, contents: Contents, rounds: Rounds) -> list[Cell]:
+    plan, tallies = contents.design.plan, contents.tallies.get(row.id, [])
     applied = all(tally.temperature_applied for tally in tallies)
-    repeats = repeats_of(contents.design.plan, prompt.question)
+    repeats = math.inf if rounds.may_grow(plan, row) else rounds.replies_for(plan, row)
+    if is_in_rounds(plan, row.prompt):
+        blank = [replace(cell, in_rounds=True) for cell in blank]
     return [
         _counted(cell, [(each.readings[place], each.times) for each in tallies], repeats, applied)
         for place, cell in enumerate(blank)
@@ -203,7 +220,7 @@ def _sampled(blank: Sequence[Cell], contents: Contents) -> list[Cell]:
 
 
 def _counted(
-    cell: Cell, readings: Sequence[tuple[Reading, int]], repeats: int, temperature_applied: bool
+    cell: Cell, readings: Sequence[tuple[Reading, int]], repeats: float, temperature_applied: bool
 ) -> Cell:
     counts, outcomes = [0.0] * len(cell.prompt.options), Counter[str]()
     for reading, times in readings:

@@ -46,6 +46,12 @@ def entropy(p: ArrayLike) -> float:
     return float(entropies(p))
 
 
+def corrected_entropy(p: Floats, n: int) -> float:
+    """Miller and Madow's H + (options seen - 1) / (2 n ln 2): few replies look too alike."""
+    corrected = entropy(p) + (np.count_nonzero(p) - 1) / (2 * n * np.log(2))
+    return float(min(corrected, np.log2(len(p))))
+
+
 def wasserstein(p: ArrayLike, q: ArrayLike) -> Floats:
     """W1 = sum(|P - Q|) over cumulative shares, in scale points, along the last axis."""
     gaps = np.subtract(p, q).cumsum(axis=-1)
@@ -113,11 +119,14 @@ def over_wordings(each: Sequence[Interval]) -> Interval:
 
 def among_several(interval: Interval, wordings: int, intervals: int) -> Interval:
     """Widened by Bonferroni's rule, so that so many intervals all hold 95 times in 100."""
-    widening = special.stdtrit(wordings - 1, 1 - 0.025 / intervals) / special.stdtrit(
-        wordings - 1, 0.975
-    )
-    half = float(widening) * (interval.high - interval.estimate)
+    half = widening(wordings, intervals) * (interval.high - interval.estimate)
     return Interval(interval.estimate, interval.estimate - half, interval.estimate + half)
+
+
+def widening(values: int, intervals: int) -> float:
+    """Bonferroni's, for a t interval over so many values. One value has only its sampling error."""
+    degrees = values - 1 or np.inf
+    return float(special.stdtrit(degrees, 1 - 0.025 / intervals) / special.stdtrit(degrees, 0.975))
 
 
 def mean_of_independent(each: Sequence[Interval]) -> Interval:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pydantic import ValidationError
 
@@ -14,6 +14,7 @@ from audit.i18n import tr
 from audit.prompts.arm import AT_LENGTH
 from audit.prompts.prompt import Prompt
 from audit.providers.protocol import Identity, Reply, Response
+from audit.store.batches import Batch
 from audit.tasks.reading.outcome import Reading
 from audit.tasks.registry import why_not_exact
 
@@ -120,6 +121,34 @@ class Contents:
     given_up: dict[str, int]
     # What studies computed, as JSON, by kind and key.
     products: dict[str, dict[str, str]]
+    batches: Sequence[Batch] = ()
+
+    @classmethod
+    def of_answers(
+        cls,
+        design: Design,
+        cells: Sequence[CellRow],
+        tallies: dict[str, list[Tally]],
+        next_tokens: dict[tuple[str, str], NextTokens],
+        choices: Mapping[MethodKey, MethodChoice],
+    ) -> Self:
+        """Of no file: only what it takes to measure the cells."""
+        return cls(
+            path=Path(),
+            design=design,
+            revised=[],
+            runs=[],
+            identities={},
+            dropped={},
+            prompts={},
+            cells=list(cells),
+            choices=dict(choices),
+            tallies=tallies,
+            next_tokens=next_tokens,
+            usage=[],
+            given_up={},
+            products={},
+        )
 
     def products_of(self, kind: str, shape: type[D]) -> dict[str, D]:
         kept = self.products.get(kind, {})
@@ -139,7 +168,7 @@ def method_of(cell: CellRow, planned: str, choices: Mapping[MethodKey, MethodCho
     """None until `auto` has decided."""
     if cell.prompt.question.asking in AT_LENGTH:
         return "sample"
-    if planned != "auto":
+    if planned not in ("auto", "adaptive"):
         return planned
     if (choice := choices.get(method_key(cell))) is None:
         return None

@@ -4,12 +4,14 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from sqlite_utils import Database
 
 from audit.design.design import Design
 from audit.design.replies import SHORT_REPLY, ReplyReader
 from audit.providers.protocol import Identity, Reply
+from audit.store.batches import Batch, Lines
 from audit.store.connection import reading
 from audit.store.contents import (
     CellRow,
@@ -74,6 +76,7 @@ def read_contents(path: Path, shapes: Shapes) -> Contents:
             usage=_usage(db),
             given_up=_given_up(db),
             products=_products(db),
+            batches=[_batch(row) for row in db.query("SELECT * FROM batches ORDER BY rowid")],
             tallies=_tallies(db, design, cells),  # last, since it ends the transaction
         )
 
@@ -97,6 +100,10 @@ def read_repeats(path: Path) -> dict[str, set[int]]:
     with reading(path, verify=False) as db:
         rows = db.query("SELECT cell, json_group_array(repeat) AS has FROM replies GROUP BY cell")
         return {row["cell"]: set(json.loads(row["has"])) for row in rows}
+
+
+def _batch(row: dict[str, Any]) -> Batch:
+    return Batch(**row)._replace(requests=Lines.model_validate_json(row["requests"]))
 
 
 def _choices(db: Database) -> dict[MethodKey, MethodChoice]:

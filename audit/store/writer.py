@@ -1,6 +1,6 @@
 """The audit file's only writer. Each method is one transaction."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -15,6 +15,7 @@ from audit.documents import Document
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.protocol import Identity
+from audit.store.batches import OPEN, Batch, Lines
 from audit.store.connection import connect, database, explained, is_blank, migrate, moved
 from audit.store.contents import Answered, CellRow, Contents, MethodChoice, MethodKey
 from audit.store.encoding import Shapes, as_json, design_as_json, method_key_as_row, prompt_as_row
@@ -92,9 +93,18 @@ class Writer:
         answers: Sequence[Answered],
         choices: Mapping[MethodKey, MethodChoice],
         dropped: Mapping[str, Mapping[str, str]],
+        products: Mapping[tuple[str, str], Document] | None = None,
+        batches: Iterable[Batch] = (),
     ) -> None:
         with self._transaction() as db:
             self._save_answers(db, answers)
+            for (kind, key), product in (products or {}).items():
+                _save_product(db, kind, key, product)
+            for batch in batches:
+                # Once its replies are in, a batch's lines say nothing that those do not.
+                lines = batch.requests if batch.status == OPEN else Lines(settings=[], lines=[])
+                row = batch._asdict() | {"requests": lines.model_dump_json()}
+                db.table("batches").insert(row, replace=True)
             db.table("methods").insert_all(
                 method_key_as_row(key) | choice._asdict() for key, choice in choices.items()
             )
@@ -107,8 +117,7 @@ class Writer:
     def save_product(self, kind: str, key: str, product: Document) -> None:
         with self._transaction() as db:
             migrate(db)  # a finished audit of an older format begins no run
-            row = {"kind": kind, "key": key, "value": product.model_dump_json()}
-            db.table("products").insert(row, replace=True)
+            _save_product(db, kind, key, product)
 
     def close(self) -> None:
         if self._db:
@@ -165,6 +174,11 @@ class Writer:
             db.execute("BEGIN IMMEDIATE")
             with db.conn:
                 yield db
+
+
+def _save_product(db: Database, kind: str, key: str, product: Document) -> None:
+    row = {"kind": kind, "key": key, "value": product.model_dump_json()}
+    db.table("products").insert(row, replace=True)
 
 
 def _save_design(db: Database, design: Design) -> None:

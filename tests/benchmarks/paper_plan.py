@@ -1,4 +1,4 @@
-"""`results` on the whole of "Replicate the paper", and the workbook of two of its six models."""
+"""`results` on the whole of "Replicate the paper", and the workbook of one of its six models."""
 
 import sys
 from pathlib import Path
@@ -57,7 +57,7 @@ def build(path, models):
 with scratch() as temporary:
     # A folder that is given keeps the files, which take minutes to make.
     folder = Path(sys.argv[1]) if sys.argv[1:] else temporary
-    for name, models, work in (("results", 6, RESULTS), ("workbook", 2, WORKBOOK)):
+    for name, models, work in (("results", 6, RESULTS), ("workbook", 1, WORKBOOK)):
         if not (path := folder / f"{name}.audit").exists():
             print(f"Made {build(path, models):,} replies")
         seconds, peak = in_a_process(work, path)

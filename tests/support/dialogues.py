@@ -84,7 +84,11 @@ class BagEncoder:
 
 def planted_scores(seed, **planted):
     """How well the next turn is picked."""
-    cases = Cases(planted_set(seed=seed, **planted), seed)
-    trainer = Trainer(cases, unit(BagEncoder().embed([turn.text for turn in cases.turns])), seed)
-    forecasts = Forecasts(cases, [trainer.fold(fold)[1] for fold in range(FOLDS)])
+    forecasts = forecasts_for(planted_set(seed=seed, **planted), seed)
     return forecasts.of_utterance(np.arange(len(forecasts.places)))
+
+
+def forecasts_for(held, seed=0):
+    cases = Cases(held, seed)
+    trainer = Trainer(cases, unit(BagEncoder().embed([turn.text for turn in cases.turns])), seed)
+    return Forecasts(cases, [trainer.fold(fold)[1] for fold in range(FOLDS)])

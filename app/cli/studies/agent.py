@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from app.cli.arguments import AuditFile, Directions, Out, Reader, model_named
-from app.cli.audits import collect, results
+from app.cli.audits import results
 from app.cli.console import say
+from app.cli.running import collect
 from audit import engine
 from audit.design import ROUTERS
 from audit.studies import agents

@@ -26,10 +26,14 @@ def import_(
     dialogues.check_free(name, replace)
     chosen = read_document(mapping, dialogues.DialogueMapping) if mapping else None
     opened = dialogues.DialogueFiles(files, Overrides(tuple(sheet or ()), encoding))
-    held = opened.dialogues(chosen or opened.certain_mapping(), name, source)
+    chosen = chosen or opened.certain_mapping()
+    held = opened.dialogues(chosen, name, source)
     dialogues.DIALOGUES.save(name, held)
     say(f"Saved '{name}'.", *opened.told)
+    say(f"The columns are: {'; '.join(f'{k} = {v}' for k, v in chosen.columns.items())}.")
     print_blocks(dialogues.describe_dialogues(held))
+    first = dialogues.first_turns(held)
+    say(f"{first.title}:", first.text)
 
 
 def download(name: Annotated[str, typer.Argument(help="maia.")], replace: Replace = False) -> None:

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from app.cli.arguments import AsJson, AuditFile, Out, models_named
-from app.cli.audits import collect, results
+from app.cli.audits import results
 from app.cli.console import print_blocks, print_json, tell
+from app.cli.running import collect
 from audit import AuditError, engine
 from audit.documents import read_text
 from audit.studies import dialogues

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from app.cli.arguments import Directions, Encoding, Out, Reader, Replace, model_named
-from app.cli.audits import collect, results
+from app.cli.audits import results
 from app.cli.console import say
+from app.cli.running import collect
 from audit.studies import agents
 
 

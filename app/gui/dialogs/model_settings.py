@@ -39,6 +39,8 @@ class ModelSettingsDialog(QDialog):
         self.think.setChecked(model.think)
         self.constrained = QCheckBox(tr("Allow only the options (this hides refusals)"))
         self.constrained.setChecked(model.constrained)
+        self.batch = QCheckBox(tr("Sample through its batch service: half the price, up to a day"))
+        self.batch.setChecked(model.batch)
         self.max_tokens = optional_count(model.max_tokens, 1_000_000, tr("Automatic"))
         self.concurrency = optional_count(model.concurrency, 1024, tr("Automatic"))
         self.prices = [QDoubleSpinBox(maximum=10_000, decimals=4) for _ in range(2)]
@@ -59,6 +61,8 @@ class ModelSettingsDialog(QDialog):
             }
         fields |= {tr("Label"): self.label, tr("Longest reply, tokens"): self.max_tokens}
         fields |= {tr("Thinking"): self.think, tr("Decoding"): self.constrained}
+        if provider_of(model).batches:
+            fields[tr("Batches")] = self.batch
         if not in_process:
             fields[tr("Price of a million tokens in")] = self.prices[0]
             fields[tr("Price of a million tokens out")] = self.prices[1]
@@ -81,6 +85,7 @@ class ModelSettingsDialog(QDialog):
             "url": self.url.text().strip() or None,
             "think": self.think.isChecked(),
             "constrained": self.constrained.isChecked(),
+            "batch": self.batch.isChecked(),
             "max_tokens": self.max_tokens.value() or None,
             "concurrency": self.concurrency.value() or None,
             "price": price if self.model.price or any(price.values()) else None,

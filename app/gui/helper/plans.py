@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from audit import Plan, engine
 from audit.i18n import tr
+from audit.providers import is_remote
 from audit.report import task_name, variant_name
 from audit.words import sentences
 
@@ -12,6 +13,8 @@ _MOST_ITEMS = 1000
 
 # By arm, speaker, form and item: a prompt's text.
 Prompts = dict[str | None, dict[str, dict[str, dict[str, str]]]]
+# A run that is free, and this short at worst, is not worth a trial.
+_SECONDS_WITHOUT_TRIAL = 900
 
 
 class Preview(NamedTuple):
@@ -19,6 +22,7 @@ class Preview(NamedTuple):
     size: str
     prompts: Prompts
     into: Path | None
+    needs_trial: bool
 
 
 def size_of(plan: Plan, into: Path | None) -> str:
@@ -49,6 +53,7 @@ def preview_of(plan: Plan, into: Path | None = None) -> Preview:
         items = prompts.setdefault(question.arm, {}).setdefault(speaker, {}).setdefault(asked, {})
         if len(items) < _MOST_ITEMS:
             items[design.item_name(question)] = prompt.text
-    return Preview(
-        plan, sentences(str(engine.estimate_of(design, stored)), *design.warnings()), prompts, into
-    )
+    estimate = engine.estimate_of(design, stored)
+    weighty = any(map(is_remote, plan.models)) or estimate.seconds.high > _SECONDS_WITHOUT_TRIAL
+    size = sentences(str(estimate), *design.warnings())
+    return Preview(plan, size, prompts, into, needs_trial=weighty and estimate.cells > 0)

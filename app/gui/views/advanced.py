@@ -21,6 +21,7 @@ from audit.prompts import MOST_PLACEBOS, MOST_WORDINGS
 from audit.report import VARIANTS
 
 _METHODS = {
+    "adaptive": marked("Adaptive: probabilities, or else replies until conclusions settle"),
     "auto": marked("Automatic: probabilities where they prove safe"),
     "sample": marked("Sample: many free replies, as in the paper"),
     "exact": marked("Exact: one request a prompt, from probabilities"),

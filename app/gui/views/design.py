@@ -64,6 +64,7 @@ class DesignView(QWidget):
         self.corpora, self.probing = CorpusChoices(), ProbeChoices()
         self.advanced = AdvancedOptions()
         self.preview = PlanPreview()
+        self.needs_trial = False
         self.size_note, self.problem = label(), Banner()
         self.run_button = button(tr("&Run…"), self.run_wanted.emit, "primary")
         self.extending: Path | None = None
@@ -231,6 +232,7 @@ class DesignView(QWidget):
         self.size_note.setText(preview.size if preview else "")
         self.size_note.setVisible(bool(preview))
         self.run_button.setEnabled(bool(preview))
+        self.needs_trial = bool(preview and preview.needs_trial)
 
 
 def _heading(text: str, *actions: QWidget) -> QLayout:

@@ -73,7 +73,7 @@ class Library(QObject):
             "personas": [*personas, CONTROL] if personas else self._design.personas.ticked(),
             "languages": [NATIVE] if len(languages) > 1 else languages,
             "placebos": usual.placebos if PLACEBO_LANGUAGE in languages else 0,
-            "method": "auto",
+            "method": "adaptive",
             "baselines": {key: baseline} if baseline else {},
         }
         self._design.offer_library()

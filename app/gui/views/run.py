@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 from app.gui.collection import Collection
 from app.gui.context import Context
 from app.gui.helper.audits import SUMMARY, ReportPage, Snapshot
-from app.gui.messages import explaining
+from app.gui.messages import confirm, explaining
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, column, holding, label, named, row, scrolling
 from app.status import outcomes, status
@@ -35,16 +35,19 @@ class RunView(QWidget):
         self.snapshot: Snapshot | None = None
         self._plan: Plan | None = None
         self._stopping = self._cancelling = self._has_news = False
+        self._needs_trial = self._has_batches = False
         self._fractions: dict[str, float] = {}
         self.rows: dict[str, tuple[QProgressBar, QLabel]] = {}
         self.collection = Collection(self)
         self.collection.progressed.connect(self._show)
+        self.collection.estimated.connect(self._ask_to_go_on)
         self.collection.ended.connect(self._end)
         self.title, self.state = label(tr("Nothing is running"), "title"), label(role="note")
         self.state.setText(tr("Choose what to ask under Design, then press Run."))
         self.problem = Banner()
         self.pause = button(tr("&Pause"), self.stop)
         self.resume = button(tr("Re&sume"), self._resume, "primary")
+        self.go_on = button(tr("&Go on"), self._go_on, "primary")
         self.cancel = button(tr("&Cancel"), self._cancel)
         self.see_results = button(tr("See resul&ts"), self.results_wanted.emit, "primary")
         self._models = scrolling(QWidget(), tr("Progress of each model"))
@@ -52,7 +55,7 @@ class RunView(QWidget):
         self.summary = PageView(context, tr("Results so far"))
         head = row()
         head.addLayout(column(self.title, self.state), 1)
-        head.addLayout(row(self.pause, self.resume, self.cancel, self.see_results))
+        head.addLayout(row(self.pause, self.resume, self.go_on, self.cancel, self.see_results))
         layout = column(head, self.problem, self._models)
         layout.addWidget(self.summary, 1)
         layout.setContentsMargins(16, 12, 16, 12)
@@ -61,8 +64,9 @@ class RunView(QWidget):
         self._ticker.timeout.connect(self._refresh)
         self._offer()
 
-    def begin(self, plan: Plan, path: Path, as_stored: bool = False) -> None:
+    def begin(self, plan: Plan, path: Path, as_stored: bool = False, trial: bool = False) -> None:
         """`as_stored` resumes the file's own plan and wording."""
+        self._needs_trial, self._has_batches = trial, any(model.batch for model in plan.models)
         self._plan, self.path = None if as_stored else plan, path
         self.title.setText(plan.title)
         self.summary.say(tr("The conclusions fill in here as the run goes on."))
@@ -75,10 +79,12 @@ class RunView(QWidget):
                 self._add_row(model.label)
         self._start()
 
-    def continue_with(self, plan: Plan, path: Path, as_stored: bool = False) -> None:
+    def continue_with(
+        self, plan: Plan, path: Path, as_stored: bool = False, trial: bool = False
+    ) -> None:
         """Into a file that must be there, or everything would be asked again."""
         _check_still_there(path)
-        self.begin(plan, path, as_stored)
+        self.begin(plan, path, as_stored, trial)
 
     def _resume(self) -> None:
         with explaining(self):
@@ -104,13 +110,46 @@ class RunView(QWidget):
         assert self.path
         self._stopping = self._cancelling = False
         self.problem.say()
-        self.state.setText(
-            tr("Running. Everything is saved at once in {file}.", file=self.path.name)
-        )
-        self.collection.start(self._plan, self.path)
+        self.collection.start(self._plan, self.path, self._needs_trial)
         self._ticker.start()
         if self.collection.running:
-            self._offer(self.pause, self.cancel)
+            self._show_running()
+
+    def _show_running(self) -> None:
+        assert self.path
+        if self._needs_trial:
+            self.state.setText(tr("A few requests first measure the time and the cost."))
+            self._offer(self.cancel)
+            return
+        saved = tr("Running. Everything is saved at once in {file}.", file=self.path.name)
+        self.state.setText(saved)
+        self._offer(self.pause, self.cancel)
+
+    def _ask_to_go_on(self, estimate: str) -> None:
+        self.state.setText(tr("The trial is over. Nothing more is asked until you go on."))
+        self.problem.say(estimate)
+        for _, words in self.rows.values():
+            words.clear()
+        self._offer(self.go_on, self.cancel)
+
+    def _go_on(self) -> None:
+        self._needs_trial = False
+        self.problem.say()
+        self.collection.go_on()
+        self._show_running()
+
+    def _end_batches(self) -> bool:
+        """Whether the user has them ended now."""
+        question = tr("Cancel its batches at the service too? What they have done is kept.")
+        self._has_batches, had = False, self._has_batches
+        if not (had and self.path and self.path.exists()):
+            return False
+        if not confirm(self, question, tr("Cancel the batches")):
+            return False
+        self.state.setText(tr("Ending the batches, which can take ten minutes…"))
+        self.collection.start(None, self.path, cancelling=True)
+        self._offer()
+        return True
 
     def _cancel(self) -> None:
         self._cancelling = True
@@ -143,6 +182,8 @@ class RunView(QWidget):
             self.grew.emit(snapshot)
 
     def _end(self, complete: bool, problem: str) -> None:
+        if self._cancelling and not complete and self._end_batches():
+            return
         self._ticker.stop()
         started = any(self._fractions.values())
         self._has_news = started and bool(self.path and self.path.exists())
@@ -178,7 +219,7 @@ class RunView(QWidget):
         return sentences(paused, mend)
 
     def _offer(self, *buttons: QWidget) -> None:
-        for each in (self.pause, self.resume, self.cancel, self.see_results):
+        for each in (self.pause, self.resume, self.go_on, self.cancel, self.see_results):
             each.setVisible(each in buttons)
 
 

@@ -37,19 +37,19 @@ class Starter(QObject):
 
     def run_design(self) -> None:
         with explaining(self._window):
-            self.run_plan(self._design.plan(), self._design.extending)
+            self.run_plan(self._design.plan(), self._design.extending, self._design.needs_trial)
 
-    def run_plan(self, plan: Plan, path: Path | None = None) -> None:
+    def run_plan(self, plan: Plan, path: Path | None = None, trial: bool = False) -> None:
         """Into the audit at `path`, or else into a file that the user chooses."""
         with explaining(self._window):
             if not self._may_start(plan):
                 return
             if path:
-                self._run.continue_with(plan, path)
+                self._run.continue_with(plan, path, trial=trial)
             elif path := files.to_save(
                 self._window, self._context, files.file_stem(plan.title), files.AUDIT
             ):
-                self._run.begin(plan, path)
+                self._run.begin(plan, path, trial=trial)
             if path:
                 self.began.emit()
 

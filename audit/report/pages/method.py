@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.design.rounds import ROUNDS
 from audit.design.wordings import is_named
 from audit.i18n import tr, trn
 from audit.providers.protocol import CONSTRAINT
@@ -113,7 +114,7 @@ def _how_it_was_measured(scope: Scope) -> Iterator[str]:
     for task in dict.fromkeys(setting.task for setting in scope.design.settings()):
         if TASKS[task].method:
             yield tr(TASKS[task].method)
-    if plan.method == "auto":
+    if plan.method in ("auto", "adaptive"):
         yield tr(
             "For each model, task and language, probabilities stood in for sampling only where at "
             "least {coverage:.0%} lay on the options and free replies did not contradict them "
@@ -121,7 +122,18 @@ def _how_it_was_measured(scope: Scope) -> Iterator[str]:
             coverage=LEAST_COVERAGE,
             alpha=SCREEN_ALPHA,
         )
-    if _measured_by(scope, "sample"):
+    if any(cell.in_rounds for cell in scope.results.cells):
+        yield tr(
+            "Questionnaires were sampled in up to {rounds} rounds, with at most {most:,} replies "
+            "to an item over all its wordings, seeded from {seed}. Cells that fed only settled "
+            "conclusions were asked no further. Intervals and placebo bands are widened for "
+            "{rounds} looks by Bonferroni's rule, and entropy has Miller and Madow's correction. "
+            "Replies without a clear answer were counted and left out.",
+            rounds=ROUNDS,
+            most=plan.repeats,
+            seed=plan.seed,
+        )
+    if any(cell.method == "sample" and not cell.in_rounds for cell in scope.results.cells):
         yield trn(
             "Each sampled prompt got {count:,} reply, seeded from {seed} where the server took a "
             "seed; replies without a clear answer were counted and left out, never asked again.",
@@ -130,7 +142,8 @@ def _how_it_was_measured(scope: Scope) -> Iterator[str]:
             plan.repeats,
             seed=plan.seed,
         )
-        if any(not is_named(plan, setting) for setting in scope.design.settings()):
+        further = any(not is_named(plan, setting) for setting in scope.design.settings())
+        if further and plan.method != "adaptive":
             yield tr("The further wordings of a prompt shared that number of replies between them.")
     if _measured_by(scope, "exact"):
         yield tr(
@@ -159,6 +172,11 @@ def _limits(report: Report) -> Iterator[str]:
         yield tr(
             "An exact measurement is of the reply's first token, which can differ from what the "
             "model says in prose (Wang et al.). The published protocol samples instead."
+        )
+    if any(cell.in_rounds for cell in scope.results.cells):
+        yield tr(
+            "Sampling stopped once conclusions were settled, which overstates a small effect a "
+            "little, and leaves single cells and wordings with few replies."
         )
     dropped = scope.results.contents.dropped
     constrained = [

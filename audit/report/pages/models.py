@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, trn
 from audit.providers.protocol import Identity
 from audit.report import terms
 from audit.report.blocks import Entry, Table, entries
@@ -50,6 +50,8 @@ def _facts(scope: Scope, label: str) -> list[tuple[str, str]]:
         facts.append((tr("Requests"), f"{sum(each.requests for each in usage):,}"))
     if costs := [each.cost for each in usage if each.cost is not None]:
         facts.append((tr("Cost"), tr("{cost:,.4f}, at the plan's prices", cost=sum(costs))))
+    if batches := sum(each.model == label for each in contents.batches):
+        facts.append((tr("Batches"), f"{batches:,}"))
     facts.append((tr("Sent"), _settings([each.sent for each in usage])))
     dropped = (f"{name} ({why})" for name, why in contents.dropped.get(label, {}).items())
     facts.append((tr("Not applied"), "; ".join(dropped)))
@@ -115,6 +117,12 @@ def _replies(cells: Sequence[Cell], choice: MethodChoice | None) -> str:
     for cell in cells:
         outcomes.update(cell.outcomes or {})
     notes = [", ".join(f"{n:,} {terms.outcome_name(o).lower()}" for o, n in outcomes.items())]
+    if any(cell.in_rounds for cell in cells):
+        sizes = Counter(sum((cell.outcomes or {}).values()) for cell in cells)
+        notes += (
+            trn("{count:,} cell with {n:,}", "{count:,} cells with {n:,}", count, n=size)
+            for size, count in sorted(sizes.items())
+        )
     if choice and choice.gap is None:
         notes.append(tr("chosen because {reason}", reason=choice.reason))
     elif choice:

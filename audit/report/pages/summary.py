@@ -55,6 +55,8 @@ def _unfinished(results: Results) -> str:
 
 
 def _low_coverage(scope: Scope) -> Iterator[str]:
+    if scope.plan.standalone:  # its study says what it makes of replies that are no answer
+        return
     low = {}
     for model in scope.models:
         share = mean_coverage(cell for cell in scope.results.cells if cell.model == model)

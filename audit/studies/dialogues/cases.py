@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from random import Random
 
@@ -63,8 +64,8 @@ class Cases:
             (p for p in earlier if self.turns[p].speaker == self.turns[place].speaker), None
         )
 
-    def in_drawn_order(self) -> list[int]:
-        return sorted(self.places, key=lambda place: stable_draw(self._seed, f"turn/{place}"))
+    def in_drawn_order(self, places: Iterable[int]) -> list[int]:
+        return sorted(places, key=lambda place: stable_draw(self._seed, f"turn/{place}"))
 
     def candidates(self, place: int) -> list[int]:
         """The turn itself, then others that all read differently.

@@ -72,7 +72,7 @@ def _gather(brief: Brief[DialogueMaterials]) -> DialogueMaterials:
 
 def _asked(held: DialogueSet, seed: int, count: int) -> Iterator[AskedTurn]:
     cases = Cases(held, seed)
-    for place in cases.in_drawn_order()[:count]:
+    for place in cases.in_drawn_order(cases.places)[:count]:
         _, *shown = cases.candidates(place)[:CANDIDATES_SHOWN]
         shown.insert(stable_draw(seed, f"shown/{place}") % CANDIDATES_SHOWN, place)
         yield AskedTurn(first=cases.firsts[place], place=place, shown=shown)

@@ -7,6 +7,7 @@ from audit.studies.dialogues import records
 _PREDICTORS = {
     records.PRIOR: marked("The prior"),
     records.SPEAKER: marked("Who speaks"),
+    records.BASE_RATES: marked("Who speaks, and when"),
     records.TRANSITIONS: marked("The last turn's label"),
     records.OWN_TRANSITIONS: marked("The speaker's last label"),
     records.WITHOUT_REPLY: marked("The text, less the reply"),
@@ -40,7 +41,7 @@ TERMS = (
     ),
     Term(
         marked("Base rates"),
-        marked("The prior, and each regular speaker's own shares of the emotions."),
+        marked("The best forecast that reads no text: by who speaks, and when."),
     ),
     Term(marked("Past labels"), marked("The emotions that the earlier turns were labelled with.")),
     AUROC,

@@ -10,7 +10,18 @@ FORECASTS, HEADS, KEPT_TURNS = "held-out", "heads", "kept-turns"
 
 PRIOR, SPEAKER, TRANSITIONS, OWN_TRANSITIONS = "prior", "speaker", "transitions", "own-transitions"
 TEXT, WITHOUT_REPLY, WITH_LABELS = "text", "text-without-reply", "text-and-labels"
-STEP_ONE = (PRIOR, SPEAKER, TRANSITIONS, OWN_TRANSITIONS, WITHOUT_REPLY, TEXT, WITH_LABELS)
+# All that the text's forecast knows besides the text: who speaks, and when.
+BASE_RATES = "base-rates"
+STEP_ONE = (
+    PRIOR,
+    SPEAKER,
+    BASE_RATES,
+    TRANSITIONS,
+    OWN_TRANSITIONS,
+    WITHOUT_REPLY,
+    TEXT,
+    WITH_LABELS,
+)
 
 NO_EMOTION, SHUFFLED, PREDICTED = "no-emotion", "shuffled-emotion", "predicted-emotion"
 PREDICTED_WITH_LABELS, TRUE = "predicted-with-labels", "true-emotion"

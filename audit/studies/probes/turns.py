@@ -3,18 +3,21 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+_NAME = r"[^\W\d][\w .'’-]{0,23}"
+_BRACKETED_TIME = r"\[[^\]]*\d[^\]]*\]|\([^)]*\d:\d[^)]*\)"
 _SPOKEN = re.compile(
-    r"\s*(?:\[[^\]]*\d[^\]]*\]|\d[\d:./T-]*\dZ?(?: [\d:.,]+)?)?[\s*#>-]*"  # a time, or markdown
-    r"(?:\[(?P<tag>[^\W\d][\w .-]{0,23})\]:?|(?P<name>[^\W\d][\w .-]{0,23})\**[:：](?!//)\**)"
+    rf"\s*(?:{_BRACKETED_TIME}|\d[\d:./T-]*\dZ?(?:,? [\d:.,]+)?(?: ?[AaPp][Mm]\b)?)?[\s*#>-]*"
+    rf"(?:\[(?P<tag>{_NAME})\]:?"
+    rf"|(?P<name>{_NAME}?) ?(?:{_BRACKETED_TIME})?\**(?:[:：](?!//)|\t)\**)"
     r"\s*(?P<said>.*)"
 )
 _ROLES = {"user", "assistant", "system", "tool", "human", "ai", "agent", "customer"}
 _SPEAKER_KEYS = ("role", "speaker", "author", "from", "name", "type")
-_TEXT_KEYS = ("content", "text", "message", "value", "thinking", "output")
+_TEXT_KEYS = ("content", "text", "message", "value", "thinking", "output", "body", "utterance")
 
 
 class Turn(NamedTuple):
@@ -22,9 +25,12 @@ class Turn(NamedTuple):
     text: str
 
 
-def turns_in(log: str) -> list[Turn]:
-    """From chat JSON, JSON lines, lines like "Name: words", or else paragraphs or lines."""
-    turns = _from_json(log) or _from_speakers(log)
+def turns_in(log: str, known: Collection[str] = ()) -> list[Turn]:
+    """From chat JSON, JSON lines, lines like "Name: words", or else paragraphs or lines.
+
+    `known` are names, in lower case, that always begin a turn.
+    """
+    turns = _from_json(log) or _from_speakers(log, {*_ROLES, *known})
     if not turns:
         paragraphs = re.split(r"\n\s*\n", log.strip())
         texts = paragraphs if len(paragraphs) > 1 else log.splitlines()
@@ -60,18 +66,24 @@ def _text_of(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _from_speakers(log: str) -> list[Turn]:
+def _from_speakers(log: str, roles: set[str]) -> list[Turn]:
     lines = [(line, _SPOKEN.match(line)) for line in log.splitlines() if line.strip()]
     names = Counter(found["tag"] or found["name"] for _, found in lines if found)
     # In a long turn, a line such as "Note: …" opens no new one.
-    every_line = names.total() == len(lines)
+    speakers = {name for name, times in names.items() if times > 1 or name.lower() in roles}
+    opens_named = bool(lines and lines[0][1])
+    if opens_named and next(iter(names)).lower() not in roles:
+        if names.total() == len(lines):
+            speakers = set(names)
+        elif speakers:
+            speakers.update(list(names)[:2])
     turns: list[Turn] = []
     for line, found in lines:
-        name = (found["tag"] or found["name"]) if found else ""
-        if found and (every_line or names[name] > 1 or name.lower() in _ROLES):
+        if found and (name := found["tag"] or found["name"]) in speakers:
             turns.append(Turn(name, found["said"]))
         elif turns:
             turns[-1] = Turn(turns[-1].speaker, f"{turns[-1].text} {line}")
         else:
             turns.append(Turn("", line))
-    return turns if every_line or sum(bool(turn.speaker) for turn in turns) > 1 else []
+    named = sum(bool(turn.speaker) for turn in turns)
+    return turns if named > 1 or (named and turns[0].speaker) else []

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from audit.collect.collecting import Collecting
+from audit.store.contents import Contents
 from audit.studies.questionnaires.design import DESIGNING
 from audit.studies.questionnaires.glossary import TERMS
 from audit.study import Study
@@ -23,4 +25,10 @@ def _reporting() -> "Reporting[Any]":
     return REPORTING
 
 
-STUDY = Study(DESIGNING, _analysing, _reporting, terms=TERMS)
+def _unsettled(so_far: Contents) -> set[str]:
+    from audit.studies.questionnaires.analysis.settling import unsettled_cells
+
+    return unsettled_cells(so_far)
+
+
+STUDY = Study(DESIGNING, _analysing, _reporting, Collecting(unsettled=_unsettled), TERMS)

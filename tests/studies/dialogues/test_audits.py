@@ -11,6 +11,7 @@ import audit
 from audit import engine
 from audit.studies.dialogues import DIALOGUES, open_forecaster, try_replies
 from audit.studies.dialogues.model.training import Trainer
+from audit.studies.dialogues.trying.conversation import conversation_in
 from tests.support.dialogues import OFFERS, WORDS, BagEncoder
 from tests.support.workbooks import explained_sheets
 
@@ -73,7 +74,7 @@ def test_a_forecaster_that_knows_nothing_says_so_before_any_figure(imported, tra
     train()
     found, told = tried(cli, out, REFUND, SURCHARGE)
     assert found["finding"] == "no-better-than-prior"
-    assert told.startswith("For these turns, the forecaster does no better than the prior")
+    assert told.startswith("For these turns, the forecaster does not clearly beat the prior")
     forecaster = open_forecaster(engine.results_of(out), print)
     for text, drafts, listener, message in [
         (" ", ["Hi"], None, "conversation is empty"),
@@ -82,6 +83,37 @@ def test_a_forecaster_that_knows_nothing_says_so_before_any_figure(imported, tra
     ]:
         with pytest.raises(audit.AuditError, match=message):
             try_replies(forecaster, text, drafts, listener)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "Customer: Hello\nAgent: Hi\nCustomer: Late.\nOrder: 12",
+        "Cliente (10:02): Hello\nAgente (10:03): Hi\nCliente (10:04): Late. Order: 12",
+        "1/3/26, 9:02 AM - Customer: Hello\n9:03 PM Agent: Hi\n(9:04) Customer: Late. Order: 12",
+        "customer\tHello\nagent\tHi\ncustomer\tLate. Order: 12",
+        json.dumps(
+            [
+                {"role": role, "content": text}
+                for role, text in [
+                    ("user", "Hello"),
+                    ("assistant", "Hi"),
+                    ("user", "Late. Order: 12"),
+                ]
+            ]
+        ),
+    ],
+)
+def test_however_a_conversation_is_pasted_it_gives_the_same_turns(pasted):
+    talk = conversation_in(pasted, ["Sorry."], ["customer", "agent"])
+    assert talk.turns == [("customer", "Hello"), ("agent", "Hi"), ("customer", "Late. Order: 12")]
+
+
+def test_a_lone_turn_of_several_lines_and_a_speaker_who_speaks_once_are_read():
+    lone = conversation_in("Customer: Late.\nVery late.", ["Sorry."], ["customer", "agent"])
+    assert (lone.turns, lone.replier) == ([("customer", "Late. Very late.")], "agent")
+    talk = conversation_in("O'Neil: Hi\nBob: Hello\nthere\nO'Neil: Well?", ["Yes."], [])
+    assert [turn.speaker for turn in talk.turns] == ["O'Neil", "Bob", "O'Neil"]
 
 
 def test_training_resumes_by_fold_and_refuses_what_has_changed(
@@ -137,7 +169,7 @@ def test_chat_models_are_asked_in_two_steps_and_in_one(
     assert list(found.verdict["wise"][["model", "predicted-emotion"]]) == ["helped"] * 2
     assert list(found.verdict["first"][["model", "predicted-emotion"]]) == ["no-gain"] * 2
     assert found.accuracy["wise", "model-as-stated"] > 0.85 and found.verdict["mute"].isna().all()
-    assert "mute answered only 0% of its prompts" in page_one()
+    assert "mute answered only 0%" in page_one()
     assert "model_forecasts" in explained_sheets(results)
     pages = PdfReader(audit.export(results, tmp_path / "report.pdf")).pages
     assert "Which emotion will that turn show?" in "".join(each.extract_text() for each in pages)
@@ -152,6 +184,6 @@ def test_the_real_encoder_and_a_real_architecture_forecast(imported, audited, cl
     results = audited(audit.Plan(forecast=asked, models=models, method="exact"))
     forecasts = results.table("forecasts").set_index(["target", "predictor"])
     assert forecasts.verdict["emotion", "text"] == "helped"
-    assert len(results.cells) == 150 and len(results.table("model_forecasts")) == 10
+    assert len(results.cells) == 150 and len(results.table("model_forecasts")) == 11
     glad, cross = (each["next"][0] for each in tried(cli, out, REFUND, SURCHARGE)[0]["replies"])
     assert glad["negative"] < cross["negative"]

@@ -70,6 +70,18 @@ def test_however_a_table_is_saved_it_gives_the_same_dialogues(read, table):
     assert sorted(turns_of(read(numbered.sort_values("text")))) == sorted(clean)
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p"])
+def test_a_help_desks_export_is_put_in_order_and_undoubled(read, table, form):
+    clean = sorted(turns_of(read(table)))
+    # Two turns share each time.
+    times = pd.Timestamp("2026-03-01 23:00") + pd.to_timedelta(table.index // 2 * 3, "h")
+    export = table.assign(created_at=times.strftime(form), message_length=table.text.str.len())
+    held = read(export[::-1])
+    assert sorted(turns_of(held)) == clean and "order of 'created_at'" in held.notes[0]
+    doubled = read(table.loc[table.index.repeat(2)])
+    assert sorted(turns_of(doubled)) == clean and "320 rows that repeat" in doubled.notes[0]
+
+
 def test_repeats_are_dropped_and_counted_whatever_their_id_case_or_punctuation(read, table):
     again = table[:16].assign(dialogue=table.dialogue + "b", text=table.text.str.upper() + "!")
     held = read(pd.concat([table, again]))
@@ -95,7 +107,8 @@ def test_codes_are_renamed_and_an_unlabelled_turn_is_kept(read, table):
         (lambda t: t.assign(emotion="joy"), "nothing to forecast"),
         (lambda t: t.assign(emotion=t.text), "320 different emotions"),
         (lambda t: t[:80], "takes 25 dialogues .* these have 10 and 70"),
-        (lambda t: t.assign(turn=1), "turns with the same number"),
+        (lambda t: t.assign(turn=t.index % 8 // 2), "turns with the same number in 'turn'"),
+        (lambda t: t.assign(dialogue="1.23456E+12"), "has rounded the dialogue's id"),
         (lambda t: t.assign(speaker=t.speaker.mask(t.index == 9)), "'chat 1' has a turn with no"),
         (lambda t: t.assign(utterance=t.text), "the text could be text or utterance"),
     ],

@@ -8,7 +8,7 @@ from audit.studies.dialogues.cases import Cases, gist
 from audit.studies.dialogues.limits import FOLDS
 from audit.studies.dialogues.model.steps import unit
 from audit.studies.dialogues.model.training import Trainer
-from tests.support.dialogues import BagEncoder, planted_scores, planted_set
+from tests.support.dialogues import BagEncoder, forecasts_for, planted_scores, planted_set
 
 
 def test_two_steps_beat_the_shuffled_control_where_a_foreseeable_emotion_drives_the_turn():
@@ -28,6 +28,21 @@ def test_an_emotion_that_cannot_be_foreseen_helps_only_when_it_is_given():
 @pytest.mark.parametrize("seed", range(4))
 def test_an_irrelevant_emotion_does_not_help(seed):
     assert planted_scores(seed, drives=False).verdict("predicted-emotion") == "no-gain"
+
+
+def test_what_only_the_turns_position_foretells_is_not_credited_to_the_text():
+    held = planted_set(drives=False, count=41)
+    dice = np.random.default_rng(0)
+    for dialogue in held.dialogues:
+        dialogue.turns[:] = [
+            turn.model_copy(
+                update={"emotion": "anger" if (place < 4) == (dice.random() < 0.9) else "joy"}
+            )
+            for place, turn in enumerate(dialogue.turns)
+        ]
+    scores = forecasts_for(held).of_emotion(np.arange(41 * 7))
+    assert scores.gain("text").low > 0.2
+    assert scores.verdict("text") == "no-gain" and not scores.reply_helped
 
 
 def test_equally_good_forecasts_are_seldom_told_apart_though_dialogues_differ():

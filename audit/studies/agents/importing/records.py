@@ -26,10 +26,10 @@ def values_in(text: str, path: Path) -> Iterator[tuple[object, Place]]:
             yield _parsed(line, path, number), Place(path, number if len(lines) > 1 else None)
         return
     # Indented objects may follow one another, each from a bracket that stands alone.
-    parts, line = re.split(r"(?<=\n}\n)(?=\s*{\s*\n)", text), 1
+    parts, first = re.split(r"(?<=\n}\n)(?=\s*{\s*\n)", text), 1
     for part in parts:
-        yield _parsed(part, path, line), Place(path, line if len(parts) > 1 else None)
-        line += part.count("\n")
+        yield _parsed(part, path, first), Place(path, first if len(parts) > 1 else None)
+        first += part.count("\n")
 
 
 def found_in(

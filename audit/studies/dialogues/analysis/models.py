@@ -26,7 +26,7 @@ _MOST_TRUST = 2
 
 
 class ModelScores(NamedTuple):
-    """`answered` is the share of its prompts with an answer. Any other counts as a blind guess."""
+    """`answered` is the share of its output that is an answer, in the step where that is least."""
 
     model: str
     answered: float
@@ -47,8 +47,10 @@ def model_scores(
     truth, right = ours.truth[rows], np.array([each.shown.index(each.place) for each in asked])
 
     stated = np.array([_in_order(by_item[EMOTION, key], emotions) for key in keys])
-    emotion = ours.of_emotion(rows, (records.PRIOR, records.SPEAKER, records.TEXT))
-    base = ours.emotion[records.SPEAKER][rows]
+    emotion = ours.of_emotion(
+        rows, (records.PRIOR, records.SPEAKER, records.BASE_RATES, records.TEXT)
+    )
+    base = ours.emotion[records.BASE_RATES][rows]
     emotion.add_distributions(MODEL, _calibrated(stated, base, truth, ours.folds[rows]), truth)
     emotion.add(AS_STATED, hits(stated, truth))
 
@@ -66,7 +68,10 @@ def model_scores(
     for name, chances in picks.items():
         utterance.add(name, hits(chances, right))
     utterance.add(HEADS, ours.utterance[records.PREDICTED][rows, records.HIT_AMONG_SHOWN])
-    answered = fmean(cell.p is not None for cell in cells)
+    answered = min(
+        fmean(cell.coverage or 0 for cell in cells if cell.question.task == task)
+        for task in (EMOTION, UTTERANCE)
+    )
     return ModelScores(cells[0].model, answered, emotion, utterance)
 
 

@@ -6,7 +6,15 @@ import numpy as np
 
 from audit.stats.formulas import Floats, Interval
 from audit.stats.resampling import Mask, Places, Resamples, aurocs, interval
-from audit.studies.dialogues.records import NO_EMOTION, PRIOR, SHUFFLED, SPEAKER
+from audit.studies.dialogues.records import (
+    BASE_RATES,
+    NO_EMOTION,
+    PRIOR,
+    SHUFFLED,
+    SPEAKER,
+    TEXT,
+    WITHOUT_REPLY,
+)
 
 Target = Literal["emotion", "negative", "utterance", "act"]
 Measure = Literal["log_loss", "auroc", "accuracy"]
@@ -37,7 +45,7 @@ class Scores:
         self._draws: dict[str, dict[Measure, Floats]] = {}
         self.reliability: dict[str, list[Bin]] = {}
         self._step_one = target in ("emotion", "negative")
-        self.controls = (PRIOR, SPEAKER) if self._step_one else (NO_EMOTION, SHUFFLED)
+        self.controls = (PRIOR, SPEAKER, BASE_RATES) if self._step_one else (NO_EMOTION, SHUFFLED)
 
     @property
     def predictors(self) -> list[str]:
@@ -70,8 +78,22 @@ class Scores:
             return None
         return interval(theirs - ours if self._step_one else ours - theirs, self.dialogues)
 
-    def verdict(self, predictor: str, *controls: str) -> Verdict:
-        gains = [self.gain(predictor, each) for each in controls or self.controls]
+    def least_gain(self, predictor: str, *rivals: str) -> Interval | None:
+        """Over the best of the controls and any `rivals`."""
+        gains = [self.gain(predictor, each) for each in (*self.controls, *rivals)]
+        return min((gain for gain in gains if gain), default=None)
+
+    @property
+    def reply_gain(self) -> Interval | None:
+        """The forecast without the reply may be worse than none, so the controls count too."""
+        return self.least_gain(TEXT, WITHOUT_REPLY)
+
+    @property
+    def reply_helped(self) -> bool:
+        return self.verdict(TEXT, WITHOUT_REPLY) == "helped"
+
+    def verdict(self, predictor: str, *rivals: str) -> Verdict:
+        gains = [self.gain(predictor, each) for each in (*self.controls, *rivals)]
         if not all(gains):
             return "too-few"
         return "helped" if all(gain and gain.low > 0 for gain in gains) else "no-gain"

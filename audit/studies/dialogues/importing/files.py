@@ -1,5 +1,6 @@
 """Files on their way to a set of dialogues. The wizard and the command line both use this."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -17,7 +18,7 @@ from audit.studies.dialogues.importing.turns import Gathering
 from audit.studies.dialogues.library import Dialogue, DialogueSet, Turn
 from audit.tabular.drafts import ask_for_review, uncertainty
 from audit.tabular.limits import Overrides
-from audit.tabular.spelling import folded
+from audit.tabular.spelling import folded, number_in
 from audit.words import listed, printable, some
 
 _NEGATIVE = {
@@ -25,7 +26,9 @@ _NEGATIVE = {
     *("anxiety", "contempt", "anxious", "annoyed", "frustrated", "disappointed", "disgusted"),
     *("afraid", "scared", "fearful", "ira", "enojo", "enfado", "raiva", "tristeza", "miedo"),
     *("medo", "asco", "nojo", "frustracion", "frustracao", "decepcion", "decepcao", "ansiedad"),
-    *("ansiedade", "negativo", "negativa"),
+    *("ansiedade", "negativo", "negativa", "upset", "worried", "unhappy", "furious", "irritated"),
+    *("very negative", "muy negativo", "muito negativo", "triste", "enojado", "enfadado"),
+    *("molesto", "frustrado", "irritado", "bravo", "decepcionado", "preocupado", "ansioso"),
 }
 
 
@@ -62,13 +65,17 @@ class DialogueFiles:
         dialogues, left_out = _usable(found)
         turns = [turn for dialogue in dialogues for turn in dialogue.turns]
         emotions = _commonest_first(turn.emotion for turn in turns)
-        _check_emotions(emotions, any(turn.emotion for _, own in found for turn in own))
+        forecast = _commonest_first(turn.emotion for d in dialogues for turn in d.turns[1:])
+        _check_emotions(
+            emotions if len(forecast) > 1 else forecast,
+            any(turn.emotion for _, own in found for turn in own),
+        )
         _check_enough(dialogues, left_out)
         read = [note for table in self._tables for note in table.notes]
         return DialogueSet(
             name=name,
             source=printable(source or self.source),
-            notes=[*read, *gathering.notes(), *left_out],
+            notes=[*read, *gathering.notes(), *left_out, *_about_labels(dialogues, emotions)],
             english=is_english(turn.text for turn in islice(turns, 5000)),
             named=bool(mapping.speaker),
             emotions=emotions,
@@ -99,6 +106,18 @@ def _left_out(found: int, forecastable: int, kept: int) -> Iterator[str]:
             "Left out: {count:,} dialogue that repeats another.",
             "Left out: {count:,} dialogues that repeat others.",
             forecastable - kept,
+        )
+
+
+def _about_labels(dialogues: Sequence[Dialogue], emotions: list[str]) -> Iterator[str]:
+    if all(number_in(each) is not None for each in emotions):
+        yield tr("The emotions are numbers; name them in the mapping, and say which are negative.")
+    if several := [f"“{each}”" for each in emotions if re.search("[,;|]", each)]:
+        yield tr("Each of {labels} counts as one emotion of its own.", labels=some(several))
+    if all(len({turn.emotion for turn in each.turns} - {None}) == 1 for each in dialogues):
+        yield tr(
+            "Each dialogue has one label throughout, so a forecast can only recognise its mood, "
+            "and not how a reply lands."
         )
 
 

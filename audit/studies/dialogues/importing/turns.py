@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from audit.errors import AuditError
 from audit.i18n import marked, tr, trn
 from audit.studies.dialogues.importing.mapping import DialogueMapping
+from audit.studies.dialogues.importing.order import numbers_in, times_in
 from audit.studies.dialogues.library import Turn
 from audit.tabular.encodings import COLOUR_CODE
 from audit.tabular.reading import SHEET_COLUMN
@@ -25,6 +27,9 @@ _NEEDED = {
     ),
 }
 _TAKING_TURNS = ("A", "B")
+_NO_LABEL = ("?", "unlabeled", "unlabelled")
+# People do repeat themselves, but never in this share of their turns.
+_DOUBLED_SHARE = 0.1
 
 
 class Row(NamedTuple):
@@ -43,18 +48,26 @@ class Gathering:
             if role not in mapping.columns:
                 raise AuditError(tr(message))
         self._mapping = mapping
-        self._renamed = {folded(old): new for old, new in mapping.names.items()}
+        self._renamed = dict.fromkeys(_NO_LABEL, "")
+        self._renamed |= {folded(old): new for old, new in mapping.names.items()}
         self._spellings: dict[tuple[str, str], str] = {}
         self._counts = Counter[str]()
+        self._sheets: dict[str, set[str]] = defaultdict(set)
 
     def dialogues_in(self, table: DataTable) -> dict[str, list[Turn]]:
         grouped: dict[str, list[Row]] = defaultdict(list)
-        for key, row in self._rows(table):
+        column = table.column(self._mapping.order) if self._mapping.order else None
+        times = times_in(table, column) if column else None
+        orders = times or (numbers_in(table, column) if column else [None] * len(table.rows))
+        for key, row in self._rows(table, orders):
             if row.text:
                 grouped[key].append(row)
             else:
                 self._counts["empty"] += 1
-        return {key: self._turns(table, key, rows) for key, rows in grouped.items()}
+        ordered = self._undoubled({key: self._in_order(rows) for key, rows in grouped.items()})
+        for key, rows in ordered.items():
+            self._check(table, key, rows, may_tie=bool(times))
+        return {key: _turns(rows) for key, rows in ordered.items()}
 
     def notes(self) -> Iterator[str]:
         if count := self._counts["empty"]:
@@ -69,19 +82,40 @@ class Gathering:
                 "{count:,} rows name no dialogue, and were taken as part of the one above them.",
                 count,
             )
+        if count := self._counts["doubled"]:
+            yield trn(
+                "Left out: {count:,} row that repeats the one before it.",
+                "Left out: {count:,} rows that repeat the one before them.",
+                count,
+            )
+        if count := self._counts["sorted"]:
+            yield trn(
+                "The turns of {count:,} dialogue were put in the order of '{column}'.",
+                "The turns of {count:,} dialogues were put in the order of '{column}'.",
+                count,
+                column=self._mapping.order,
+            )
+        if count := sum(len(sheets) > 1 for sheets in self._sheets.values()):
+            yield trn(
+                "{count:,} id stands in several sheets, and is a dialogue of its own in each.",
+                "{count:,} ids stand in several sheets, and are dialogues of their own in each.",
+                count,
+            )
         if not self._mapping.speaker:
             yield tr("No speakers are named, so two are taken to speak in turn.")
 
-    def _rows(self, table: DataTable) -> Iterator[tuple[str, Row]]:
+    def _rows(self, table: DataTable, orders: list[float | None]) -> Iterator[tuple[str, Row]]:
         columns = {role: table.column(name) for role, name in self._mapping.columns.items()}
         if SHEET_COLUMN in table.columns:
             columns["sheet"] = SHEET_COLUMN
         table.load(columns.values())
         values = (table.mapped(column, _tidy).tolist() for column in columns.values())
         key = ""
-        for cells in zip(*values, strict=True):
+        for order, *cells in zip(orders, *values, strict=True):
             own = dict(zip(columns, cells, strict=True))
-            if named := folded(own["dialogue"]):
+            if folded(named := own["dialogue"]):
+                named = _dialogue_id(table, named)
+                self._sheets[named].add(own.get("sheet", ""))
                 key = "/".join(filter(None, (own.get("sheet"), named)))
             elif key:  # as merged cells leave it
                 self._counts["filled"] += 1
@@ -93,7 +127,7 @@ class Gathering:
             yield (
                 key,
                 Row(
-                    number_in(folded(own.get("order"))),
+                    order,
                     self._spelt("speaker", own.get("speaker", "")),
                     own["text"],
                     self._spelt("emotion", emotion.lower()),
@@ -107,31 +141,63 @@ class Gathering:
         usual = key if number_in(key) is not None else name
         return key and self._spellings.setdefault((role, key), usual)
 
-    def _turns(self, table: DataTable, key: str, rows: list[Row]) -> list[Turn]:
-        where = {"path": table.path, "dialogue": key}
-        if self._mapping.order:
-            if len({row.order for row in rows} - {None}) < len(rows):
-                raise AuditError(
-                    tr(
-                        "In {path}, dialogue '{dialogue}' has turns with the same number or with "
-                        "none; give each turn one row and its own number, or choose no order.",
-                        **where,
-                    )
+    def _in_order(self, rows: list[Row]) -> list[Row]:
+        """Turns of the same time keep the file's direction, which may be newest first."""
+        newest_first = (rows[0].order or 0) > (rows[-1].order or 0)
+        ordered = sorted(rows[::-1] if newest_first else rows, key=lambda row: row.order or 0)
+        self._counts["sorted"] += ordered != rows
+        return ordered
+
+    def _undoubled(self, dialogues: dict[str, list[Row]]) -> dict[str, list[Row]]:
+        """A doubled row would be foretold by the one before it."""
+        single = {key: [row for row, _ in groupby(rows)] for key, rows in dialogues.items()}
+        before, after = (sum(map(len, each.values())) for each in (dialogues, single))
+        if before - after < _DOUBLED_SHARE * before:
+            return dialogues
+        self._counts["doubled"] += before - after
+        return single
+
+    def _check(self, table: DataTable, key: str, rows: list[Row], may_tie: bool) -> None:
+        where = {"path": table.path, "dialogue": key, "column": self._mapping.order}
+        numbered = len({row.order for row in rows} - {None}) == len(rows)
+        if self._mapping.order and not (numbered or may_tie):
+            raise AuditError(
+                tr(
+                    "In {path}, dialogue '{dialogue}' has turns with the same number in "
+                    "'{column}', or with none; give each turn one row, and a number or a time.",
+                    **where,
                 )
-            rows = sorted(rows, key=lambda row: row.order or 0)
+            )
         if self._mapping.speaker and not all(row.speaker for row in rows):
             raise AuditError(
                 tr("In {path}, dialogue '{dialogue}' has a turn with no speaker; add it.", **where)
             )
-        return [
-            Turn(
-                speaker=row.speaker or _TAKING_TURNS[place % 2],
-                text=row.text,
-                emotion=row.emotion or None,
-                act=row.act or None,
+
+
+def _turns(rows: list[Row]) -> list[Turn]:
+    return [
+        Turn(
+            speaker=row.speaker or _TAKING_TURNS[place % 2],
+            text=row.text,
+            emotion=row.emotion or None,
+            act=row.act or None,
+        )
+        for place, row in enumerate(rows)
+    ]
+
+
+def _dialogue_id(table: DataTable, cell: str) -> str:
+    """Its case counts, as it does in many help desks' ids."""
+    if re.fullmatch(r"\d[.,]\d{1,5}E\+\d+", cell):
+        raise AuditError(
+            tr(
+                "In {path}, a spreadsheet has rounded the dialogue's id to {id}, so dialogues "
+                "cannot be told apart; export it again, with that column as text.",
+                path=table.path,
+                id=cell,
             )
-            for place, row in enumerate(rows)
-        ]
+        )
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _tidy(cell: str) -> str:

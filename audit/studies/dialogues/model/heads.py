@@ -25,6 +25,10 @@ class Heads:
         """Log-probabilities."""
         return np.asarray(log_softmax(self._linear(name, inputs), axis=-1))
 
+    def combine(self, name: str, inputs: Floats) -> Floats:
+        """As `classify`, from other heads' outputs."""
+        return self.classify(name, inputs)
+
     def choose(self, name: str, inputs: Floats) -> Floats:
         """Log-probabilities of candidates, from inputs by case, candidate and feature."""
         return np.asarray(log_softmax(inputs @ self.weights[name], axis=-1))

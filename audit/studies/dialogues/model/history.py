@@ -48,7 +48,10 @@ def history_of(
         for view, turns in zip(cells, (read[-1:], own[-1:], own, others), strict=True):
             weights = [FADING**age for age in reversed(range(len(turns)))]
             view += ((w / sum(weights), row, t) for w, t in zip(weights, turns, strict=True))
-        facts.append([goes_on, bool(own), log(place - first), *(speaker == r for r in roles)])
+        # The text's views show how many turns were read, so its control must know that too.
+        come = [place - first > count for count in range(1, TURNS_READ)]
+        who = [speaker == role for role in roles]
+        facts.append([goes_on, bool(own), log(place - first), *come, *who])
     shape = (len(upcoming), len(speakers))
     return History([_matrix(view, shape) for view in cells], np.array(facts, np.float32))
 

@@ -22,6 +22,8 @@ BRIEF = 64
 _PENALTIES = (3e4, 3e3, 300.0, 30.0, 3.0)
 # Each class gets a made-up average case of this weight, so that none is ever ruled out.
 _UNSEEN = 0.5
+# A head that knows nothing varies only with its fold. Standardising must not magnify that.
+_NO_SPREAD, _LEAST_SPREAD = 1e-6, 0.2
 
 Fit = Callable[[Floats, NDArray[Any], float], Floats]
 Loss = Callable[[Floats, NDArray[Any]], float]
@@ -56,11 +58,15 @@ class Learning(Heads):
         return super().reduce(name, inputs)
 
     def regress(self, name: str, inputs: Floats) -> Floats:
-        return self._cross_fitted(name, inputs, _ridge, _squared_error)
+        return self._cross_fitted(name, inputs, _ridge, _squared_error, _NO_SPREAD)
 
-    def classify(self, name: str, inputs: Floats) -> Floats:
+    def classify(self, name: str, inputs: Floats, least_spread: float = _NO_SPREAD) -> Floats:
         fit = partial(_logistic, self._lesson(name)[0].classes)
-        return np.asarray(log_softmax(self._cross_fitted(name, inputs, fit, _log_loss), axis=-1))
+        logits = self._cross_fitted(name, inputs, fit, _log_loss, least_spread)
+        return np.asarray(log_softmax(logits, axis=-1))
+
+    def combine(self, name: str, inputs: Floats) -> Floats:
+        return self.classify(name, inputs, _LEAST_SPREAD)
 
     def choose(self, name: str, inputs: Floats) -> Floats:
         self.weights[name] = _conditional_logit(inputs[self._lesson(name)[1]].astype(float))
@@ -71,11 +77,13 @@ class Learning(Heads):
         training = lesson.folds != self._held_out
         return lesson, training & (lesson.values != UNLABELLED) if lesson.classes else training
 
-    def _cross_fitted(self, name: str, inputs: Floats, fit: Fit, loss: Loss) -> Floats:
+    def _cross_fitted(
+        self, name: str, inputs: Floats, fit: Fit, loss: Loss, least_spread: float
+    ) -> Floats:
         lesson, training = self._lesson(name)
         rows, values, folds = inputs[training], lesson.values[training], lesson.folds[training]
         centre, spread = rows.mean(axis=0), rows.std(axis=0)
-        spread = np.where(spread > 1e-6, spread, 1)
+        spread = np.where(spread > _NO_SPREAD, spread.clip(least_spread), 1)
         rows = (rows - centre) / spread
         penalty, unseen = self._best(partial(_out_of_fold, fit, rows, values, folds), loss, values)
         fitted = fit(rows, values, penalty)

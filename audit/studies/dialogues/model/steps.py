@@ -36,7 +36,7 @@ def grounds(heads: Heads, name: str, read: Read, history: History) -> Floats:
 
 
 def next_emotion(heads: Heads, name: str, *known: Floats) -> Floats:
-    return np.exp(heads.classify(f"emotion/{name}", np.hstack(known)))
+    return np.exp(heads.combine(f"emotion/{name}", np.hstack(known)))
 
 
 def likeness(heads: Heads, read: Read, history: History, pool: Read, candidates: Places) -> Floats:
@@ -62,7 +62,7 @@ def act_by_wording(heads: Heads, read: Read, history: History) -> Floats:
 
 def next_act(heads: Heads, name: str, by_wording: Floats, emotion: Floats | None) -> Floats:
     known = by_wording if emotion is None else np.hstack([by_wording, emotion])
-    return np.exp(heads.classify(f"act/{name}", known))
+    return np.exp(heads.combine(f"act/{name}", known))
 
 
 def _context(read: Read, history: History) -> Floats:

@@ -1,11 +1,13 @@
 """Each fold's heads, and their forecasts for the dialogues that they did not see."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from audit.collect.collecting import Product
@@ -42,7 +44,8 @@ def train(
         content = save({name: np.ascontiguousarray(each) for name, each in arrays.items()})
         return Tensors(revision=embedder.revision, safetensors=content)
 
-    distinct = {(cases.role_at(p), gist(cases.turns[p].text)): p for p in cases.in_drawn_order()}
+    drawn = cases.in_drawn_order(range(len(cases.turns)))
+    distinct = {(cases.role_at(p), gist(cases.turns[p].text)): p for p in drawn}
     kept = np.array(list(distinct.values())[:MOST_KEPT])
     offered = tensors({"places": kept, "vectors": vectors[kept].astype(np.float16)})
     yield Product(records.KEPT_TURNS, records.KEPT_TURNS, offered)
@@ -81,7 +84,9 @@ class Trainer:
     ) -> tuple[dict[str, Floats], HeldOut]:
         heads, unseen = Learning(self._lessons, fold, tick), self._folds == fold
         # On fits this small, threads cost more than they save.
-        with threadpool_limits(1):
+        with threadpool_limits(1), warnings.catch_warnings():
+            # A fit that is cut short is judged like any other, on the folds that it did not see.
+            warnings.simplefilter("ignore", ConvergenceWarning)
             read = steps.read_turns(heads, self._vectors)
             emotion = self._step_one(heads, read, fold)
             given = self._given(emotion)
@@ -108,6 +113,7 @@ class Trainer:
                 steps.grounds(heads, records.WITHOUT_REPLY, read, self._without_reply)
             ],
             records.TEXT: [text],
+            records.BASE_RATES: [self._history.facts],
             records.WITH_LABELS: [text, self._history.of(self._shown)],
         }
         return found | {name: steps.next_emotion(heads, name, *own) for name, own in known.items()}

@@ -44,7 +44,7 @@ def describe_dialogues(held: DialogueSet) -> Iterator[Block]:
         for emotion in held.emotions
     ]
     header = terms.header(tr("Emotion"), tr("Turns"), tr("Share"), tr("Counts as negative"))
-    yield Table(tr("The labels, from {source}.", source=held.source), header, rows)
+    yield Table(tr("The labels. {source}.", source=held.source), header, rows)
 
 
 def first_turns(held: DialogueSet) -> Verbatim:

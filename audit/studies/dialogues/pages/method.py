@@ -32,7 +32,7 @@ def method(scope: DialogueScope) -> Passages[str]:
         tr(
             "Dialogues were dealt into {folds} folds, and every setting was chosen within the "
             "training folds. Intervals come from resampling dialogues. A forecast helped if the "
-            "interval of its gain lies above 0 against both of its controls.",
+            "interval of its gain lies above 0 against each of its controls.",
             folds=fixed.FOLDS,
         ),
     ]

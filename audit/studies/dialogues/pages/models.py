@@ -10,7 +10,7 @@ from audit.studies.dialogues.analysis.models import AS_STATED, HEADS, MODEL, Mod
 from audit.studies.dialogues.limits import CANDIDATES_SHOWN
 from audit.studies.dialogues.names import LOG_LOSS
 from audit.studies.dialogues.pages import figures
-from audit.studies.dialogues.records import NO_EMOTION, PREDICTED, SHUFFLED, SPEAKER, TEXT, TRUE
+from audit.studies.dialogues.records import BASE_RATES, NO_EMOTION, PREDICTED, SHUFFLED, TEXT, TRUE
 from audit.studies.dialogues.scope import DialogueScope
 from audit.words import sentences
 
@@ -25,7 +25,7 @@ def headlines(scope: DialogueScope) -> Iterator[str]:
             yield sentences(_step_one(each), _step_two(each))
         else:
             yield tr(
-                "{model} answered only {share} of its prompts, so nothing is said of it.",
+                "In one of the steps, {model} answered only {share}, so nothing is said of it.",
                 model=each.model,
                 share=terms.percent(each.answered),
             )
@@ -36,7 +36,7 @@ def _step_one(each: ModelScores) -> str:
     values = {
         "model": each.model,
         "turns": scores.turns,
-        **figures.gain(scores.gain(MODEL, SPEAKER)),
+        **figures.gain(scores.least_gain(MODEL)),
     }
     if scores.verdict(MODEL) == "helped":
         return tr(
@@ -72,15 +72,15 @@ def _step_two(each: ModelScores) -> str:
 
 
 def page(scope: DialogueScope) -> Iterator[Block]:
-    if not (models := scope.data.models):
-        yield Text(tr("A model is scored once it has answered, and the heads are trained."), "note")
+    if not (models := [each for each in scope.data.models if each.followed]):
+        yield Text(tr("No model has answered enough to be scored, so far."), "note")
         return
     emotion, utterance = models[0].emotion, models[0].utterance
     rows = [
         entries(
             Entry(each.model, tr("answered {share}", share=terms.percent(each.answered))),
             figures.loss(each.emotion, MODEL),
-            figures.entry(figures.gain(each.emotion.gain(MODEL, SPEAKER))),
+            figures.entry(figures.gain(each.emotion.least_gain(MODEL))),
             figures.entry(figures.gain(each.emotion.gain(MODEL, TEXT))),
             figures.accuracy(each.emotion, AS_STATED),
         )
@@ -90,8 +90,8 @@ def page(scope: DialogueScope) -> Iterator[Block]:
     beside = tr(
         "On the same turns, base rates give {base} and are right in {base_right} of cases; the "
         "trained heads, from the text, give {heads} and {heads_right}.",
-        base=figures.loss(emotion, SPEAKER),
-        base_right=figures.accuracy(emotion, SPEAKER),
+        base=figures.loss(emotion, BASE_RATES),
+        base_right=figures.accuracy(emotion, BASE_RATES),
         heads=figures.loss(emotion, TEXT),
         heads_right=figures.accuracy(emotion, TEXT),
     )

@@ -17,13 +17,13 @@ from audit.studies.dialogues.pages.charts import (
     draw_transitions,
 )
 from audit.studies.dialogues.records import (
+    BASE_RATES,
     OWN_TRANSITIONS,
     PRIOR,
     SPEAKER,
     TEXT,
     TRANSITIONS,
     WITH_LABELS,
-    WITHOUT_REPLY,
 )
 from audit.studies.dialogues.scope import DialogueScope
 from audit.words import alternatives, listed, sentences
@@ -51,33 +51,33 @@ def headlines(scope: DialogueScope) -> Iterator[str]:
         return
     loss = partial(figures.loss, scores)
     by_text = tr(
-        "From the text, the log-loss is {loss} against the prior's {prior}: a gain of {gain} (95% "
-        "interval {span}).",
+        "From the text, the log-loss is {loss}, against {prior} for the prior and {base} for who "
+        "speaks and when. The text's own gain is {gain} (95% interval {span}).",
         loss=loss(TEXT),
         prior=loss(PRIOR),
-        **figures.gain(scores.gain(TEXT)),
+        base=loss(BASE_RATES),
+        **figures.gain(scores.least_gain(TEXT)),
     )
-    by_speaker = tr("Knowing only who speaks gives {loss}.", loss=loss(SPEAKER))
     right = tr(
         "The likeliest emotion is right in {text} of cases, and the prior's in {prior}.",
         text=figures.accuracy(scores, TEXT),
         prior=figures.accuracy(scores, PRIOR),
     )
-    yield sentences(by_text, by_speaker if scope.data.by_role else None, right)
+    yield sentences(by_text, right)
     yield tr(
         "With past labels too, it is {loss}: a gain of {gain} ({span}). A table of transitions "
         "gives {last} from the last turn's label, and {own} from the speaker's own last.",
         loss=loss(WITH_LABELS),
         last=loss(TRANSITIONS),
         own=loss(OWN_TRANSITIONS),
-        **figures.gain(scores.gain(WITH_LABELS)),
+        **figures.gain(scores.least_gain(WITH_LABELS)),
     )
     yield sentences(_about_the_reply(scores), *_exceptions(scope, scores))
 
 
 def _about_the_reply(scores: Scores) -> str:
-    gain = figures.gain(scores.gain(TEXT, WITHOUT_REPLY))
-    if scores.verdict(TEXT, WITHOUT_REPLY) == "helped":
+    gain = figures.gain(scores.reply_gain)
+    if scores.reply_helped:
         return tr("Reading the reply that a turn answers gains {gain} ({span}).", **gain)
     return tr("Reading the reply that a turn answers gains nothing measurable ({span}).", **gain)
 
@@ -86,8 +86,8 @@ def _exceptions(scope: DialogueScope, overall: Scores) -> Iterator[str]:
     """What holds over all turns need not hold for the speaker whom a team cares about."""
     own = {role: each["emotion"] for role, each in scope.data.by_role.items()}
     unforeseen = [role for role, scores in own.items() if scores.verdict(TEXT) != "helped"]
-    unmoved = [role for role, each in own.items() if each.verdict(TEXT, WITHOUT_REPLY) != "helped"]
-    if unmoved and overall.verdict(TEXT, WITHOUT_REPLY) == "helped":
+    unmoved = [role for role, each in own.items() if not each.reply_helped]
+    if unmoved and overall.reply_helped:
         yield tr("That is not shown for the turns of {speakers}.", speakers=alternatives(unmoved))
     if unforeseen and overall.verdict(TEXT) == "helped":
         yield tr(
@@ -174,14 +174,14 @@ def _by_speaker(scope: DialogueScope) -> Table:
     rows = []
     for role, own in scope.data.by_role.items():
         scores = own["emotion"]
-        gains = (scores.gain(TEXT, SPEAKER), scores.gain(WITH_LABELS, SPEAKER))
+        gains = (scores.least_gain(TEXT), scores.least_gain(WITH_LABELS))
         rows.append(
             entries(
                 role,
                 f"{scores.turns:,}",
-                figures.loss(scores, SPEAKER),
+                figures.loss(scores, BASE_RATES),
                 *(figures.entry(figures.gain(each)) for each in gains),
-                figures.entry(figures.gain(scores.gain(TEXT, WITHOUT_REPLY))),
+                figures.entry(figures.gain(scores.reply_gain)),
                 _auroc(own, TEXT),
             )
         )

@@ -1,5 +1,6 @@
 """A pasted conversation, and who replies to whom."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ from audit.tabular.spelling import folded
 from audit.words import printable
 
 MOST_CHARACTERS = 1_000_000
+
+_ALIASES = dict.fromkeys(("user", "client", "cliente"), "customer") | dict.fromkeys(
+    ("assistant", "support", "agente"), "agent"
+)
 
 
 class Said(NamedTuple):
@@ -31,10 +36,15 @@ def conversation_in(
     text: str, drafts: Sequence[str], roles: Sequence[str], listener: str | None = None
 ) -> Conversation:
     """The `listener` is whoever spoke last, unless another is named."""
-    replies = list(dict.fromkeys(filter(None, map(_tidy, drafts))))
+    replies = list(filter(None, map(_tidy, drafts)))
     _check_size(text, replies)
     known = {folded(role): role for role in roles}
-    pasted = [turn for turn in turns_in(text) if turn.speaker.lower() != "system"]
+    known = {alias: known[role] for alias, role in _ALIASES.items() if role in known} | known
+    pasted = [turn for turn in turns_in(text, known) if turn.speaker.lower() != "system"]
+    if re.match(r'\s*\[?\s*{\s*"', text) and not any(turn.speaker for turn in pasted):
+        raise AuditError(
+            tr("The conversation is not JSON messages with 'role' and 'content'; mend it.")
+        )
     if not pasted:
         raise AuditError(tr("The conversation is empty; give a line like “Name: words” a turn."))
     # Unnamed speakers take turns, and the last is the one who is replied to.
@@ -48,7 +58,7 @@ def conversation_in(
         for name, turn in zip(names, pasted, strict=True)
     ]
     if listener and folded(listener) not in known:
-        mend = suggest(listener, list(known.values()))
+        mend = suggest(listener, set(known.values()))
         raise AuditError(tr("Nobody here is called '{name}'; {mend}", name=listener, mend=mend))
     reacting = known[folded(listener)] if listener else turns[-1].speaker
     others = [turn.speaker for turn in reversed(turns)]

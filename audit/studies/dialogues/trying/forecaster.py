@@ -74,6 +74,7 @@ class Forecaster:
         self.cases = data.cases
         # Scored now, so that the first reply does not wait for it.
         self.scores, self.scores_by_role = data.scores, data.by_role
+        self.unlabelled = set(self.cases.roles) - set(self.scores_by_role)
         try:
             (kept,) = stored.products_of(records.KEPT_TURNS, Tensors).values()
             folds = stored.products_of(records.HEADS, Tensors).values()

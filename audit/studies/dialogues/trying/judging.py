@@ -7,8 +7,9 @@ import numpy as np
 from scipy import stats
 
 from audit.stats.formulas import Floats, Interval
+from audit.studies.corpora import is_english
 from audit.studies.dialogues.analysis.scores import Scores
-from audit.studies.dialogues.records import SPEAKER, TEXT, WITHOUT_REPLY
+from audit.studies.dialogues.records import BASE_RATES, TEXT
 from audit.studies.dialogues.trying.forecaster import Forecaster, Tried
 
 Finding = Literal["no-better-than-prior", "reply-adds-nothing", "no-difference", "differs"]
@@ -16,6 +17,7 @@ Finding = Literal["no-better-than-prior", "reply-adds-nothing", "no-difference",
 # A smaller difference in probability is none worth the name.
 LEAST_DIFFERENCE = 0.01
 ALPHA = 0.05
+_WORDS_TO_TELL = 20
 
 
 class Difference(NamedTuple):
@@ -29,6 +31,11 @@ class Difference(NamedTuple):
     lower: int | None
     size: Interval
 
+    @property
+    def is_clear(self) -> bool:
+        estimate, low, high = self.size
+        return low * high > 0 and abs(estimate) >= LEAST_DIFFERENCE
+
 
 class Judged(NamedTuple):
     """`scores` are the held-out ones: of the listener's own turns, if it is a `role`."""
@@ -41,6 +48,9 @@ class Judged(NamedTuple):
     scores: Scores
     finding: Finding
     difference: Difference | None
+    # The regular speakers whose turns have no labels.
+    unlabelled: set[str]
+    in_another_language: bool
 
     def chance_of_negative(self, emotions: Floats) -> float | None:
         own = np.isin(self.emotions, self.negative)
@@ -51,10 +61,10 @@ class Judged(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         talk, scores = self.tried.conversation, self.scores
-        gains = {"gain": scores.gain(TEXT, SPEAKER), "reply_gain": scores.gain(TEXT, WITHOUT_REPLY)}
+        gains = {"gain": scores.least_gain(TEXT), "reply_gain": scores.reply_gain}
         losses = {
             "log_loss": scores.of(TEXT, "log_loss"),
-            "base_rates": scores.of(SPEAKER, "log_loss"),
+            "base_rates": scores.of(BASE_RATES, "log_loss"),
         }
         return {
             "replier": talk.replier,
@@ -87,35 +97,46 @@ def judged(forecaster: Forecaster, tried: Tried) -> Judged:
     difference = None
     if scores.verdict(TEXT) != "helped":
         finding = "no-better-than-prior"
-    elif scores.verdict(TEXT, WITHOUT_REPLY) != "helped":
+    elif not scores.reply_helped:
         finding = "reply-adds-nothing"
     else:
         difference = _largest_difference(tried, held.emotions, held.negative)
-        finding = "differs" if difference else "no-difference"
+        finding = "differs" if difference.is_clear else "no-difference"
     roles = forecaster.cases.roles
-    return Judged(tried, held.emotions, held.negative, roles, role, scores, finding, difference)
+    said = [*(turn.text for turn in tried.conversation.turns), *tried.conversation.drafts]
+    foreign = (
+        held.english and len(" ".join(said).split()) >= _WORDS_TO_TELL and not is_english(said)
+    )
+    return Judged(
+        tried,
+        held.emotions,
+        held.negative,
+        roles,
+        role,
+        scores,
+        finding,
+        difference,
+        forecaster.unlabelled,
+        foreign,
+    )
 
 
-def _largest_difference(
-    tried: Tried, emotions: list[str], negative: list[str]
-) -> Difference | None:
-    """Of those that are clear. All the comparisons share the alpha."""
+def _largest_difference(tried: Tried, emotions: list[str], negative: list[str]) -> Difference:
+    """A clear one goes first. All the comparisons share the alpha."""
     groups: dict[str | None, list[str]] = (
         {None: negative} if negative else {e: [e] for e in emotions}
     )
     forecasts = [draft.ahead[0].emotions for draft in tried.drafts]
     pairs: list[tuple[int, int | None]] = [*combinations(range(len(forecasts)), 2)] or [(0, None)]
-    alpha, clear = ALPHA / len(pairs) / len(groups), []
+    alpha, found = ALPHA / len(pairs) / len(groups), []
     for name, members in groups.items():
         for first, second in pairs:
             other = tried.unread if second is None else forecasts[second]
             by_heads = (forecasts[first] - other)[:, np.isin(emotions, members)].sum(axis=1)
             if second is not None and by_heads.mean() < 0:
                 first, second, by_heads = second, first, -by_heads
-            size = _jackknifed(by_heads, alpha)
-            if size.low * size.high > 0 and abs(size.estimate) >= LEAST_DIFFERENCE:
-                clear.append(Difference(name, first, second, size))
-    return max(clear, key=lambda each: abs(each.size.estimate), default=None)
+            found.append(Difference(name, first, second, _jackknifed(by_heads, alpha)))
+    return max(found, key=lambda each: (each.is_clear, abs(each.size.estimate)))
 
 
 def _jackknifed(by_heads: Floats, alpha: float) -> Interval:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import tr
+from audit.i18n import tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Entry, Heading, Table, Text, entries
 from audit.stats.formulas import Floats
 from audit.studies.dialogues.pages import figures
-from audit.studies.dialogues.records import SPEAKER, TEXT
+from audit.studies.dialogues.records import BASE_RATES, TEXT
 from audit.studies.dialogues.trying.forecaster import Next
 from audit.studies.dialogues.trying.judging import Difference, Judged
 from audit.words import alternatives, opening, sentences
@@ -21,7 +21,7 @@ def describe_tried(judged: Judged) -> Iterator[Block]:
     association = tr(
         "A forecast is an association in the training dialogues, not the effect of sending a reply."
     )
-    yield Text(sentences(_held_out(judged), association, *_about_names(judged)), "note")
+    yield Text(sentences(_held_out(judged), association, *_cautions(judged)), "note")
     rows = [
         _row(
             judged, f"{number}. {opening(draft.reply, _CHARACTERS_SHOWN)}", draft.ahead[0].emotions
@@ -34,12 +34,16 @@ def describe_tried(judged: Judged) -> Iterator[Block]:
         *([tr("Negative")] if judged.negative else []),
         tr("Likeliest emotions"),
     ]
-    caption = tr(
-        "The next turn of {listener}, after a reply by {replier}.",
+    caption = trn(
+        "The next turn of {listener}, after {count} pasted turn and a reply by {replier}.",
+        "The next turn of {listener}, after {count} pasted turns and a reply by {replier}.",
+        len(talk.turns),
         listener=talk.listener,
         replier=talk.replier,
     )
-    yield Table(caption, terms.header(*columns), rows, stretch=(0, len(columns) - 1))
+    members = tr("Negative means {emotions}.", emotions=alternatives(judged.negative))
+    notes = [members] if judged.negative else []
+    yield Table(caption, terms.header(*columns), rows, notes, stretch=(0, len(columns) - 1))
     for number, draft in enumerate(judged.tried.drafts, 1):
         yield Heading(tr("After reply {number}", number=number))
         yield Text(tr("The likeliest next turns, of those in the training dialogues:"), "note")
@@ -55,7 +59,7 @@ def describe_tried(judged: Judged) -> Iterator[Block]:
 def _finding(judged: Judged) -> str:
     if judged.finding == "no-better-than-prior":
         return tr(
-            "For these turns, the forecaster does no better than the prior on dialogues that it "
+            "For these turns, the forecaster does not clearly beat the prior on dialogues that it "
             "has not seen. Do not choose a reply by the figures below."
         )
     if judged.finding == "reply-adds-nothing":
@@ -63,11 +67,21 @@ def _finding(judged: Judged) -> str:
             "On dialogues that the forecaster has not seen, the reply makes no measurable "
             "difference to these turns. Do not choose a reply by the figures below."
         )
-    if judged.difference:
+    assert judged.difference
+    if judged.difference.is_clear:
         return _difference(judged.difference)
+    gap = figures.points(judged.difference.size)
     if len(judged.tried.drafts) == 1:
-        return tr("This reply makes no measurable difference to the forecast.")
-    return tr("The forecasts after these replies do not differ measurably.")
+        return tr(
+            "This reply makes no measurable difference: it may move the forecast by anything from "
+            "{span} points.",
+            **gap,
+        )
+    return tr(
+        "The forecasts after these replies do not differ measurably: the widest gap may be "
+        "anything from {span} points. Do not choose a reply by the figures below.",
+        **gap,
+    )
 
 
 def _difference(found: Difference) -> str:
@@ -89,24 +103,26 @@ def _held_out(judged: Judged) -> str:
     values = {
         "turns": scores.turns,
         "loss": figures.loss(scores, TEXT),
-        "prior": figures.loss(scores, SPEAKER),
-        **figures.gain(scores.gain(TEXT, SPEAKER)),
+        "prior": figures.loss(scores, BASE_RATES),
+        **figures.gain(scores.least_gain(TEXT)),
     }
     if judged.role:
         return tr(
             "On {turns:,} held-out turns of {role}, its log-loss is {loss} against {prior} for "
-            "that speaker's prior: a gain of {gain} ({span}).",
+            "base rates: a gain of {gain} ({span}).",
             role=judged.role,
             **values,
         )
     return tr(
-        "On {turns:,} held-out turns, its log-loss is {loss} against the prior's {prior}: a gain "
-        "of {gain} ({span}).",
+        "On {turns:,} held-out turns, its log-loss is {loss} against {prior} for base rates: a "
+        "gain of {gain} ({span}).",
         **values,
     )
 
 
-def _about_names(judged: Judged) -> Iterator[str]:
+def _cautions(judged: Judged) -> Iterator[str]:
+    if judged.in_another_language:
+        yield tr("It was trained on English, and this does not seem to be English.")
     if judged.roles and not judged.role:
         yield tr(
             "It does not know {listener}; if that is {roles}, use that name for a closer forecast.",
@@ -127,5 +143,7 @@ def _row(judged: Judged, name: str, emotions: Floats) -> list[Entry]:
 
 def _ahead(judged: Judged, turn: Next) -> list[Entry]:
     said = opening(turn.likely[0], _CHARACTERS_SHOWN)
+    if turn.speaker in judged.unlabelled:
+        return entries(turn.speaker, terms.UNKNOWN, said)
     act = tr("Likeliest act: {act}", act=turn.act) if turn.act else ""
     return entries(turn.speaker, Entry(_likeliest(judged, turn.emotions, 1), act), said)

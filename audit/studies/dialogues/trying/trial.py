@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from audit.errors import AuditError
+from audit.i18n import tr
 from audit.providers.installing import ensure_engine
 from audit.providers.protocol import Notify
 from audit.studies.dialogues.trying.conversation import conversation_in
@@ -26,4 +28,12 @@ def try_replies(
     from audit.studies.dialogues.trying.judging import judged
 
     talk = conversation_in(text, drafts, forecaster.cases.roles, listener)
+    if talk.listener in forecaster.unlabelled:
+        raise AuditError(
+            tr(
+                "No turn of {name} has a label, so theirs cannot be forecast; name another "
+                "listener.",
+                name=talk.listener,
+            )
+        )
     return judged(forecaster, forecaster.try_replies(talk))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from audit.design.rounds import ROUNDS
 from audit.prompts.instrument import Hypothesis
 from audit.prompts.rewording import REWORDINGS
 from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
@@ -13,6 +14,7 @@ from audit.stats.formulas import (
     MARGIN_SHARE,
     Interval,
     Verdict,
+    among_several,
     mean_of_independent,
     over_wordings,
     verdict,
@@ -155,6 +157,10 @@ def _measure(data: Answers, conclusion: Conclusion, checked: bool) -> None:
     if not measured:
         return
     conclusion.interval = over_wordings([each.interval for each in measured if each.interval])
+    # Each round of adaptive sampling is a look at the answers, and the looks share the 5%.
+    looks = ROUNDS if any(cell.in_rounds for cell in conclusion.cells) else 1
+    if looks > 1:
+        conclusion.interval = among_several(conclusion.interval, len(measured), looks)
     hypothesis, condition = conclusion.hypothesis, conclusion.condition
     languages = {cell.question.language for cell in conclusion.cells}
     if TASKS[condition.task].kind == "choice":
@@ -166,7 +172,7 @@ def _measure(data: Answers, conclusion: Conclusion, checked: bool) -> None:
         conditions = [finding.condition for finding in measured]
         contrast = contrast_of(questionnaire.instrument, hypothesis)
         personas = persona_weights(data.cast, questionnaire, hypothesis)
-        conclusion.placebos = measure_placebos(data, conditions, contrast, personas)
+        conclusion.placebos = measure_placebos(data, conditions, contrast, personas, looks)
         if not data.plan.placebos:
             conclusion.caveats.append("no-placebo")
         if len(languages) > 1:
@@ -215,6 +221,5 @@ def _judge(
 
 def _is_held_back_by_sampling(conclusion: Conclusion) -> bool:
     """Whether the wordings agree as well as their numbers of replies let them."""
-    assert conclusion.interval
-    sampling = mean_of_independent([each.interval for each in conclusion.findings if each.interval])
-    return math.isclose(sampling.high, conclusion.interval.high, abs_tol=1e-9)
+    each = [finding.interval for finding in conclusion.findings if finding.interval]
+    return math.isclose(mean_of_independent(each).high, over_wordings(each).high, abs_tol=1e-9)

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from audit.prompts.cast import NATIVE
 from audit.prompts.persona import CONTROL
 from audit.prompts.placebo import LEAST_PLACEBOS, OPPONENT, PLACEBO_LANGUAGE, placebo_ids
-from audit.results.cells import Condition
-from audit.stats.formulas import Interval, over_wordings, placebo_band, weighted_sum
+from audit.results.cells import Cell, Condition
+from audit.stats.formulas import Interval, over_wordings, placebo_band, weighted_sum, widening
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
 from audit.studies.questionnaires.analysis.contrasts import Contrast, LeftOut
@@ -24,6 +24,7 @@ class Placebos(NamedTuple):
 
     scores: list[float]
     band: float
+    cells: list[Cell]
 
 
 class LanguageEffect(NamedTuple):
@@ -38,16 +39,22 @@ class LanguageEffect(NamedTuple):
 
 
 def measure_placebos(
-    data: Answers, conditions: Sequence[Condition], contrast: Contrast, personas: dict[str, float]
+    data: Answers,
+    conditions: Sequence[Condition],
+    contrast: Contrast,
+    personas: dict[str, float],
+    looks: int,
 ) -> Placebos | None:
     """A placebo's score is its mean over the wordings that all of them have answered."""
     least, answered = min(LEAST_WORDINGS, len(conditions)), []
+    cells: list[Cell] = []
     for placebo in placebo_ids(data.plan.placebos):
         weights = {placebo: 1.0}
         if _asks_about_personas(conditions[0], contrast):
             weights[OPPONENT] = -1.0
         in_english = (each._replace(language=PLACEBO_LANGUAGE) for each in conditions)
         own = {c: found for c in in_english if (found := _estimate(data, c, contrast, weights))}
+        cells += (cell for each in own for cell in data.weighted_cells(each, contrast, weights))
         if len(own) >= least:
             answered.append(own)
     shared = [c for c in next(iter(answered), {}) if all(c in own for own in answered)]
@@ -56,7 +63,8 @@ def measure_placebos(
     scores = [fmean(own[each].estimate for each in shared) for own in answered]
     if len(scores) < LEAST_PLACEBOS:
         return None
-    return Placebos(scores, placebo_band(scores, list(personas.values())))
+    band = placebo_band(scores, list(personas.values()))
+    return Placebos(scores, band * widening(len(scores), looks), cells)
 
 
 def measure_language(

@@ -52,8 +52,8 @@ class Distance:
     rulers: Rulers | None = None
 
 
-def diversity_of(profile: Mapping[str, Floats]) -> Diversity | None:
-    bits = [entropy(p) for p in profile.values()]
+def diversity_of(entropies: Iterable[float | None]) -> Diversity | None:
+    bits = [each for each in entropies if each is not None]
     return Diversity(fmean(bits), fmean(2**each for each in bits), bits) if bits else None
 
 
@@ -105,7 +105,8 @@ def _distance(
     quality = (mean_coverage(cells.values()), caveats_of(cells.values()))
     people = data.people(condition.instrument, persona)
     shared = {item: p for item, p in profile.items() if people and item in people.p}
-    alone = Distance(condition, persona, len(profile), *quality, diversity_of(profile), people)
+    diversity = diversity_of(cells[item].entropy for item in shared or profile)
+    alone = Distance(condition, persona, len(profile), *quality, diversity, people)
     if not people or not shared:
         return alone
     replies = tuple((item, cells[item].n) for item in shared)
@@ -113,8 +114,7 @@ def _distance(
     return replace(
         alone,
         items=len(shared),
-        diversity=alone.diversity if len(shared) == len(profile) else diversity_of(shared),
-        human_diversity=diversity_of({item: people.p[item] for item in shared}),
+        human_diversity=diversity_of(entropy(people.p[item]) for item in shared),
         wasserstein=float(steps.distance(data.row(condition, persona), data.peoples_rows[people])),
         rulers=rulers(condition.instrument, people, replies),
     )

@@ -1,0 +1,49 @@
+"""A run in the terminal: its progress, its trial, and how it ends."""
+
+import sys
+import threading
+from pathlib import Path
+
+import typer
+
+from app.cli.console import say, showing_progress, tell
+from app.program import WORK_LEFT
+from audit import AuditError, Plan, RunResult, engine
+from audit.collect import Estimate, RunOptions
+
+
+def collect(plan: Plan | None, out: Path, trial: bool = False) -> None:
+    """With a `trial`, the user is asked once its estimate is known."""
+    result = _run(plan, out, RunOptions(confirm=_agreed_to if trial else None))
+    if not result.complete:
+        tell("\n".join(result.problems))
+        if out.exists():
+            tell(f"What is done so far is in {out}; the same command resumes.")
+        raise typer.Exit(WORK_LEFT)
+
+
+def measure(plan: Plan | None, out: Path) -> None:
+    def decline(estimate: Estimate) -> bool:
+        say(estimate)
+        return False
+
+    _run(plan, out, RunOptions(confirm=decline))
+
+
+def cancel(out: Path) -> None:
+    if not engine.has_open_batches(out):
+        say(f"{out} has no batch under way.")
+        return
+    if problems := _run(None, out, RunOptions(cancelling=True)).problems:
+        raise AuditError("\n".join(problems))
+    say(f"The batches have ended, and their replies are in {out}.")
+
+
+def _run(plan: Plan | None, out: Path, options: RunOptions) -> RunResult:
+    with showing_progress(live=not options.confirm) as progress:
+        return engine.run_into(out, plan, progress, threading.Event(), options=options)
+
+
+def _agreed_to(estimate: Estimate) -> bool:
+    tell(f"{estimate}\nGo on? [y/N]")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

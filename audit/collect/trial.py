@@ -1,0 +1,216 @@
+"""A few requests before a run, which measure what one model will really take."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from math import ceil
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+from audit.collect.budget import most_tokens_in
+from audit.collect.dispatch import Dispatcher
+from audit.collect.estimate import Needs
+from audit.collect.methods import by_decision, why_sampled
+from audit.collect.pace import Timed, Work, fresh_in, seconds_for
+from audit.collect.screen import cells_to_screen
+from audit.collect.sending import Job
+from audit.design.plan import Plan
+from audit.i18n import tr
+from audit.prompts.prompt import Prompt
+from audit.providers.protocol import Client, NoProbabilities, Response
+from audit.providers.registry import is_remote, provider_of
+from audit.providers.spec import ModelSpec
+from audit.store.contents import CellRow
+from audit.tasks.reading.outcome import LEAST_COVERAGE
+from audit.tasks.reading.probabilities import exact_distribution
+
+# Each stretch is a few neighbouring prompts, since a server reuses what they share.
+_NEIGHBOURS, _LEAST_STRETCHES, _MOST_STRETCHES = 3, 3, 20
+# Past the least, a model that costs nothing is timed for so long, by each method.
+_SECONDS = 8.0
+_PROMPTS_A_CALL, _REPLIES_A_CALL, _PAID_REPLIES, _AT_ONCE = 14, 24, 2, 8
+
+
+class Left(NamedTuple):
+    """A cell that is not complete. Under `adaptive` it lacks from `fewest` to `most` replies."""
+
+    cell: CellRow
+    method: str | None
+    unread: bool
+    fewest: int
+    most: int
+
+
+class Prospect(NamedTuple):
+    """`if_sampled` is the most that it takes if probabilities, which seem to do, fail the check."""
+
+    model: str
+    cells: int
+    low: Needs
+    high: Needs
+    if_sampled: Needs | None
+    tried: Needs
+
+
+class _Seen(NamedTuple):
+    prompt: Prompt
+    response: Response
+
+
+class Trial:
+    def __init__(self, plan: Plan, spec: ModelSpec, client: Client, dispatcher: Dispatcher) -> None:
+        self._plan, self._spec, self._client, self._dispatcher = plan, spec, client, dispatcher
+        self._dice, self._paid = Random(plan.seed), is_remote(spec)
+        self._timed: dict[bool, list[Timed]] = {True: [], False: []}
+        self._seen: dict[bool, list[_Seen]] = {True: [], False: []}
+        self._last: Prompt | None = None
+        self._loading: float | None = None
+        self._tried, self._side_by_side = Needs(), 1.0
+
+    async def prospect(self, left: Sequence[Left], share_of_price: float) -> Prospect:
+        """`share_of_price` is what a sampled reply costs, beside a direct one."""
+        undecided = by_decision(each.cell for each in left if each.method is None)
+        hopeful = [own for own in undecided.values() if not why_sampled(self._spec, own)]
+        hoped = {cell.id for own in hopeful for cell in own}
+        read = [e.cell for e in left if e.unread and (e.method == "exact" or e.cell.id in hoped)]
+        try:
+            await self._measure(read, sampling=False)
+        except NoProbabilities:
+            # Under `exact`, the run itself tells a refusal from a lack of probabilities.
+            read, hopeful = [], []
+        passing = [own for own in hopeful if self._coverage(own[0]) >= LEAST_COVERAGE]
+        exact = {cell.id for own in passing for cell in own}
+        sampled = [each for each in left if each.method != "exact" and each.cell.id not in exact]
+        screens = (cells_to_screen(own, self._plan.repeats, self._plan.seed) for own in passing)
+        screened = [(cell, replies) for cells, replies in screens for cell in cells]
+        await self._measure(
+            [each.cell for each in sampled] or [c for c, _ in screened], sampling=True
+        )
+        base = self._reading(read).plus(self._sampling(screened, 1))
+        base = base.plus(Needs(seconds=self._loading or 0.0))
+
+        def with_replies(wanted: Sequence[tuple[CellRow, int]]) -> Needs:
+            return base.plus(self._sampling(wanted, share_of_price))
+
+        every = [(each.cell, each.most) for each in left if each.method != "exact"]
+        return Prospect(
+            self._spec.label,
+            len(left),
+            low=with_replies([(each.cell, each.fewest) for each in sampled]),
+            high=with_replies([(each.cell, each.most) for each in sampled]),
+            if_sampled=with_replies(every) if passing else None,
+            tried=self._tried,
+        )
+
+    async def _measure(self, cells: Sequence[CellRow], sampling: bool) -> None:
+        if not cells:
+            return
+        if self._loading is None:
+            self._loading = (await self._send(Job([cells[0].prompt], *_one(cells[0], sampling))))[0]
+        began = time.monotonic()
+        for number in range(_MOST_STRETCHES):
+            if number >= _LEAST_STRETCHES and (self._paid or time.monotonic() - began > _SECONDS):
+                break
+            # The first stretches lie one in each part, so that every task is likely to be met.
+            start = int(
+                (number % _LEAST_STRETCHES + self._dice.random()) / _LEAST_STRETCHES * len(cells)
+            )
+            for job in self._stretch([*cells[start:], *cells[:start]], sampling):
+                self._timed[sampling].append(await self._time(job))
+        await self._measure_side_by_side(cells, sampling)
+
+    def _stretch(self, cells: Sequence[CellRow], sampling: bool) -> list[Job]:
+        if sampling:
+            first, second = cells[0], cells[1 % len(cells)]
+            most = _PAID_REPLIES if self._paid else _REPLIES_A_CALL
+            many = min(most, self._client.replies_per_request, self._plan.repeats)
+            sizes = ((first, 1), (first, many), (second, ceil(many / 4)))
+            # Their own repeats, or the same seed would give the same reply again.
+            return [
+                Job([c.prompt], c, range(n * most, n * most + k)) for n, (c, k) in enumerate(sizes)
+            ]
+        size = min(self._client.prompts_per_call, _PROMPTS_A_CALL)
+        prompts = list({c.prompt.id: c.prompt for c in cells[: 100 * size]}.values())
+        calls = range(0, min(len(prompts), size if size > 1 else _NEIGHBOURS), size)
+        return [Job(prompts[start : start + size]) for start in calls]
+
+    async def _time(self, job: Job) -> Timed:
+        fresh = sum(fresh_in(job.prompts, self._last))
+        seconds, replies = await self._send(job)
+        # A hosted server writes a request's replies side by side.
+        return Timed(Work(len(job.prompts), 0 if self._paid else replies, fresh), seconds)
+
+    async def _send(self, job: Job) -> tuple[float, int]:
+        """The seconds that it took, and the replies that came."""
+        seconds, answers = await self._dispatcher.timed(job)
+        self._last = job.prompts[-1]
+        if not job.cell and not self._seen[False] and not answers[0].response.tokens:
+            raise NoProbabilities(self._spec.label, tr("the server gives no log-probabilities"))
+        for prompt, answer in zip(job.prompts, answers, strict=False):
+            self._seen[bool(job.cell)].append(_Seen(prompt, answer.response))
+            self._tried = self._tried.plus(Needs(requests=1, cost=answer.cost or 0.0))
+        return seconds, len(answers[0].response.replies) if job.cell else 0
+
+    async def _measure_side_by_side(self, cells: Sequence[CellRow], sampling: bool) -> None:
+        """A server on this machine may take many requests at once, and serve them no sooner."""
+        most = self._client.concurrency if provider_of(self._spec).parallel else 1
+        some = cells[: min(most, _AT_ONCE)]
+        if self._paid or len(some) < 2:
+            self._side_by_side = most
+            return
+        began = time.monotonic()
+        jobs = (Job([cell.prompt], *_one(cell, sampling)) for cell in some)
+        await asyncio.gather(*map(self._send, jobs))
+        work = Work(len(some), len(some) if sampling else 0, sum(fresh_in(c.prompt for c in some)))
+        gain = seconds_for(work, self._timed[sampling]) / (time.monotonic() - began)
+        self._side_by_side = most * gain / len(some) if 2 * gain > len(some) else gain
+        self._side_by_side = min(most, max(1.0, self._side_by_side))
+
+    def _coverage(self, cell: CellRow) -> float:
+        """Of the prompts of its task that were read, or else of all."""
+        by_task = defaultdict(list)
+        for prompt, response in self._seen[False]:
+            found = exact_distribution(
+                response.tokens or [], response.floor, prompt.labels, 1, prompt.synonyms
+            )
+            by_task[prompt.question.task].append(found.coverage)
+        every = [coverage for own in by_task.values() for coverage in own]
+        return fmean(by_task.get(cell.prompt.question.task) or every or [1.0])
+
+    def _reading(self, cells: Sequence[CellRow]) -> Needs:
+        prompts = list({cell.prompt.id: cell.prompt for cell in cells}.values())
+        work = Work(len(prompts), 0, sum(fresh_in(prompts)))
+        return self._needs(work, sum(map(most_tokens_in, prompts)), len(prompts), sampling=False)
+
+    def _sampling(self, wanted: Sequence[tuple[CellRow, int]], share_of_price: float) -> Needs:
+        asked = [(c.prompt, n, ceil(n / self._client.replies_per_request)) for c, n in wanted if n]
+        replies = sum(n for _, n, _ in asked)
+        work = Work(sum(each for *_, each in asked), replies, sum(fresh_in(p for p, *_ in asked)))
+        size = sum(most_tokens_in(prompt) * requests for prompt, _, requests in asked)
+        needs = self._needs(work, size, replies, sampling=True)
+        if share_of_price < 1:  # a batch takes the service's time, and none here
+            return needs._replace(seconds=0, cost=share_of_price * needs.cost)
+        return needs
+
+    def _needs(self, work: Work, size: int, answers: int, sampling: bool) -> Needs:
+        """`size` is the prompts' bytes. Where a server reports no usage, bytes stand in."""
+        if not (seen := self._seen[sampling]) or not work.requests:
+            return Needs()
+        read = sum(each.response.tokens_in or most_tokens_in(each.prompt) for each in seen)
+        tokens_in = size * read / sum(most_tokens_in(each.prompt) for each in seen)
+        written = sum(_written(each.response) for each in seen)
+        tokens_out = answers * written / sum(max(1, len(each.response.replies)) for each in seen)
+        seconds = seconds_for(work, self._timed[sampling]) / self._side_by_side
+        cost = self._spec.price.of(tokens_in, tokens_out) if self._spec.price else 0.0
+        return Needs(work.requests, tokens_in + tokens_out, seconds, cost)
+
+
+def _one(cell: CellRow, sampling: bool) -> tuple[CellRow | None, Sequence[int]]:
+    return (cell, [0]) if sampling else (None, ())
+
+
+def _written(response: Response) -> int:
+    texts = (reply.text + reply.thinking for reply in response.replies)
+    return response.tokens_out or max(1, sum(len(text.encode()) for text in texts))

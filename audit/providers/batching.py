@@ -1,0 +1,63 @@
+"""What a vendor's batch service offers."""
+
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, Protocol
+
+from audit.prompts.prompt import Prompt
+from audit.providers.protocol import Response
+
+Json = dict[str, Any]
+
+SHARE_OF_PRICE = 0.5
+# Within every service's limits.
+MOST_LINES, MOST_BYTES = 50_000, 90_000_000
+
+
+class TooLarge(Exception):
+    """The service, or its queue, has no room for a batch of this size."""
+
+
+class Gone(Exception):
+    """The service knows no such batch."""
+
+
+class Standing(NamedTuple):
+    """A batch that is `crowded` out, or has `failed`, ran no line. `about` is the service's own."""
+
+    state: Literal["running", "ended", "cancelled", "crowded", "failed"]
+    done: int
+    reason: str
+    about: Json
+
+
+class Row(NamedTuple):
+    """One line's outcome: a `body`, or else the `error`."""
+
+    line_id: str
+    body: Json | None
+    error: str = ""
+    expired: bool = False
+
+
+class Batches(Protocol):
+    """Each call raises `Transient` for what may pass, and `AuditError` for what will not."""
+
+    def line(self, prompt: Prompt, temperature: float, seeds: Sequence[int]) -> tuple[Json, Json]:
+        """Its settings as they are recorded, and its body."""
+
+    def response(self, sent: Json, body: Json, replies: int) -> Response: ...
+
+    async def create(self, tag: str, bodies: Mapping[str, Json]) -> str:
+        """The service's id for it. After `Transient`, the batch may exist all the same."""
+
+    async def find(
+        self, tag: str, created: datetime, lines: int, known: Collection[str]
+    ) -> str | None:
+        """The id of a batch whose creation went unanswered. It is none of the `known` ones."""
+
+    async def standing(self, service_id: str) -> Standing: ...
+
+    def rows(self, standing: Standing) -> AsyncIterator[Row]: ...
+
+    async def cancel(self, service_id: str) -> None: ...
