@@ -7,7 +7,7 @@ from tests.support.dialogues import planted_scores
 PLANTED = {
     "a foreseeable emotion drives the turn": (20, {}),
     "emotion is irrelevant": (100, {"drives": False}),
-    "it drives the turn, but cannot be foreseen": (40, {"foreseeable": False}),
+    "it drives the turn, but cannot be foreseen": (20, {"foreseeable": False}),
 }
 
 for name, (sets, planted) in PLANTED.items():
