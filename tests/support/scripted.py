@@ -48,7 +48,7 @@ class Scripted:
         self.most_choices, self.logprobs, self.latency = 128, True, 0.0
         self.digest, self.entry, self.looks_like_ollama = "d1" * 32, {}, False
         self.tokens_in, self.edit = lambda messages: 100, lambda reply, sent: reply
-        self.questions, self.headers = [], []
+        self.questions, self.headers, self.others = [], [], None
         self.in_flight = self.most_in_flight = self.replies_sent = 0
         self._prompts = {}
         self._loop = asyncio.new_event_loop()
@@ -91,7 +91,7 @@ class Scripted:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _start(self, tls):
-        app = web.Application()
+        app = web.Application(client_max_size=2**28)
         app.router.add_route("*", "/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
         await self._runner.setup()
@@ -105,6 +105,8 @@ class Scripted:
             return await self._question(request)
         if request.path == "/api/pull":
             return await self.rule(request, await request.json())
+        if self.others and request.path.startswith(("/v1/files", "/v1/batches")):
+            return await self.others(request)
         if self.lookup_faults:
             return self.lookup_faults.popleft()(request, None)
         tags = [{"name": f"{m}:latest", "digest": self.digest, **self.entry} for m in self.models]
@@ -131,6 +133,10 @@ class Scripted:
         name = sent["model"].split(":")[0]
         if name not in self.models:
             return error(404, f"The model `{name}` does not exist")(request, sent)
+        return web.json_response(self.completion(sent, as_ollama=request.path == "/api/chat"))
+
+    def completion(self, sent, as_ollama=False):
+        name = sent["model"].split(":")[0]
         prompt, tokens_in = self.prompt_in(sent), self.tokens_in(sent["messages"])
         options = sent.get("options", sent)
         seed = options.get("seed", self.replies_sent)
@@ -143,18 +149,16 @@ class Scripted:
         top = None
         if sent.get("logprobs") and self.logprobs:
             top = [{"top_logprobs": _top_tokens(self.models[name](prompt), prompt)}]
-        if request.path == "/api/chat":
+        if as_ollama:
             reply = {"message": {"content": texts[0]}, "done": True, "done_reason": "stop"}
             reply |= {"logprobs": top, "prompt_eval_count": tokens_in}
-            return web.json_response(self.edit(reply, sent))
+            return self.edit(reply, sent)
         choices = [
             {"message": {"content": text}, "finish_reason": "stop", "logprobs": {"content": top}}
             for text in texts
         ]
         usage = {"prompt_tokens": tokens_in, "completion_tokens": len(texts)}
-        return web.json_response(
-            self.edit({"choices": choices, "usage": usage, "model": name}, sent)
-        )
+        return self.edit({"choices": choices, "usage": usage, "model": name}, sent)
 
 
 def _reply(answer, prompt, seed, temperature):

@@ -1,17 +1,19 @@
 """Made-up models put through the real analysis, with no server or file between."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 
 from audit import Plan, engine
+from audit.design.rounds import ROUNDS
 from audit.design.wordings import repeats_of
 from audit.results.measurements import Measurements
-from audit.store.contents import CellRow, Contents, NextTokens, Tally
+from audit.store.contents import CellRow, Contents, MethodChoice, NextTokens, Tally, method_key
+from audit.store.rounds import Rounds
 from audit.studies.questionnaires.analysis.analysis import Analysis
 from audit.studies.questionnaires.analysis.ranking import ranking
 from audit.studies.questionnaires.analysis.remedies import remedies
+from audit.studies.questionnaires.analysis.settling import unsettled_cells
 from audit.tasks.reading.outcome import Reading
 from tests.support import candidates, planted
 
@@ -47,10 +49,75 @@ class Simulation:
                 counts = self.rng.multinomial(repeats_of(plan, prompt.question), p).tolist()
                 given = ((Reading("valid", place), n) for place, n in enumerate(counts) if n)
                 tallies[row.id] = [Tally((reading,), True, n) for reading, n in given]
-        contents = Contents(
-            Path(), self.design, [], [], {}, {}, {}, self.rows, {}, tallies, tokens, [], {}, {}
-        )
-        return Measurements(contents)
+        return Measurements(Contents.of_answers(self.design, self.rows, tallies, tokens, {}))
+
+
+class AdaptiveSimulation(Simulation):
+    """On both tasks, for a model that gives no probabilities."""
+
+    def __init__(self, placebos, seed, **fields):
+        tasks = ["likert", "forced-choice"]
+        super().__init__("adaptive", placebos, seed, **{"tasks": tasks} | fields)
+        sampled = self.design.plan.model_copy(update={"method": "sample"})
+        self.under_sample = sum(repeats_of(sampled, row.prompt.question) for row in self.rows)
+
+    def run(self, model):
+        """Its analysis, its share of the replies that `sample` takes, and its true shares."""
+        plan, truth = self.design.plan, {row.id: model(row.prompt) for row in self.rows}
+        counts = {key: np.zeros(len(p), int) for key, p in truth.items()}
+        choices = {method_key(row): MethodChoice("sample", "") for row in self.rows}
+        rounds = Rounds.of(None, plan, "made-up", counts)
+        while not rounds.over:
+            tallies = {}
+            for row in self.rows:
+                own = counts[row.id]
+                own += self.rng.multinomial(
+                    rounds.replies_for(plan, row) - own.sum(), truth[row.id]
+                )
+                given = ((Reading("valid", place), n) for place, n in enumerate(own.tolist()) if n)
+                tallies[row.id] = [Tally((reading,), True, n) for reading, n in given]
+            so_far = Contents.of_answers(self.design, self.rows, tallies, {}, choices)
+            unsettled = unsettled_cells(so_far) if rounds.done + 1 < ROUNDS else ()
+            rounds = rounds.after(plan, (row for row in self.rows if row.id in unsettled))
+        replies = sum(int(own.sum()) for own in counts.values())
+        return Analysis(Measurements(so_far)), replies / self.under_sample, truth
+
+
+def spread_out(model, share):
+    """The same model, which answers at random in this share of its replies."""
+    return lambda prompt: (1 - share) * model(prompt) + share / len(prompt.options)
+
+
+def like_people(prompt):
+    """People's patterns, with answers that spread over the scale as people's do."""
+    return spread_out(planted.attentive, 0.4)(prompt)
+
+
+def concentrated(prompt):
+    """People's patterns, on one or two points of the scale, and nearly one side of a choice."""
+    p = planted.attentive(prompt)
+    return p**8 / (p**8).sum() if prompt.question.order else p
+
+
+def without_effects(prompt):
+    """It follows the questions, and spreads its answers widely."""
+    return spread_out(planted.reading(lambda *_: 3.5, push=2.5), 0.5)(prompt)
+
+
+def with_three_margins(prompt):
+    """As `without_effects`, but engaging emotions lead by three margins, in ratings and choices."""
+    p, question = without_effects(prompt), prompt.question
+    if question.item.count("/") == 2:
+        return p
+    engaging = [
+        "engaging" in planted.SOCIAL.emotions[emotion]
+        for emotion in question.order or [question.item.split("/")[1]]
+    ]
+    lead = engaging[0] - engaging[1] if question.order else engaging[0]
+    # Moving 0.06 from one end to the other moves the mean by three margins.
+    moved = np.zeros(len(p))
+    moved[[-1, 0]] = (-1, 1) if question.order else (1, -1)
+    return p + 0.06 * lead * moved * (7 / 8 if question.order else 1)
 
 
 class Contest(Simulation):

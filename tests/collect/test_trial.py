@@ -1,0 +1,65 @@
+"""A few requests measure a run before it is agreed to."""
+
+import threading
+
+import pytest
+from typer.testing import CliRunner
+
+import audit
+from app.cli.commands import commands
+from audit import engine
+from audit.collect import RunOptions
+from audit.collect.pace import Timed, Work, seconds_for
+from tests.support.scripted import error
+
+
+def tried(plan, out, agree):
+    estimates = []
+
+    def confirm(estimate):
+        estimates.append(estimate)
+        return agree
+
+    options = RunOptions(confirm)
+    result = engine.run_into(out, plan, lambda _: None, threading.Event(), options=options)
+    return result, *estimates
+
+
+@pytest.mark.parametrize(("most_choices", "requests"), [(1, 420), (128, 21)])
+def test_it_measures_requests_tokens_and_cost_and_is_recorded(server, out, most_choices, requests):
+    server.most_choices, server.logprobs = most_choices, False
+    model = server.model(price={"input": 1, "output": 2})
+    result, estimate = tried(
+        server.small_plan(repeats=20, method="auto", models=[model]), out, True
+    )
+    assert result.complete and estimate.requests == (requests, requests)
+    assert estimate.cost.low == pytest.approx((100 * requests + 2 * 420) / 1e6, rel=0.05)
+    results = audit.open_audit(out)
+    assert set(results.cells.n) == {20} and results.table("models").requests[0] > requests
+
+
+def test_probabilities_that_seem_to_do_are_assumed_and_the_other_case_is_told(server, out):
+    result, estimate = tried(server.small_plan(repeats=190, method="auto"), out, False)
+    assert estimate.requests.high < 100 and "fail their check, it takes up to" in str(estimate)
+    assert not result.complete and not out.exists()
+
+
+def test_a_model_that_cannot_be_asked_fails_the_trial_and_leaves_no_file(server, out):
+    server.rule = error(401)
+    with pytest.raises(audit.AuditError, match="needs a key"):
+        tried(server.small_plan(), out, True)
+    assert not out.exists()
+
+
+def test_the_command_asks_and_a_dry_run_only_tells(server, plan_file, cli, out):
+    arguments = ["run", str(plan_file(server.small_plan())), "--out", str(out), "--trial"]
+    assert "measured on a trial" in cli(*arguments, "--dry-run").stdout and not out.exists()
+    assert CliRunner().invoke(commands, arguments, input="n\n").exit_code == 3 and not out.exists()
+    assert CliRunner().invoke(commands, arguments, input="y\n").exit_code == 0
+    assert audit.open_audit(out).complete
+
+
+def test_time_is_shared_out_between_requests_replies_and_fresh_text():
+    works = [Work(1, 1, 500), Work(1, 24, 0), Work(1, 6, 40), Work(1, 1, 10)]
+    timed = [Timed(w, 0.1 * w.requests + 0.02 * w.replies + 0.001 * w.fresh) for w in works]
+    assert seconds_for(Work(100, 1000, 5000), timed) == pytest.approx(10 + 20 + 5)
