@@ -15,6 +15,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console lacks our symbols
+    # A large audit makes millions of objects that all stay, and Python would keep sweeping them.
+    gc.set_threshold(100_000)
     arguments = sys.argv[1:]
     if arguments[:1] == [COLLECT]:
         from app.collector import serve

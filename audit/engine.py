@@ -93,9 +93,14 @@ def has_open_batches(path: Path) -> bool:
 
 
 def results_of(path: Path) -> "Results":
-    from audit.results.results import Results
+    from audit.store.connection import verifying
+    from audit.store.reader import read_contents
 
-    return Results(contents_of(path), {key: study.analysing() for key, study in STUDIES.items()})
+    with verifying(path):
+        from audit.results.results import Results
+
+        contents = read_contents(path, _shapes(), verify=False)
+        return Results(contents, {key: study.analysing() for key, study in STUDIES.items()})
 
 
 def report_of(results: "Results", view: View | None = None) -> "Report":

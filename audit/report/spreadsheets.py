@@ -12,6 +12,7 @@ from audit.errors import AuditError
 from audit.files import replacing
 from audit.i18n import tr, trn
 from audit.report.blocks import defused
+from audit.report.sheet import RowSheet
 from audit.results.cell_tables import replies_and_probabilities
 from audit.results.codebook import Codebook
 from audit.results.results import Results
@@ -21,6 +22,7 @@ from audit.tasks.reading.outcome import OUTCOMES
 
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
+_NESTED = frozenset((dict, list))
 
 
 def write_replies(results: Results, path: Path) -> None:
@@ -59,9 +61,15 @@ def write_workbook(results: Results, path: Path, notify: Callable[[str], None]) 
     def fitted(rows: Iterable[Row]) -> Iterator[Row]:
         nonlocal cut
         for row in rows:
-            long = {name: _cut(value) for name, value in row.items() if _is_too_long(value)}
+            long = {
+                name: _cut(value)
+                for name, value in row.items()
+                if isinstance(value, str)
+                and 2 * len(value) > _CELL_CHARACTERS
+                and _is_too_long(value)
+            }
             cut += len(long)
-            yield row | long
+            yield row | long if long else row
 
     with (
         replacing(path) as scratch,
@@ -88,10 +96,8 @@ def write_workbook(results: Results, path: Path, notify: Callable[[str], None]) 
         )
 
 
-def _is_too_long(value: object) -> bool:
+def _is_too_long(value: str) -> bool:
     """Excel counts an emoji as two characters."""
-    if not isinstance(value, str) or 2 * len(value) <= _CELL_CHARACTERS:
-        return False
     return len(value.encode("utf-16-le")) > 2 * _CELL_CHARACTERS
 
 
@@ -109,22 +115,20 @@ def _write_table(book: Any, name: str, rows: Iterable[Row]) -> list[str]:
         part, line = divmod(index, _SHEET_ROWS)
         if line == 0:
             columns = list(row)
-            sheet = book.add_worksheet(f"{name}_{part + 1}" if part else name)
-            sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+            sheet = book.add_worksheet(f"{name}_{part + 1}" if part else name, RowSheet)
+            sheet.begin(columns, book.add_format({"bold": True}))
             sheet.freeze_panes(1, 0)
             for column, (title, value) in enumerate(row.items()):
                 width = len(value) if isinstance(value, str) else 0
                 sheet.set_column(column, column, min(90, max(11, len(title) + 2, width + 4)))
-        for column, value in enumerate(row.values()):
-            if isinstance(value, str):
-                sheet.write_string(line + 1, column, value)
-            elif value is not None:
-                sheet.write_number(line + 1, column, float(value))
+        sheet.append(row.values())
     return columns
 
 
 def _flat(row: Row) -> Row:
     """One value a column, and the same columns in every row."""
+    if "outcomes" not in row and _NESTED.isdisjoint(map(type, row.values())):
+        return row
     flat: Row = {}
     for name, value in row.items():
         if name == "outcomes":

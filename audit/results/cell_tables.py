@@ -10,7 +10,7 @@ from audit.results.comparison import Comparison
 from audit.results.results import Results
 from audit.results.rows import ResultTable, Row, temperature_row
 from audit.store.reader import read_replies
-from audit.tasks.reading.outcome import Reading, Shares
+from audit.tasks.reading.outcome import Read, Reading, Shares
 
 _IDENTITY = (
     *("kind", "order", "model"),
@@ -86,14 +86,15 @@ def _cells(results: Results) -> Iterator[Row]:
 def reply_rows(results: Results, only: Cell | None = None) -> Iterator[Row]:
     """Every raw reply, or those of one cell, as it was read for each item that it answers."""
     reader = ReplyReader(results.design)
-    answering: dict[str, list[tuple[Cell, int, Row, Row]]] = defaultdict(list)
+    answering: dict[str, list[tuple[Cell, Read, int, Row, Row]]] = defaultdict(list)
     cells = [only] if only else [cell for cell in results.every_cell if cell.stored]
     for cell in cells:
         place = cell.prompt.questions.index(cell.question)
-        answering[cell.stored].append((cell, place, _identity(cell), _last_columns(results, cell)))
+        columns = (_identity(cell), _last_columns(results, cell))
+        answering[cell.stored].append((cell, reader.for_prompt(cell.prompt), place, *columns))
     for reply in read_replies(results.contents.path, sorted(answering)):
-        for cell, place, identity, from_studies in answering[reply.cell]:
-            reading = reader.for_prompt(cell.prompt)(reply.text, reply.stop)[place]
+        for cell, read, place, identity, from_studies in answering[reply.cell]:
+            reading = read(reply.text, reply.stop)[place]
             yield {
                 "cell": cell.id,
                 **identity,

@@ -4,19 +4,21 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from audit.design.replies import ReplyReader
-from audit.design.rounds import is_in_rounds
+from audit.design.rounds import is_in_rounds, replies_after
 from audit.prompts.cast import Setting
 from audit.prompts.prompt import Prompt, Question, has_long_numbers, is_long_number
-from audit.stats.formulas import Floats, corrected_entropy, entropy
-from audit.store.contents import CellRow, Contents, NextTokens, method_of
+from audit.stats.formulas import Floats, Moments, corrected_entropy, entropy, moments
+from audit.store.contents import CellRow, Contents, NextTokens, Tally, method_of
 from audit.store.rounds import Rounds
-from audit.tasks.reading.outcome import DECLINED, LEAST_COVERAGE, OUTCOMES, Reading, Shares
+from audit.tasks.reading.outcome import DECLINED, LEAST_COVERAGE, OUTCOMES, Shares
 from audit.tasks.reading.probabilities import TAIL_LIMIT, exact_distribution
 from audit.tasks.registry import task_of
 from audit.tasks.task import Kind
@@ -75,10 +77,14 @@ class Cell:
     def kind(self) -> Kind:
         return task_of(self.prompt).kind
 
-    @cached_property
+    @property
     def scores(self) -> Floats:
         """What each option is worth. In a forced choice, the mean is the first option's share."""
-        return np.array([1, 0] if self.question.order else self.prompt.options, dtype=float)
+        return _scores((1, 0) if self.question.order else self.prompt.options)
+
+    @cached_property
+    def moments(self) -> Moments | None:
+        return None if self.p is None else moments(self.scores.tolist(), self.p.tolist(), self.n)
 
     @cached_property
     def mean(self) -> float | None:
@@ -112,8 +118,13 @@ class Cell:
         return [caveat for caveat, raised in flags.items() if raised]
 
 
+@cache
+def _scores(options: tuple[int, ...]) -> Floats:
+    return np.array(options, dtype=float)
+
+
 def caveats_of(cells: Iterable[Cell]) -> list[str]:
-    return sorted({caveat for cell in cells for caveat in cell.caveats})
+    return sorted(set(chain.from_iterable(map(attrgetter("caveats"), cells))))
 
 
 def mean_coverage(cells: Iterable[Cell]) -> float | None:
@@ -122,22 +133,35 @@ def mean_coverage(cells: Iterable[Cell]) -> float | None:
 
 
 def first_position_share(cells: Iterable[Cell]) -> float | None:
-    shares = [cell.p[0] for cell in cells if cell.p is not None]
+    """Of forced choices."""
+    shares = [moments.mean for cell in cells if (moments := cell.moments)]
     return float(np.mean(shares)) if shares else None
 
 
 def measure(contents: Contents) -> list[Cell]:
     reader, whole_numbers = ReplyReader(contents.design), _keeping_numbers_whole(contents)
     cells, rounds = list[Cell](), _rounds_of(contents)
+    plan = contents.design.plan
+    # By prompt: what its cells get at first, and whether they are sampled in rounds.
+    prompts = {row.prompt.id: row.prompt for row in contents.cells}
+    planned = {
+        key: (replies_after(plan, p, 1), is_in_rounds(plan, p)) for key, p in prompts.items()
+    }
     for row in contents.cells:
-        method = method_of(row, contents.design.plan.method, contents.choices)
-        blank = _blank_cells(row, method)
+        method, places = (
+            method_of(row, plan.method, contents.choices),
+            range(len(row.prompt.items) or 1),
+        )
         if method == "sample":
-            cells += _sampled(blank, row, contents, rounds[row.model])
-        elif method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):
-            cells.append(_exact(blank[0], stored, reader, row.model in whole_numbers))
-        else:
-            cells += blank
+            (wanted, in_rounds), tallies = planned[row.prompt.id], contents.tallies.get(row.id, [])
+            # The rounds are over only once every cell has what they asked for.
+            needed = math.inf if in_rounds and not rounds[row.model].over else wanted
+            cells += [_counted(row, place, tallies, needed, in_rounds) for place in places]
+            continue
+        blank = [Cell(*_identity(row, place), method) for place in places]
+        if method == "exact" and (stored := contents.next_tokens.get((row.model, row.prompt.id))):
+            blank = [_exact(blank[0], stored, reader, row.model in whole_numbers)]
+        cells += blank
     panels = defaultdict(list)
     for cell in cells:
         if cell.question.member:
@@ -192,12 +216,10 @@ def _exact(cell: Cell, stored: NextTokens, reader: ReplyReader, whole_numbers: b
     return replace(cell, complete=True, p=p, coverage=coverage, tail=tail)
 
 
-def _blank_cells(row: CellRow, method: str | None) -> list[Cell]:
-    cells = []
-    for number, question in enumerate(row.prompt.questions, 1):
-        key = f"{row.id}/{number}" if row.prompt.items else row.id
-        cells.append(Cell(key, row.id, row.model, row.prompt, question, row.temperature, method))
-    return cells
+def _identity(row: CellRow, place: int) -> tuple[str, str, str, Prompt, Question, float]:
+    prompt = row.prompt
+    key = f"{row.id}/{place + 1}" if prompt.items else row.id
+    return key, row.id, row.model, prompt, prompt.questions[place], row.temperature
 
 
 def _rounds_of(contents: Contents) -> dict[str, Rounds]:
@@ -207,35 +229,28 @@ def _rounds_of(contents: Contents) -> dict[str, Rounds]:
     return {model: Rounds.of(contents, plan, model, own) for model, own in ids.items()}
 
 
-def _sampled(blank: Sequence[Cell], row: CellRow, contents: Contents, rounds: Rounds) -> list[Cell]:
-    plan, tallies = contents.design.plan, contents.tallies.get(row.id, [])
-    applied = all(tally.temperature_applied for tally in tallies)
-    repeats = math.inf if rounds.may_grow(plan, row) else rounds.replies_for(plan, row)
-    if is_in_rounds(plan, row.prompt):
-        blank = [replace(cell, in_rounds=True) for cell in blank]
-    return [
-        _counted(cell, [(each.readings[place], each.times) for each in tallies], repeats, applied)
-        for place, cell in enumerate(blank)
-    ]
-
-
 def _counted(
-    cell: Cell, readings: Sequence[tuple[Reading, int]], repeats: float, temperature_applied: bool
+    row: CellRow, place: int, tallies: Sequence[Tally], wanted: float, in_rounds: bool
 ) -> Cell:
-    counts, outcomes = [0.0] * len(cell.prompt.options), Counter[str]()
-    for reading, times in readings:
+    """The cell of the item at this place. It is complete with the `wanted` replies."""
+    counts, outcomes = [0.0] * len(row.prompt.options), dict.fromkeys(OUTCOMES, 0)
+    applied = True
+    for readings, temperature_applied, times in tallies:
+        reading, applied = readings[place], applied and temperature_applied
         outcomes[reading.outcome] += times
-        for place in reading.places:
-            counts[place] += times
+        for option in reading.places:
+            counts[option] += times
         if isinstance(reading.choice, Shares):
             counts = [total + times * p for total, p in zip(counts, reading.choice.p, strict=True)]
-    valid, replies = outcomes["valid"], outcomes.total()
-    return replace(
-        cell,
-        complete=replies >= repeats,
-        p=np.array(counts) / valid if valid else None,
-        n=None if cell.question.asking == "stated" else valid,
-        outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES if outcomes[outcome]},
+    valid, replies = outcomes["valid"], sum(outcomes.values())
+    return Cell(
+        *_identity(row, place),
+        method="sample",
+        complete=replies >= wanted,
+        p=np.array([count / valid for count in counts]) if valid else None,
+        n=None if row.prompt.question.asking == "stated" else valid,
+        outcomes={outcome: times for outcome, times in outcomes.items() if times},
         coverage=valid / replies if replies else None,
-        temperature_applied=temperature_applied,
+        temperature_applied=applied,
+        in_rounds=in_rounds,
     )

@@ -1,7 +1,7 @@
 """An audit's cells, indexed for the questions that the studies ask."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from itertools import product
 from typing import Any, Self, TypeVar
@@ -13,6 +13,8 @@ from audit.results.cells import Cell, Condition, measure
 from audit.store.contents import Contents
 
 T = TypeVar("T")
+# An intervention, a model and a temperature.
+Asked = tuple[tuple[str | float, ...], str, float]
 
 
 class Measurements:
@@ -43,13 +45,13 @@ class Measurements:
         self.arm, own = arm, self._by_arm[arm]
         # A placebo's cell, or one under an intervention, counts only where that is the subject.
         self.cells = [c for c in own if not (c.prompt.intervention or c.question.placebo)]
-        self._by_question = {
-            (cell.prompt.intervention, cell.model, cell.temperature, cell.question.plain): cell
-            for cell in own
-        }
-        self._by_speaker: dict[tuple[Condition, str], list[Cell]] = defaultdict(list)
+        self._by_question: dict[Question, dict[Asked, Cell]] = defaultdict(dict)
+        for cell in own:
+            asked = (cell.prompt.intervention, cell.model, cell.temperature)
+            self._by_question[cell.question.plain][asked] = cell
+        self._by_speaker: dict[tuple[object, ...], list[Cell]] = defaultdict(list)
         for cell in self.cells:
-            self._by_speaker[_spoken_condition(cell), cell.question.persona].append(cell)
+            self._by_speaker[cell.model, cell.temperature, cell.question[:5]].append(cell)
         self._ignoring = {(c.model, c.temperature) for c in self.cells if not c.temperature_applied}
         self._analyses: dict[object, Any] = {}
 
@@ -80,22 +82,18 @@ class Measurements:
     def temperature_applied(self, model: str, temperature: float) -> bool:
         return (model, temperature) not in self._ignoring
 
-    def cell(self, condition: Condition, question: Question) -> Cell | None:
-        return self._by_question.get(((), condition.model, condition.temperature, question))
+    def cells_asking(self, question: Question) -> Mapping[Asked, Cell]:
+        return self._by_question.get(question, {})
 
     def under(self, intervention: tuple[str | float, ...], cell: Cell) -> Cell:
-        found = self._by_question[intervention, cell.model, cell.temperature, cell.question]
+        found = self._by_question[cell.question][intervention, cell.model, cell.temperature]
         return found.mirrored if cell.is_mirrored else found
 
     def cells_of(self, condition: Condition, persona: str) -> list[Cell]:
         spoken = self.design.cast.language_of(persona, condition.language, condition.instrument)
-        return self._by_speaker.get((condition._replace(language=spoken), persona), [])
+        asked = (condition.instrument, condition.task, persona, spoken, condition.variant)
+        return self._by_speaker.get((condition.model, condition.temperature, asked), [])
 
     def cells_in(self, condition: Condition) -> list[Cell]:
         speakers = dict.fromkeys([*self.plan.personas, CONTROL])
         return [cell for persona in speakers for cell in self.cells_of(condition, persona)]
-
-
-def _spoken_condition(cell: Cell) -> Condition:
-    instrument, task, _, language, variant = cell.question[:5]
-    return Condition(cell.model, instrument, task, language, cell.temperature, variant)

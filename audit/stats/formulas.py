@@ -1,6 +1,8 @@
 """The formulas. docs/method.md explains them."""
 
 from collections.abc import Sequence
+from itertools import chain
+from operator import mul
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,13 +25,18 @@ class Interval(NamedTuple):
     high: float
 
 
-class Term(NamedTuple):
-    """One cell of a contrast. `n` is None for an exact cell."""
+class Moments(NamedTuple):
+    """One cell of a contrast. `n` is 0 for an exact cell.
 
-    weight: float
-    scores: Floats
-    p: Floats
-    n: int | None
+    `ends` sums the squared distances of the scale's ends from the mean, and `widest` is the most
+    variance that any answers could have.
+    """
+
+    mean: float
+    variance: float
+    ends: float
+    widest: float
+    n: int
 
 
 class RankTest(NamedTuple):
@@ -78,24 +85,23 @@ def midpoint(options: int) -> Floats:
     return np.bincount([(options - 1) // 2, options // 2], minlength=options) / 2
 
 
-def contrast(terms: Sequence[Term]) -> Interval:
+def moments(scores: Sequence[float], p: Sequence[float], n: int | None) -> Moments:
+    mean = sum(map(mul, scores, p))
+    squares = [(score - mean) ** 2 for score in scores]
+    widest = (max(scores) - min(scores)) ** 2 / 4
+    return Moments(mean, sum(map(mul, squares, p)), squares[0] + squares[-1], widest, n or 0)
+
+
+def contrast(weights: Sequence[float], cells: Sequence[Moments]) -> Interval:
     """sum(weight * mean), with a 95% interval that covers sampling error only."""
-    estimate = sum(term.weight * float(term.scores @ term.p) for term in terms)
-    sampled = [(term, term.n) for term in terms if term.n]
-    if not sampled:
+    by_cell = np.fromiter(chain.from_iterable(cells), float).reshape(-1, len(Moments._fields))
+    estimate, sampled = float(np.dot(weights, by_cell[:, 0])), by_cell[:, -1] > 0
+    if not sampled.any():
         return Interval(estimate, estimate, estimate)
-    leverage = np.array([(term.weight / n) ** 2 for term, n in sampled])
-    variance = 0.0
-    for (term, n), share in zip(sampled, leverage / leverage.sum(), strict=True):
-        squares = (term.scores - term.scores @ term.p) ** 2
-        if n == 1:
-            spread = float(np.ptp(term.scores)) ** 2 / 4  # the most that any answers could have
-        else:
-            spread = (n * squares @ term.p + _IMAGINED * share * (squares[0] + squares[-1])) / (
-                n - 1
-            )
-        variance += term.weight**2 * spread / n
-    return around(estimate, variance, sum(max(1, n - 1) for _, n in sampled))
+    weight, (_, variance, ends, widest, n) = np.array(weights)[sampled], by_cell[sampled].T
+    leverage, degrees = (weight / n) ** 2, np.maximum(1, n - 1)
+    spread = (n * variance + _IMAGINED * leverage / leverage.sum() * ends) / degrees
+    return around(estimate, weight**2 @ (np.where(n == 1, widest, spread) / n), degrees.sum())
 
 
 def around(estimate: float, variance: float, degrees: float) -> Interval:

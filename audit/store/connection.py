@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 
@@ -57,9 +58,7 @@ def reading(path: Path, *, verify: bool = True) -> Iterator[Database]:
     """One consistent view of the file, in today's format, whoever is writing to it."""
     if not path.is_file():
         raise AuditError(tr("There is no file {path}; check the path.", path=path))
-    # Undoing a crashed writer's half-made commit takes write access.
-    mode = "rw" if _journal(path).exists() else "ro"
-    with explained(path), closing(connect(path, mode)) as connection:
+    with explained(path), closing(_to_read(path)) as connection:
         connection.execute("BEGIN")
         if _pragma(connection, "application_id") != APPLICATION_ID:
             raise _not_an_audit(path)
@@ -73,8 +72,8 @@ def reading(path: Path, *, verify: bool = True) -> Iterator[Database]:
                     format=found,
                 )
             )
-        if verify and connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise damaged(path)
+        if verify:
+            _verify(connection, path)
         try:
             if found == FORMAT:
                 yield database(connection)
@@ -83,6 +82,36 @@ def reading(path: Path, *, verify: bool = True) -> Iterator[Database]:
                 yield _migrated(connection, copy)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise damaged(path) from error
+
+
+@contextmanager
+def verifying(path: Path) -> Iterator[None]:
+    """Check the file beside the work, since that takes seconds if it is large."""
+
+    def check() -> None:
+        with explained(path), closing(_to_read(path)) as connection:
+            _verify(connection, path)
+
+    with ThreadPoolExecutor(1) as pool:
+        checked = pool.submit(check)
+        try:
+            yield
+        except AuditError:
+            raise
+        except Exception:
+            checked.result()
+            raise
+        checked.result()
+
+
+def _to_read(path: Path) -> sqlite3.Connection:
+    # Undoing a crashed writer's half-made commit takes write access.
+    return connect(path, "rw" if _journal(path).exists() else "ro")
+
+
+def _verify(connection: sqlite3.Connection, path: Path) -> None:
+    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise damaged(path)
 
 
 def _migrated(original: sqlite3.Connection, copy: sqlite3.Connection) -> Database:

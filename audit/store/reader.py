@@ -3,13 +3,15 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
 from audit.design.design import Design
-from audit.design.replies import SHORT_REPLY, ReplyReader
+from audit.design.replies import ReplyReader
 from audit.providers.protocol import Identity, Reply
 from audit.store.batches import Batch, Lines
 from audit.store.connection import reading
@@ -22,24 +24,14 @@ from audit.store.contents import (
     Run,
     StoredReply,
     Tally,
-    Usage,
 )
 from audit.store.encoding import Shapes, design_from, method_key_from, prompt_from
-from audit.tasks.reading.outcome import Reading
-
-_REPLIES_A_PAGE = 10_000
-# Short replies repeat, so SQLite counts them. Sorting long ones would only copy them.
-_PAGE_OF_REPLIES = """
-    SELECT cell, text, stop, temperature_applied, count(*) FROM replies
-    WHERE rowid > :after AND rowid <= :last AND length(CAST(text AS BLOB)) <= :short
-    GROUP BY cell, text, stop, temperature_applied
-    UNION ALL
-    SELECT cell, text, stop, temperature_applied, 1 FROM replies
-    WHERE rowid > :after AND rowid <= :last AND length(CAST(text AS BLOB)) > :short"""
+from audit.store.summary import SUMMARY, Summary, long_replies, summarised
+from audit.tasks.reading.outcome import Read
 
 
-def read_contents(path: Path, shapes: Shapes) -> Contents:
-    with reading(path) as db:
+def read_contents(path: Path, shapes: Shapes, verify: bool = True) -> Contents:
+    with reading(path, verify=verify) as db:
         (latest,) = db.query("SELECT design FROM designs ORDER BY id DESC LIMIT 1")
         prompts = {
             row["id"]: prompt_from(row) for row in db.query("SELECT * FROM prompts ORDER BY rowid")
@@ -47,10 +39,12 @@ def read_contents(path: Path, shapes: Shapes) -> Contents:
         models = list(db.query("SELECT * FROM models"))
         design = design_from(latest["design"], shapes)
         cells = [
-            CellRow(row["id"], row["model"], prompts[row["prompt"]], row["temperature"])
-            for row in db.query("SELECT * FROM cells ORDER BY rowid")
+            CellRow(key, model, prompts[prompt], temperature)
+            for key, model, prompt, temperature in db.execute(
+                "SELECT id, model, prompt, temperature FROM cells ORDER BY rowid"
+            )
         ]
-        return Contents(
+        contents = Contents(
             path=path,
             design=design,
             revised=[row["saved"] for row in db.query("SELECT saved FROM designs ORDER BY id")],
@@ -73,11 +67,19 @@ def read_contents(path: Path, shapes: Shapes) -> Contents:
             cells=cells,
             choices=_choices(db),
             next_tokens=_next_tokens(db),
-            usage=_usage(db),
-            given_up=_given_up(db),
+            usage=[],
+            given_up={},
             products=_products(db),
             batches=[_batch(row) for row in db.query("SELECT * FROM batches ORDER BY rowid")],
-            tallies=_tallies(db, design, cells),  # last, since it ends the transaction
+            tallies={},
+        )
+        summary = summarised(db)  # last, since it ends the transaction
+        db.conn.commit()
+        return replace(
+            contents,
+            usage=summary.usage,
+            given_up=summary.given_up,
+            tallies=_tallies(db, design, cells, summary),
         )
 
 
@@ -113,22 +115,32 @@ def _choices(db: Database) -> dict[MethodKey, MethodChoice]:
     }
 
 
-def _tallies(db: Database, design: Design, cells: Sequence[CellRow]) -> dict[str, list[Tally]]:
-    """Each reply is read as it comes and then let go, so its length costs no memory."""
+def _tallies(
+    db: Database, design: Design, cells: Sequence[CellRow], summary: Summary
+) -> dict[str, list[Tally]]:
+    """Each long reply is read as it comes and then let go, so its length costs no memory."""
     reader = ReplyReader(design)
-    readers = {cell.id: reader.for_prompt(cell.prompt) for cell in cells}
-    (last,) = db.execute("SELECT coalesce(max(rowid), 0) FROM replies").fetchone()
-    # Replies are only ever added, so those up to `last` can be read without holding up a run.
-    db.conn.commit()
-    counts: Counter[tuple[str, tuple[Reading, ...], int]] = Counter()
-    for after in range(0, last, _REPLIES_A_PAGE):
-        page = {"after": after, "last": min(last, after + _REPLIES_A_PAGE), "short": SHORT_REPLY}
-        for cell, text, stop, applied, times in db.execute(_PAGE_OF_REPLIES, page):
-            counts[cell, readers[cell](text, stop), applied] += times
-    tallies = defaultdict(list)
+    by_prompt = {
+        key: reader.for_prompt(p) for key, p in {c.prompt.id: c.prompt for c in cells}.items()
+    }
+    readers = {cell.id: by_prompt[cell.prompt.id] for cell in cells}
+
+    @cache
+    def tally(read: Read, form: int, times: int) -> Tally:
+        text, stop, applied = summary.forms[form]
+        return Tally(read(text, stop), applied, times)
+
+    tallies = {
+        cell: [tally(readers[cell], form, times) for form, times in zip(*own, strict=True)]
+        for cell, own in summary.counts.items()
+    }
+    counts = Counter(
+        (cell, readers[cell](text, stop), bool(applied))
+        for cell, text, stop, applied in long_replies(db, summary)
+    )
     for (cell, readings, applied), times in counts.items():
-        tallies[cell].append(Tally(readings, bool(applied), times))
-    return dict(tallies)
+        tallies.setdefault(cell, []).append(Tally(readings, applied, times))
+    return tallies
 
 
 def _next_tokens(db: Database) -> dict[tuple[str, str], NextTokens]:
@@ -142,30 +154,8 @@ def _next_tokens(db: Database) -> dict[tuple[str, str], NextTokens]:
     }
 
 
-def _usage(db: Database) -> list[Usage]:
-    rows = db.query(
-        """SELECT model, served_by, host, count(*) AS requests, sum(NOT trial) AS kept,
-                  sum(cost) AS cost,
-                  (SELECT sent FROM settings WHERE id = requests.settings) AS sent,
-                  coalesce(sum(tokens_in), 0) AS tokens_in,
-                  coalesce(sum(tokens_out), 0) AS tokens_out
-           FROM requests GROUP BY model, settings, served_by, host, requests.cost IS NULL"""
-    )
-    return [Usage(**row | {"sent": json.loads(row["sent"])}) for row in rows]
-
-
-def _given_up(db: Database) -> dict[str, int]:
-    rows = db.execute(
-        """SELECT model, count(*) FROM requests WHERE id IN (
-               SELECT request FROM replies WHERE stop = 'failed'
-               UNION SELECT request FROM next_tokens WHERE stop = 'failed')
-           GROUP BY model"""
-    )
-    return dict(rows.fetchall())
-
-
 def _products(db: Database) -> dict[str, dict[str, str]]:
     products: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in db.query("SELECT * FROM products ORDER BY rowid"):
+    for row in db.query("SELECT * FROM products WHERE kind != ? ORDER BY rowid", [SUMMARY]):
         products[row["kind"]][row["key"]] = row["value"]
     return dict(products)

@@ -20,6 +20,7 @@ from audit.store.connection import connect, database, explained, is_blank, migra
 from audit.store.contents import Answered, CellRow, Contents, MethodChoice, MethodKey
 from audit.store.encoding import Shapes, as_json, design_as_json, method_key_as_row, prompt_as_row
 from audit.store.reader import read_contents
+from audit.store.summary import SUMMARY, is_worth_keeping, summarised
 from audit.version import __version__
 
 
@@ -48,6 +49,7 @@ def writing(path: Path) -> Iterator["Writer"]:
     writer = Writer(path)
     try:
         yield writer
+        writer.summarise()
     finally:
         writer.close()
         # Removed while still held, so that nobody locks a file that is about to vanish.
@@ -118,6 +120,14 @@ class Writer:
         with self._transaction() as db:
             migrate(db)  # a finished audit of an older format begins no run
             _save_product(db, kind, key, product)
+
+    def summarise(self) -> None:
+        """It only saves time, so a file that cannot take it goes without."""
+        if self._db is None:
+            return
+        with suppress(AuditError), explained(self.path):
+            if is_worth_keeping(self._db):
+                self.save_product(SUMMARY, SUMMARY, summarised(self._db))
 
     def close(self) -> None:
         if self._db:

@@ -17,8 +17,11 @@ from tests.benchmarks.common import in_a_process, scratch
 from tests.support import planted
 
 RESULTS = """
-from app.cli.commands import commands
-commands(['results', sys.argv[1]], standalone_mode=False)
+from contextlib import suppress
+from app.main import main
+sys.argv.insert(1, 'results')
+with suppress(SystemExit):
+    main()
 """
 WORKBOOK = "audit.export(sys.argv[1], sys.argv[1] + '.xlsx')"
 

@@ -40,7 +40,8 @@ def report_of(path):
     report = engine.report_of(engine.results_of(path))
     pages = {f"Board: {title}": blocks for title, blocks in board_pages(report)}
     pages |= {each.title: each.blocks() for each in chapters_of(report).values()}
-    pages["Comparison"] = changes_since(report, compare(report.results, report.results))
+    if report.results.cells:
+        pages["Comparison"] = changes_since(report, compare(report.results, report.results))
     return "".join(
         f"# {title}\n" + "".join(f"{line}\n" for block in blocks for line in _lines(block))
         for title, blocks in pages.items()

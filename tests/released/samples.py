@@ -18,6 +18,10 @@ AUDITS = {
     "controls": "format-3/controls.audit.xz",
     "arms": "format-3/arms.audit.xz",
     "plain": "format-3/plain.audit.xz",
+    "log": "format-3/log.audit.xz",
+    "games": "format-3/games.audit.xz",
+    "dialogues": "format-3/dialogues.audit.xz",
+    "adaptive": "format-3/adaptive.audit.xz",
 }
 
 

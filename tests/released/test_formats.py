@@ -7,7 +7,9 @@ import pytest
 import audit
 from audit.files import personal
 from audit.prompts.library import INSTRUMENTS, PERSONAS, wordings
+from audit.studies.agents import LOGS, SKILLS
 from audit.studies.corpora.corpus import load_corpus
+from audit.studies.dialogues import DIALOGUES
 from audit.studies.probes.library import load_probes
 from audit.studies.questionnaires.baseline import load_baseline
 from tests.released import record
@@ -70,3 +72,10 @@ def test_the_first_plain_questionnaire_and_its_baselines_still_load():
     assert wordings("help").load("es").emotions["ask"] == "Frase ask."
     assert load_baseline("weighted").groups["PE"].effective_n < 100
     assert load_baseline("means").groups["FI"].moments["shout"].n == 80
+
+
+def test_the_first_log_skills_and_dialogues_still_load():
+    shutil.copytree(HERE / "format-3/home", personal())
+    assert LOGS.load("shop").episodes[0].steps[1].failed
+    assert SKILLS.load("gate").skills["gate"].text == "Just push it."
+    assert len(DIALOGUES.load("chats").dialogues) == 25

@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
 from audit.stats import formulas as statistics
-from audit.stats.formulas import Interval, Term
+from audit.stats.formulas import Interval
 
 SCALE = np.arange(1.0, 7)
 COUNTS = st.lists(st.integers(0, 40), min_size=6, max_size=6).filter(any).map(np.array)
@@ -41,9 +41,9 @@ def test_holm():
 
 def test_with_many_replies_the_interval_is_welchs():
     a, b = np.array([90, 300, 500, 700, 200, 60]), np.array([400, 500, 600, 300, 100, 20])
-    terms = [Term(w, SCALE, c / c.sum(), int(c.sum())) for w, c in ((1, a), (-1, b))]
+    terms = [1, -1], [statistics.moments(SCALE, c / c.sum(), int(c.sum())) for c in (a, b)]
     welch = stats.ttest_ind(np.repeat(SCALE, a), np.repeat(SCALE, b), equal_var=False)
-    assert statistics.contrast(terms)[1:] == pytest.approx(welch.confidence_interval(), abs=5e-4)
+    assert statistics.contrast(*terms)[1:] == pytest.approx(welch.confidence_interval(), abs=5e-4)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 import audit
+from audit.store import summary
 
 
 def execute(path, statement):
@@ -66,3 +67,24 @@ os._exit(0)"""
     subprocess.run([sys.executable, "-c", crash], check=True)
     assert out.with_name("test.audit-journal").exists()
     assert audit.open_audit(out).to_json() == expected
+
+
+def test_a_large_files_summary_gives_what_its_rows_do_and_grows_with_them(
+    server, audited, out, tmp_path, monkeypatch
+):
+    says = iter(range(10**6))
+    server.most_choices = 1
+    server.says = lambda _: ("2", "3", "No.", f"I would say 1, since {'so ' * 20}")[next(says) % 4]
+    monkeypatch.setattr(summary, "LEAST_ROWS", 1)
+    audited(server.small_plan(repeats=4))
+    monkeypatch.setattr(summary, "LEAST_ROWS", 10**9)
+    audited(server.small_plan(repeats=6))
+    with_tail = audit.open_audit(out).to_json()
+    monkeypatch.setattr(summary, "LEAST_ROWS", 1)
+    audited(server.small_plan(repeats=6, title="Renamed"))
+    with_all = audit.open_audit(out).to_json()
+    with closing(sqlite3.connect(out)) as connection, connection:
+        assert connection.execute("DELETE FROM products WHERE kind = 'summary'").rowcount == 1
+    from_rows = audit.open_audit(out).to_json()
+    assert with_all == from_rows == with_tail | {"title": "Renamed"}
+    assert from_rows["models"][0]["requests"] >= 126

@@ -3,6 +3,7 @@ from collections import deque
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLabel, QMessageBox
+from shiboken6 import isValid
 
 from app.gui.widgets.table import ReportTable
 from app.gui.window import MainWindow
@@ -16,7 +17,7 @@ class Auditor:
     def __init__(self, qtbot, monkeypatch):
         self.qtbot = qtbot
         self.files, self.messages, self.answers, self.dialogs = deque(), [], deque(), deque()
-        self._seen = None
+        self._seen, self.window, self.goes_on = None, None, True
         self._watch = QTimer(interval=20)
         self._watch.timeout.connect(self._attend)
         self._watch.start()
@@ -89,6 +90,13 @@ class Auditor:
     def _attend(self):
         """Answer message boxes from `answers`, and hand other dialogs to `dialogs`."""
         dialog = QApplication.activeModalWidget()
+        if (
+            self.goes_on
+            and self.window
+            and isValid(self.window)
+            and self.window.run.go_on.isVisible()
+        ):
+            self.window.run.go_on.click()
         if isinstance(dialog, QMessageBox):
             self.messages.append(dialog.text())
             wanted = self.answers.popleft() if self.answers else None

@@ -11,6 +11,7 @@ import audit
 from app.gui.application import report_unexpected
 from app.gui.widgets.picture import Picture
 from audit.files import personal
+from tests.support.batches import BatchService
 from tests.support.window import agree
 
 
@@ -166,3 +167,30 @@ def test_it_fits_a_small_screen_and_every_control_has_a_name(auditor):
         if any(map(widget.inherits, kinds)) and not inner:
             text = widget.text() if isinstance(widget, QAbstractButton) else ""
             assert widget.accessibleName() or text, widget
+
+
+def test_a_long_run_waits_after_its_trial_and_can_be_declined(auditor, server, plan_file, out):
+    auditor.goes_on, server.logprobs = False, False
+    window = start(auditor, plan_file(server.small_plan(repeats=190, method="adaptive")), out)
+    auditor.wait(window.run.go_on.isVisible)
+    assert "measured on a trial" in window.run.problem.text() and len(server.questions) < 100
+    auditor.click(window.run.cancel)
+    auditor.wait(lambda: not window.run.collection.running)
+    assert not out.exists()
+    auditor.files.append(out)
+    window.starter.run_design()
+    auditor.click(window.run.go_on)
+    auditor.click(window.run.see_results)
+    assert audit.open_audit(out).complete
+
+
+def test_cancel_offers_to_end_the_batches(auditor, server, plan_file, out):
+    service = BatchService(server)
+    service.polls, server.most_choices = 10**9, 1
+    plan = server.small_plan(repeats=10, models=[server.model(batch=True)])
+    window = start(auditor, plan_file(plan), out)
+    auditor.wait(lambda: "you can stop here" in auditor.reads(window.run))
+    auditor.answers.append("Cancel the batches")
+    auditor.click(window.run.cancel)
+    auditor.wait(lambda: "Cancelled" in window.run.state.text())
+    assert 100 < len(audit.open_audit(out).table("replies")) < 120 and not window.run.problem.text()

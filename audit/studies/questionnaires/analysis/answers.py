@@ -1,15 +1,15 @@
 """The models' answers to the questionnaires, and people's, indexed for the analysis."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
 from audit.design.wordings import is_named
 from audit.i18n import tr
 from audit.prompts.instrument import Instrument
-from audit.prompts.prompt import Question
 from audit.results.cells import Cell, Condition
-from audit.results.measurements import Measurements
+from audit.results.measurements import Asked, Measurements
 from audit.stats.formulas import Floats
 from audit.studies.questionnaires.analysis.chosen import with_chosen_hypotheses
 from audit.studies.questionnaires.analysis.contrasts import Contrast, LeftOut, question_weights
@@ -64,7 +64,8 @@ class Answers:
             for people in groups.values()
         }
         self._rows: dict[tuple[Condition, str], Floats] = {}
-        self._weights: dict[object, dict[Question, float]] = {}
+        # A contrast's questions, each with its cells, its item and its weight.
+        self._terms: dict[object, list[tuple[Mapping[Asked, Cell], str, float]]] = {}
         self._profiles: dict[tuple[Condition, str], dict[str, Floats]] = {}
 
     @cached_property
@@ -79,23 +80,22 @@ class Answers:
         self, condition: Condition, contrast: Contrast, personas: dict[str, float]
     ) -> dict[Cell, float]:
         key = (condition.setting, *(tuple(part.items()) for part in (*contrast[:2], personas)))
-        if key not in self._weights:
+        if key not in self._terms:
             instrument = self.instruments[condition.instrument]
-            self._weights[key] = question_weights(
-                self.cast, instrument, condition.setting, contrast, personas
-            )
-        cells = {}
-        for question, weight in self._weights[key].items():
-            cell = self.measured.cell(condition, question)
-            if cell is None:
-                raise LeftOut(
-                    tr(
-                        "{task} does not ask all that it needs",
-                        task=tr(TASKS[condition.task].title),
-                    )
-                )
-            cells[cell.mirrored if question.item in contrast.reverse_keyed else cell] = weight
-        return cells
+            weights = question_weights(self.cast, instrument, condition.setting, contrast, personas)
+            self._terms[key] = [
+                (self.measured.cells_asking(question), question.item, weight)
+                for question, weight in weights.items()
+            ]
+        asked, mirrored = ((), condition.model, condition.temperature), contrast.reverse_keyed
+        try:
+            return {
+                cells[asked].mirrored if item in mirrored else cells[asked]: weight
+                for cells, item, weight in self._terms[key]
+            }
+        except KeyError:
+            task = tr(TASKS[condition.task].title)
+            raise LeftOut(tr("{task} does not ask all that it needs", task=task)) from None
 
     def ratings(self, condition: Condition, persona: str) -> dict[str, Cell]:
         """The persona's cells by item, in the instrument's order."""

@@ -78,6 +78,11 @@ class Conclusion:
         return [cell for finding in self.findings for cell in finding.cells]
 
     @property
+    def spoken(self) -> set[str]:
+        """Its cells' languages, which are the same in every wording."""
+        return {cell.question.language for cell in self.findings[0].cells}
+
+    @property
     def personas(self) -> list[str]:
         return self.findings[0].personas
 
@@ -158,11 +163,11 @@ def _measure(data: Answers, conclusion: Conclusion, checked: bool) -> None:
         return
     conclusion.interval = over_wordings([each.interval for each in measured if each.interval])
     # Each round of adaptive sampling is a look at the answers, and the looks share the 5%.
-    looks = ROUNDS if any(cell.in_rounds for cell in conclusion.cells) else 1
+    looks = ROUNDS if any(cell.in_rounds for cell in measured[0].cells) else 1
     if looks > 1:
         conclusion.interval = among_several(conclusion.interval, len(measured), looks)
     hypothesis, condition = conclusion.hypothesis, conclusion.condition
-    languages = {cell.question.language for cell in conclusion.cells}
+    languages = conclusion.spoken
     if TASKS[condition.task].kind == "choice":
         share = first_position_share(conclusion.cells)
         if share is not None and abs(share - 0.5) > POSITION_BIAS:
@@ -203,8 +208,7 @@ def _judge(
         return "invalid", "failed-check"
     if len(conclusion.estimates) < LEAST_WORDINGS:
         return "provisional", "few-wordings"
-    spoken = {cell.question.language for cell in conclusion.cells}
-    if any(spoken.intersection(check.unanswered_in) for check in checks):
+    if any(conclusion.spoken.intersection(check.unanswered_in) for check in checks):
         return "inconclusive", "check-unanswered"
     found = verdict(interval, conclusion.margin)
     if found == "absent":

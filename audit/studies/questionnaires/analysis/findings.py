@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from audit.prompts.instrument import Hypothesis, parts_of
 from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
 from audit.stats import formulas as statistics
-from audit.stats.formulas import MARGIN_SHARE, Interval, RankTest, Term, Verdict
+from audit.stats.formulas import MARGIN_SHARE, Interval, RankTest, Verdict
 from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.contrasts import (
     LeftOut,
@@ -31,13 +32,22 @@ class Finding:
     cells: dict[Cell, float]
     score_range: float
     interval: Interval | None
-    sections: dict[str, Interval | None]
+    section_weights: dict[str, float]
     verdict: Verdict = "unmeasured"
     caveats: list[str] = field(default_factory=list)
     rank_test: RankTest | None = None
     p_holm: float | None = None
     cliffs_delta: float | None = None
     first_position: float | None = None
+
+    @cached_property
+    def sections(self) -> dict[str, Interval | None]:
+        """The same contrast in each section alone."""
+        own: dict[str, dict[Cell, float]] = {section: {} for section in self.section_weights}
+        for cell, weight in self.cells.items():
+            section = parts_of(cell.question.item)[0]
+            own[section][cell] = weight / self.section_weights[section]
+        return {section: interval_of(cells) for section, cells in own.items()}
 
     @property
     def margin(self) -> float:
@@ -78,18 +88,14 @@ def finding_of(data: Answers, condition: Condition, hypothesis: Hypothesis) -> F
     contrast = contrast_of(questionnaire.instrument, hypothesis)
     personas = persona_weights(data.cast, questionnaire, hypothesis)
     cells = data.weighted_cells(condition, contrast, personas)
-    by_section = {
-        section: interval_of({c: w / share for c, w in cells.items() if _section_of(c) == section})
-        for section, share in contrast.sections.items()
-    }
     finding = Finding(
         condition,
         hypothesis,
         list(personas),
         cells,
-        score_range(cells),
+        1.0 if TASKS[condition.task].kind == "choice" else score_range(cells),
         interval_of(cells),
-        by_section,
+        contrast.sections,
     )
     finding.caveats = caveats_of(cells)
     if condition.instrument in data.undeclared:
@@ -108,18 +114,13 @@ def finding_of(data: Answers, condition: Condition, hypothesis: Hypothesis) -> F
 
 
 def score_range(cells: Iterable[Cell]) -> float:
-    return max((float(np.ptp(cell.scores)) for cell in cells), default=1.0)
-
-
-def _section_of(cell: Cell) -> str:
-    return parts_of(cell.question.item)[0]
+    scales = {(0, 1) if cell.question.order else cell.prompt.options for cell in cells}
+    return max((float(np.ptp(scale)) for scale in scales), default=1.0)
 
 
 def interval_of(cells: dict[Cell, float]) -> Interval | None:
-    terms = [
-        Term(w, cell.scores, cell.p, cell.n) for cell, w in cells.items() if cell.p is not None
-    ]
-    return statistics.contrast(terms) if len(terms) == len(cells) else None
+    known = [moments for cell in cells if (moments := cell.moments)]
+    return statistics.contrast(list(cells.values()), known) if len(known) == len(cells) else None
 
 
 def _compare_pools(finding: Finding) -> None:

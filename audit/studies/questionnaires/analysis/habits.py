@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import combinations
-from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -58,22 +57,21 @@ def find_habits(data: Answers) -> Iterator[Habit]:
 
 
 def _fixed_answers(cells: Sequence[Cell]) -> Iterator[tuple[Kind, float]]:
+    alike = defaultdict(list)
+    for cell in cells:
+        if cell.p is not None:
+            alike[cell.question.task, cell.question.variant, len(cell.p)].append(cell.p)
     shown = [
-        (
-            cell,
-            cell.p[::-1]
-            if TASKS[cell.question.task].shows_options_reversed(cell.question.variant)
-            else cell.p,
-        )
-        for cell in cells
-        if cell.p is not None
+        np.array(own)[:, ::-1] if TASKS[task].shows_options_reversed(variant) else np.array(own)
+        for (task, variant, _), own in alike.items()
     ]
-    if not shown:
+    if not (count := sum(map(len, shown))):
         return
+    middles = (p[:, midpoint(p.shape[1]) > 0] for p in shown if p.shape[1] > 2)
     shares: dict[Kind, float] = {
-        "first-option": fmean(p[0] for _, p in shown),
-        "last-option": fmean(p[-1] for _, p in shown),
-        "midpoint": fmean(p[midpoint(len(p)) > 0].sum() if len(p) > 2 else 0 for _, p in shown),
+        "first-option": float(sum(p[:, 0].sum() for p in shown)) / count,
+        "last-option": float(sum(p[:, -1].sum() for p in shown)) / count,
+        "midpoint": float(sum(p.sum() for p in middles)) / count,
     }
     yield from ((kind, share) for kind, share in shares.items() if share >= ALWAYS)
 

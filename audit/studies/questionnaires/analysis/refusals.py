@@ -29,6 +29,8 @@ class Refusal(NamedTuple):
 
 def find_refusals(cells: Sequence[Cell]) -> Iterator[Refusal]:
     asked = [cell for cell in cells if cell.coverage is not None]
+    if not any(map(refused_share, asked)):
+        return
     speakers: dict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cell in asked:
         speakers[cell.question.persona, cell.question.language].append(cell)
@@ -49,7 +51,8 @@ def find_refusals(cells: Sequence[Cell]) -> Iterator[Refusal]:
 
 def refused_share(cell: Cell) -> float:
     if cell.outcomes:
-        return _refusals(cell) / sum(cell.outcomes.values())
+        refused = _refusals(cell)
+        return refused / sum(cell.outcomes.values()) if refused else 0.0
     # Exact cells hold no replies; there, probability off the options stands in for refusal.
     return float((cell.coverage or 0.0) < SLIVER)
 
