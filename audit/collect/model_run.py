@@ -13,6 +13,7 @@ from audit.collect.budget import Budget
 from audit.collect.dispatch import Dispatcher, Stopped
 from audit.collect.intake import Intake
 from audit.collect.journal import Journal
+from audit.collect.ledger import Ledger
 from audit.collect.methods import Chooser
 from audit.collect.progress import Progress, State
 from audit.collect.sending import Sender
@@ -50,9 +51,8 @@ class ModelRun:
         sender = Sender(spec, client, design.plan.seed)
         self._dispatcher = Dispatcher(spec, client, cells, sender, budget, stopping, intake.take)
         self._asker = Asker(self._dispatcher, intake, client.dropped, provider_of(spec).in_process)
-        self._batcher = Batcher(
-            spec, client, sender, self._dispatcher, intake, journal, budget, stopping
-        )
+        self._ledger = Ledger(cells, sender, intake, journal, budget)
+        self._batcher = Batcher(spec, client, self._dispatcher, self._ledger, stopping)
         self._choices: dict[MethodKey, MethodChoice] = {}
         self._go_on_to(Rounds.of(stored, self._plan, spec.label, (cell.id for cell in cells)))
         self._trial_answers: list[Answered] = []
@@ -71,7 +71,7 @@ class ModelRun:
         if reason := stored.dropped[label].get(SYSTEM_ROLE):
             self._client.dropped[SYSTEM_ROLE] = reason
         self._intake.recall(stored, repeats)
-        self._batcher.recall([each for each in stored.batches if each.model == label], self._cells)
+        self._ledger.recall([each for each in stored.batches if each.model == label])
 
     @property
     def complete(self) -> bool:

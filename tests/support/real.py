@@ -30,6 +30,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def wait_for(url, log):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(300):
+        with suppress(OSError), direct.open(url):
+            return
+        time.sleep(0.1)
+    raise RuntimeError(log.read_text())
+
+
 class RealOllama:
     def __init__(self, folder):
         self.url = f"http://127.0.0.1:{free_port()}"
@@ -66,12 +75,12 @@ class RealOllama:
                 stderr=log,
                 start_new_session=True,
             )
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        for _ in range(300):
-            with suppress(OSError), direct.open(f"{self.url}/api/version"):
-                return
-            time.sleep(0.1)
-        raise RuntimeError((self._folder / "log").read_text())
+        wait_for(f"{self.url}/api/version", self._folder / "log")
+
+    @property
+    def weights(self):
+        """The model as a GGUF file."""
+        return max((self._folder / "models/blobs").iterdir(), key=lambda each: each.stat().st_size)
 
     def kill(self):
         """The server, and the model runner that it started."""

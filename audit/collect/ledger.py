@@ -1,0 +1,118 @@
+"""One model's batches that are under way: what they hold, reserve and bring back."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from audit.collect.budget import Budget
+from audit.collect.intake import Intake
+from audit.collect.journal import Journal
+from audit.collect.sending import Job, Sender
+from audit.i18n import tr
+from audit.providers.batching import SHARE_OF_PRICE, Batches, Json, Standing
+from audit.providers.protocol import Transient
+from audit.store.batches import CLOSED, OPEN, Batch, Line
+from audit.store.contents import CellRow
+
+
+@dataclass(eq=False)
+class OpenBatch:
+    batch: Batch
+    reserved: float
+    done: int = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.batch.requests.lines)
+
+
+class Ledger:
+    """`sent` and `failures` are by cell and repeat."""
+
+    def __init__(
+        self,
+        cells: Sequence[CellRow],
+        sender: Sender,
+        intake: Intake,
+        journal: Journal,
+        budget: Budget,
+    ) -> None:
+        self._cells = {cell.id: cell for cell in cells}
+        self.sender, self._intake, self._journal, self.budget = sender, intake, journal, budget
+        self.open: list[OpenBatch] = []
+        self.sent: set[tuple[str, int]] = set()
+        self.failures = Counter[tuple[str, int]]()
+        self.known_ids: set[str] = set()
+
+    @property
+    def queued(self) -> int:
+        return sum(each.size for each in self.open)
+
+    @property
+    def replies(self) -> int:
+        return self._intake.outcomes.total()
+
+    def recall(self, batches: Sequence[Batch]) -> None:
+        """What is under way holds its share of the budget, before any model is asked."""
+        self.known_ids = {each.service_id for each in batches if each.service_id}
+        for batch in batches:
+            if batch.status == OPEN:
+                self._hold(batch)
+
+    async def begin(self, batch: Batch) -> OpenBatch:
+        """It is in the file before the service hears of it."""
+        opened = self._hold(batch)
+        self._journal.batches[batch.tag] = batch
+        await self._journal.commit()
+        return opened
+
+    def name(self, each: OpenBatch, service_id: str) -> None:
+        each.batch = each.batch._replace(service_id=service_id)
+        self._journal.batches[each.batch.tag] = each.batch
+        self.known_ids.add(service_id)
+
+    async def take_rows(self, service: Batches, batch: Batch, standing: Standing) -> str:
+        """Returns a failed line's error, if any. Rows that were taken before a kill are skipped."""
+        lines = {batch.line_id(place): line for place, line in enumerate(batch.requests.lines)}
+        error = ""
+        async for row in service.rows(standing):
+            line = lines.pop(row.line_id, None)
+            if not line or self._intake.repeats[line.cell].intersection(line.repeats):
+                continue
+            if row.body:
+                with suppress(Transient):
+                    self._take(service, line, batch.requests.settings[line.settings], row.body)
+                    continue
+            if not row.expired:
+                error = row.error or tr("a malformed reply")
+                self.failures.update((line.cell, repeat) for repeat in line.repeats)
+        return error
+
+    def close(self, each: OpenBatch) -> None:
+        """It reaches the file with its last replies, or after them."""
+        lines = each.batch.requests.lines
+        self.open.remove(each)
+        self._journal.batches[each.batch.tag] = each.batch._replace(status=CLOSED)
+        self.sent.difference_update((line.cell, n) for line in lines for n in line.repeats)
+        unanswered = sum(line.repeats[0] not in self._intake.repeats[line.cell] for line in lines)
+        self.budget.release(unanswered, each.reserved)
+
+    def _hold(self, batch: Batch) -> OpenBatch:
+        lines = batch.requests.lines
+        reserved = SHARE_OF_PRICE * sum(self.sender.worst_cost(self._job(each)) for each in lines)
+        self.budget.reserve(len(lines), reserved)
+        self.sent.update((line.cell, repeat) for line in lines for repeat in line.repeats)
+        self.open.append(OpenBatch(batch, reserved))
+        return self.open[-1]
+
+    def _take(self, service: Batches, line: Line, settings: Json, body: Json) -> None:
+        seeded = {} if line.seed is None else {"seed": line.seed}
+        response = service.response(settings | seeded, body, len(line.repeats))
+        answer = self.sender.answer_to(self._job(line), response)
+        answer = answer._replace(cost=answer.cost and SHARE_OF_PRICE * answer.cost)
+        self._intake.take(answer)
+        self.budget.spend(answer.cost or 0.0)
+
+    def _job(self, line: Line) -> Job:
+        return Job([self._cells[line.cell].prompt], self._cells[line.cell], line.repeats)
