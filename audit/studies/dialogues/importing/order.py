@@ -23,7 +23,7 @@ def times_in(table: DataTable, column: str) -> list[float | None] | None:
     for form in ({"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}):
         with suppress(ValueError, OverflowError), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # that it has to guess the form
-            times = pd.to_datetime(cells, utc=True, **form)  # type: ignore[call-overload]
+            times = pd.to_datetime(cells, utc=True, **form)
             return [each.timestamp() for each in times]
     return None
 
