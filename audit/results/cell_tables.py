@@ -76,7 +76,7 @@ def _cells(results: Results) -> Iterator[Row]:
             "scale_points": None if bits is None else 2**bits,
             "wasserstein": results.distance_to_people(cell),
             "unseen_bound": cell.tail if cell.method == "exact" and cell.p is not None else None,
-            "caveats": cell.caveats,
+            "caveats": list(cell.caveats),
             "jensen_shannon": results.divergence_from_people(cell),
             "arm": cell.question.arm,
             "n": cell.n,

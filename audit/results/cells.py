@@ -3,8 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -23,6 +23,14 @@ from audit.tasks.reading.probabilities import TAIL_LIMIT, exact_distribution
 from audit.tasks.registry import task_of
 from audit.tasks.task import Kind
 
+_CAVEATS = (
+    "incomplete",
+    "low-coverage",
+    "unseen-options",
+    "temperature-not-applied",
+    "split-number",
+)
+
 
 class Condition(NamedTuple):
     """One model in one setting at one temperature. Its language may be `native`."""
@@ -39,7 +47,8 @@ class Condition(NamedTuple):
         return Setting(self.instrument, self.task, self.language, self.variant)
 
 
-@dataclass(frozen=True, eq=False)
+# Never changed, but not frozen: that triples the time to make a large audit's cells.
+@dataclass(eq=False, slots=True)
 class Cell:
     """`p` is None without a valid answer; `n`, the valid replies, is None unless sampled.
 
@@ -67,11 +76,27 @@ class Cell:
     is_mirrored: bool = False
     # Whether it was sampled adaptively, and so may have few replies.
     in_rounds: bool = False
+    moments: Moments | None = field(init=False)
+    caveats: tuple[str, ...] = field(init=False)
+    _mirrored: "Cell | None" = field(init=False, default=None)
 
-    @cached_property
+    def __post_init__(self) -> None:
+        self.moments = None if self.p is None else moments(self._worth, self.p.tolist(), self.n)
+        self.caveats = _raised(
+            not self.complete,
+            self.coverage is not None and self.coverage < LEAST_COVERAGE,
+            self.p is not None and self.tail > TAIL_LIMIT,
+            not self.temperature_applied,
+            self.split_number,
+        )
+
+    @property
     def mirrored(self) -> "Cell":
-        """The same answers, counted from the other end of the scale."""
-        return replace(self, p=None if self.p is None else self.p[::-1], is_mirrored=True)
+        """The same answers, counted from the other end of the scale. It is always one cell."""
+        if self._mirrored is None:
+            p = None if self.p is None else self.p[::-1]
+            self._mirrored = replace(self, p=p, is_mirrored=True)
+        return self._mirrored
 
     @property
     def kind(self) -> Kind:
@@ -79,14 +104,14 @@ class Cell:
 
     @property
     def scores(self) -> Floats:
+        return _scores(self._worth)
+
+    @property
+    def _worth(self) -> tuple[int, ...]:
         """What each option is worth. In a forced choice, the mean is the first option's share."""
-        return _scores((1, 0) if self.question.order else self.prompt.options)
+        return (1, 0) if self.question.order else self.prompt.options
 
-    @cached_property
-    def moments(self) -> Moments | None:
-        return None if self.p is None else moments(self.scores.tolist(), self.p.tolist(), self.n)
-
-    @cached_property
+    @property
     def mean(self) -> float | None:
         if self.p is None or self.kind in ("multilabel", "nominal"):
             return None
@@ -106,16 +131,10 @@ class Cell:
             return corrected_entropy(self.distribution, self.n)
         return entropy(self.distribution)
 
-    @cached_property
-    def caveats(self) -> list[str]:
-        flags = {
-            "incomplete": not self.complete,
-            "low-coverage": self.coverage is not None and self.coverage < LEAST_COVERAGE,
-            "unseen-options": self.p is not None and self.tail > TAIL_LIMIT,
-            "temperature-not-applied": not self.temperature_applied,
-            "split-number": self.split_number,
-        }
-        return [caveat for caveat, raised in flags.items() if raised]
+
+@cache
+def _raised(*flags: bool) -> tuple[str, ...]:
+    return tuple(caveat for caveat, raised in zip(_CAVEATS, flags, strict=True) if raised)
 
 
 @cache

@@ -5,7 +5,6 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest
 
 from audit.stats.formulas import Interval
 from audit.studies.agents.games.records import Game
@@ -64,6 +63,8 @@ def gain_of(ours: Sequence[Game], theirs: Sequence[Game]) -> Interval | None:
 
 
 def _standing(router: str, games: Sequence[Game], by_emotion: Sequence[Game]) -> Standing:
+    from scipy.stats import binomtest  # slow to import, and only games need it
+
     won = sum(bool(game.episode.success) for game in games)
     low, high = binomtest(won, len(games)).proportion_ci(method="wilson")
     failed = [step.failed for game in games for step in game.episode.steps]
