@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
+import audit
 from audit import engine
 from audit.studies import dialogues
 from tests.benchmarks.common import in_a_process, scratch, timed
@@ -22,6 +23,7 @@ with scratch() as folder:
     dialogues.DIALOGUES.save("meld", files.dialogues(files.mapping, "meld"))
     seconds, peak = in_a_process(TRAIN, out := folder / "meld.audit")
     print(f"Training and scoring: {seconds:.0f} s, {peak} MB")
+    print(audit.open_audit(out).table("forecasts").round(4).to_string())
     seconds, forecaster = timed(dialogues.open_forecaster, engine.results_of(out), lambda _: None)
     print(f"Loading: {seconds:.1f} s")
 

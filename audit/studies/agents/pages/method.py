@@ -154,6 +154,10 @@ def limits(scope: AgentScope) -> Iterator[str]:
             "Each router was trained once, so the intervals cover the luck of the games and not "
             "that of training."
         )
+        yield tr(
+            "Several sets of random directions took turns, and their wins are added up. The best "
+            "of them may route as well as emotion does."
+        )
     yield tr(
         "The directions come from texts about emotions ({source}), not from an agent's steps, "
         "where an emotion's name may not mean what it says.",
