@@ -49,12 +49,17 @@ def run(
     ] = False,
 ) -> None:
     """Start an audit, or resume it when the file exists."""
+    if cancel_batches and (dry_run or trial):
+        raise typer.BadParameter("--cancel-batches goes with neither --dry-run nor --trial.")
     if cancel_batches:
         cancel(out)
         return
     chosen = audit.load_plan(plan) if plan else None
     if not trial and (dry_run or (chosen and not out.exists())):
         _describe(chosen, out, say if dry_run else tell)
+    elif chosen and not out.exists():
+        for warning in engine.design_for(chosen).warnings():
+            tell(warning)
     if trial and dry_run:
         measure(chosen, out)
     elif not dry_run:

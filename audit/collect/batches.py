@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from audit.collect.dispatch import POLL_SECONDS, Dispatcher, Stopped
-from audit.collect.ledger import Ledger, OpenBatch
+from audit.collect.ledger import Incomplete, Ledger, OpenBatch
 from audit.collect.pacing import Pacer
 from audit.collect.packing import Packed, pack
 from audit.collect.sending import Job
@@ -24,6 +24,8 @@ from audit.providers.spec import ModelSpec
 T = TypeVar("T")
 
 FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 2.0, 60.0
+# A batch whose creation got no answer may still turn up for so long.
+LATE_SECONDS = 120.0
 # A line that failed so often is asked directly, and so many batches without a reply end the run.
 MOST_FAILURES = 3
 
@@ -42,7 +44,7 @@ class Batcher:
         self.share_of_price = SHARE_OF_PRICE if spec.batch else 1.0
         # The lines that the service takes at a time.
         self._room = math.inf
-        self._fruitless = 0
+        self._fruitless = self._given_up = 0
         self._settled: set[float] = set()
 
     @property
@@ -74,9 +76,20 @@ class Batcher:
         """What was done by then is paid for, and so is collected."""
         for each in list(self._ledger.open):
             if await self._has_arrived(each):
+                await self._look_at(each, cancelling=True)
+            if each in self._ledger.open:
                 await self._insist(partial(self._service.cancel, each.batch.service_id or ""))
         while self._ledger.open:
             await self._wait_for_one(cancelling=True)
+        if self._given_up:
+            raise AuditError(
+                tr(
+                    "The service did not give the results of some batches, which are given up. "
+                    "Their {lines:,} requests may have been billed beyond max_cost, and a resume "
+                    "asks what is missing again.",
+                    lines=self._given_up,
+                )
+            )
 
     @cached_property
     def _service(self) -> Batches:
@@ -135,21 +148,24 @@ class Batcher:
             self._crowded_out(opened)
         except Transient as failure:
             await self._sleep(failure.wait or FIRST_POLL_SECONDS)
-            if not await self._has_arrived(opened) and not self._ledger.open:
+            if not await self._has_arrived(opened, time.time()) and not self._ledger.open:
                 self._count_fruitless(str(failure))
         except AuditError:
             self._ledger.close(opened)
             raise
         return opened in self._ledger.open
 
-    async def _has_arrived(self, each: OpenBatch) -> bool:
+    async def _has_arrived(self, each: OpenBatch, unanswered_at: float = 0) -> bool:
         batch = each.batch
         if not batch.service_id:
             created = datetime.fromisoformat(batch.created)
             find = partial(
                 self._service.find, batch.tag, created, each.size, self._ledger.known_ids
             )
-            if found := await self._insist(find):
+            until = max(created.timestamp(), unanswered_at) + LATE_SECONDS
+            while not (found := await self._insist(find)) and time.time() < until:
+                await self._sleep(LATE_SECONDS / 8)
+            if found:
                 self._ledger.name(each, found)
             else:
                 self._ledger.close(each)
@@ -176,9 +192,10 @@ class Batcher:
             error = await self._insist(
                 partial(self._ledger.take_rows, self._service, each.batch, standing)
             )
-        except Gone:
+        except (Gone, Incomplete):
             if not cancelling:
                 raise _gone(service_id) from None
+            self._given_up += each.size
             self._ledger.close(each)
             return
         if standing.state == "crowded" and not cancelling:
@@ -239,8 +256,9 @@ class Batcher:
 def _gone(service_id: str) -> AuditError:
     return AuditError(
         tr(
-            "The service knows no batch {id}. If the address and the account are those that sent "
-            "it, its results have been deleted: cancel this audit's batches, then resume.",
+            "The service did not give all the results of batch {id}. Check that the address and "
+            "the account are those that sent it, then resume. If they have been deleted, cancel "
+            "this audit's batches first.",
             id=service_id,
         )
     )

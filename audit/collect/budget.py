@@ -1,6 +1,7 @@
 """Keeping an audit, over all its runs, within `max_requests` and `max_cost`."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from audit.design.plan import Plan
@@ -18,6 +19,8 @@ class Budget:
         self._requests = sum(usage.requests for usage in earlier)
         self._spent = sum(_cost_of(usage, plan) for usage in earlier)
         self._reserved: list[float] = []
+        # Those among them that nothing is collecting now, so that waiting frees none.
+        self.idle = Counter[float]()
 
     @property
     def limits_cost(self) -> bool:
@@ -43,7 +46,7 @@ class Budget:
 
     def check_worth_waiting(self) -> None:
         """Requests in flight usually cost less than they reserved, which frees some."""
-        if not any(self._reserved):
+        if not any(Counter(self._reserved) - self.idle):
             raise AuditError(
                 tr(
                     "Another request could pass max_cost = {limit:g} ({spent:.4g} is spent); raise "

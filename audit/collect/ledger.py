@@ -1,8 +1,8 @@
 """One model's batches that are under way: what they hold, reserve and bring back."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from audit.collect.budget import Budget
@@ -14,6 +14,10 @@ from audit.providers.batching import SHARE_OF_PRICE, Batches, Json, Standing
 from audit.providers.protocol import Transient
 from audit.store.batches import CLOSED, OPEN, Batch, Line
 from audit.store.contents import CellRow
+
+
+class Incomplete(Exception):
+    """The service counts more replies than it gave, and to go on would pay for those again."""
 
 
 @dataclass(eq=False)
@@ -58,7 +62,16 @@ class Ledger:
         self.known_ids = {each.service_id for each in batches if each.service_id}
         for batch in batches:
             if batch.status == OPEN:
-                self._hold(batch)
+                self.budget.idle[self._hold(batch).reserved] += 1
+
+    @contextmanager
+    def attended(self) -> Iterator[None]:
+        """While the model is running, others may wait for what its batches reserve."""
+        self.budget.idle.subtract(each.reserved for each in self.open)
+        try:
+            yield
+        finally:
+            self.budget.idle.update(each.reserved for each in self.open)
 
     async def begin(self, batch: Batch) -> OpenBatch:
         """It is in the file before the service hears of it."""
@@ -75,9 +88,10 @@ class Ledger:
     async def take_rows(self, service: Batches, batch: Batch, standing: Standing) -> str:
         """Returns a failed line's error, if any. Rows that were taken before a kill are skipped."""
         lines = {batch.line_id(place): line for place, line in enumerate(batch.requests.lines)}
-        error = ""
+        error, failed, succeeded = "", list[Line](), 0
         async for row in service.rows(standing):
             line = lines.pop(row.line_id, None)
+            succeeded += bool(line and row.body)
             if not line or self._intake.repeats[line.cell].intersection(line.repeats):
                 continue
             if row.body:
@@ -86,7 +100,10 @@ class Ledger:
                     continue
             if not row.expired:
                 error = row.error or tr("a malformed reply")
-                self.failures.update((line.cell, repeat) for repeat in line.repeats)
+                failed.append(line)
+        if lines and succeeded < standing.done:
+            raise Incomplete
+        self.failures.update((line.cell, repeat) for line in failed for repeat in line.repeats)
         return error
 
     def close(self, each: OpenBatch) -> None:

@@ -81,6 +81,10 @@ class ModelRun:
     def answered(self) -> bool:
         return bool(self._intake.tokens or self._intake.outcomes)
 
+    @property
+    def has_open_batches(self) -> bool:
+        return bool(self._ledger.open)
+
     async def identify(self) -> None:
         def notify(message: str) -> None:
             self._message = message
@@ -125,14 +129,8 @@ class ModelRun:
     async def collect(self) -> None:
         self._state = "running"
         try:
-            await self._batcher.gather()
-            self._message = tr("Checking whether its probabilities can stand in for sampling")
-            chooser = Chooser(self._plan, self.spec, self._asker, self._intake)
-            async for key, choice in chooser.choices(self._measured_by(None)):
-                self._choices[key] = self._shared.journal.choices[key] = choice
-            self._message, self._pace_from = "", None
-            await self._asker.next_tokens(self._measured_by("exact"))
-            await self._sample(self._measured_by("sample"))
+            with self._ledger.attended():
+                await self._ask_all()
         except AuditError as problem:
             self._halt(problem)
         finally:
@@ -141,7 +139,8 @@ class ModelRun:
     async def cancel_batches(self) -> None:
         self._state = "running"
         try:
-            await self._batcher.cancel()
+            with self._ledger.attended():
+                await self._batcher.cancel()
         except AuditError as problem:
             self._halt(problem)
         else:
@@ -176,6 +175,16 @@ class ModelRun:
         if fraction <= start or now - since < 2:
             return None
         return (1 - fraction) * (now - since) / (fraction - start)
+
+    async def _ask_all(self) -> None:
+        await self._batcher.gather()
+        self._message = tr("Checking whether its probabilities can stand in for sampling")
+        chooser = Chooser(self._plan, self.spec, self._asker, self._intake)
+        async for key, choice in chooser.choices(self._measured_by(None)):
+            self._choices[key] = self._shared.journal.choices[key] = choice
+        self._message, self._pace_from = "", None
+        await self._asker.next_tokens(self._measured_by("exact"))
+        await self._sample(self._measured_by("sample"))
 
     def _halt(self, problem: AuditError) -> None:
         self.problem, self._message = problem, str(problem)

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from audit.collect.budget import Budget
 from audit.collect.changes import check_continues, check_same_models
@@ -20,6 +21,7 @@ from audit.collect.trial import Prospect
 from audit.collect.workload import prompts_by_model
 from audit.design.design import Design
 from audit.errors import AuditError
+from audit.i18n import tr
 from audit.prompts.prompt import cell_id
 from audit.providers.addresses import is_loopback
 from audit.providers.protocol import Client, Identity
@@ -140,6 +142,13 @@ class _Run:
         self, models: Sequence[ModelRun], confirm: Callable[[Estimate], bool]
     ) -> bool:
         """Nothing is written until it is."""
+        if any(model.has_open_batches for model in models):
+            raise AuditError(
+                tr(
+                    "A batch is under way, so a trial cannot tell what is left to pay for; resume "
+                    "the audit without a trial, or cancel its batches."
+                )
+            )
         lanes: list[list[Prospect]] = []
 
         async def try_out(lane: Sequence[ModelRun]) -> None:
@@ -149,8 +158,18 @@ class _Run:
         if self._stopping():
             return False
         self._check_identities(models)
-        lanes = lanes or [[]]
-        return await asyncio.to_thread(confirm, measured_estimate(self._design.plan, lanes))
+        estimate = measured_estimate(self._design.plan, lanes or [[]])
+        left_out = (
+            tr(
+                "This leaves out '{model}', whose trial failed. {problem}",
+                model=model.spec.label,
+                problem=model.problem,
+            )
+            for model in models
+            if model.problem
+        )
+        estimate = replace(estimate, notes=(*left_out, *estimate.notes))
+        return await asyncio.to_thread(confirm, estimate)
 
     def _check_identities(self, unfinished: Sequence[ModelRun]) -> None:
         identities = _identities(unfinished)

@@ -1,6 +1,7 @@
 """OpenAI's batch service, which Azure and Groq share, and OpenRouter's."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -18,6 +19,8 @@ from audit.providers.server import Json, Refusal
 _ENDPOINT = "/v1/chat/completions"
 _TAG = "emotion_audit"
 _PAGE = 100
+# What a service may add to a model's name.
+_DATED = r"(-\d[\d-]*)?(:\w+)?"
 # The seconds by which the service's clock may lag this machine's.
 _SKEW = 3600
 _ENDED = {"completed": "ended", "expired": "ended", "cancelled": "cancelled", "failed": "failed"}
@@ -154,7 +157,7 @@ class InlineBatches(_Service):
                 each
                 for each in await self._since(created)
                 if each["id"] not in known
-                and each["model"].startswith(self._client.name)
+                and re.fullmatch(re.escape(self._client.name) + _DATED, each["model"])
                 and each["request_counts"]["total"] == lines
             ]
         nearest = min(alike, key=lambda b: abs(b["created_at"] - created.timestamp()), default=None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -81,7 +81,9 @@ class Cell:
     _mirrored: "Cell | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
-        self.moments = None if self.p is None else moments(self._worth, self.p.tolist(), self.n)
+        self.moments = None
+        if self.p is not None and not isinstance(self._worth[0], str):  # labels have no mean
+            self.moments = moments(self._worth, self.p.tolist(), self.n)
         self.caveats = _raised(
             not self.complete,
             self.coverage is not None and self.coverage < LEAST_COVERAGE,
@@ -107,7 +109,7 @@ class Cell:
         return _scores(self._worth)
 
     @property
-    def _worth(self) -> tuple[int, ...]:
+    def _worth(self) -> tuple[Any, ...]:
         """What each option is worth. In a forced choice, the mean is the first option's share."""
         return (1, 0) if self.question.order else self.prompt.options
 

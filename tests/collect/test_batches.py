@@ -20,7 +20,7 @@ from tests.support.scripted import error, hang_up
 QUICKLY = """
 import sys, audit
 from audit.collect import batches, packing
-batches.FIRST_POLL_SECONDS, packing.MOST_LINES = 0.02, 90
+batches.FIRST_POLL_SECONDS, batches.LATE_SECONDS, packing.MOST_LINES = 0.02, 0.1, 90
 audit.run(sys.argv[1], sys.argv[2])
 """
 
@@ -28,6 +28,7 @@ audit.run(sys.argv[1], sys.argv[2])
 @pytest.fixture
 def service(server, monkeypatch, quick_retries):
     monkeypatch.setattr(batches, "FIRST_POLL_SECONDS", 0.005)
+    monkeypatch.setattr(batches, "LATE_SECONDS", 0.1)
     server.most_choices = 1
     return BatchService(server, failing=0.1)
 
@@ -48,11 +49,13 @@ def until_sent(plan, out, service):
     """Run until a batch is under way, as before closing the laptop."""
     stop, service.polls = threading.Event(), 10**9
 
-    def watch(progress):
-        if service.batches:
-            stop.set()
+    def watch():
+        while not (service.batches or stop.wait(0.01)):
+            pass
+        stop.set()
 
-    assert not audit.run(plan, out, progress=watch, stop=stop).complete
+    threading.Thread(target=watch, daemon=True).start()
+    assert not audit.run(plan, out, stop=stop).complete
     assert engine.has_open_batches(out)
 
 
@@ -149,9 +152,45 @@ def test_a_batch_that_the_service_has_lost_is_not_sent_again_unasked(server, ser
     until_sent(plan := plan_on(server), out, service)
     service.batches.clear()
     service.polls = 2
-    assert "knows no batch batch-0" in audit.run(plan, out).problems[0] and not service.batches
-    assert cli("run", "--out", out, "--cancel-batches").exit_code == 0
+    assert "results of batch batch-0" in audit.run(plan, out).problems[0] and not service.batches
+    assert "may have been billed" in cli("run", "--out", out, "--cancel-batches").output
     assert audit.run(plan, out).complete
+
+
+def test_results_that_come_garbled_are_fetched_later_and_not_paid_for_again(server, service, out):
+    service.garbled = True
+    (problem,) = audit.run(plan := plan_on(server), out).problems
+    assert "results of batch batch-0" in problem and len(service.batches) == 1
+    service.garbled = False
+    assert audit.run(plan, out).complete
+    assert_whole(out, service)
+
+
+def test_a_creation_that_lands_late_is_waited_for(server, service, audited, out, monkeypatch):
+    monkeypatch.setattr(batches, "LATE_SECONDS", 4)
+    service.late, service.failing = True, 0
+    audited(plan_on(server))
+    assert len(service.batches) == 1
+    assert_whole(out, service)
+
+
+def test_no_model_waits_for_the_budget_that_a_paused_ones_batch_holds(server, service, out):
+    service.garbled = True
+    price = {"input": 1, "output": 2}
+    models = [server.model(batch=True, max_tokens=10, price=price, label=each) for each in "ab"]
+    problems = audit.run(server.small_plan(repeats=20, models=models, max_cost=0.012), out).problems
+    assert "results of batch" in problems[0] and "max_cost" in problems[1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [(["--trial"], "A batch is under way"), (["--dry-run", "--cancel-batches"], "neither")],
+)
+def test_a_look_ahead_leaves_a_batch_alone(server, service, cli, out, flags, message):
+    until_sent(plan_on(server), out, service)
+    asked, result = len(server.questions), cli("run", "--out", out, *flags)
+    assert result.exit_code and message in result.output
+    assert len(server.questions) == asked and engine.has_open_batches(out)
 
 
 @pytest.mark.parametrize(

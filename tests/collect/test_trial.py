@@ -63,3 +63,13 @@ def test_time_is_shared_out_between_requests_replies_and_fresh_text():
     works = [Work(1, 1, 500), Work(1, 24, 0), Work(1, 6, 40), Work(1, 1, 10)]
     timed = [Timed(w, 0.1 * w.requests + 0.02 * w.replies + 0.001 * w.fresh) for w in works]
     assert seconds_for(Work(100, 1000, 5000), timed) == pytest.approx(10 + 20 + 5)
+
+
+def test_an_estimate_names_a_model_that_it_leaves_out(server, out):
+    refusal = error(401)
+    server.rule = lambda request, sent: refusal(request, sent) if sent["model"] == "dear" else None
+    server.models["dear"] = server.models["planted"]
+    _, estimate = tried(
+        server.small_plan(models=[server.model(), server.model("dear")]), out, False
+    )
+    assert "This leaves out 'dear', whose trial failed." in str(estimate)

@@ -23,6 +23,7 @@ AUDITS = {
     "dialogues": "format-3/dialogues.audit.xz",
     "adaptive": "format-3/adaptive.audit.xz",
 }
+LATER_STUDIES = ("log", "games", "dialogues")
 
 
 def copy_of(name, folder):

@@ -12,7 +12,7 @@ from pypdf import PdfReader
 import audit
 from audit.documents import fields_in
 from audit.report import typesetting
-from tests.released.samples import copy_of
+from tests.released.samples import LATER_STUDIES, copy_of
 from tests.support import corpora, planted
 from tests.support.workbooks import explained_sheets
 
@@ -163,10 +163,14 @@ def test_the_codebook_explains_every_column_of_every_table(server, audited):
     results = audited(plan)
     tables = {name for name, rows in results.to_json().items() if isinstance(rows, list)}
     # Those three take a built-in model, and are checked with it.
-    explained = explained_sheets(results) | explained_sheets(
-        audit.open_audit(copy_of("plain", Path()))
-    )
-    assert explained == tables - {"probes", "shifts", "steering"} | {"replies", "calibrated"}
+    explained = explained_sheets(results)
+    for name in ("plain", *LATER_STUDIES):
+        explained |= explained_sheets(audit.open_audit(copy_of(name, Path())))
+    assert explained == tables - {"probes", "shifts", "steering"} | {
+        "replies",
+        "calibrated",
+        "steps",
+    }
 
 
 def test_a_failed_export_says_why(server, audited, tmp_path):

@@ -6,7 +6,7 @@ import audit
 from audit import engine
 from audit.results.comparison import compare
 from audit.results.tables import all_tables, change_tables
-from tests.released.samples import copy_of
+from tests.released.samples import LATER_STUDIES, copy_of
 
 
 def test_every_row_has_just_the_columns_that_its_table_declares(server, audited, out, tmp_path):
@@ -16,14 +16,13 @@ def test_every_row_has_just_the_columns_that_its_table_declares(server, audited,
         out,
         *(
             copy_of(name, tmp_path)
-            for name in ("factors", "corpora", "small", "unfinished", "plain")
+            for name in ("factors", "corpora", "small", "unfinished", "plain", *LATER_STUDIES)
         ),
     ):
         results = engine.results_of(path)
-        sources = [
-            (all_tables(results), results),
-            (change_tables(results), compare(results, results)),
-        ]
+        sources = [(all_tables(results), results)]
+        if not results.plan.standalone:
+            sources.append((change_tables(results), compare(results, results)))
         for tables, source in sources:
             for name, table in tables.items():
                 for row in table.rows(source):

@@ -1,5 +1,6 @@
 """A batch service for the scripted server, in OpenAI's flow and in OpenRouter's."""
 
+import asyncio
 import json
 import time
 from collections import Counter, deque
@@ -19,6 +20,7 @@ class BatchService:
         self.failing, self.polls, self.queue_cap = failing, 2, float("inf")
         self.files, self.batches, self.succeeded = {}, {}, Counter()
         self.after_creating, self.crowded_out, self.fails = deque(), 0, lambda body: False
+        self.garbled = self.late = False
         server.others = self._handle
 
     async def _handle(self, request):
@@ -28,8 +30,14 @@ class BatchService:
                 assert form["purpose"] == "batch"
                 return web.json_response({"id": self._file(map(json.loads, form["file"].file))})
             case "GET", ["files", key, "content"]:
+                if self.garbled:
+                    return web.Response(text="<html>Sign in</html>")
                 return web.Response(text="".join(json.dumps(r) + "\n" for r in self.files[key]))
             case "POST", ["batches"]:
+                if self.late:
+                    fields, self.late = await request.json(), False
+                    asyncio.get_running_loop().call_later(0.3, self._create, fields)
+                    return web.Response(status=504)
                 created = self._create(await request.json())
                 return (
                     self.after_creating.popleft()(request, None) if self.after_creating else created
@@ -89,6 +97,7 @@ class BatchService:
         self._dice.shuffle(rows)
         good = [row for row in rows if row["response"] and row["response"]["status_code"] == 200]
         bad = [row for row in rows if row not in good]
+        about["request_counts"]["completed"] = len(good)
         expired = not (about["inline"] or cancelled) and any(row["error"] for row in bad)
         about["status"] = "expired" if expired else status
         if about["inline"]:

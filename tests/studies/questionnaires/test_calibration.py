@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit.stats.formulas import Term, contrast, verdict, wasserstein
+from audit.stats.formulas import contrast, moments, verdict, wasserstein
 from audit.studies.questionnaires.analysis.people import People
 from audit.studies.questionnaires.analysis.specificity import at_equal_size
 from audit.studies.questionnaires.analysis.steps import Steps
@@ -30,7 +30,8 @@ def intervals(more, less, cells, replies, trials=400):
     sides = [(sign / cells, p) for sign, p in ((1, more), (-1, less)) for _ in range(cells)]
     for _ in range(trials):
         yield contrast(
-            [Term(w, SCALE, rng.multinomial(replies, p) / replies, replies) for w, p in sides]
+            [weight for weight, _ in sides],
+            [moments(SCALE, rng.multinomial(replies, p) / replies, replies) for _, p in sides],
         )
 
 
