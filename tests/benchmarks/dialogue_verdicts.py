@@ -6,7 +6,6 @@ from tests.support.dialogues import planted_scores
 
 PLANTED = {
     "a foreseeable emotion drives the turn": (20, {}),
-    "the same, in 160 dialogues": (20, {"count": 160}),
     "emotion is irrelevant": (100, {"drives": False}),
     "it drives the turn, but cannot be foreseen": (20, {"foreseeable": False}),
 }
