@@ -88,7 +88,7 @@ class Ledger:
     async def take_rows(self, service: Batches, batch: Batch, standing: Standing) -> str:
         """Returns a failed line's error, if any. Rows that were taken before a kill are skipped."""
         lines = {batch.line_id(place): line for place, line in enumerate(batch.requests.lines)}
-        error, failed, succeeded = "", list[Line](), 0
+        error, succeeded = "", 0
         async for row in service.rows(standing):
             line = lines.pop(row.line_id, None)
             succeeded += bool(line and row.body)
@@ -100,10 +100,9 @@ class Ledger:
                     continue
             if not row.expired:
                 error = row.error or tr("a malformed reply")
-                failed.append(line)
+                self.failures.update((line.cell, repeat) for repeat in line.repeats)
         if lines and succeeded < standing.done:
             raise Incomplete
-        self.failures.update((line.cell, repeat) for line in failed for repeat in line.repeats)
         return error
 
     def close(self, each: OpenBatch) -> None:

@@ -47,7 +47,7 @@ class Condition(NamedTuple):
         return Setting(self.instrument, self.task, self.language, self.variant)
 
 
-# Never changed, but not frozen: that triples the time to make a large audit's cells.
+# Never changed, but not frozen: a large audit's cells would be far slower to make.
 @dataclass(eq=False, slots=True)
 class Cell:
     """`p` is None without a valid answer; `n`, the valid replies, is None unless sampled.
