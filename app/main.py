@@ -29,6 +29,8 @@ def main() -> None:
     else:
         from app.cli.commands import commands
 
+        if arguments[0] == "results":
+            gc.disable()  # it needs all that it makes until it ends
         atexit.register(gc.freeze)  # or Python spends half a second collecting as it ends
         commands(prog_name="emotion-audit")
 

@@ -169,10 +169,8 @@ def measure(contents: Contents) -> list[Cell]:
         key: (replies_after(plan, p, 1), is_in_rounds(plan, p)) for key, p in prompts.items()
     }
     for row in contents.cells:
-        method, places = (
-            method_of(row, plan.method, contents.choices),
-            range(len(row.prompt.items) or 1),
-        )
+        method = method_of(row, plan.method, contents.choices)
+        places = range(len(row.prompt.items) or 1)
         if method == "sample":
             (wanted, in_rounds), tallies = planned[row.prompt.id], contents.tallies.get(row.id, [])
             # The rounds are over only once every cell has what they asked for.

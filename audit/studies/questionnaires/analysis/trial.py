@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from statistics import fmean
 
 from audit.prompts.persona import CONTROL
@@ -114,10 +115,14 @@ class Trial:
         return {name: mean_coverage(own) or 0.0 for name, own in asked.items()}
 
     def _asked(self, personas: Collection[str], tasks: Collection[str]) -> dict[str, list[Cell]]:
-        groups = defaultdict(list)
-        for cell in (cell for persona in personas for cell in self.cells_in_every_task(persona)):
-            if cell.coverage is not None and cell.question.task in tasks:
-                groups[cell.question.variant].append(cell)
+        groups: dict[str, list[Cell]] = defaultdict(list)
+        borrowed = (each for each in self.plain.conditions if each.task not in self.tasks)
+        sources = [(self, each) for each in self.conditions] + [(self.plain, c) for c in borrowed]
+        for persona, (trial, condition) in product(personas, sources):
+            if condition.task in tasks:
+                cells = trial.measured.cells_of(condition, persona)
+                if answered := [cell for cell in cells if cell.coverage is not None]:
+                    groups[condition.variant] += answered
         return groups
 
     def _holds(self, condition: Condition) -> bool:
