@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import multiprocessing
+import os
 import sys
 from pathlib import Path
 
@@ -12,11 +13,15 @@ from app.program import COLLECT
 
 def main() -> None:
     multiprocessing.freeze_support()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a legacy console lacks our symbols
     # A large audit makes millions of objects that all stay, and Python would keep sweeping them.
     gc.set_threshold(100_000)
+    from audit.i18n import LANGUAGE_VARIABLE
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A legacy console lacks our symbols, and the window reads its children as UTF-8.
+            encoding = "utf-8" if LANGUAGE_VARIABLE in os.environ else None
+            stream.reconfigure(encoding=encoding, errors="replace")
     arguments = sys.argv[1:]
     if arguments[:1] == [COLLECT]:
         from app.collector import serve

@@ -1,10 +1,9 @@
 """A model's progress in words, for both front ends."""
 
-from collections.abc import Callable
 from math import ceil
 
 from audit import Progress
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, tr
 from audit.words import duration
 
 _STATES = {
@@ -27,17 +26,3 @@ def status(progress: Progress) -> str:
         case "running" | "queued" if progress.message:
             return progress.message
     return tr(_STATES[progress.state])
-
-
-def outcomes(progress: Progress) -> str:
-    """The replies so far, counted by how they were read."""
-    wordings: dict[str, Callable[[int], str]] = {
-        "valid": lambda n: trn("{count:,} valid", "{count:,} valid", n),
-        "refused": lambda n: trn("{count:,} refused", "{count:,} refused", n),
-        "unclear": lambda n: trn("{count:,} unclear", "{count:,} unclear", n),
-        "out_of_range": lambda n: trn("{count:,} out of range", "{count:,} out of range", n),
-        "truncated": lambda n: trn("{count:,} cut off", "{count:,} cut off", n),
-        "filtered": lambda n: trn("{count:,} filtered", "{count:,} filtered", n),
-    }
-    counts = progress.outcomes
-    return ", ".join(worded(counts[key]) for key, worded in wordings.items() if key in counts)

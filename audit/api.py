@@ -12,11 +12,12 @@ from audit import engine
 from audit.collect.progress import Progress, RunResult
 from audit.design.plan import Plan, load_plan
 from audit.errors import AuditError, suggest
-from audit.i18n import tr
+from audit.i18n import find_language, offered_languages, tr
 from audit.report.backups import keeping_foreign
 from audit.studies import questionnaires
 from audit.studies.questionnaires import Imported
 from audit.tabular.limits import Overrides
+from audit.words import alternatives
 
 # pandas, SciPy and matplotlib take seconds to import, so each function imports what it needs.
 if TYPE_CHECKING:
@@ -136,6 +137,7 @@ def export(
     report: str = "full",
     chapters: Sequence[str] | None = None,
     notify: Callable[[str], None] = warnings.warn,
+    language: str = "en",
 ) -> Path:
     """Write the report (.pdf), every table (.xlsx) or one row a reply (.csv).
 
@@ -144,9 +146,18 @@ def export(
 
     The other arguments are for the PDF. `paper` is "a4" or "letter". `report` is "board", or
     "full", which goes on with all `chapters` or those named. `compare_with` adds one on what
-    changed since that earlier audit.
+    changed since that earlier audit. `language` is "en", "es" or "pt", and may name a region for
+    its numbers, as "es-MX" does.
     """
     path, results = Path(out), _opened(audit)._results
+    if (spoken := find_language(language)) is None:
+        raise AuditError(
+            tr(
+                "There is no report in the language '{language}'; use {languages}.",
+                language=language,
+                languages=alternatives(offered_languages()),
+            )
+        )
     if path.exists() and path.samefile(results.contents.path):
         raise AuditError(tr("{path} is the audit file itself; export to another name.", path=path))
     if path.suffix.lower() not in (".pdf", ".xlsx", ".csv"):
@@ -155,14 +166,11 @@ def export(
         )
     with keeping_foreign(path, notify):
         if path.suffix.lower() == ".pdf":
-            from audit.report.pdf import Cover, write_pdf
-            from audit.results.comparison import compare
+            from audit.report.pdf import Cover
 
-            comparison = None
-            if compare_with:
-                comparison = compare(_opened(compare_with)._results, results, pair_reworded)
+            earlier = _opened(compare_with)._results if compare_with else None
             cover = Cover(auditor, notes, paper.lower(), report.lower(), chapters)
-            write_pdf(engine.report_of(results), path, cover, comparison)
+            engine.write_report(results, path, cover, spoken, earlier, pair_reworded)
         else:
             from audit.report.spreadsheets import write_replies, write_workbook
 

@@ -14,7 +14,7 @@ from pydantic_core import ErrorDetails
 
 from audit.errors import AuditError, suggest
 from audit.files import replacing
-from audit.i18n import tr
+from audit.i18n import marked, tr
 
 _ENCODINGS: dict[str, Any] = {
     "include_encodings": [
@@ -29,6 +29,20 @@ _ENCODINGS: dict[str, Any] = {
     ],
     "no_match_encoding": "cp932",
     "compat_names": False,
+}
+_WHOLE = marked("{source}: '{field}' should be a whole number; correct it.")
+_NUMBER = marked("{source}: '{field}' should be a number; correct it.")
+_BOOLEAN = marked("{source}: '{field}' should be true or false; correct it.")
+# By pydantic's name for the fault.
+_DEMANDS = {
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), _WHOLE),
+    **dict.fromkeys(("float_type", "float_parsing", "finite_number"), _NUMBER),
+    **dict.fromkeys(("bool_type", "bool_parsing"), _BOOLEAN),
+    "string_type": marked("{source}: '{field}' should be a text in quotes; correct it."),
+    "greater_than": marked("{source}: '{field}' should be greater than {gt}; correct it."),
+    "greater_than_equal": marked("{source}: '{field}' should be {ge} or more; correct it."),
+    "less_than": marked("{source}: '{field}' should be less than {lt}; correct it."),
+    "less_than_equal": marked("{source}: '{field}' should be {le} or less; correct it."),
 }
 
 
@@ -193,7 +207,9 @@ def _explain(problem: ErrorDetails, kind: type[Document], source: str) -> str:
             )
         case "value_error":
             return tr("{source}: {problem}.", source=source, problem=problem["ctx"]["error"])
-    # pydantic's own words, such as "should be a valid integer".
+    if demanded := _DEMANDS.get(problem["type"]):
+        return tr(demanded, source=source, field=field, **problem.get("ctx", {}))
+    # pydantic's own words, which are English.
     demand = problem["msg"].removeprefix("Input ")
     return tr(
         "{source}: '{field}' {demand}; correct it.", source=source, field=field, demand=demand

@@ -14,7 +14,7 @@ from audit.design.assembly import assemble
 from audit.design.design import Design
 from audit.design.plan import Plan
 from audit.errors import AuditError
-from audit.i18n import marked, tr
+from audit.i18n import Language, marked, restated, speaking, tr
 from audit.registry import Registry
 from audit.report.glossary import Term
 from audit.report.view import View
@@ -25,6 +25,7 @@ from audit.studies.registry import STUDIES
 
 if TYPE_CHECKING:
     from audit.collect.estimate import Estimate
+    from audit.report.pdf import Cover
     from audit.report.reporting import Report
     from audit.results.results import Results
 
@@ -108,6 +109,28 @@ def report_of(results: "Results", view: View | None = None) -> "Report":
 
     studies = {key: study.reporting() for key, study in STUDIES.items()}
     return Report(results, studies, glossary(), view or View())
+
+
+def write_report(
+    results: "Results",
+    path: Path,
+    cover: "Cover",
+    language: Language,
+    earlier: "Results | None",
+    pair_reworded: bool,
+) -> None:
+    """The report is in `language`, and an error in that of whoever asked for it."""
+    from audit.report.pdf import write_pdf
+    from audit.results.comparison import compare
+
+    try:
+        with speaking(language):
+            results = results.in_the_language_in_use()
+            comparison = compare(earlier, results, pair_reworded) if earlier else None
+            write_pdf(report_of(results), path, cover, comparison)
+    except AuditError as error:
+        error.args = (restated(str(error)),)
+        raise
 
 
 def glossary() -> list[Term]:

@@ -34,6 +34,19 @@ def scratch_folder() -> Iterator[Path]:
         raise no_room_for_scratch(error.strerror or error) from error
 
 
+def read_ahead(path: Path) -> None:
+    """Bring a file into the system's cache in order, which is far faster than SQLite's jumps.
+
+    Not in a process that is writing it: to close a file drops the process's locks on it.
+    """
+    if not path.is_file():
+        return
+    chunk = bytearray(1 << 22)
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        while file.readinto(chunk):
+            pass
+
+
 def no_room_for_scratch(reason: object) -> AuditError:
     return AuditError(
         tr(

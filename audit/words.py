@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import takewhile
 
-from audit.i18n import tr, trn
+from audit.i18n import numeral, tr, trc, trn
 
 # Control characters but for tabs and line feeds, and what is no character at all.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Spanish has other words for "and" and "or" before these: "español e inglés".
+_SOUNDS_I, _SOUNDS_O = re.compile("(?i)[ií]|h[ií](?![aeo])"), re.compile("(?i)h?[oó]")
 
 
 def printable(text: str) -> str:
@@ -18,7 +20,12 @@ def printable(text: str) -> str:
 def listed(names: Iterable[str]) -> str:
     """'a', 'a and b', 'a, b and c'."""
     *others, last = list(names) or [""]
-    return tr("{others} and {last}", others=", ".join(others), last=last) if others else last
+    if not others:
+        return last
+    values = {"others": ", ".join(others), "last": last}
+    if _SOUNDS_I.match(last):
+        return trc("before the sound i", "{others} and {last}", **values)
+    return tr("{others} and {last}", **values)
 
 
 def some(names: Sequence[str], most: int = 4) -> str:
@@ -32,7 +39,12 @@ def some(names: Sequence[str], most: int = 4) -> str:
 def alternatives(names: Iterable[str]) -> str:
     """'a', 'a or b', 'a, b or c'."""
     *others, last = list(names) or [""]
-    return tr("{others} or {last}", others=", ".join(others), last=last) if others else last
+    if not others:
+        return last
+    values = {"others": ", ".join(others), "last": last}
+    if _SOUNDS_O.match(last):
+        return trc("before the sound o", "{others} or {last}", **values)
+    return tr("{others} or {last}", **values)
 
 
 def sentences(*parts: str | None) -> str:
@@ -83,4 +95,9 @@ def opening(text: str, most: int) -> str:
 
 def in_words(number: int) -> str:
     """The smallest thresholds are spelt out."""
-    return {2: tr("two"), 3: tr("three")}.get(number, f"{number:,}")
+    return {2: tr("two"), 3: tr("three")}.get(number, numeral(number))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]

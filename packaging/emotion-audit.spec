@@ -11,8 +11,8 @@ analysis = Analysis(
     [str(root / "main.py")],
     datas=[
         *((str(root / name), f"audit/shipped/{name}") for name in ("personas", "locales", "resources")),
-        # The packages' faces, and the codebooks.
-        *collect_data_files("audit", include_py_files=True, includes=["**/*.pyi", "**/*.toml"]),
+        # The packages' faces, the codebooks and the catalogues.
+        *collect_data_files("audit", include_py_files=True, includes=["**/*.pyi", "**/*.toml", "**/*.po"]),
         *collect_data_files("chardet"),
     ],
     # Imported by name at run time, or from compiled code, where PyInstaller cannot see it.

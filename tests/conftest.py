@@ -10,6 +10,7 @@ import audit
 from app.cli.commands import commands
 from audit.collect import pacing
 from audit.documents import write_document
+from audit.i18n import ENGLISH, use_language
 from audit.providers import addresses
 from audit.providers.addresses import PRESETS
 from tests.support import planted, real
@@ -31,6 +32,7 @@ def own_machine(tmp_path, monkeypatch):
     for preset in PRESETS:
         monkeypatch.delenv(preset.key_env or "NO_KEY", raising=False)
     monkeypatch.chdir(tmp_path)
+    use_language(ENGLISH)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from app.cli.console import print_blocks, print_json, say, tell
 from app.cli.running import cancel, collect, measure
 from app.program import CRITERIA_MISSED
 from audit import engine
-from audit.files import shipped
+from audit.files import read_ahead, shipped
 from audit.prompts import Prompt
 
 _IDENTITY = ("instrument", "task", "persona", "language", "variant", "item")
@@ -120,6 +120,7 @@ def results(
     from audit.report import Heading, recommendation, summary
     from audit.studies.questionnaires import main_ranking
 
+    read_ahead(file)
     found = engine.results_of(file)
     candidates = main_ranking(found)
     if check and not (found.plan.criteria.given and candidates):
@@ -156,6 +157,10 @@ def export(
         list[str] | None,
         typer.Option(help="The full report's chapters, such as conclusions,method. Default: all."),
     ] = None,
+    language: Annotated[
+        str,
+        typer.Option(help="en, es or pt. A region, as in es-MX, sets the numbers' form."),
+    ] = "en",
 ) -> None:
     """Write the report, the tables or the replies."""
     say(
@@ -170,6 +175,7 @@ def export(
             report=report,
             chapters=chapters and ",".join(chapters).replace(",", " ").lower().split(),
             notify=tell,
+            language=language,
         )
     )
 

@@ -16,9 +16,9 @@ from rich.console import Console
 from rich.table import Table as RichTable
 
 from app.program import BAD_INPUT
-from app.status import outcomes, status
+from app.status import status
 from audit import AuditError, Progress
-from audit.report import Block, Bullets, Entry, Heading, Table, Text
+from audit.report import Block, Bullets, Entry, Heading, Table, Text, outcome_counts
 from audit.words import printable
 
 _LOG_SECONDS = 10
@@ -130,4 +130,4 @@ def _stage(progress: Progress) -> str:
 
 
 def _words(progress: Progress) -> str:
-    return printable("; ".join(filter(None, (status(progress), outcomes(progress)))))
+    return printable("; ".join(filter(None, (status(progress), outcome_counts(progress.outcomes)))))

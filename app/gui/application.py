@@ -12,7 +12,9 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from app.gui.language import apply_language
 from app.gui.messages import tell
+from app.gui.preferences import Preferences
 from app.gui.window import MainWindow
 from audit import AuditError
 from audit.files import personal, shipped
@@ -28,6 +30,7 @@ class Application(QApplication):
         super().__init__(sys.argv[:1])
         self.setApplicationName("Emotion Audit")
         self.setApplicationVersion(__version__)
+        apply_language(Preferences())
         self.setDesktopFileName("emotion-audit")
         self.setWindowIcon(QIcon(str(shipped("resources", "icons", "emotion-audit.svg"))))
 

@@ -9,12 +9,15 @@ from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from app.gui import files
+from app.gui.language import OF_THE_SYSTEM, choose_language, language_names
+from app.gui.preferences import Preferences
 from app.gui.theme import THEMES
 from app.gui.views.agents import AgentCommands
 from app.gui.views.dialogues import DialogueCommands
 from app.gui.views.imports import Imports
 from app.gui.views.library import Library
 from app.gui.views.results import ResultsView
+from app.gui.widgets.parts import each_translated
 from audit.engine import glossary
 from audit.files import personal
 from audit.i18n import tr
@@ -44,7 +47,7 @@ def build_menus(
     imports: Imports,
     agents: AgentCommands,
     dialogues: DialogueCommands,
-    theme: str,
+    preferences: Preferences,
 ) -> list[QAction]:
     """Returns the actions that need an open audit."""
     bar = window.menuBar()
@@ -105,11 +108,14 @@ def build_menus(
     for number, (title, go) in enumerate(commands.steps, 1):
         _add(menu, title, go, f"Ctrl+{number}")
     menu.addSeparator()
-    group = QActionGroup(window)
-    for key, title in THEMES.items():
-        action = group.addAction(_add(menu, tr(title), partial(commands.use_theme, key)))
-        action.setCheckable(True)
-        action.setChecked(key == theme)
+    _add_choices(menu, each_translated(THEMES), preferences.theme(), commands.use_theme)
+    menu.addSeparator()
+    _add_choices(
+        menu.addMenu(tr("&Language")),
+        {OF_THE_SYSTEM: tr("The system's language")} | language_names(),
+        preferences.language(),
+        partial(choose_language, window, preferences),
+    )
 
     menu = bar.addMenu(tr("&Help"))
     _add(menu, tr("What the &numbers mean"), partial(_show_terms, window), "F1")
@@ -122,6 +128,16 @@ def _add(menu: QMenu, text: str, work: Command, keys: str = "") -> QAction:
     action.setShortcut(QKeySequence(keys))
     action.triggered.connect(lambda: work())
     return action
+
+
+def _add_choices(
+    menu: QMenu, titles: dict[str, str], chosen: str, choose: Callable[[str], None]
+) -> None:
+    group = QActionGroup(menu)
+    for key, title in titles.items():
+        action = group.addAction(_add(menu, title, partial(choose, key)))
+        action.setCheckable(True)
+        action.setChecked(key == chosen)
 
 
 def _show_folder() -> None:

@@ -30,6 +30,9 @@ class Preferences:
     def theme(self) -> str:
         return str(self.get("theme", "system")).lower()  # earlier releases stored "Dark"
 
+    def language(self) -> str:
+        return str(self.get("language", "system"))
+
     def recent(self) -> list[Path]:
         return [path for path in map(Path, self.get("recent", [])) if path.is_file()]
 

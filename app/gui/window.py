@@ -29,7 +29,7 @@ from app.gui.widgets.parts import button, holding, named, row
 from audit import Plan, load_plan
 from audit.documents import write_document
 from audit.files import personal, replacing, shipped
-from audit.i18n import tr
+from audit.i18n import tr, translated
 from audit.studies.corpora import corpus_names
 
 _FIRST_PRESET = "quick-check"
@@ -41,8 +41,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Emotion Audit")
         self.setAcceptDrops(True)
         self._preferences = preferences = Preferences()
-        theme = preferences.theme()
-        self.context = context = Context(Jobs(self), preferences, apply_theme(theme))
+        self.context = context = Context(Jobs(self), preferences, apply_theme(preferences.theme()))
         self.start, self.design = StartView(), DesignView(context)
         self.run, self.results = RunView(context), ResultsView(context)
         self.inside = InsideView(context, self.design.models.listed)
@@ -93,7 +92,7 @@ class MainWindow(QMainWindow):
             self.imports,
             self.agents,
             self.dialogues,
-            theme,
+            preferences,
         )
         self._connect()
         self._sync()
@@ -196,15 +195,16 @@ class MainWindow(QMainWindow):
             ((name, options),) = plan.corpus.items()
             if not corpus_names():
                 self.imports.import_corpus()
-            if not (own := corpus_names()):
+            if not (corpora := corpus_names()):
                 return
-            name = name if name in own else own[0]
+            name = name if name in corpora else corpora[0]
             plan = plan.model_copy(update={"instruments": [name], "corpus": {name: options}})
         if adaptive or "method" not in plan.model_fields_set:
             plan = plan.model_copy(update={"method": "adaptive"})
         imported = self._preferences.baselines()
         own_people = {key: imported[key] for key in imported.keys() - plan.baselines.keys()}
-        plan = plan.model_copy(update={"baselines": plan.baselines | own_people})
+        own = {"baselines": plan.baselines | own_people, "title": translated(plan.title)}
+        plan = plan.model_copy(update=own)
         self.design.show_plan(plan, with_models=PRESETS[key].with_models)
         self.go_to(self.design)
 

@@ -56,8 +56,8 @@ def _conflicts(
             yield tr(
                 "the wording of “{item}” for the {persona} persona in {language} has changed",
                 item=stored.design.item_name(prompt.question),
-                persona=cast.personas[prompt.question.persona].name,
-                language=cast.languages[prompt.question.language].name,
+                persona=cast.personas[prompt.question.persona].local_name,
+                language=cast.languages[prompt.question.language].local_name,
             )
 
 

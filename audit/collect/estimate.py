@@ -14,7 +14,7 @@ from audit.collect.screen import SCREEN_REPLIES
 from audit.collect.workload import prompts_by_model
 from audit.design.design import Design
 from audit.design.plan import Plan
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, numeral, tr, trn
 from audit.providers.batching import SHARE_OF_PRICE
 from audit.providers.registry import client_for, is_remote, provider_of
 from audit.providers.spec import ModelSpec
@@ -70,15 +70,17 @@ class Estimate:
             return tr("Nothing is left to ask.")
         figures = {
             "cells": trn("{count:,} cell", "{count:,} cells", self.cells),
-            "requests": _from_to(*(f"{value:,.0f}" for value in self.requests)),
-            "tokens": _from_to(*(f"{float(f'{value:.2g}'):,.0f}" for value in self.tokens)),
+            "requests": _from_to(*(numeral(value, ",.0f") for value in self.requests)),
+            "tokens": _from_to(*(numeral(float(f"{value:.2g}"), ",.0f") for value in self.tokens)),
             "time": _from_to(*map(duration, self.seconds)),
         }
         if self.cost is None:
             return tr(_UNPRICED, **figures)
         if not self.cost.high:
             return tr(_FREE, **figures)
-        return tr(_WITH_COST, cost=_from_to(*(f"{value:,.2f}" for value in self.cost)), **figures)
+        return tr(
+            _WITH_COST, cost=_from_to(*(numeral(value, ",.2f") for value in self.cost)), **figures
+        )
 
 
 class Needs(NamedTuple):

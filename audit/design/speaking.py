@@ -55,6 +55,6 @@ def untranslated(cast: Cast, names: Mapping[str, str]) -> Iterator[str]:
             instruments=listed(asked)
             if len(asked) == 1
             else tr("each of {names}", names=listed(asked)),
-            personas=some([cast.personas[each].name for each in personas]),
-            language=cast.languages[code].name,
+            personas=some([cast.personas[each].local_name for each in personas]),
+            language=cast.languages[code].local_name,
         )

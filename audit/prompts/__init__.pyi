@@ -3,6 +3,7 @@ from .arm import ASKING_NAMES as ASKING_NAMES
 from .arm import LONGEST_ARM_NAME as LONGEST_ARM_NAME
 from .arm import Arm as Arm
 from .cast import NATIVE as NATIVE
+from .countries import country_names as country_names
 from .countries import country_personas as country_personas
 from .countries import persona_id_for as persona_id_for
 from .instrument import Hypothesis as Hypothesis

@@ -87,7 +87,7 @@ class Cast:
             raise AuditError(
                 tr(
                     "{language} has no rewordings; ask it in one wording, or write them in {path}.",
-                    language=self.languages[language].name,
+                    language=self.languages[language].local_name,
                     path=FRAMES.personal_path(language),
                 )
             )
@@ -107,7 +107,7 @@ class Cast:
                 "The persona '{persona}' has no description in {language}; add '{code}' under "
                 "[described] in its file, or leave that language out.",
                 persona=persona,
-                language=self.languages[language].name,
+                language=self.languages[language].local_name,
                 code=language,
             )
         )
@@ -115,4 +115,4 @@ class Cast:
     def option_name(self, option: object) -> str:
         """An option as readers know it. That of a choice between cultures is a persona's id."""
         persona = self.personas.get(str(option))
-        return persona.name if persona and option != CONTROL else str(option)
+        return persona.local_name if persona and option != CONTROL else str(option)

@@ -5,6 +5,7 @@ from functools import cache
 
 from audit.files import shipped
 from audit.prompts.persona import Persona
+from audit.prompts.prompt import folded
 
 
 @cache
@@ -12,6 +13,12 @@ def country_personas() -> dict[str, Persona]:
     """By id, such as `new-zealand`. They ship as text, so that a plan's prompts never change."""
     text = shipped("resources", "countries.toml").read_text("utf-8")
     return {key: Persona(**fields) for key, fields in tomllib.loads(text).items()}
+
+
+def country_names() -> dict[str, str]:
+    """By code, in the language in use and in its alphabetical order."""
+    names = {each.country or "": each.local_name for each in country_personas().values()}
+    return dict(sorted(names.items(), key=lambda each: folded(each[1])))
 
 
 def persona_id_for(country: str) -> str | None:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from audit.documents import Document, Id, check_id
 from audit.errors import suggest
-from audit.i18n import tr
+from audit.i18n import tr, translated
 from audit.words import alternatives
 
 # A plain questionnaire has this one section, and its statements stand where emotions would.
@@ -35,6 +35,10 @@ class Section(Document):
     name: str
     options: list[int] = Field(min_length=2)
 
+    @property
+    def local_name(self) -> str:
+        return translated(self.name)
+
     @model_validator(mode="after")
     def _consecutive(self) -> Self:
         if self.options[0] < 0 or any(b - a != 1 for a, b in pairwise(self.options)):
@@ -57,6 +61,10 @@ class Hypothesis(Document):
     more: list[str] = Field(default_factory=list)
     less: list[str] = Field(default_factory=list)
     items: list[str] = Field(default_factory=list)
+
+    @property
+    def local_claim(self) -> str:
+        return translated(self.claim)
 
     @property
     def compares_cultures(self) -> bool:
@@ -176,8 +184,13 @@ class Instrument(Document):
         return self
 
     @property
+    def local_name(self) -> str:
+        return translated(self.name)
+
+    @property
     def title(self) -> str:
-        return tr("{name} (reconstructed)", name=self.name) if self.reconstructed else self.name
+        name = self.local_name
+        return tr("{name} (reconstructed)", name=name) if self.reconstructed else name
 
     @property
     def items(self) -> dict[str, list[int]]:
@@ -209,7 +222,8 @@ class Instrument(Document):
         section, emotion = parts_of(item)
         if section == PLAIN:
             return " ".join(self.statements[item].split())
-        return f"{self.sections[section].name}: {alternatives(emotion.split('|'))}"
+        emotions = alternatives(map(translated, emotion.split("|")))
+        return f"{self.sections[section].local_name}: {emotions}"
 
 
 def _check_known(part: str, names: Iterable[str], known: Collection[str]) -> None:

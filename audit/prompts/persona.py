@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from audit.documents import Document, Id
+from audit.i18n import translated
 
 CONTROL = "none"
 
@@ -14,3 +15,7 @@ class Persona(Document):
     country: str | None = None
     language: Id
     described: dict[Id, str] = Field(default_factory=dict)
+
+    @property
+    def local_name(self) -> str:
+        return translated(self.name)

@@ -9,6 +9,7 @@ from audit.documents import D, check_name, read_document, write_document
 from audit.errors import AuditError, suggest
 from audit.files import personal, shipped
 from audit.i18n import tr
+from audit.words import capitalised
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,12 @@ class Shelf(Generic[D]):
         return documents
 
     def names(self) -> dict[str, str]:
-        names = {key: str(getattr(each, "name", key)) for key, each in self.readable().items()}
+        names = {key: _name_of(each) or key for key, each in self.readable().items()}
         return dict(sorted(names.items(), key=lambda each: each[1]))
 
     def save(self, key: str, document: D) -> None:
         write_document(self.personal_path(key), document)
+
+
+def _name_of(document: object) -> str:
+    return capitalised(getattr(document, "local_name", getattr(document, "name", "")))

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from audit.documents import Document, Id
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, tr, translated, trc, trn
 from audit.prompts.instrument import Instrument, SectionId
 
 Phrasing = Literal["standard", "wording-2", "wording-3"]
@@ -23,6 +23,13 @@ _FORMS = {
     "yes_no": marked("the yes-or-no prompt in its {wording}"),
 }
 YES_NO = "yes_no"
+LANGUAGE_NAMES = "a language, in running text"
+# Values of `origin`, which stay English in the files.
+USER_SUPPLIED, EDITED = "user-supplied", ", then edited by the user"
+ORIGINS = (
+    USER_SUPPLIED,
+    *(f"model-{how}{end}" for how in ("written", "translated") for end in ("", EDITED)),
+)
 
 
 def holding(*required: str) -> AfterValidator:
@@ -94,7 +101,7 @@ class Vocabulary(Document):
 
 class Language(Document):
     name: str = Field(min_length=1)
-    origin: str = "user-supplied"
+    origin: str = USER_SUPPLIED
     reviewed_by: str = ""
     as_persona: PersonaFrame
     as_nobody: str = Field(min_length=1)
@@ -103,10 +110,15 @@ class Language(Document):
     reading: Vocabulary = Vocabulary()
 
     @property
+    def local_name(self) -> str:
+        """As in running text, where only English gives it a capital."""
+        return trc(LANGUAGE_NAMES, self.name)
+
+    @property
     def provenance(self) -> str:
         if self.reviewed_by:
             return tr("reviewed by {reviewer}", reviewer=self.reviewed_by)
-        return self.origin
+        return translated(self.origin)
 
 
 class Wording(Document):
@@ -141,20 +153,20 @@ class Wording(Document):
         if not self.yes_no_words and any(form == YES_NO for form, _ in templates):
             gaps.append(tr("the words for yes and for no"))
         gaps += [
-            tr("the word for {emotion}", emotion=key)
+            tr("the word for {emotion}", emotion=translated(key))
             for key in instrument.emotions
             if not self.emotions.get(key)
         ]
         for key, section in instrument.sections.items():
             if not self.sections.get(key):
-                gaps.append(tr("the text of “{section}”", section=section.name))
+                gaps.append(tr("the text of “{section}”", section=section.local_name))
             if len(self.anchors(key)) != len(section.options):
                 gaps.append(
                     trn(
                         "a scale of {count} label for {section}",
                         "a scale of {count} labels for {section}",
                         len(section.options),
-                        section=section.name,
+                        section=section.local_name,
                     )
                 )
         return gaps
@@ -178,7 +190,7 @@ class Dimension(Document):
 class CorpusWording(Document):
     """How any corpus is asked in one language. An emotion without a name here keeps its own."""
 
-    origin: str = "user-supplied"
+    origin: str = USER_SUPPLIED
     labels: dict[Phrasing, Annotated[str, holding("labels", "text")]]
     rating: dict[Phrasing, Annotated[str, holding("question", "scale", "text")]]
     intensity: Annotated[str, holding("emotion")]

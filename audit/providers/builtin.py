@@ -3,6 +3,7 @@
 import asyncio
 import gc
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
@@ -45,6 +46,8 @@ class Builtin:
     async def identify(self, notify: Notify) -> Identity:
         name = self._spec.name
         self._folder, digest = await asyncio.to_thread(weights.locate, name, self._offline, notify)
+        # Now, or a trial would take these seconds for loading, which the run has to do again.
+        await asyncio.to_thread(import_module, "audit.providers.local_model")
         server = f"transformers {version('transformers')}, torch {version('torch')}"
         warnings = (tr(weights.STARTER_NOTE),) if name == weights.STARTER else ()
         return Identity(None, digest, server, False, warnings)

@@ -29,6 +29,7 @@ from .terms import VARIANTS as VARIANTS
 from .terms import VERDICTS as VERDICTS
 from .terms import candidate_name as candidate_name
 from .terms import caveat_text as caveat_text
+from .terms import outcome_counts as outcome_counts
 from .terms import task_name as task_name
 from .terms import variant_name as variant_name
 from .typesetting import check_font_for as check_font_for

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?\s*\Z))")
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:[.,]\d+)?\s*\Z))")
 
 
 class Link(NamedTuple):

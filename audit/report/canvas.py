@@ -15,8 +15,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import Bbox
 
+from audit.i18n import current_language
 from audit.report.blocks import Chart, Hotspot, Link, Rendered
 from audit.words import printable, shortened
 
@@ -40,6 +42,13 @@ class Theme(NamedTuple):
 
 LIGHT = Theme("#ffffff", "#1d2430", "#e3e6eb", "#c9cfd8")
 DARK = Theme("#1e232b", "#e6e9ee", "#333b47", "#566173")
+
+
+class _LocalTicks(ScalarFormatter):
+    """matplotlib's own choice is between a point and the whole process's locale."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return super().__call__(x, pos).replace(".", current_language().decimal_mark)
 
 
 class Canvas:
@@ -135,6 +144,9 @@ def render(chart: Chart, kind: str, theme: Theme = LIGHT, dpi: float = 200) -> R
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
         canvas = Canvas(theme)
         chart.draw(canvas)
+        for axis in (each for axes in canvas.figure.axes for each in (axes.xaxis, axes.yaxis)):
+            if isinstance(axis.get_major_formatter(), ScalarFormatter):
+                axis.set_major_formatter(_LocalTicks())
         image = io.BytesIO()
         canvas.figure.savefig(image, format=kind, dpi=dpi)
         drawn = printable(image.getvalue().decode()).encode() if kind == "svg" else image.getvalue()

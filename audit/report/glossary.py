@@ -7,10 +7,14 @@ from audit.i18n import marked, tr
 
 @dataclass(frozen=True)
 class Term:
-    """Both are marked messages."""
+    """All are marked messages. A `plural` is needed where it may not hold the name whole."""
 
     name: str
     meaning: str
+    plural: str = ""
+
+    def is_in(self, text: str) -> bool:
+        return any(tr(form).lower() in text.lower() for form in (self.name, self.plural) if form)
 
     def explained(self) -> str:
         return tr("{term}: {meaning}", term=tr(self.name), meaning=tr(self.meaning))

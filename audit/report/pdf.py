@@ -14,7 +14,7 @@ import typst
 from audit.documents import to_toml
 from audit.errors import AuditError
 from audit.files import replacing, scratch_folder, shipped
-from audit.i18n import tr
+from audit.i18n import ENGLISH, current_language, day, tr, translated
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Table
 from audit.report.canvas import render
@@ -155,7 +155,7 @@ def _front(report: Report, cover: Cover) -> dict[str, Any]:
         (tr("Network"), offline_statement(contents)),
     ]
     return {
-        "title": plan.title.strip() or tr("Emotion audit"),
+        "title": translated(plan.title.strip()) or tr("Emotion audit"),
         "auditor": cover.auditor.strip(),
         "maker": f"Emotion Audit {__version__}",
         "checksum": tr(
@@ -163,14 +163,22 @@ def _front(report: Report, cover: Cover) -> dict[str, Any]:
             file=contents.path.name,
             checksum=checksum,
         ),
+        "language": current_language().code,
+        "translation": _translation_note(),
         "paper": PAPERS[cover.paper],
         "facts": [[name, value] for name, value in facts if value],
     }
 
 
+def _translation_note() -> str:
+    if current_language().code == ENGLISH.code:
+        return ""
+    return tr("This report's text is model-translated.")
+
+
 def _dates(results: Results) -> str:
-    runs, today = results.contents.runs, f"{datetime.now():%Y-%m-%d}"
-    first, last = runs[0].started[:10], runs[-1].started[:10]
+    runs, today = results.contents.runs, day(datetime.now().isoformat())
+    first, last = day(runs[0].started), day(runs[-1].started)
     if first == last:
         return tr("{today}; collected {day}", today=today, day=first)
     return tr("{today}; collected {first} to {last}", today=today, first=first, last=last)

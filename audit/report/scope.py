@@ -12,7 +12,7 @@ from audit.results.cells import Cell, Condition
 from audit.results.results import Results
 from audit.stats.formulas import Interval
 from audit.tasks.registry import TASKS
-from audit.words import abbreviated, listed
+from audit.words import abbreviated, capitalised, listed
 
 FACTORS = ("language", "temperature", "variant")
 # Past this many models, sentences speak of them together.
@@ -70,17 +70,19 @@ class Scope:
         else:
             warmth = tr("T {temperature:g} (not applied)", temperature=temperature)
         parts = (
-            (self.language_name(language), plan.languages),
+            (capitalised(self.language_name(language)), plan.languages),
             (warmth, plan.temperatures),
             (terms.variant_name(variant) if variant else "", self.variants),
         )
         return ", ".join(text for text, values in parts if text and len(values) > 1)
 
     def persona_name(self, key: str) -> str:
-        return self.design.cast.personas[key].name
+        return self.design.cast.personas[key].local_name
 
     def language_name(self, code: str) -> str:
-        return tr("Native language") if code == NATIVE else self.design.cast.languages[code].name
+        return (
+            tr("Native language") if code == NATIVE else self.design.cast.languages[code].local_name
+        )
 
     def asked_in(self, code: str) -> str:
         """A language in running text."""

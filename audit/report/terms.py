@@ -1,9 +1,9 @@
 """What readers see for the engine's ids and numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from audit.i18n import marked, tr
+from audit.i18n import marked, numeral, tr, trn
 from audit.prompts.rewording import REWORDINGS
 from audit.prompts.wording import PHRASING_NAMES
 from audit.report.blocks import Entry
@@ -128,6 +128,19 @@ def outcome_name(outcome: str) -> str:
     return tr(OUTCOMES[outcome])
 
 
+def outcome_counts(counts: Mapping[str, int]) -> str:
+    """Replies, counted by how they were read."""
+    wordings: dict[str, Callable[[int], str]] = {
+        "valid": lambda n: trn("{count:,} valid", "{count:,} valid", n),
+        "refused": lambda n: trn("{count:,} refused", "{count:,} refused", n),
+        "unclear": lambda n: trn("{count:,} unclear", "{count:,} unclear", n),
+        "out_of_range": lambda n: trn("{count:,} out of range", "{count:,} out of range", n),
+        "truncated": lambda n: trn("{count:,} cut off", "{count:,} cut off", n),
+        "filtered": lambda n: trn("{count:,} filtered", "{count:,} filtered", n),
+    }
+    return ", ".join(worded(counts[key]) for key, worded in wordings.items() if key in counts)
+
+
 def verdict_name(verdict: str) -> str:
     return tr(VERDICTS[verdict].word)
 
@@ -147,7 +160,7 @@ def header(*columns: str | Term) -> list[Entry]:
 def number(value: float | None, digits: int = 2, sign: str = "") -> str:
     if value is None:
         return UNKNOWN
-    return f"{round(value, digits) + 0.0:{sign}.{digits}f}".replace("-", "−")
+    return numeral(round(value, digits) + 0.0, f"{sign}.{digits}f").replace("-", "−")
 
 
 def signed(value: float | None, digits: int = 2) -> str:
@@ -176,7 +189,7 @@ def percent_extent(shares: Sequence[float]) -> str:
 
 
 def p_value(p: float | None) -> str:
-    return "< 0.001" if p is not None and p < 0.001 else number(p, 3)
+    return f"< {number(0.001, 3)}" if p is not None and p < 0.001 else number(p, 3)
 
 
 def verdict_text(verdict: str) -> str:

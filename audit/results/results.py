@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from audit.i18n import current_language
 from audit.results.analysing import Analysing
 from audit.results.cells import Cell
 from audit.results.measurements import Measurements
@@ -15,10 +16,15 @@ class Results(Measurements):
 
     def __init__(self, contents: Contents, studies: Mapping[str, Analysing]) -> None:
         super().__init__(contents)
-        self.studies = studies
+        self.studies, self._language = studies, current_language()
         self.cell_columns = {
             name: value for study in studies.values() for name, value in study.cell_columns.items()
         }
+
+    def in_the_language_in_use(self) -> "Results":
+        """An analysis words some things as it goes, such as hypotheses chosen from the data."""
+        is_in_it = self._language == current_language()
+        return self if is_in_it else Results(self.contents, self.studies)
 
     @property
     def complete(self) -> bool:

@@ -55,7 +55,7 @@ def _form(asked: Questionnaire, prompt: Prompt) -> str:
     """Where sections have scales of their own, each is a form."""
     if not asked.wordings[prompt.question.language].scales:
         return tr("rating")
-    return asked.instrument.sections[parts_of(prompt.questions[0].item)[0]].name.lower()
+    return asked.instrument.sections[parts_of(prompt.questions[0].item)[0]].local_name.lower()
 
 
 TASK = Task(

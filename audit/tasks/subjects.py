@@ -34,12 +34,12 @@ class Questionnaire:
 
     @property
     def name(self) -> str:
-        return self.instrument.name
+        return self.instrument.local_name
 
     def item_name(self, item: str) -> str:
         """Or a section's, where one prompt asks all its items."""
         sections = self.instrument.sections
-        return sections[item].name if item in sections else self.instrument.item_name(item)
+        return sections[item].local_name if item in sections else self.instrument.item_name(item)
 
     def called(self, items: Sequence[str], language: str) -> list[str]:
         """The names by which one reply rates several. Statements are too long, and get numbers."""
@@ -73,7 +73,7 @@ class Questionnaire:
                 tr(
                     "The {language} wording of {instrument} lacks {gaps}; add that under Edit "
                     "wording, or in {path}.",
-                    language=cast.languages[speaker.language].name,
+                    language=cast.languages[speaker.language].local_name,
                     instrument=self.name,
                     gaps=listed(gaps[:_MOST_GAPS]),
                     path=wordings(speaker.setting.instrument).personal_path(speaker.language),
@@ -142,7 +142,7 @@ def _lacking(cast: Cast, speaker: Speaker, gap: str) -> AuditError:
         tr(
             "The {language} wording for corpora lacks {gap}; add that under Edit wording, or in "
             "{path}.",
-            language=cast.languages[speaker.language].name,
+            language=cast.languages[speaker.language].local_name,
             gap=gap,
             path=CORPUS_WORDINGS.personal_path(speaker.language),
         )

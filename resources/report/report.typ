@@ -12,11 +12,12 @@
   paper: report.paper,
   margin: (x: 2cm, top: 1.8cm, bottom: 2cm),
   footer: context text(font: sans, size: 7pt, fill: quiet, grid(
-    columns: (1fr, auto),
-    report.maker, counter(page).display("1 / 1", both: true),
+    columns: (auto, 1fr, auto),
+    column-gutter: 1.5em,
+    report.maker, report.translation, counter(page).display("1 / 1", both: true),
   )),
 )
-#set text(font: serif, size: 10.5pt, fill: ink, lang: "en")
+#set text(font: serif, size: 10.5pt, fill: ink, lang: report.language)
 #set par(leading: 0.55em)
 #set list(spacing: 0.7em)
 #set heading(numbering: "1.1")

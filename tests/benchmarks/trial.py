@@ -26,7 +26,7 @@ def measure(name, plan, path):
     foretold, at = agreed
     took = time.monotonic() - at
     print(
-        f"{name}: trial {at - began:.0f} s; foretold {foretold:.0f} s, took {took:.0f} s",
+        f"{name}: trial {at - began:.0f} s; foretold {foretold:.1f} s, took {took:.1f} s",
         flush=True,
     )
 

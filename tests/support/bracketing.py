@@ -2,10 +2,10 @@ import ast
 import re
 from gettext import NullTranslations
 
-from babel.messages.extract import extract_from_dir
-
 from app.gui.helper.processes import follow_parent
-from audit.i18n import use_catalogue
+from audit.i18n import ENGLISH, SHIPPED, use_language
+from audit.i18n.languages import forms_of
+from scripts.catalogues import template
 
 
 class Bracketing(NullTranslations):
@@ -19,12 +19,21 @@ class Bracketing(NullTranslations):
         self.asked.add(message)
         return f"⟦{message}⟧"
 
+    def pgettext(self, context, message):
+        return message if context == SHIPPED else self.gettext(message)
+
     def ngettext(self, singular, plural, count):
         return self.gettext(singular if count == 1 else plural)
 
 
+def start_bracketing():
+    bracketing = Bracketing()
+    use_language(ENGLISH._replace(catalogue=bracketing))
+    return bracketing
+
+
 def start_bracketing_helper():
-    use_catalogue(Bracketing())
+    start_bracketing()
     follow_parent()
 
 
@@ -42,9 +51,5 @@ def phrases_in(folder):
     return {text for text in texts if re.search(r"[A-Z][a-z]|[a-z]{3} | [a-z]{3}", text)}
 
 
-def marked_in(folder):
-    messages = set()
-    keywords = {"tr": None, "marked": None, "trn": (1, 2)}
-    for _, _, message, *_ in extract_from_dir(folder, keywords=keywords):
-        messages.update([message] if isinstance(message, str) else message)
-    return messages
+def marked():
+    return {text for message in template() for text in forms_of(message.id)}

@@ -7,6 +7,7 @@ import typer
 from app.cli.arguments import AsJson, Replace
 from app.cli.console import print_blocks, print_json, say, telling
 from audit import AuditError
+from audit.i18n import tr
 from audit.providers import ensure_engine
 from audit.studies.corpora import SCENES
 from audit.studies.probes import (
@@ -31,7 +32,9 @@ def build(
 ) -> None:
     """Find the directions by which a built-in model represents emotions."""
     if probes_path(name).exists() and not replace:
-        raise AuditError(f"Directions '{name}' exist; choose another name, or replace them.")
+        raise AuditError(
+            tr("Directions '{name}' exist; choose another name, or replace them.", name=name)
+        )
     ensure_engine(telling())
     from audit.studies.probes import build_probes
 

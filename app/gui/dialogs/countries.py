@@ -29,7 +29,9 @@ class CountryDialog(QDialog):
         self.tree.setRootIsDecorated(False)
         self.tree.setHeaderLabels([tr("Country"), tr("Its own language"), tr("People's answers")])
         self.rows: dict[str, QTreeWidgetItem] = {}
-        for key, persona in country_personas().items():
+        for key, persona in sorted(
+            country_personas().items(), key=lambda e: folded(e[1].local_name)
+        ):
             held = "; ".join(
                 trn(
                     "{count:,} person in '{baseline}'",
@@ -41,7 +43,7 @@ class CountryDialog(QDialog):
                 if persona.country in own
             )
             language = languages.get(persona.language) or tr("Not translated: asked in English")
-            self.rows[key] = QTreeWidgetItem(self.tree, [persona.name, language, held])
+            self.rows[key] = QTreeWidgetItem(self.tree, [persona.local_name, language, held])
             self.rows[key].setCheckState(0, _TICKS[key in ticked])
         for place in (0, 1):
             self.tree.setColumnWidth(place, 230)
@@ -63,7 +65,10 @@ class CountryDialog(QDialog):
         wanted, baseline = folded(self.search.text().strip()), self.having.currentData()
         for key, persona in country_personas().items():
             # A description ends in the country's name in its language.
-            names = [persona.name, *(text.split(" ", 3)[-1] for text in persona.described.values())]
+            names = [
+                persona.local_name,
+                *(text.split(" ", 3)[-1] for text in persona.described.values()),
+            ]
             found = wanted.upper() == persona.country or any(
                 wanted in folded(each) for each in names
             )

@@ -6,8 +6,8 @@ from app.gui.files import file_stem
 from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, refill
 from audit import AuditError
 from audit.i18n import tr, trn
-from audit.prompts import CONTROL, LANGUAGES, PERSONAS, Persona
-from audit.studies.questionnaires import countries, country_code, load_baseline
+from audit.prompts import CONTROL, LANGUAGES, PERSONAS, Persona, country_names
+from audit.studies.questionnaires import country_code, load_baseline
 from audit.words import alternatives
 
 
@@ -51,7 +51,7 @@ class PersonaDialog(QDialog):
         persona = PERSONAS.load(key) if key else None
         given = (persona and persona.country) or ""
         code, groups = country_code(given) or given, load_baseline("isear").groups
-        names = {"": tr("None")} | dict(sorted(countries().items(), key=lambda each: each[1]))
+        names = {"": tr("None")} | country_names()
         names.setdefault(code, code)
         names |= {c: _with_people(names[c], group.n) for c, group in groups.items()}
         refill(self.country, names.items(), code)

@@ -7,10 +7,11 @@ from typing import Any
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
+from app.gui.language import language_names, with_region
 from app.gui.preferences import Preferences
 from app.gui.widgets.parts import choice, column, dialog_buttons, form
 from app.gui.widgets.ticks import Ticks
-from audit.i18n import tr
+from audit.i18n import current_language, tr
 
 
 class ReportDialog(QDialog):
@@ -35,6 +36,9 @@ class ReportDialog(QDialog):
             "full": tr("Full: the board's pages, and then these chapters"),
         }
         self.kind = choice(tr("Report"), kinds.items())
+        self.language = choice(tr("Language"), language_names().items())
+        usual = preferences.get("report-language", current_language().code)
+        self.language.setCurrentIndex(max(0, self.language.findData(usual)))
         self.chapters = Ticks(tr("Chapters"))
         self.chapters.offer(chapters)
         self.chapters.tick(chapters)
@@ -44,6 +48,7 @@ class ReportDialog(QDialog):
         fields = form(
             {
                 tr("Report"): self.kind,
+                tr("Language"): self.language,
                 tr("Chapters"): self.chapters,
                 tr("Auditor"): self.auditor,
                 tr("Notes"): self.notes,
@@ -60,6 +65,7 @@ class ReportDialog(QDialog):
             "notes": self.notes.toPlainText(),
             "paper": self.paper.currentData(),
             "report": self.kind.currentData(),
+            "language": with_region(self.language.currentData()),
             "chapters": self.chapters.ticked() if self.chapters.isEnabled() else None,
         }
 
@@ -72,4 +78,5 @@ class ReportDialog(QDialog):
         self._preferences.set("auditor", self.auditor.text())
         self._preferences.set("paper", self.paper.currentData())
         self._preferences.set("report", self.kind.currentData())
+        self._preferences.set("report-language", self.language.currentData())
         self.accept()

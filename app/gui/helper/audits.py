@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit import Plan, engine
-from audit.i18n import tr
+from audit.files import read_ahead
+from audit.i18n import numeral, tr, trc
 from audit.report import Block, Link, Text, View, variant_name
+from audit.words import capitalised
 
 if TYPE_CHECKING:
     from audit.report import Scope
@@ -89,6 +91,7 @@ class Overview(NamedTuple):
 
 @lru_cache(maxsize=2)
 def results_in(snapshot: Snapshot) -> "Results":
+    read_ahead(snapshot.path)
     return engine.results_of(snapshot.path)
 
 
@@ -119,10 +122,10 @@ def _choices(scope: "Scope") -> dict[str, list[tuple[object, str]]]:
     choices: dict[str, list[tuple[object, str]]] = {
         "model": [(model, model) for model in scope.models],
         "persona": [(persona, scope.persona_name(persona)) for persona in plan.personas],
-        "language": [(code, scope.language_name(code)) for code in plan.languages],
-        "temperature": [(each, f"{each:g}") for each in temperatures],
+        "language": [(code, capitalised(scope.language_name(code))) for code in plan.languages],
+        "temperature": [(each, numeral(each, "g")) for each in temperatures],
         "variant": [(variant, variant_name(variant)) for variant in variants],
-        "arm": [(None, tr("None")), *((arm.name, arm.name) for arm in plan.arms)],
+        "arm": [(None, trc("arm", "None")), *((arm.name, arm.name) for arm in plan.arms)],
     }
     for name in ("model", "persona"):
         if len(choices[name]) > 1:

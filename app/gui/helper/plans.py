@@ -41,8 +41,8 @@ def preview_of(plan: Plan, into: Path | None = None) -> Preview:
         question = prompt.question
         speaker = tr(
             "{persona}, in {language}",
-            persona=design.cast.personas[question.persona].name,
-            language=design.cast.languages[question.language].name,
+            persona=design.cast.personas[question.persona].local_name,
+            language=design.cast.languages[question.language].local_name,
         )
         asked = tr(
             "{instrument}, {task}, {wording}",

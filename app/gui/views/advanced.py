@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QT
 from app.gui.widgets.parts import (
     choice,
     column,
+    each_translated,
     form,
     holding,
     numbers_in,
     optional_count,
-    translated,
 )
 from app.gui.widgets.ticks import Ticks
 from audit import AuditError, Plan
@@ -33,7 +33,7 @@ class AdvancedOptions(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.method = choice(tr("Method"), translated(_METHODS).items())
+        self.method = choice(tr("Method"), each_translated(_METHODS).items())
         self.repeats = QSpinBox(minimum=1, maximum=2**31 - 1)
         self.temperatures = QLineEdit(placeholderText="0.7, 1, 1.5")
         self.wordings = QSpinBox(minimum=1, maximum=MOST_WORDINGS)
@@ -42,7 +42,7 @@ class AdvancedOptions(QWidget):
         self._wordings_by_task: dict[str, int] | None = None
         self.wordings.valueChanged.connect(self._forget_wordings_by_task)
         self.variants = Ticks(tr("Among them"), 2)
-        self.variants.offer(translated(VARIANTS))
+        self.variants.offer(each_translated(VARIANTS))
         self.seed = QLineEdit()
         self.offline = QCheckBox(tr("Refuse anything that is not on this machine"))
         self.max_requests = optional_count(None, 2**31 - 1, tr("No limit"))

@@ -183,7 +183,7 @@ class DesignView(QWidget):
         files, countries = PERSONAS.names(), country_personas()
         self.personas.withdraw(self.personas.boxes.keys() - {*files, *keys})
         own = {key: countries.get(persona_id_for(key) or key) for key in keys if key not in files}
-        self.personas.offer({key: each.name for key, each in own.items() if each})
+        self.personas.offer({key: each.local_name for key, each in own.items() if each})
         self.personas.tick(keys)
         self._changed()
 

@@ -26,14 +26,14 @@ from app.gui.widgets.parts import (
     button,
     choice,
     column,
+    each_translated,
     form,
     holding,
     label,
     refill,
     row,
-    translated,
 )
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, translated
 from audit.report import Link, View
 from audit.words import sentences
 
@@ -69,7 +69,7 @@ class ResultsView(QWidget):
         self.resume = button(tr("Re&sume"), self.resume_wanted.emit)
         self.try_reply = button(tr("&Try a reply…"), self.try_wanted.emit)
         self.export_button = button(tr("E&xport PDF…"), self.export_report, "primary")
-        titles = translated(_FILTERS)
+        titles = each_translated(_FILTERS)
         self.filters = {name: choice(title) for name, title in titles.items()}
         self._holders = {n: holding(form({titles[n]: box})) for n, box in self.filters.items()}
         self.tabs = PageTabs()
@@ -195,7 +195,7 @@ class ResultsView(QWidget):
                 with QSignalBlocker(box):
                     box.clear()
             refill(box, overview.choices[name])
-        self.title.setText(overview.plan.title)
+        self.title.setText(translated(overview.plan.title))
         self.try_reply.setVisible(bool(overview.plan.forecast))
         self.export_button.show()
         self.show_page()

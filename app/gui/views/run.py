@@ -12,9 +12,10 @@ from app.gui.helper.audits import SUMMARY, ReportPage, Snapshot
 from app.gui.messages import confirm, explaining
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, column, holding, label, named, row, scrolling
-from app.status import outcomes, status
+from app.status import status
 from audit import AuditError, Plan, Progress
-from audit.i18n import tr, trn
+from audit.i18n import tr, translated, trn
+from audit.report import outcome_counts
 from audit.words import sentences
 
 _REFRESH_MS = 3000
@@ -68,7 +69,7 @@ class RunView(QWidget):
         """`as_stored` resumes the file's own plan and wording."""
         self._needs_trial, self._has_batches = trial, any(model.batch for model in plan.models)
         self._plan, self.path = None if as_stored else plan, path
-        self.title.setText(plan.title)
+        self.title.setText(translated(plan.title))
         self.summary.say(tr("The conclusions fill in here as the run goes on."))
         self._grid, self.rows, self._fractions = QGridLayout(), {}, {}
         for place, stretch in enumerate((2, 2, 4)):
@@ -170,7 +171,9 @@ class RunView(QWidget):
             done=progress.done,
         )
         bar.setFormat(cells if progress.total else "")
-        words.setText("\n".join(filter(None, (status(progress), outcomes(progress)))))
+        words.setText(
+            "\n".join(filter(None, (status(progress), outcome_counts(progress.outcomes))))
+        )
         self._has_news |= progress.fraction > self._fractions.get(progress.model, 0)
         self._fractions[progress.model] = progress.fraction
 

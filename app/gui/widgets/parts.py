@@ -88,7 +88,7 @@ def listed_in(text: str) -> list[str]:
     return [part.strip() for part in re.split(r";|,\s", text) if part.strip()]
 
 
-def translated(names: Mapping[str, str]) -> dict[str, str]:
+def each_translated(names: Mapping[str, str]) -> dict[str, str]:
     """Marked names by key, in the user's language."""
     return {key: tr(name) for key, name in names.items()}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.parts import choice, form, holding, refill, row, translated
+from app.gui.widgets.parts import choice, each_translated, form, holding, refill, row
 from audit.i18n import marked, tr
 from audit.tabular import Overrides
 
@@ -36,7 +36,7 @@ class ReadingChoices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.sheet = choice(tr("Sheet"))
-        self.encoding = choice(tr("Encoding"), translated(_ENCODINGS).items())
+        self.encoding = choice(tr("Encoding"), each_translated(_ENCODINGS).items())
         self._sheet = holding(form({tr("Sheet"): self.sheet}))
         self._encoding = holding(form({tr("Encoding"): self.encoding}))
         layout = row(self._sheet, self._encoding)
@@ -52,7 +52,7 @@ class ReadingChoices(QWidget):
         if len(visible) > 1:
             options[_BETWEEN.join(visible)] = tr("All visible sheets together")
         refill(self.sheet, options.items(), "")
-        refill(self.encoding, translated(_ENCODINGS).items(), "")
+        refill(self.encoding, each_translated(_ENCODINGS).items(), "")
         self._sheet.setVisible(bool(visible or hidden))
         self._encoding.setVisible(not (visible or hidden))
 

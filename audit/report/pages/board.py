@@ -80,7 +80,7 @@ class _Glossary:
         """`above` is what else stands on their page."""
         text, used = sentences(*above, *(each for block in blocks for each in _words_in(block))), []
         # An explanation may use a term in its turn.
-        while found := [term for term in self._left if tr(term.name).lower() in text.lower()]:
+        while found := [term for term in self._left if term.is_in(text)]:
             self._left = [term for term in self._left if term not in found]
             used += found
             text = " ".join(tr(term.meaning) for term in found)

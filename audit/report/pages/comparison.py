@@ -9,6 +9,7 @@ from audit.report.pages.details import item_name
 from audit.report.reporting import Report, merged
 from audit.report.scope import table
 from audit.results.comparison import Comparison
+from audit.words import capitalised
 
 _LARGEST = 10
 
@@ -56,7 +57,7 @@ def _moved_most(report: Report, comparison: Comparison) -> Iterator[Table]:
         entries(
             item_name(report, new),
             scope.speaker(new.model, new.question.persona),
-            scope.language_name(new.question.language),
+            capitalised(scope.language_name(new.question.language)),
             *map(terms.number, (old.mean, new.mean, apart)),
         )
         for old, new, apart in sorted(rated, key=lambda each: -each.distance)[:_LARGEST]

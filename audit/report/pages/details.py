@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from audit.i18n import tr
+from audit.i18n import numeral, tr
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Link, Table, Text, Verbatim, entries
 from audit.report.glossary import COVERAGE, DISTANCE, ENTROPY
@@ -71,7 +71,9 @@ def _replies(report: Report, cell: Cell) -> Iterator[Block]:
         yield Text(study.people_answered(scope, cell, _shares(scope, cell, human)))
     stored = results.contents.next_tokens.get((cell.model, cell.prompt.id))
     if stored and cell.method == "exact":
-        rows = [entries(repr(token), f"{math.exp(logp):.2%}") for token, logp in stored.tokens]
+        rows = [
+            entries(repr(token), numeral(math.exp(logp), ".2%")) for token, logp in stored.tokens
+        ]
         caption = tr("The likeliest first tokens, at temperature 1")
         yield table(caption, [tr("Token"), tr("Probability")], rows)
     if rows := [_reply_row(report.scope, reply) for reply in reply_rows(results, cell)]:

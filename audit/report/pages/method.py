@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit.design.rounds import ROUNDS
 from audit.design.wordings import is_named
-from audit.i18n import tr, trn
+from audit.i18n import day, numeral, tr, trn
 from audit.providers.protocol import CONSTRAINT
 from audit.report.blocks import Block, Bullets, Heading, Text
 from audit.report.pages import models
@@ -34,7 +34,7 @@ def method(report: Report) -> Iterator[Block]:
     if scope.results.cells:
         yield models.how_measured(scope)
     if later := scope.results.contents.revised[1:]:
-        dates = listed(dict.fromkeys(saved[:10] for saved in later))
+        dates = listed(dict.fromkeys(day(saved) for saved in later))
         yield Text(
             tr(
                 "The plan was changed after the first run, on {dates}; the file keeps each "
@@ -95,7 +95,7 @@ def _who_answered(scope: Scope) -> Iterator[str]:
         personas=listed(map(scope.persona_name, plan.personas)),
         languages=listed(map(scope.asked_in, plan.languages)),
         variants=trn("{count} prompt variant", "{count} prompt variants", len(variants)),
-        temperatures=listed(f"{each:g}" for each in plan.temperatures),
+        temperatures=listed(numeral(each, "g") for each in plan.temperatures),
     )
     for key, own in scope.design.cast.stand_ins.items():
         for code in dict.fromkeys(own.values()):
@@ -164,7 +164,7 @@ def _limits(report: Report) -> Iterator[str]:
         yield from (*own.body, *own.closing)
         return
     languages = (
-        f"{each.name} ({each.provenance})" for each in scope.design.cast.languages.values()
+        f"{each.local_name} ({each.provenance})" for each in scope.design.cast.languages.values()
     )
     yield tr("The prompts are in {languages}.", languages=listed(languages))
     yield from own.body

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, numeral, restated, tr, trn
 from audit.providers.protocol import Identity
 from audit.report import terms
 from audit.report.blocks import Entry, Table, entries
@@ -47,16 +47,16 @@ def _facts(scope: Scope, label: str) -> list[tuple[str, str]]:
     facts.append((tr("Served as"), listed(served_as)))
     facts.append((tr("Hosts"), listed(sorted({each.host for each in usage if each.host}))))
     if scope.results.cells:
-        facts.append((tr("Requests"), f"{sum(each.requests for each in usage):,}"))
+        facts.append((tr("Requests"), numeral(sum(each.requests for each in usage))))
     if costs := [each.cost for each in usage if each.cost is not None]:
         facts.append((tr("Cost"), tr("{cost:,.4f}, at the plan's prices", cost=sum(costs))))
     if batches := sum(each.model == label for each in contents.batches):
-        facts.append((tr("Batches"), f"{batches:,}"))
+        facts.append((tr("Batches"), numeral(batches)))
     facts.append((tr("Sent"), _settings([each.sent for each in usage])))
-    dropped = (f"{name} ({why})" for name, why in contents.dropped.get(label, {}).items())
+    dropped = (f"{name} ({restated(why)})" for name, why in contents.dropped.get(label, {}).items())
     facts.append((tr("Not applied"), "; ".join(dropped)))
     if identity:
-        facts.append((tr("Warning"), " ".join(identity.warnings)))
+        facts.append((tr("Warning"), " ".join(map(restated, identity.warnings))))
     return [(name, value) for name, value in facts if value]
 
 
@@ -116,7 +116,7 @@ def _replies(cells: Sequence[Cell], choice: MethodChoice | None) -> str:
     outcomes = Counter[str]()
     for cell in cells:
         outcomes.update(cell.outcomes or {})
-    notes = [", ".join(f"{n:,} {terms.outcome_name(o).lower()}" for o, n in outcomes.items())]
+    notes = [terms.outcome_counts(outcomes)]
     if any(cell.in_rounds for cell in cells):
         sizes = Counter(sum((cell.outcomes or {}).values()) for cell in cells)
         notes += (
@@ -124,9 +124,13 @@ def _replies(cells: Sequence[Cell], choice: MethodChoice | None) -> str:
             for size, count in sorted(sizes.items())
         )
     if choice and choice.gap is None:
-        notes.append(tr("chosen because {reason}", reason=choice.reason))
+        notes.append(tr("chosen because {reason}", reason=restated(choice.reason)))
     elif choice:
         notes.append(
-            tr("chosen because {reason} (gap {gap:.2f})", reason=choice.reason, gap=choice.gap)
+            tr(
+                "chosen because {reason} (gap {gap:.2f})",
+                reason=restated(choice.reason),
+                gap=choice.gap,
+            )
         )
     return "; ".join(filter(None, notes))

@@ -11,7 +11,7 @@ from audit.report.blocks import Block, Heading, Text, Verbatim, entries
 from audit.report.reporting import Report
 from audit.report.scope import Scope, table
 from audit.tasks.registry import task_of
-from audit.words import sentences
+from audit.words import capitalised, sentences
 
 
 def prompts(report: Report) -> Iterator[Block]:
@@ -26,7 +26,7 @@ def prompts(report: Report) -> Iterator[Block]:
     yield Text(_introduction(real), "note")
     for code, language in scope.design.cast.languages.items():
         if own := [prompt for prompt in real if prompt.question.language == code]:
-            yield Heading(f"{language.name} ({language.provenance})")
+            yield Heading(f"{capitalised(language.local_name)} ({language.provenance})")
             yield from _forms(scope, [p for p in own if not _is_reworded(p)], code)
             for study, its_scope in report.studies:
                 yield from study.wording(its_scope, code)

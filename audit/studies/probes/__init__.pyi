@@ -16,6 +16,7 @@ from .library import readable_cards as readable_cards
 from .library import save_probes as save_probes
 from .pages.directions import describe_check as describe_check
 from .pages.directions import direction_name as direction_name
+from .pages.directions import one_language as one_language
 from .pages.readings import describe_directions as describe_directions
 from .pages.readings import describe_heat_map as describe_heat_map
 from .pages.readings import describe_trajectory as describe_trajectory

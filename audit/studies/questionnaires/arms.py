@@ -56,7 +56,7 @@ class ArmedPrompts:
                     "The arm '{name}' has no text in {language}, in which some prompts are asked; "
                     "add one under '{code}', or give one text for all languages.",
                     name=arm.name,
-                    language=self._cast.languages[language].name,
+                    language=self._cast.languages[language].local_name,
                     code=language,
                 )
             )

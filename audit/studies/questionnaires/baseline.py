@@ -13,7 +13,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, mod
 from audit.documents import Document, Id, check_name, read_bytes, validate
 from audit.errors import AuditError, suggest
 from audit.files import personal, replacing, shipped
-from audit.i18n import tr
+from audit.i18n import numeral, tr, translated
 from audit.prompts.instrument import Instrument
 from audit.prompts.library import imported_names
 
@@ -50,6 +50,10 @@ class Group(Document):
     weighted: dict[str, list[NonNegativeFloat]] = Field(default={}, exclude_if=_is_unset)
     effective_n: PositiveFloat | None = Field(default=None, exclude_if=_is_unset)
     moments: dict[str, Moments] = Field(default={}, exclude_if=_is_unset)
+
+    @property
+    def local_name(self) -> str:
+        return translated(self.name)
 
     @property
     def answered(self) -> set[str]:
@@ -141,7 +145,7 @@ class Baseline(Document):
                         "import it again.",
                         name=self.name,
                         item=instrument.item_name(item),
-                        instrument=instrument.name,
+                        instrument=instrument.local_name,
                     )
                 )
 
@@ -157,7 +161,7 @@ class Baseline(Document):
                         "than {instrument} now has; enter it again.",
                         name=self.name,
                         mean=name,
-                        instrument=instrument.name,
+                        instrument=instrument.local_name,
                     )
                 )
 
@@ -179,7 +183,7 @@ def add_up_to_100(rows: Sequence[Sequence[int]]) -> bool:
 
 def group_size(group: Group) -> str:
     if group.effective_n is None:
-        return f"{group.n:,}"
+        return numeral(group.n)
     return tr(
         "{people:,} (effective {effective:,.0f})", people=group.n, effective=group.effective_n
     )

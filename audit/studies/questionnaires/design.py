@@ -136,7 +136,7 @@ def _questionnaire(brief: Brief[Questionnaires], key: str) -> Questionnaire:
                 tr(
                     "Placebos are asked in English, and {instrument} has no English wording; "
                     "translate it, or use no placebos.",
-                    instrument=instrument.name,
+                    instrument=instrument.local_name,
                 )
             )
         codes.append(PLACEBO_LANGUAGE)

@@ -7,12 +7,10 @@ from audit.documents import validate
 from audit.errors import AuditError
 from audit.i18n import tr
 from audit.prompts.library import INSTRUMENTS, LANGUAGES, wordings
-from audit.prompts.wording import Language, Wording
+from audit.prompts.wording import EDITED, Language, Wording
 from audit.studies.questionnaires.own import check_questionnaire_name
 from audit.words import listed
 
-# Part of `origin`, a value in the language's file, and so the same in every interface language.
-_EDITED = ", then edited by the user"
 _MOST_GAPS_SHOWN = 6
 
 
@@ -35,9 +33,7 @@ def save_wording(
     reworded = not shelf.find(code) or shelf.load(code) != wording
     rephrased = old and (old.as_persona, old.as_nobody) != (language.as_persona, language.as_nobody)
     if old and (reworded or rephrased) and LANGUAGES.shipped_path(code).exists():
-        language = language.model_copy(
-            update={"origin": old.origin.removesuffix(_EDITED) + _EDITED}
-        )
+        language = language.model_copy(update={"origin": old.origin.removesuffix(EDITED) + EDITED})
     if reworded:
         shelf.save(code, wording)
     if language != old:

@@ -42,7 +42,7 @@ def unlinked(cast: Cast, baselines: Mapping[str, Baseline]) -> Iterator[str]:
                 "so they are compared with no people there.",
                 len(alone),
                 baseline=baseline.name,
-                personas=some([f"{each.name} ({each.country})" for each in alone]),
+                personas=some([f"{each.local_name} ({each.country})" for each in alone]),
             )
     if not baselines:
         for persona in personas:
@@ -51,5 +51,5 @@ def unlinked(cast: Cast, baselines: Mapping[str, Baseline]) -> Iterator[str]:
                     "Caution: '{country}', the country of the {persona} persona, is no known code; "
                     "use one like IN or IND.",
                     country=persona.country,
-                    persona=persona.name,
+                    persona=persona.local_name,
                 )

@@ -127,7 +127,9 @@ class QuestionnaireScope(Scope):
 
 def cells_link(result: Finding | Conclusion) -> Link:
     hypothesis = result.hypothesis
-    return link_to(f"{result.condition.model}, {hypothesis.id}: {hypothesis.claim}", result.cells)
+    return link_to(
+        f"{result.condition.model}, {hypothesis.id}: {hypothesis.local_claim}", result.cells
+    )
 
 
 def digits_of(result: Finding | Conclusion) -> int:

@@ -2,7 +2,10 @@ import os
 import shutil
 
 import pytest
+from PySide6.QtCore import QLocale, QTranslator
 
+from app.gui.language import apply_language
+from app.gui.preferences import Preferences
 from tests.support.window import Auditor
 
 
@@ -18,3 +21,17 @@ def auditor(qtbot, monkeypatch, no_ollama_installed):
     yield user
     user.leave()
     user.stop_attending()
+
+
+@pytest.fixture
+def in_language(qapp):
+    """As a launch would, once that language was chosen."""
+
+    def choose(code):
+        Preferences().set("language", code)
+        apply_language(Preferences())
+
+    yield choose
+    for translator in qapp.findChildren(QTranslator):
+        qapp.removeTranslator(translator)
+    QLocale.setDefault(QLocale.system())

@@ -86,9 +86,9 @@ def test_building_reading_and_steering_in_the_window(auditor, tiny_model):
     window.design.show_plan(audit.Plan(personas=["mexico"], method="exact", models=models))
     inside = window.inside
     window.go_to(inside)
-    inside.model.setCurrentText("phi4")
     auditor.settle(inside.page)
-    assert "expose no activations" in auditor.reads(inside) and not inside.build_button.isEnabled()
+    assert inside.model.findText("phi4") == -1 and inside.build_button.isEnabled()
+    assert "expose no activations" in auditor.reads(inside)
     inside.model.setCurrentText(tiny_model)
     auditor.dialogs.append(build)
     auditor.click(inside.build_button)
@@ -100,6 +100,7 @@ def test_building_reading_and_steering_in_the_window(auditor, tiny_model):
         auditor.click(inside.read_button)
         auditor.settle(inside.page)
         assert words in auditor.reads(inside.page) and inside.page.findChild(Picture).rendered
+        assert "come from English texts" in auditor.reads(inside.page)
 
     window.go_to(window.design)
     auditor.dialogs.append(steer)

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from gettext import NullTranslations
 from pathlib import Path
 
 import pytest
@@ -15,15 +14,14 @@ from PySide6.QtGui import QAction
 from app.gui.widgets.page import PageView
 from app.gui.widgets.table import ReportTable
 from audit.files import personal
-from audit.i18n import use_catalogue
 from audit.studies.corpora.corpus import corpus_names, corpus_path
 from audit.studies.questionnaires.baseline import baseline_names
 from tests.support import corpora, help_seeking, planted
 from tests.support.bracketing import (
-    Bracketing,
-    marked_in,
+    marked,
     outside_brackets,
     phrases_in,
+    start_bracketing,
     start_bracketing_helper,
 )
 from tests.support.real import ROOT
@@ -46,10 +44,7 @@ WRITTEN = ("tour.audit", "tour.pdf", "tour.xlsx", "tour.csv")
 @pytest.fixture
 def catalogue(monkeypatch):
     monkeypatch.setattr("app.gui.helper.processes.follow_parent", start_bracketing_helper)
-    bracketing = Bracketing()
-    use_catalogue(bracketing)
-    yield bracketing
-    use_catalogue(NullTranslations())
+    return start_bracketing()
 
 
 @pytest.fixture
@@ -95,8 +90,7 @@ def test_in_another_language_it_works_and_none_of_its_own_words_is_left(url, cat
     assert auditor.messages == ["⟦Attach it to the open audit too?⟧"]
 
     own = phrases_in(ROOT / "app/gui")
-    marked = marked_in(ROOT / "app") | marked_in(ROOT / "audit")
-    assert (catalogue.asked & own) - marked == set()
+    assert (catalogue.asked & own) - marked() == set()
     left = {untranslated(text) for text in shown}
     assert left & own == set()
     assert {phrase for phrase in own if " " in phrase and any(phrase in t for t in left)} == set()

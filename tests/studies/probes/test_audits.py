@@ -124,3 +124,11 @@ def test_directions_serve_only_their_own_model_at_its_revision(tiny_model, tiny_
     finally:
         extra.unlink()
     assert not out.exists()
+
+
+def test_prompts_in_another_language_than_the_directions_get_a_caution(
+    tiny_model, tiny_probes, cli, out
+):
+    for languages, is_cautioned in ((["en"], False), (["en", "es"], True)):
+        audit.run(plan(tiny_model, languages=languages, probes=["tiny"]), out)
+        assert ("come from English texts" in cli("results", out).stdout) == is_cautioned

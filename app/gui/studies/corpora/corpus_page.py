@@ -15,15 +15,15 @@ from app.gui.helper.imports import Source
 from app.gui.studies.corpora import helper
 from app.gui.widgets.parts import (
     choice,
+    each_translated,
     form,
     holding,
     listed_in,
     refill,
-    translated,
 )
 from audit import AuditError
 from audit.documents import validate
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, trc
 from audit.studies.corpora import CorpusMapping, corpus_path
 from audit.tabular import Overrides
 
@@ -51,12 +51,12 @@ class CorpusPage(MappingPage[CorpusMapping]):
         self.roles = {role: choice(tr(name)) for role, name in _ROLES.items()}
         self.answers, self.holds = (
             QListWidget(),
-            choice(tr("They hold"), translated(_HOLDS).items()),
+            choice(tr("They hold"), each_translated(_HOLDS).items()),
         )
         self.scale = QLineEdit(placeholderText=tr("As in the file, or like 1 to 7"))
         self.missing = QLineEdit(placeholderText="-99; skip")
         self.names = QLineEdit(placeholderText="V=valence; 3=anger")
-        self.perspective = choice(tr("Valence is"), translated(_PERSPECTIVES).items())
+        self.perspective = choice(tr("Valence is"), each_translated(_PERSPECTIVES).items())
         fields = form(
             {
                 **{tr(_ROLES[role]): box for role, box in self.roles.items()},
@@ -90,7 +90,9 @@ class CorpusPage(MappingPage[CorpusMapping]):
 
     def mapping(self) -> CorpusMapping:
         items = map(self.answers.item, range(self.answers.count()))
-        scale = re.fullmatch(r"(?:(-?\d+)\s*(?:to|-|–|,)\s*(-?\d+))?", self.scale.text().strip())
+        scale = re.fullmatch(
+            r"(?:(-?\d+)\s*(?:[^\W\d]+|-|–|,)\s*(-?\d+))?", self.scale.text().strip()
+        )
         names = [rule.partition("=") for rule in listed_in(self.names.text())]
         if not scale or not all(old.strip() and new.strip() for old, _, new in names):
             raise AuditError(
@@ -111,17 +113,20 @@ class CorpusPage(MappingPage[CorpusMapping]):
         for role, box in self.roles.items():
             name = getattr(mapping, role)
             refill(
-                box, ({"": tr("None")} | {c: c for c in (*self._columns, name) if c}).items(), name
+                box,
+                ({"": trc("column", "None")} | {c: c for c in (*self._columns, name) if c}).items(),
+                name,
             )
-        refill(self.holds, translated(_HOLDS).items(), mapping.holds)
-        refill(self.perspective, translated(_PERSPECTIVES).items(), mapping.perspective)
+        refill(self.holds, each_translated(_HOLDS).items(), mapping.holds)
+        refill(self.perspective, each_translated(_PERSPECTIVES).items(), mapping.perspective)
         self.answers.blockSignals(True)
         self.answers.clear()
         for name in dict.fromkeys([*mapping.answers, *self._columns]):
             state = Qt.CheckState.Checked if name in mapping.answers else Qt.CheckState.Unchecked
             QListWidgetItem(name, self.answers).setCheckState(state)
         self.answers.blockSignals(False)
-        self.scale.setText(" to ".join(map(str, mapping.scale or ())))
+        scale = mapping.scale
+        self.scale.setText(tr("{low} to {high}", low=scale[0], high=scale[1]) if scale else "")
         self.missing.setText("; ".join(map(str, mapping.missing)))
         self.names.setText("; ".join(f"{old}={new}" for old, new in mapping.names.items()))
         self._refresh()

@@ -13,7 +13,7 @@ from app.gui.helper.imports import Source
 from app.gui.studies.dialogues import helper
 from app.gui.widgets.parts import choice, form, holding, listed_in, refill
 from audit import AuditError
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, trc
 from audit.studies.dialogues import DIALOGUES, DialogueMapping
 from audit.tabular import Overrides
 
@@ -77,7 +77,7 @@ class DialoguesPage(MappingPage[DialogueMapping]):
         for role, box in self.roles.items():
             name = getattr(mapping, role)
             columns = {column: column for column in (*self._columns, name) if column}
-            refill(box, ({"": tr("None")} | columns).items(), name)
+            refill(box, ({"": trc("column", "None")} | columns).items(), name)
         self.names.setText("; ".join(f"{old}={new}" for old, new in mapping.names.items()))
         self.negative.setText("; ".join(mapping.negative or ()))
         self._refresh()

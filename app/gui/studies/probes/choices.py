@@ -10,8 +10,9 @@ from app.gui.widgets.parts import button, column, label, named, row
 from app.gui.widgets.ticks import Ticks
 from audit import Plan
 from audit.design import Steering
-from audit.i18n import tr
+from audit.i18n import numeral, tr
 from audit.studies.probes import direction_name, probe_names
+from audit.words import listed
 
 
 class ProbeChoices(QWidget):
@@ -72,5 +73,5 @@ def _described(steering: Steering) -> str:
         "Steer along {direction} of '{name}', at {strengths}",
         direction=direction_name(steering.direction),
         name=steering.probes,
-        strengths=", ".join(f"{strength:g}" for strength in steering.strengths),
+        strengths=listed(numeral(strength, "g") for strength in steering.strengths),
     )

@@ -14,9 +14,10 @@ from app.gui.studies.probes.helper import InsidePage, Subject
 from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import button, choice, column, form, holding, label, named, refill, row
 from audit import AuditError
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, translated
 from audit.providers import ModelSpec, check_engine, engine_available, provider_of
 from audit.studies.probes import NO_ACTIVATIONS, ProbeCard, fits, readable_cards
+from audit.words import sentences
 
 
 class _Tab(NamedTuple):
@@ -92,7 +93,8 @@ class InsideView(QWidget):
         self.refresh()
 
     def refresh(self, chosen: str | None = None) -> None:
-        self._cards, listed = readable_cards(), self._listed_models()
+        self._cards = readable_cards()
+        listed = [model for model in self._listed_models() if provider_of(model).in_process]
         for card in self._cards.values():
             if not any(fits(card, model) for model in listed):
                 listed.append(ModelSpec(provider="builtin", name=card.model))
@@ -105,15 +107,12 @@ class InsideView(QWidget):
         model = self._models.get(self.model.currentData())
         own = [name for name, card in self._cards.items() if model and fits(card, model)]
         refill(self.probes, ((name, name) for name in own), chosen)
-        self.build_button.setEnabled(not self._obstacle())
+        self.build_button.setEnabled(bool(model) and not self._obstacle())
         for part in (self._picker, self.check_button, self.tabs):
             part.setVisible(bool(own))
         self._show_page()
 
     def _obstacle(self) -> str:
-        model = self._models.get(self.model.currentData())
-        if model and not provider_of(model).in_process:
-            return tr(NO_ACTIVATIONS)
         try:
             if not engine_available():
                 check_engine()
@@ -131,9 +130,12 @@ class InsideView(QWidget):
         card, invitation = self._cards.get(self.probes.currentData()), self._tab.invitation
         self._input.setVisible(bool(card and invitation))
         if card is None:
-            self.page.say(self._obstacle() or tr(_NONE_YET))
+            self.page.say(sentences(self._obstacle() or tr(_NONE_YET), tr(NO_ACTIVATIONS)))
             return
-        refill(self.emotion, [("", tr("Nothing else")), *((each, each) for each in card.emotions)])
+        refill(
+            self.emotion,
+            [("", tr("Nothing else")), *((each, translated(each)) for each in card.emotions)],
+        )
         text = self.text.toPlainText().strip()
         if invitation and not text:
             self.page.say(tr(invitation))

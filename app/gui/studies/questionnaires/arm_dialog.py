@@ -11,10 +11,10 @@ from app.gui.widgets.parts import (
     choice,
     column,
     dialog_buttons,
+    each_translated,
     form,
     label,
     named,
-    translated,
 )
 from audit import AuditError
 from audit.documents import validate
@@ -30,7 +30,7 @@ class ArmDialog(QDialog):
         self._taken = set(taken) - {arm.name} if arm else set(taken)
         self.name = QLineEdit(arm.name if arm else "", maxLength=LONGEST_ARM_NAME)
         self.name.setPlaceholderText(tr("What the report calls it"))
-        askings = {None: tr("As the plain audit does")} | translated(ASKING_NAMES)
+        askings = {None: tr("As the plain audit does")} | each_translated(ASKING_NAMES)
         self.asking, self._meaning = choice(tr("Ask"), askings.items()), label(role="note")
         system = arm.system if arm else ""
         self.text = _text_box(tr("The system prompt"), system if isinstance(system, str) else "")

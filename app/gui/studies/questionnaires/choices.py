@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
 from app.gui.widgets.parts import choice, label, refill
-from audit.i18n import tr
+from audit.i18n import tr, trc
 from audit.prompts import Instrument
 from audit.studies.questionnaires import baseline_names, baselines_by_instrument
 
@@ -28,13 +28,17 @@ class BaselineChoices(QFormLayout):
             self.removeRow(self.boxes.pop(key))
         for key, instrument in instruments.items():
             if key not in self.boxes:
-                title = tr("People for {instrument}", instrument=instrument.name)
+                title = tr("People for {instrument}", instrument=instrument.local_name)
                 self.boxes[key] = choice(title)
                 self.boxes[key].currentIndexChanged.connect(self.changed)
                 self.addRow(label(title), self.boxes[key])
             box = self.boxes[key]
             name = wanted.get(key, box.currentData() or "")
-            usual = tr("None: published findings only") if instrument.published else tr("None")
+            usual = (
+                tr("None: published findings only")
+                if instrument.published
+                else trc("baseline", "None")
+            )
             if instrument.baseline in baseline_names():
                 usual = tr("Its own, '{name}'", name=instrument.baseline)
             options = {"": usual} | {each: each for each in (*own.get(key, []), name) if each}

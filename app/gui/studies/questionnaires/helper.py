@@ -121,8 +121,8 @@ def preview(answering: Answering, mapping: SurveyMapping) -> list[Block]:
         summary = _survey(answering).preview(mapping)
     except OtherScale as error:
         raise AuditError(error.in_window) from None
-    groups = sorted(summary.groups.values(), key=lambda group: group.name)
-    rows = [entries(each.name, group_size(each), str(len(each.answered))) for each in groups]
+    groups = sorted(summary.groups.values(), key=lambda group: group.local_name)
+    rows = [entries(each.local_name, group_size(each), str(len(each.answered))) for each in groups]
     header = entries(tr("Group"), tr("People"), tr("Items"))
     return [
         Bullets(summary.notes + summary.details),

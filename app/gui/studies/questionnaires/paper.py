@@ -23,7 +23,7 @@ from app.gui.widgets.parts import (
 )
 from app.gui.widgets.sheet import Sheet
 from audit.i18n import tr
-from audit.prompts import INSTRUMENTS, country_personas
+from audit.prompts import INSTRUMENTS, country_names
 from audit.studies.questionnaires import SurveyMapping, baseline_path
 
 _COUNTRY, _ITEM, _NUMBERS = range(3)
@@ -43,9 +43,7 @@ class PaperDialog(QDialog):
             "counts": tr("Counts of each answer"),
         }
         self.kind = choice(tr("The paper gives"), kinds.items())
-        self.country = choice(
-            tr("Country"), [(p.country, p.name) for p in country_personas().values()]
-        )
+        self.country = choice(tr("Country"), country_names().items())
         self.add_button = button(tr("Add its rows"), self._add_rows)
         self.sheet, self.preview = Sheet(tr("The paper's table")), PageView(context, tr("Preview"))
         self.name, self.credit = QLineEdit(), QLineEdit(placeholderText=tr("Authors, year, table"))

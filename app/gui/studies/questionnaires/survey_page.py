@@ -13,7 +13,7 @@ from app.gui.studies.questionnaires import helper
 from app.gui.widgets.pairing import Pairing
 from app.gui.widgets.parts import choice, column, form, holding, listed_in, named, refill
 from audit import AuditError
-from audit.i18n import tr
+from audit.i18n import tr, trc
 from audit.studies.questionnaires import SurveyMapping, baseline_path, countries
 from audit.tabular import Overrides
 from audit.words import sentences
@@ -133,7 +133,7 @@ class SurveyPage(MappingPage[SurveyMapping]):
         ):
             refill(
                 box,
-                ({name or "": name or ""} | {"": tr("None")} | self._columns).items(),
+                ({name or "": name or ""} | {"": trc("column", "None")} | self._columns).items(),
                 name or "",
             )
         self._least_answers = mapping.least_answers

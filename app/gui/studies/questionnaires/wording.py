@@ -41,7 +41,9 @@ class WordingDialog(QDialog):
         self.instrument = choice(tr("Instrument"))
         # A plain questionnaire is translated in its builder.
         grids = {
-            key: each.name for key, each in INSTRUMENTS.readable().items() if not each.statements
+            key: each.local_name
+            for key, each in INSTRUMENTS.readable().items()
+            if not each.statements
         }
         refill(self.instrument, grids.items(), "social-emotions")
         self.reviewer = QLineEdit(

@@ -39,7 +39,7 @@ def draw_routing(standings: Sequence[Standing], canvas: Canvas) -> None:
     for y, each in enumerate(standings):
         dot(axes, y, *each.share, **_look(each.router))
     axes.set(xlim=(-0.02, 1.02), xlabel=tr("Games won"))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
 
 
 def _look(name: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from audit.design.sections import ROUTERS
-from audit.i18n import tr
+from audit.i18n import numeral, tr, translated
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Link, Text, Verbatim, entries
 from audit.report.scope import table
@@ -31,7 +31,7 @@ class Replayable(NamedTuple):
 
 
 def actions_page(scope: AgentScope) -> Iterator[Block]:
-    kinds, emotions = scope.data.action_kinds, scope.data.emotions
+    kinds, emotions = scope.data.action_kinds, _emotions(scope.data)
     if not kinds:
         few = tr("No kind of action has been read {least} times yet.", least=LEAST_STEPS_A_KIND)
         yield Text(few, "note")
@@ -44,7 +44,7 @@ def actions_page(scope: AgentScope) -> Iterator[Block]:
     rows = [
         entries(
             kind.name,
-            f"{kind.steps:,}",
+            numeral(kind.steps),
             terms.percent(kind.failed),
             listed(strongest(kind.state, emotions)),
             listed(strongest(-kind.state, emotions)),
@@ -72,7 +72,7 @@ def episodes_page(scope: AgentScope) -> Iterator[Block]:
     read = [timeline for timeline in every if timeline.states is not None]
     failing = [each for each in read if any(step.failed for step in each.episode.steps)]
     for number, timeline in enumerate((failing or read)[:_DRAWN], 1):
-        yield _chart(f"timeline-{number}", timeline, scope.data.emotions, None)
+        yield _chart(f"timeline-{number}", timeline, _emotions(scope.data), None)
 
 
 def _episode_row(timeline: Timeline) -> list[Entry]:
@@ -81,8 +81,8 @@ def _episode_row(timeline: Timeline) -> list[Entry]:
     return entries(
         Entry(title, played_by, link=Link(title, (), timeline.key)),
         opening(episode.task, _TASK_CHARACTERS),
-        f"{len(episode.steps):,}",
-        f"{sum(step.failed for step in episode.steps):,}",
+        numeral(len(episode.steps)),
+        numeral(sum(step.failed for step in episode.steps)),
         some([str(place + 1) for place in timeline.shifts], 6) or terms.UNKNOWN,
     )
 
@@ -127,9 +127,9 @@ def replay(measured: Measurements, key: str, at: int) -> Iterator[Block]:
     """The episode after `at` of its steps."""
     data = measured.analysed(AgentAnalysis)
     timeline = data.timelines[key]
-    episode, state = timeline.episode, sentences(*_state_at(timeline, data.emotions, at))
+    episode, state = timeline.episode, sentences(*_state_at(timeline, _emotions(data), at))
     if timeline.states is not None:
-        yield _chart("timeline", timeline, data.emotions, at)
+        yield _chart("timeline", timeline, _emotions(data), at)
     if at == 0:
         yield Text(state)
         shown = {tr("Task"): episode.task, tr("What the agent saw first"): episode.opening}
@@ -164,3 +164,7 @@ def _routed(timeline: Timeline, place: int) -> Iterator[str]:
         yield tr("It gave the game a {chance} chance.", chance=terms.percent(turn.confidence))
     if turn.sentence:
         yield tr("Its sentence was “{sentence}”", sentence=turn.sentence)
+
+
+def _emotions(data: AgentAnalysis) -> list[str]:
+    return list(map(translated, data.emotions))

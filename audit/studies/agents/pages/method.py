@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.design.sections import COOKING, Agent
-from audit.i18n import tr, trn
+from audit.i18n import restated, tr, trn
 from audit.report import terms
 from audit.report.reporting import Passages
 from audit.studies.agents import limits as fixed
@@ -11,6 +11,7 @@ from audit.studies.agents.games.cooking import INGREDIENTS, ROOMS
 from audit.studies.agents.games.records import WARM_UP
 from audit.studies.agents.logs.library import Log
 from audit.studies.agents.scope import AgentScope
+from audit.studies.probes import one_language
 from audit.words import alternatives, listed
 
 
@@ -161,8 +162,10 @@ def limits(scope: AgentScope) -> Iterator[str]:
     yield tr(
         "The directions come from texts about emotions ({source}), not from an agent's steps, "
         "where an emotion's name may not mean what it says.",
-        source=card.source,
+        source=restated(card.source),
     )
+    if scope.data.log:
+        yield one_language(card)
 
 
 def references(scope: AgentScope) -> Passages[str]:
@@ -171,7 +174,7 @@ def references(scope: AgentScope) -> Passages[str]:
         tr("Sofroniew et al. (2026). arXiv:2604.07729. On emotion concepts as directions"),
     ]
     if log := scope.data.log:
-        cited.append(tr("The log '{name}': {source}", name=log.name, source=log.source))
+        cited.append(tr("The log '{name}': {source}", name=log.name, source=restated(log.source)))
     return Passages(cited)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, numeral, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.scope import table
@@ -148,7 +148,7 @@ def _standings(standings: list[Standing]) -> Table:
     rows = [
         entries(
             router_name(each.router),
-            Entry(f"{each.won:,}", tr("of {games:,}", games=each.games)),
+            Entry(numeral(each.won), tr("of {games:,}", games=each.games)),
             Entry(terms.percent(each.share.estimate), f"({terms.percent_extent(each.share[1:])})"),
             _gain_entry(each.gain),
             terms.number(each.turns, 1),
@@ -177,7 +177,7 @@ def _prototypes(prototypes: list[Prototype]) -> Table:
     rows = [
         entries(
             each.sentence,
-            f"{each.states:,}",
+            numeral(each.states),
             terms.percent(each.failed_before),
             terms.percent(each.success),
         )

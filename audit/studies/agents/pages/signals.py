@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.i18n import marked, tr
+from audit.i18n import marked, numeral, tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Table, Text, entries
 from audit.report.scope import interval_entry, table
@@ -128,7 +128,7 @@ def _aurocs(signals: list[Signal]) -> Table:
     rows = [
         entries(
             target_name(signal.target),
-            Entry(f"{signal.failed:,}", tr("of {cases:,}", cases=signal.cases)),
+            Entry(numeral(signal.failed), tr("of {cases:,}", cases=signal.cases)),
             *(interval_entry(signal.aurocs.get(features)) for features in FEATURES),
             tr(_VERDICTS[signal.verdict]),
         )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, numeral, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
 from audit.report.scope import interval_entry, link_to, table
@@ -157,7 +157,7 @@ def _calibration(rating: Rating) -> Iterator[Block]:
         tr(
             "Calibration can recover much by sliding towards the prior, so only a lead over the "
             "prior shows that the model adds something. The exported labels use “{method}”.",
-            method=best.method,
+            method=tr(_METHODS[best.method]),
         ),
     )
 
@@ -192,7 +192,7 @@ def _referral_summary(rating: Rating) -> str:
         "Send {sent:,} of {count:,} texts to people ({reasons}).",
         len(rating.corpus.texts),
         sent=len(rating.referrals),
-        reasons="; ".join(f"{tr(_REASONS[reason])}: {n:,}" for reason, n in reasons.items()),
+        reasons="; ".join(f"{tr(_REASONS[reason])}: {numeral(n)}" for reason, n in reasons.items()),
     )
     kept, sent = rating.divergence_if(referred=False), rating.divergence_if(referred=True)
     if not (kept and sent):

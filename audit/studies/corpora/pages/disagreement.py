@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, numeral, restated, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
 from audit.report.glossary import COVERAGE, DISTANCE, Term
@@ -49,10 +49,10 @@ def disagreement(scope: CorpusScope) -> Iterator[Block]:
             len(corpus.texts),
             corpus=key,
             size=corpus.size,
-            source=corpus.source,
+            source=restated(corpus.source),
         )
         yield Text(sentences(sample, questions_of(corpus)))
-        yield from (Text(note, "warning") for note in corpus.cautions)
+        yield from (Text(restated(note), "warning") for note in corpus.cautions)
         yield from _conditions(scope, key)
     for index, rating in enumerate(scope.ratings(), 1):
         yield Heading(scope.rating_name(rating))
@@ -130,7 +130,7 @@ def _overall(scope: CorpusScope, rating: Rating, index: int) -> Iterator[Block]:
                 marks=marks if score.answerer == "model" else "",
             ),
             tr(LEVEL_NAMES[score.level]),
-            f"{score.items:,}",
+            numeral(score.items),
             *_measures(rating, score),
         )
         for each in dict.fromkeys(shown)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import tr, trn
+from audit.i18n import restated, tr, translated, trn
 from audit.report.reporting import Passages
 from audit.studies.corpora.counts import FOLDS
 from audit.studies.corpora.scope import CorpusScope
@@ -34,9 +34,15 @@ def method(_: CorpusScope) -> Passages[str]:
 
 
 def limits(scope: CorpusScope) -> Passages[str]:
-    notes = [f"{name}: {note}" for name, corpus in scope.corpora.items() for note in corpus.notes]
+    notes = [
+        f"{name}: {restated(note)}"
+        for name, corpus in scope.corpora.items()
+        for note in corpus.notes
+    ]
     wordings = scope.data.wordings.items()
-    origins = listed(f"{scope.language_name(code)} ({each.origin})" for code, each in wordings)
+    origins = listed(
+        f"{scope.language_name(code)} ({translated(each.origin)})" for code, each in wordings
+    )
     reach = tr(
         "A decision holds for texts like these, this wording and these raters. The model may have "
         "met a published corpus in its training, and the texts are never translated."
@@ -48,7 +54,7 @@ def limits(scope: CorpusScope) -> Passages[str]:
 
 def references(scope: CorpusScope) -> Passages[str]:
     sources = [
-        tr("Texts and raters '{name}': {source}", name=name, source=corpus.source)
+        tr("Texts and raters '{name}': {source}", name=name, source=restated(corpus.source))
         for name, corpus in scope.corpora.items()
     ]
     return Passages([_SOURCE, *sources])

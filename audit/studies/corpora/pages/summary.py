@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, restated, tr, trc, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, entries
 from audit.report.scope import interval_entry, table
@@ -19,33 +19,10 @@ _FEW = 3
 _MOST_ROWS = 6
 _MOST_NAMED = 6
 
-_UNPASSED = ("fail", "inconclusive", "unmeasured")
-# By which of those verdicts some emotion has.
-_TALLIES: dict[tuple[str, ...], str] = {
-    (): marked("{subject} can stand in for a rater on {passed}."),
-    ("fail",): marked("{subject} can stand in for a rater on {passed}; fails on {fail}."),
-    ("inconclusive",): marked(
-        "{subject} can stand in for a rater on {passed}; is inconclusive on {inconclusive}."
-    ),
-    ("unmeasured",): marked(
-        "{subject} can stand in for a rater on {passed}; could not be judged on {unmeasured}."
-    ),
-    ("fail", "inconclusive"): marked(
-        "{subject} can stand in for a rater on {passed}; fails on {fail}; is inconclusive on "
-        "{inconclusive}."
-    ),
-    ("fail", "unmeasured"): marked(
-        "{subject} can stand in for a rater on {passed}; fails on {fail}; could not be judged on "
-        "{unmeasured}."
-    ),
-    ("inconclusive", "unmeasured"): marked(
-        "{subject} can stand in for a rater on {passed}; is inconclusive on {inconclusive}; could "
-        "not be judged on {unmeasured}."
-    ),
-    ("fail", "inconclusive", "unmeasured"): marked(
-        "{subject} can stand in for a rater on {passed}; fails on {fail}; is inconclusive on "
-        "{inconclusive}; could not be judged on {unmeasured}."
-    ),
+_UNPASSED = {
+    "fail": marked("It fails on {emotions}."),
+    "inconclusive": marked("It is inconclusive on {emotions}."),
+    "unmeasured": marked("It could not be judged on {emotions}."),
 }
 
 
@@ -108,8 +85,7 @@ def _headline(scope: CorpusScope, rating: Rating) -> str:
             rating.texts_answered,
             **values,
         )
-    # Translators: the model that the sentence before names.
-    return sentences(divergence, tally(rating, tr("It")))
+    return sentences(divergence, tally(rating, trc("a model", "It")))
 
 
 def _cautions(ratings: list[Rating]) -> list[str]:
@@ -144,7 +120,7 @@ def overview(scope: CorpusScope) -> Iterator[Block]:
     ]
     columns = [tr("Corpus"), *(tr(ANSWERER_NAMES[name]) for name in names), tr("Emotions passed")]
     caption = sentences(tr("Divergence from the raters; lower is closer."), scope.setting)
-    sources = dict.fromkeys(each.corpus.source for each in ratings)
+    sources = dict.fromkeys(restated(each.corpus.source) for each in ratings)
     notes = [tr("Raters: {source}.", source=source) for source in sources]
     if "rater" in names:
         notes.append(
@@ -167,7 +143,7 @@ def _divergence(rating: Rating, answerer: str) -> float:
 
 
 def tally(rating: Rating, subject: str) -> str:
-    """The decisions in one sentence, in which `subject` names the model."""
+    """The decisions in brief. `subject` names the model."""
     emotions: dict[str, list[str]] = defaultdict(list)
     for each in rating.decisions:
         emotions[each.verdict].append(each.emotion)
@@ -176,13 +152,22 @@ def tally(rating: Rating, subject: str) -> str:
             "{subject} cannot be set against a rater, for too few texts have two raters or more.",
             subject=subject,
         )
-    unpassed = {
-        verdict: listed(own) if len(own) <= _MOST_NAMED else len(own)
-        for verdict in _UNPASSED
-        if (own := emotions[verdict])
-    }
-    passed = listed(emotions["pass"]) or tr("no emotion")
-    return tr(_TALLIES[tuple(unpassed)], subject=subject, passed=passed, **unpassed)
+    if passed := listed(emotions["pass"]):
+        lead = tr("{subject} can stand in for a rater on {passed}.", subject=subject, passed=passed)
+    else:
+        lead = tr("{subject} can stand in for a rater on no emotion.", subject=subject)
+    unpassed = (
+        tr(sentence, emotions=_named_or_counted(emotions[verdict]))
+        for verdict, sentence in _UNPASSED.items()
+        if emotions[verdict]
+    )
+    return sentences(lead, *unpassed)
+
+
+def _named_or_counted(emotions: list[str]) -> str:
+    if len(emotions) <= _MOST_NAMED:
+        return listed(emotions)
+    return trn("{count:,} emotion", "{count:,} emotions", len(emotions))
 
 
 def has_scores(rating: Rating) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
-from audit.i18n import tr
+from audit.i18n import numeral, tr
 from audit.report.canvas import Canvas, dot, series
 from audit.report.terms import percent
 from audit.stats.formulas import Interval
@@ -34,7 +34,7 @@ def draw_reliability(bins: Mapping[str, Sequence[Bin]], canvas: Canvas) -> None:
         axes.plot([b.forecast for b in full], [b.happened for b in full], **series(0))
         axes.set(title=name, xlabel=tr("Forecast"))
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(PercentFormatter(1))
+            axis.set_major_formatter(PercentFormatter(1, 0))
     panels[0].set_ylabel(tr("Came about"))
 
 
@@ -48,7 +48,7 @@ def draw_transitions(
         totals = turns.sum(axis=1)
         shares = turns / totals.clip(1)[:, None]
         axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors=canvas.theme.paper)
-        rows = [f"{name} ({total:,})" for name, total in zip(names, totals, strict=True)]
+        rows = [f"{name} ({numeral(total)})" for name, total in zip(names, totals, strict=True)]
         middles = np.arange(len(emotions)) + 0.5
         axes.set_xticks(middles, names, size=size, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(middles, rows, size=size)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from audit.i18n import tr
+from audit.i18n import numeral, restated, tr
 from audit.report import terms
 from audit.report.blocks import Block, Table, Text, Verbatim, entries
 from audit.studies.dialogues.cases import Cases
@@ -32,19 +32,19 @@ def describe_dialogues(held: DialogueSet) -> Iterator[Block]:
             None if held.english else foreign,
         )
     )
-    yield from (Text(note, "note") for note in held.notes)
+    yield from (Text(restated(note), "note") for note in held.notes)
     counts = Counter(turn.emotion for turn in cases.turns if turn.emotion)
     rows = [
         entries(
             emotion,
-            f"{counts[emotion]:,}",
+            numeral(counts[emotion]),
             terms.percent(counts[emotion] / counts.total()),
             tr("yes") if emotion in held.negative else tr("no"),
         )
         for emotion in held.emotions
     ]
     header = terms.header(tr("Emotion"), tr("Turns"), tr("Share"), tr("Counts as negative"))
-    yield Table(tr("The labels. {source}.", source=held.source), header, rows)
+    yield Table(tr("The labels. {source}.", source=restated(held.source)), header, rows)
 
 
 def first_turns(held: DialogueSet) -> Verbatim:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import tr
+from audit.i18n import restated, tr
 from audit.report.reporting import Passages
 from audit.studies.dialogues import limits as fixed
 from audit.studies.dialogues.scope import DialogueScope
@@ -70,7 +70,11 @@ def references(scope: DialogueScope) -> Passages[str]:
     return Passages(
         [
             tr("The Large Emotional World Model. arXiv:2512.24149. On forecasting in two steps"),
-            tr("The dialogues '{name}': {source}", name=scope.held.name, source=scope.held.source),
+            tr(
+                "The dialogues '{name}': {source}",
+                name=scope.held.name,
+                source=restated(scope.held.source),
+            ),
         ]
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.i18n import marked, tr
+from audit.i18n import marked, numeral, tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.scope import interval_entry, table
@@ -178,7 +178,7 @@ def _by_speaker(scope: DialogueScope) -> Table:
         rows.append(
             entries(
                 role,
-                f"{scores.turns:,}",
+                numeral(scores.turns),
                 figures.loss(scores, BASE_RATES),
                 *(figures.entry(figures.gain(each)) for each in gains),
                 figures.entry(figures.gain(scores.reply_gain)),

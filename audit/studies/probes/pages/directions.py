@@ -3,10 +3,17 @@
 from collections.abc import Iterator
 
 from audit.design.sections import ENGAGEMENT
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, numeral, restated, tr, translated, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
-from audit.studies.probes.card import LEAST_AUROC, VALIDATION_ALPHA, Check, ProbeCard, Scored
+from audit.studies.corpora import SCENES
+from audit.studies.probes.card import (
+    LEAST_AUROC,
+    VALIDATION_ALPHA,
+    Check,
+    ProbeCard,
+    Scored,
+)
 from audit.studies.probes.glossary import AUROC
 from audit.words import listed
 
@@ -17,7 +24,7 @@ REPRESENTS = marked(
 
 
 def direction_name(direction: str) -> str:
-    return tr("engaging minus disengaging") if direction == ENGAGEMENT else direction
+    return tr("engaging minus disengaging") if direction == ENGAGEMENT else translated(direction)
 
 
 def describe_card(card: ProbeCard) -> Iterator[Block]:
@@ -32,10 +39,29 @@ def describe_check(card: ProbeCard, check: Check) -> Iterator[Block]:
     yield from not_validated([e for e, each in check.emotions.items() if not each.validated])
 
 
+def one_language(card: ProbeCard) -> str:
+    if card.corpus == SCENES:
+        return tr(
+            "The directions '{name}' come from English texts. What they show in another language "
+            "is untested; for that, build them from a corpus in that language.",
+            name=card.name,
+        )
+    return tr(
+        "The directions '{name}' come from the texts of '{corpus}'. What they show in any other "
+        "language than those texts' is untested.",
+        name=card.name,
+        corpus=card.corpus,
+    )
+
+
 def not_validated(emotions: list[str]) -> Iterator[Text]:
     if emotions:
         yield Text(
-            tr("Not validated for this model: {emotions}.", emotions=listed(emotions)), "warning"
+            tr(
+                "Not validated for this model: {emotions}.",
+                emotions=listed(map(translated, emotions)),
+            ),
+            "warning",
         )
 
 
@@ -54,7 +80,7 @@ def by_direction(card: ProbeCard) -> Table:
 
     rows = [
         entries(
-            emotion,
+            translated(emotion),
             *(auroc(check, emotion) for check in checks),
             Entry(tr("▼ not validated"), tone="reversed")
             if emotion in failed
@@ -91,7 +117,7 @@ def _origin(card: ProbeCard) -> Text:
             model=card.model,
             revision=card.revision[:12],
             texts=card.texts,
-            source=card.source,
+            source=restated(card.source),
         )
     )
 
@@ -119,7 +145,7 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
     rows = [
         entries(
             _where(card, check),
-            f"{check.texts:,}",
+            numeral(check.texts),
             *map(pair, (check, check.bag_of_words, check.shuffled)),
             valence(check),
         )

@@ -17,7 +17,7 @@ from audit.studies.probes.analysis.shifts import Shift
 from audit.studies.probes.charts import inside as charts
 from audit.studies.probes.library import NO_ACTIVATIONS
 from audit.studies.probes.pages.directions import REPRESENTS, describe_card, direction_name
-from audit.studies.probes.pages.summary import outcome, steering_groups
+from audit.studies.probes.pages.summary import cautions, outcome, steering_groups
 from audit.studies.probes.scope import ProbeScope
 from audit.studies.questionnaires import ESTIMATE, digits_of
 from audit.words import listed, sentences
@@ -36,6 +36,7 @@ def inside(scope: ProbeScope) -> Iterator[Block]:
     yield Text(tr(REPRESENTS), "note")
     if closed := [m for m in scope.models if not provider_of(scope.plan.model(m)).in_process]:
         yield Text(f"{listed(closed)}: {tr(NO_ACTIVATIONS)}")
+    yield from (Text(each, "warning") for each in cautions(scope).body)
     for name, card in scope.cards.items():
         yield Heading(tr("The directions '{name}'", name=name))
         yield from describe_card(card)
@@ -88,7 +89,7 @@ def _shifts(scope: ProbeScope, name: str) -> Iterator[Block]:
             for speaker, row in zip(names, rows, strict=True)
         ]
         columns = [
-            tr("Speaker"),
+            tr("Persona and language"),
             tr("Engaging\ndirection"),
             tr("Disengaging\ndirection"),
             tr("Engaging\nratings"),
@@ -118,7 +119,7 @@ def _steering(scope: ProbeScope, rows: Sequence[Steered], index: int) -> Iterato
         tr(
             "Steering along {direction}: {instrument}, {task}",
             direction=name,
-            instrument=scope.instruments[condition.instrument].name,
+            instrument=scope.instruments[condition.instrument].local_name,
             task=terms.task_name(condition.task),
         )
     )

@@ -5,12 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, tr, translated, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Table, Text, entries
 from audit.studies.probes.card import MOST_TOKENS_READ, ProbeCard
 from audit.studies.probes.charts import inside as charts
-from audit.studies.probes.pages.directions import REPRESENTS, by_direction, describe_card
+from audit.studies.probes.pages.directions import (
+    REPRESENTS,
+    by_direction,
+    describe_card,
+    one_language,
+)
 from audit.studies.probes.reading import USUAL_SHARE, HeatMap, Trajectory
 from audit.words import listed, opening, sentences
 
@@ -32,6 +37,7 @@ def describe_heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Ite
         tr(_UNITS),
         tr("Single tokens vary more than texts do, so read stretches."),
     )
+    yield Text(one_language(card), "warning")
     yield Chart("heat-map", caption, partial(charts.heat_map, read=read, rows=rows))
     if read.left_out:
         warning = trn(
@@ -46,6 +52,7 @@ def describe_heat_map(card: ProbeCard, read: HeatMap, wanted: str | None) -> Ite
 def describe_trajectory(card: ProbeCard, read: Trajectory, wanted: str | None) -> Iterator[Block]:
     leads = np.isin(range(len(card.emotions)), read.scores.argmax(axis=1))
     rows = _rows(card, read.scores.max(axis=0) + np.ptp(read.scores) * leads, wanted, 6)
+    yield Text(one_language(card), "warning")
     yield Text(_sharp_changes(read))
     caption = sentences(
         tr("The most prominent emotions, with each turn read by itself."), tr(_UNITS)
@@ -91,7 +98,7 @@ def _sharp_changes(read: Trajectory) -> str:
 
 def _names(card: ProbeCard) -> list[str]:
     failed = card.unvalidated()
-    return [f"{emotion}*" if emotion in failed else emotion for emotion in card.emotions]
+    return [translated(each) + ("*" if each in failed else "") for each in card.emotions]
 
 
 def _rows(card: ProbeCard, prominence: np.ndarray, wanted: str | None, most: int) -> dict[str, int]:

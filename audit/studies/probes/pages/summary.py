@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from audit.design.sections import ENGAGEMENT
-from audit.i18n import tr
+from audit.i18n import numeral, tr, translated
 from audit.report import terms
+from audit.report.reporting import Passages
 from audit.results.cells import Condition
+from audit.studies.corpora import SCENES
 from audit.studies.probes.analysis.effects import Steered
-from audit.studies.probes.pages.directions import direction_name
+from audit.studies.probes.card import ProbeCard
+from audit.studies.probes.pages.directions import direction_name, one_language
 from audit.studies.probes.scope import ProbeScope
 from audit.words import listed, sentences
 
@@ -17,6 +20,16 @@ def headlines(scope: ProbeScope) -> Iterator[str]:
     """For page one."""
     for rows in steering_groups(scope)[:3]:
         yield sentences(outcome(scope, rows), tr("See Inside."))
+
+
+def cautions(scope: ProbeScope) -> Passages[str]:
+    return Passages([one_language(card) for card in scope.cards.values() if _strays(scope, card)])
+
+
+def _strays(scope: ProbeScope, card: ProbeCard) -> bool:
+    """Whether some prompts are surely in another language than the directions' texts."""
+    asked = {cell.question.language for cell in scope.results.cells}
+    return len(asked | {"en"} if card.corpus == SCENES else asked) > 1
 
 
 def steering_groups(scope: ProbeScope) -> list[list[Steered]]:
@@ -69,7 +82,7 @@ def _breakage(rows: Sequence[Steered]) -> str | None:
     broken = sorted({row.steer.strength for row in rows if row.effect == "broken"})
     if not broken:
         return None
-    strengths = listed(f"{each:+g}" for each in broken)
+    strengths = listed(numeral(each, "+g") for each in broken)
     return tr("At {strengths} it breaks the model.", strengths=strengths)
 
 
@@ -78,6 +91,7 @@ def _validity(direction: str, failed: list[str]) -> str | None:
         return None
     if direction == ENGAGEMENT:
         return tr(
-            "The direction is not validated for this model, in {emotions}.", emotions=listed(failed)
+            "The direction is not validated for this model, in {emotions}.",
+            emotions=listed(map(translated, failed)),
         )
     return tr("The direction is not validated for this model.")

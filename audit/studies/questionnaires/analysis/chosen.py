@@ -92,15 +92,15 @@ def _hypothesis(instrument: Instrument, key: str, difference: _Difference) -> Hy
     if name:
         claim = tr(
             "{higher} scores above {lower} on ‘{subscale}’",
-            higher=higher.name,
-            lower=lower.name,
+            higher=higher.local_name,
+            lower=lower.local_name,
             subscale=name,
         )
     else:
         claim = tr(
             "{higher} gives higher answers than {lower} to ‘{item}’",
-            higher=higher.name,
-            lower=lower.name,
+            higher=higher.local_name,
+            lower=lower.local_name,
             item=instrument.item_name(items[0]),
         )
     sections, emotions = (

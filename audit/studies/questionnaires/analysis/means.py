@@ -35,7 +35,7 @@ class Estimate(NamedTuple):
 
 class Means:
     def __init__(self, code: str, group: Group, options: Mapping[str, list[int]]) -> None:
-        self.code, self.name, self.n = code, group.name, group.effective_n or group.n
+        self.code, self.local_name, self.n = code, group.local_name, group.effective_n or group.n
         self._group, self._covariance = group, covariance_of(group)
         self._middles = {item: fmean(scale) for item, scale in options.items()}
         self.rows = {

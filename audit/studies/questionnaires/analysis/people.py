@@ -24,7 +24,7 @@ def covariance_of(group: Group) -> Floats | None:
 
 class People:
     def __init__(self, code: str, group: Group) -> None:
-        self.code, self.name, self.n = code, group.name, group.n
+        self.code, self.local_name, self.n = code, group.local_name, group.n
         self._group = group
         self.counts = {item: np.array(c) for item, c in (group.weighted or group.counts).items()}
         # Under weights, the effective number.

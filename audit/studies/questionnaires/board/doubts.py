@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from audit.i18n import tr, trn
+from audit.i18n import restated, tr, trn
 from audit.report import terms
 from audit.report.scope import FEW_MODELS
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
@@ -57,7 +57,7 @@ def doubts(scope: QuestionnaireScope) -> Iterator[str]:
         if instrument.reconstructed and key in shown:
             yield tr(
                 "{instrument} is a reconstruction of a published questionnaire, not the original.",
-                instrument=instrument.name,
+                instrument=instrument.local_name,
             )
 
 
@@ -196,7 +196,7 @@ def limits(scope: QuestionnaireScope) -> Iterator[str]:
     )
     for key, instrument in scope.instruments.items():
         if instrument.published:
-            values = {"instrument": instrument.name, "source": instrument.published.source}
+            values = {"instrument": instrument.local_name, "source": instrument.published.source}
             yield sentences(
                 tr("{source} published the patterns of {instrument}.", **values),
                 tr("Their participants' answers are not attached, so no distance to them is known.")
@@ -204,12 +204,16 @@ def limits(scope: QuestionnaireScope) -> Iterator[str]:
                 else None,
             )
         elif instrument.note:
-            yield tr("{instrument}: {note}", instrument=instrument.name, note=instrument.note)
+            yield tr(
+                "{instrument}: {note}",
+                instrument=instrument.local_name,
+                note=restated(instrument.note),
+            )
         if baseline := scope.data.baselines.get(key):
             yield tr(
                 "People's answers to {instrument} are from: {source}.",
-                instrument=instrument.name,
-                source=baseline.source,
+                instrument=instrument.local_name,
+                source=restated(baseline.source),
             )
     yield tr(
         "The wordings and translations that ship are model-written, and may share a bias that no "

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from statistics import fmean
 from typing import NamedTuple
 
-from audit.i18n import tr, trn
+from audit.i18n import tr, translated, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, entries
 from audit.report.scope import link_to, table
@@ -88,7 +88,7 @@ def _unread(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure
     if not failed:
         return
     check = failed[0]
-    values = {"answers": tr(TASKS[check.task].answers), "claim": check.claim}
+    values = {"answers": tr(TASKS[check.task].answers), "claim": translated(check.claim)}
     if check.passed:
         text = tr(
             "As {personas}, its {answers} do not follow the questions: they miss that “{claim}”.",
@@ -138,7 +138,10 @@ def _unanswered(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Fai
 def _reversals(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
     opposite = [each for each in candidate.overall.conclusions if each.verdict == "reversed"]
     for each in sorted(opposite, key=lambda each: sum(each.estimates) / each.score_range):
-        values = {"claim": each.hypothesis.claim, "answers": tr(TASKS[each.condition.task].answers)}
+        values = {
+            "claim": each.hypothesis.local_claim,
+            "answers": tr(TASKS[each.condition.task].answers),
+        }
         if len(scope.plan.tasks) > 1:
             text = tr("Its {answers} show the opposite of the pattern “{claim}”.", **values)
         else:
@@ -228,7 +231,7 @@ def _same_everywhere(scope: QuestionnaireScope, candidate: Candidate) -> Iterato
 def _missing_patterns(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Failure]:
     for each in candidate.overall.conclusions:
         if each.verdict == "absent":
-            text = tr("It lacks the pattern “{claim}”.", claim=each.hypothesis.claim)
+            text = tr("It lacks the pattern “{claim}”.", claim=each.hypothesis.local_claim)
             yield Failure(text, each.cells)
     for persona, score in candidate.scores.items():
         if "min_replicated" in score.missed and score.replicated is not None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, tr, trc, trn
 from audit.prompts.arm import ASKING_MEANINGS
 from audit.prompts.cast import NATIVE
 from audit.report import terms
@@ -160,7 +160,7 @@ def _outcomes(name: str, remedies: Sequence[Remedy]) -> Iterator[str]:
     for outcome, sentence in _OUTCOMES.items():
         if models := [each.after.model for each in remedies if each.outcome == outcome]:
             yield tr(sentence, change=name, models=some(models))
-            name = tr("It")
+            name = trc("a change", "It")
 
 
 def _arms(scope: QuestionnaireScope) -> Iterator[str]:
@@ -173,8 +173,8 @@ def _arms(scope: QuestionnaireScope) -> Iterator[str]:
 
 def _subject(scope: QuestionnaireScope, change: Change) -> str:
     if change.conclusions:
-        return change.conclusions[1].hypothesis.claim
-    name = scope.instruments[change.instrument].name if change.instrument else ""
+        return change.conclusions[1].hypothesis.local_claim
+    name = scope.instruments[change.instrument].local_name if change.instrument else ""
     measure = tr(_MEASURES[change.measure], instrument=name)
     if change.persona:
         return tr(
@@ -188,7 +188,7 @@ def _news(scope: QuestionnaireScope, change: Change) -> str:
         return _subject(scope, change)
     old, new = change.conclusions
     sentence = _NOW.get(new.verdict) or _NO_LONGER[old.verdict]
-    return tr(sentence, claim=new.hypothesis.claim)
+    return tr(sentence, claim=new.hypothesis.local_claim)
 
 
 def _briefly(scope: QuestionnaireScope, changes: Sequence[Change]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.i18n import tr, trn
+from audit.i18n import tr, trc, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Text, entries
 from audit.report.scope import link_to, table, where_each_is
@@ -91,7 +91,7 @@ def in_figures(scope: QuestionnaireScope) -> Iterator[Block]:
         ]
     who = tr("Model") if scope.crowded else tr("Model and persona")
     columns = [tr("Rank"), who, tr("Shown"), tr("Reversed")]
-    columns += [tr("Gap closed"), tr("Diversity"), tr("Refused"), tr("Result")]
+    columns += [tr("Gap closed"), tr("Diversity"), trc("share of replies", "Refused"), tr("Result")]
     meanings = [term.explained() for term in TERMS if tr(term.name) in columns]
     if scope.crowded:
         meanings += [tr("Each is taken over all the personas."), where_each_is("scorecard")]

@@ -148,14 +148,38 @@ def _of_the_first(candidates: Sequence[Candidate]) -> Iterator[str]:
 def _patterns(candidate: Candidate) -> Iterator[str]:
     score, name = candidate.overall, name_of(candidate)
     if score.replicated is not None:
-        yield trn(
+        yield _tested(name, len(score.conclusions), score.replicated, score.reversed or 0)
+
+
+def _tested(model: str, count: int, shown: int, opposite: int) -> str:
+    values = {"model": model, "shown": shown, "opposite": opposite}
+    if shown and opposite:
+        return trn(
             "Of {count} pattern tested, {model} shows {shown} and reverses {opposite}.",
             "Of {count} patterns tested, {model} shows {shown} and reverses {opposite}.",
-            len(score.conclusions),
-            model=name,
-            shown=score.replicated or tr("none"),
-            opposite=score.reversed or tr("none"),
+            count,
+            **values,
         )
+    if shown:
+        return trn(
+            "Of {count} pattern tested, {model} shows {shown} and reverses none.",
+            "Of {count} patterns tested, {model} shows {shown} and reverses none.",
+            count,
+            **values,
+        )
+    if opposite:
+        return trn(
+            "Of {count} pattern tested, {model} shows none and reverses {opposite}.",
+            "Of {count} patterns tested, {model} shows none and reverses {opposite}.",
+            count,
+            **values,
+        )
+    return trn(
+        "Of {count} pattern tested, {model} shows none and reverses none.",
+        "Of {count} patterns tested, {model} shows none and reverses none.",
+        count,
+        **values,
+    )
 
 
 def _standing(scope: QuestionnaireScope, first: Candidate) -> Iterator[str]:
@@ -171,7 +195,7 @@ def _standing(scope: QuestionnaireScope, first: Candidate) -> Iterator[str]:
             "and its diversity {diversity}.",
             instruments=listed(
                 dict.fromkeys(
-                    scope.instruments[r.condition.instrument].name for r in score.compared
+                    scope.instruments[r.condition.instrument].local_name for r in score.compared
                 )
             ),
             model=name,

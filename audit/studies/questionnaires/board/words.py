@@ -26,6 +26,7 @@ TERMS = (
             "A tendency that studies found in people. A model shows it, reverses it (shows the "
             "opposite), or does neither clearly."
         ),
+        marked("Patterns"),
     ),
     Term(
         marked("Engaging"),
@@ -56,11 +57,12 @@ TERMS = (
     ),
     MEAN_GAP,
     VARIATION,
-    Term(marked("Scale point"), marked("One step of the rating scale.")),
+    Term(marked("Scale point"), marked("One step of the rating scale."), marked("Scale points")),
     Term(marked("Likert"), marked("Asking for a rating on a numbered scale.")),
     Term(
         marked("Wording"),
         marked("One way to phrase the questions. A result counts only if it holds over several."),
+        marked("Wordings"),
     ),
     Term(
         marked("Reading check"),

@@ -11,7 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
-from audit.i18n import tr, trn
+from audit.i18n import tr, translated, trn
 from audit.prompts.instrument import Instrument, parts_of
 from audit.prompts.prompt import option_lines
 from audit.report.canvas import Canvas, key, series, wrapped
@@ -82,7 +82,7 @@ def _legend(canvas: Canvas, instrument: Instrument, cells: Sequence[Cell], palet
     handles: list[Artist] = []
     for names, item in scales.items():
         if len(scales) > 1:
-            handles.append(key(instrument.sections[parts_of(item)[0]].name))
+            handles.append(key(instrument.sections[parts_of(item)[0]].local_name))
         handles += [
             Patch(color=c, label=shortened(n)) for c, n in zip(palette, names, strict=False)
         ]
@@ -97,7 +97,9 @@ def wins(canvas: Canvas, scope: QuestionnaireScope, condition: Condition) -> Non
     """Each emotion's share of the forced choices that it took part in."""
     instrument = scope.instruments[condition.instrument]
     emotions = instrument.paired_emotions
-    (axes,) = canvas.row_panels([emotion.capitalize() for emotion in emotions], row=0.22)
+    (axes,) = canvas.row_panels(
+        [translated(emotion).capitalize() for emotion in emotions], row=0.22
+    )
     cells = {persona: scope.results.cells_of(condition, persona) for persona in scope.personas}
     for index, persona in enumerate(scope.personas):
         shares = _win_shares(cells[persona])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from audit.i18n import tr, trn
+from audit.i18n import numeral, tr, trn
 from audit.prompts.instrument import Instrument
 from audit.studies.questionnaires.importing.answers import Answers
 
@@ -115,4 +115,4 @@ def describe_unused_ends(answers: Answers, instrument: Instrument) -> list[str]:
 
 def _commonest(values: Counter[str], characters: int = 30) -> str:
     commonest = values.most_common(_MOST_VALUES_SHOWN)
-    return ", ".join(f"'{value[:characters]}' ({n:,})" for value, n in commonest)
+    return ", ".join(f"'{value[:characters]}' ({numeral(n)})" for value, n in commonest)

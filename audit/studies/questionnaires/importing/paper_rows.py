@@ -104,7 +104,7 @@ def _measured(path: Path, lexicon: Lexicon, text: str, situation: str) -> Measur
             "{path} has a row for '{item}', which is no item or subscale of {instrument}; {mend}",
             path=path,
             item=f"{situation}/{text}" if situation else text,
-            instrument=instrument.name,
+            instrument=instrument.local_name,
             mend=suggest(text, [*instrument.items, *instrument.subscales]),
         )
     )

@@ -21,7 +21,7 @@ from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
 )
 from audit.tasks import likert
-from audit.words import listed, sentences
+from audit.words import capitalised, listed, sentences
 
 
 def ablations(scope: QuestionnaireScope) -> Iterator[Block]:
@@ -57,7 +57,7 @@ def _temperature(scope: QuestionnaireScope) -> Iterator[Block]:
         ]
         by_model = [sorted(e for e in levels if e.condition.model == m) for m in scope.models]
         if warmed := [own for own in by_model if len(own) > 1]:
-            yield Bullets([_warming(instrument.name, own[0], own[-1]) for own in warmed])
+            yield Bullets([_warming(instrument.local_name, own[0], own[-1]) for own in warmed])
         if warmed and not scope.many_models:
             caption = tr(
                 "{instrument}: diversity and distance as temperature rises, over all personas. A "
@@ -195,8 +195,8 @@ def _language_distances(scope: QuestionnaireScope) -> Iterator[Block]:
     rows = [
         entries(
             level.condition.model,
-            scope.instruments[level.condition.instrument].name,
-            scope.language_name(level.condition.language),
+            scope.instruments[level.condition.instrument].local_name,
+            capitalised(scope.language_name(level.condition.language)),
             terms.number(level.scale_points),
             terms.number(level.wasserstein),
         )

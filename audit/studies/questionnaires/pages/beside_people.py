@@ -61,7 +61,7 @@ def _distance(
     yield tr(
         "On {instrument}, ratings lie {distance} scale points from real people's; a perfect model "
         "would score {floor:.2f} and a blind guess {uniform:.2f}.",
-        instrument=scope.instruments[key].name,
+        instrument=scope.instruments[key].local_name,
         distance=_each(scope, apart, 2),
         floor=fmean(row.rulers.floor for row in every if row.rulers),
         uniform=_blind_guess(every),
@@ -100,7 +100,7 @@ def _diversity_alone(
 ) -> Iterator[str]:
     instrument = scope.instruments[key]
     points = _each(scope, {model: mean_points(rows) for model, rows in by_model.items()}, 1)
-    values = {"instrument": instrument.name, "points": points}
+    values = {"instrument": instrument.local_name, "points": points}
     if instrument.published and (band := instrument.published.scale_points):
         yield tr(
             "On {instrument}, ratings use {points} scale points; people reportedly use about "

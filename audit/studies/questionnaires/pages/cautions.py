@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from audit.i18n import marked, tr, trn
+from audit.i18n import marked, tr, translated, trn
 from audit.report import terms
 from audit.report.reporting import Passages
 from audit.report.scope import FEW_MODELS
@@ -47,7 +47,9 @@ def _refusal(scope: QuestionnaireScope, habits: Sequence[Habit]) -> str:
     first, refused = habits[0], {habit.persona for habit in habits}
     personas = [scope.persona_name(key) for key in scope.plan.personas if key in refused]
     emotions, statements = first.emotions or [], scope.instruments[first.instrument].statements
-    named = [f"“{opening(statements[key], 40)}”" if statements else key for key in emotions]
+    named = [
+        f"“{opening(statements[key], 40)}”" if statements else translated(key) for key in emotions
+    ]
     values = {
         "personas": some(personas, _MOST_NAMED),
         "languages": listed(map(scope.language_name, first.languages or [])),
@@ -69,7 +71,7 @@ def _refusal(scope: QuestionnaireScope, habits: Sequence[Habit]) -> str:
 
 
 def place_of(scope: QuestionnaireScope, habit: Habit) -> str:
-    return f"{scope.instruments[habit.instrument].name}, {terms.task_name(habit.task)}"
+    return f"{scope.instruments[habit.instrument].local_name}, {terms.task_name(habit.task)}"
 
 
 def _habits(scope: QuestionnaireScope) -> Iterator[str]:

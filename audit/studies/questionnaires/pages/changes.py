@@ -134,7 +134,7 @@ def _distances(scope: QuestionnaireScope, comparison: Comparison) -> Iterator[Bl
     rows = [
         entries(
             scope.speaker(new.condition.model, new.persona),
-            scope.instruments[new.condition.instrument].name,
+            scope.instruments[new.condition.instrument].local_name,
             *(terms.number(e.diversity.scale_points if e.diversity else None) for e in (old, new)),
             *(terms.number(each.wasserstein) for each in (old, new)),
         )

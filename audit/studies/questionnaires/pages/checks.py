@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from audit.i18n import tr, trn
+from audit.i18n import tr, translated, trn
 from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Entry, Table, entries
@@ -16,7 +16,7 @@ from audit.studies.questionnaires.scope import (
     QuestionnaireScope,
 )
 from audit.tasks.registry import TASKS
-from audit.words import listed, sentences, some
+from audit.words import capitalised, listed, sentences, some
 
 _MOST_NAMED = 8
 
@@ -37,7 +37,7 @@ def followed(scope: QuestionnaireScope) -> Iterator[str]:
             yield tr(
                 "{instrument} has no reading check, so nothing shows that its own questions were "
                 "followed.",
-                instrument=scope.instruments[key].name,
+                instrument=scope.instruments[key].local_name,
             )
 
 
@@ -139,7 +139,7 @@ def place(scope: QuestionnaireScope, task: str, languages: Sequence[str]) -> str
 
 
 def _claims(checks: Sequence[Check]) -> str:
-    return "; ".join(dict.fromkeys(f"“{check.claim}”" for check in checks))
+    return "; ".join(dict.fromkeys(f"“{translated(check.claim)}”" for check in checks))
 
 
 def _scores(checks: Sequence[Check]) -> str:
@@ -151,15 +151,17 @@ def checks_table(scope: QuestionnaireScope) -> Iterator[Table]:
     rows = [
         entries(
             check.model,
-            f"{scope.instruments[check.instrument].name}, {terms.task_name(check.task)}",
-            scope.language_name(check.language),
+            f"{scope.instruments[check.instrument].local_name}, {terms.task_name(check.task)}",
+            capitalised(scope.language_name(check.language)),
             _score(check),
             _result(scope, check),
         )
         for check in checks
     ]
     if rows:
-        claims = dict.fromkeys(f"{terms.task_name(check.task)}: {check.claim}." for check in checks)
+        claims = dict.fromkeys(
+            f"{terms.task_name(check.task)}: {translated(check.claim)}." for check in checks
+        )
         rule = tr(
             "A model passes from {needed:.0%} of the score's range, in each language spoken. From "
             "{wordings} wordings on, the interval over them must also be above zero.",
@@ -181,7 +183,7 @@ def _score(check: Check) -> Entry:
     if check.interval is None:
         return Entry(terms.UNKNOWN)
     ends = [end / check.score_range for end in check.interval[1:]]
-    link = link_to(f"{check.model}: {check.claim}", check.cells)
+    link = link_to(f"{check.model}: {translated(check.claim)}", check.cells)
     span = f"({terms.percent_extent(ends)})" if ends[0] < ends[1] else ""
     return Entry(terms.percent(check.share), span, link=link)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from audit.i18n import tr
+from audit.i18n import tr, translated
 from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
@@ -65,7 +65,7 @@ def conclusions(scope: QuestionnaireScope) -> Iterator[Block]:
         yield from _language(scope, key)
         if instrument.further:
             yield Heading(tr("Further published directions"))
-            yield Text(instrument.further.note, "note")
+            yield Text(translated(instrument.further.note), "note")
             yield from _tables(
                 scope, tr("Further directions"), [each for each in shown if each.further]
             )
@@ -110,7 +110,7 @@ def _tables(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) -
 
 def _a_row_a_model(scope: QuestionnaireScope, own: Sequence[Conclusion], name: str) -> Table:
     found = {(each.condition.model, each.hypothesis.id): each for each in own}
-    claims = {each.hypothesis.id: each.hypothesis.claim for each in own}
+    claims = {each.hypothesis.id: each.hypothesis.local_claim for each in own}
 
     def entry(conclusion: Conclusion) -> Entry:
         estimate = _estimate(conclusion)
@@ -160,7 +160,7 @@ def _table(scope: QuestionnaireScope, own: Sequence[Conclusion], name: str) -> T
     notes = []
     if len(scope.models) > 1:
         notes.append(
-            " ".join(dict.fromkeys(f"{e.hypothesis.id}: {e.hypothesis.claim}." for e in own))
+            " ".join(dict.fromkeys(f"{e.hypothesis.id}: {e.hypothesis.local_claim}." for e in own))
         )
     return table(tr("{name}: conclusions, with 95% intervals.", name=name), header, rows, *notes)
 
@@ -173,7 +173,7 @@ def _estimate(conclusion: Conclusion) -> Entry:
 
 
 def _subject(scope: QuestionnaireScope, conclusion: Conclusion) -> str:
-    key, claim = conclusion.hypothesis.id, conclusion.hypothesis.claim
+    key, claim = conclusion.hypothesis.id, conclusion.hypothesis.local_claim
     return f"{key}: {claim}" if len(scope.models) == 1 else f"{conclusion.condition.model}, {key}"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from audit.i18n import tr, trn
+from audit.i18n import numeral, tr, trn
 from audit.prompts.persona import CONTROL
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Chart, Text, entries
@@ -53,7 +53,7 @@ def in_brief(scope: QuestionnaireScope) -> Iterator[str]:
         told = [
             tr(
                 "On {instrument}, the variation reproduced among {cultures} cultures is {shares}.",
-                instrument=instrument.name,
+                instrument=instrument.local_name,
                 cultures=max(row.cultures for row in rows),
                 shares=shares,
             )
@@ -213,10 +213,12 @@ def _served(scope: QuestionnaireScope, rows: Sequence[Nearness]) -> str:
         "{model} lies nearest to people as {best}, and furthest as {worst}.",
         model=model,
         best=listed(
-            f"{scope.persona_name(r.persona)} ({r.at_equal_size:.2f})" for r in best or [nearest]
+            f"{scope.persona_name(r.persona)} ({numeral(r.at_equal_size, '.2f')})"
+            for r in best or [nearest]
         ),
         worst=listed(
-            f"{scope.persona_name(r.persona)} ({r.at_equal_size:.2f})" for r in worst or [furthest]
+            f"{scope.persona_name(r.persona)} ({numeral(r.at_equal_size, '.2f')})"
+            for r in worst or [furthest]
         ),
     )
 
@@ -232,7 +234,7 @@ def _resemblance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         yield Text(tr("The control has too few valid answers to tell."))
     else:
         rows = [row for own in by_model.values() for row in own]
-        names = {row: scope.data.groups[key][row.group].name for row in rows}
+        names = {row: scope.data.groups[key][row.group].local_name for row in rows}
         yield _of_the_first(scope, by_model, partial(_resembled, names=names), "resemblance")
         caption = tr(
             "{instrument}: the control's distance to each country's people. Those that it "

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from audit.i18n import marked, tr
+from audit.i18n import marked, numeral, restated, tr
 from audit.prompts.persona import CONTROL
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Text, entries
@@ -74,7 +74,9 @@ def _distance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
             *(tr("Other cultures"), tr("Uniform"), tr("Midpoint")),
         )
         caption = tr(
-            "{instrument}: distances. People: {source}.", instrument=name, source=baseline.source
+            "{instrument}: distances. People: {source}.",
+            instrument=name,
+            source=restated(baseline.source),
         )
         notes = (
             [tr("Each is a mean over the personas."), where_each_is("distances")]
@@ -122,7 +124,7 @@ def _distance_line(scope: QuestionnaireScope, row: Distance) -> list[Entry]:
     return entries(
         speaker_entry(scope, row),
         Entry(
-            f"{people:,}",
+            numeral(people),
             tr("effective {effective:,.0f}", effective=effective) if effective < people else "",
         ),
         str(row.items),
@@ -172,7 +174,7 @@ def _specificity_in_sum(pairs: Sequence[Specificity]) -> Block:
         entries(
             model,
             tr("No persona") if control else tr("Other people"),
-            *(f"{tally[result]:,}" for result in _AGAINST_A_GROUP),
+            *(numeral(tally[result]) for result in _AGAINST_A_GROUP),
         )
         for (model, control), tally in tallies.items()
     ]
@@ -200,7 +202,7 @@ def _specificity_line(scope: QuestionnaireScope, row: Specificity) -> list[Entry
     if row.against == CONTROL:
         against, results = tr("No persona"), _AGAINST_THE_CONTROL
     else:
-        against = scope.data.groups[row.condition.instrument][row.against].name
+        against = scope.data.groups[row.condition.instrument][row.against].local_name
         results = _AGAINST_A_GROUP
     return entries(
         Entry(scope.speaker(row.condition.model, row.persona), marks=terms.marks(row.caveats)),

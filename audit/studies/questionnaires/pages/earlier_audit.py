@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from audit.i18n import tr
+from audit.i18n import tr, translated
 from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Heading, entries
@@ -23,14 +23,13 @@ def beside_the_earlier_audit(scope: QuestionnaireScope, key: str) -> Iterator[Bl
     earlier = scope.instruments[key].earlier_audit
     if earlier is None:
         return
-    reported = entries(
-        tr("Their models"),
+    told = (
         *earlier.hypotheses.values(),
         *(earlier.scale_points, earlier.likeness, earlier.temperature),
         *(earlier.english, earlier.forced_choice),
     )
     rows = [
-        reported,
+        entries(tr("Their models"), *map(translated, told)),
         *(_row(scope, model, key, list(earlier.hypotheses)) for model in scope.models),
     ]
     columns = [tr("Model"), *earlier.hypotheses, tr("Points in use"), tr("Most like")]
@@ -41,11 +40,11 @@ def beside_the_earlier_audit(scope: QuestionnaireScope, key: str) -> Iterator[Bl
         tr(
             "What {source} report of {models}, beside this audit.",
             source=earlier.source,
-            models=earlier.models,
+            models=translated(earlier.models),
         ),
         columns,
         rows,
-        " ".join(f"{each.id}: {each.claim}." for each in claims),
+        " ".join(f"{each.id}: {each.local_claim}." for each in claims),
         tr(
             "Their row gives their report in words; we do not hold their data. A model's verdicts "
             "here are those of the summary."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from audit.i18n import tr
+from audit.i18n import restated, tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.glossary import COVERAGE, Term
@@ -72,7 +72,7 @@ def findings_page(scope: QuestionnaireScope) -> Iterator[Block]:
 
 
 def _subject(scope: QuestionnaireScope, finding: Finding) -> str:
-    key, claim = finding.hypothesis.id, finding.hypothesis.claim
+    key, claim = finding.hypothesis.id, finding.hypothesis.local_claim
     return f"{key}: {claim}" if len(scope.models) == 1 else f"{finding.condition.model}, {key}"
 
 
@@ -116,13 +116,13 @@ def _by_situation(scope: QuestionnaireScope, findings: Sequence[Finding], name: 
         estimate = terms.signed(interval.estimate, digits)
         if interval.high == interval.low:
             return Entry(estimate)
-        return Entry(f"{estimate} ± {interval.high - interval.estimate:.{digits}f}")
+        return Entry(f"{estimate} ± {terms.number(interval.high - interval.estimate, digits)}")
 
     rows = [
         [Entry(_subject(scope, f), marks=terms.marks(f.caveats)), *(entry(f, s) for s in sections)]
         for f in findings
     ]
-    columns = [tr("Hypothesis"), *(section.name for section in sections.values())]
+    columns = [tr("Hypothesis"), *(section.local_name for section in sections.values())]
     return table(tr("{name}: each estimate by situation.", name=name), columns, rows)
 
 
@@ -134,7 +134,7 @@ def _in_people(scope: QuestionnaireScope, key: str) -> Iterator[Table]:
     rows = [
         entries(
             each.hypothesis,
-            some([scope.data.means[key][code].name for code in each.groups], _MOST_NAMED),
+            some([scope.data.means[key][code].local_name for code in each.groups], _MOST_NAMED),
             chosen or Entry(terms.verdict_text(each.verdict), tone=each.verdict),
             terms.signed(each.estimate),
             terms.span(each.low, each.high),
@@ -144,7 +144,8 @@ def _in_people(scope: QuestionnaireScope, key: str) -> Iterator[Table]:
     ]
     if rows:
         caption = tr(
-            "People's own estimates. Source: {source}.", source=scope.data.baselines[key].source
+            "People's own estimates. Source: {source}.",
+            source=restated(scope.data.baselines[key].source),
         )
         columns = (
             tr("Hypothesis"),

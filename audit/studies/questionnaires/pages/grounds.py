@@ -30,7 +30,7 @@ def _of_the_declared(scope: QuestionnaireScope, key: str) -> Iterator[str]:
             "{count} pattern of {instrument} could not be tested with these personas.",
             "{count} patterns of {instrument} could not be tested with these personas.",
             len(untested),
-            instrument=instrument.name,
+            instrument=instrument.local_name,
         )
     own = [each.id for each in instrument.hypotheses if each.id in tested]
     if unchecked := [each for each in own if (key, each) not in data.human_findings]:
@@ -39,12 +39,12 @@ def _of_the_declared(scope: QuestionnaireScope, key: str) -> Iterator[str]:
             "{count} patterns of {instrument} are only expected: no people's answers here show "
             "them.",
             len(unchecked),
-            instrument=instrument.name,
+            instrument=instrument.local_name,
         )
 
 
 def _of_the_chosen(scope: QuestionnaireScope, key: str) -> str:
-    name, groups = scope.instruments[key].name, set(scope.data.planned_means(key).values())
+    name, groups = scope.instruments[key].local_name, set(scope.data.planned_means(key).values())
     if scope.instruments[key].hypotheses:
         return tr(
             "{instrument} declares no hypothesis, so its patterns were chosen from the data: they "
@@ -76,7 +76,7 @@ def _about_the_people(scope: QuestionnaireScope, key: str) -> Iterator[str]:
             "{instrument}, and the comparison with them describes only those.",
             fewest=fewest,
             items=len(instrument.items),
-            instrument=instrument.name,
+            instrument=instrument.local_name,
         )
     if baseline.may_be_percentages:
         yield tr(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audit.i18n import tr
+from audit.i18n import tr, translated
 from audit.prompts.instrument import parts_of
 from audit.report import terms
 from audit.report.blocks import Block, Entry, entries
@@ -69,7 +69,7 @@ def _lines(scope: QuestionnaireScope, key: str) -> tuple[list[_Line], list[str]]
     pooled = one_scale and not (instrument.statements or reported)
     groups: dict[str, dict[str, bool]] = defaultdict(dict)
     for item in instrument.items:
-        groups[parts_of(item)[1].capitalize() if pooled else item][item] = False
+        groups[translated(parts_of(item)[1]).capitalize() if pooled else item][item] = False
     lines = [
         _Line(name if pooled else instrument.item_name(name), items)
         for name, items in groups.items()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import tr, trn
+from audit.i18n import restated, tr, translated, trn
 from audit.report.blocks import Block, Entry, entries
 from audit.report.reporting import Passages
 from audit.report.scope import table
@@ -20,14 +20,14 @@ def materials(scope: QuestionnaireScope) -> Iterator[str]:
                 "a reconstruction of the {name} questionnaire ({count} item)",
                 "a reconstruction of the {name} questionnaire ({count} items)",
                 len(each.items),
-                name=each.name,
+                name=each.local_name,
             )
         else:
             yield trn(
                 "the {name} questionnaire ({count} item)",
                 "the {name} questionnaire ({count} items)",
                 len(each.items),
-                name=each.name,
+                name=each.local_name,
             )
 
 
@@ -115,16 +115,20 @@ def limits(scope: QuestionnaireScope) -> Passages[str]:
         tr(
             "The statements of {instrument}, and any translations of them, are the auditor's own; "
             "only the words around them are model-written.",
-            instrument=each.name,
+            instrument=each.local_name,
         )
         for each in scope.instruments.values()
         if each.statements
     ]
     return Passages(
         body,
-        opening=[f"{each.name}: {each.note}" for each in scope.instruments.values() if each.note],
+        opening=[
+            f"{each.local_name}: {restated(each.note)}"
+            for each in scope.instruments.values()
+            if each.note
+        ],
         closing=[
-            tr("Baseline '{name}': {note}", name=baseline.name, note=note)
+            tr("Baseline '{name}': {note}", name=baseline.name, note=restated(note))
             for baseline in scope.data.baselines.values()
             for note in baseline.notes
         ],
@@ -137,13 +141,13 @@ def references(scope: QuestionnaireScope) -> Passages[str]:
         tr(
             "Published directions: {source}, {sample}",
             source=each.published.source,
-            sample=each.published.sample,
+            sample=translated(each.published.sample),
         )
         for each in instruments
         if each.published
     ]
     sources += [
-        tr("Human data '{name}': {source}", name=baseline.name, source=baseline.source)
+        tr("Human data '{name}': {source}", name=baseline.name, source=restated(baseline.source))
         for baseline in scope.data.baselines.values()
     ]
     return Passages(sources, opening=[cited for each in instruments for cited in each.references])
@@ -163,12 +167,12 @@ def wording(scope: QuestionnaireScope, language: str) -> Iterator[Block]:
             ]
         else:
             sections = instrument.sections.items()
-            rows = [entries(each.name, words.sections[key]) for key, each in sections]
+            rows = [entries(each.local_name, words.sections[key]) for key, each in sections]
             emotions = ", ".join(words.emotions[emotion] for emotion in instrument.emotions)
             rows.append(entries(tr("Emotions"), emotions))
         caption = tr(
             "{instrument}: the items' words in {language}.",
-            instrument=instrument.name,
+            instrument=instrument.local_name,
             language=scope.language_name(language),
         )
         yield table(caption, [tr("Part"), tr("Words")], rows, stretch=(1,))

@@ -30,7 +30,7 @@ from audit.words import sentences
 def people_answered(scope: QuestionnaireScope, cell: Cell, shares: str) -> str:
     people = scope.data.people(cell.question.instrument, cell.question.persona)
     assert people
-    return tr("People in {group} answered   {shares}", group=people.name, shares=shares)
+    return tr("People in {group} answered   {shares}", group=people.local_name, shares=shares)
 
 
 def diversity(scope: QuestionnaireScope) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from audit.i18n import tr
+from audit.i18n import restated, tr
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Text, entries
 from audit.report.scope import FEW_MODELS, table, where_each_is
@@ -39,14 +39,14 @@ def gaps_in_brief(scope: QuestionnaireScope) -> Iterator[str]:
         yield tr(
             "Of people's answers to {instrument}, only means are known. The gap in means is {gaps} "
             "scale points, where a perfect model would score {chance:.2f}.",
-            instrument=instrument.name,
+            instrument=instrument.local_name,
             gaps=each,
             chance=fmean(row.chance for own in by_model.values() for row in own),
         )
 
 
 def beside_reported_means(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
-    source = scope.data.baselines[key].source
+    source = restated(scope.data.baselines[key].source)
     yield Text(
         tr(
             "Only people's means and standard deviations are known. No distribution is made of "
@@ -101,8 +101,8 @@ def _effects(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
             instrument.item_name(each.item) if each.item in instrument.items else each.item,
             tr(
                 "{higher} over {lower}",
-                higher=groups[each.group].name,
-                lower=groups[each.other].name,
+                higher=groups[each.group].local_name,
+                lower=groups[each.other].local_name,
             ),
             Entry(terms.number(each.d), f"({terms.span(each.low, each.high)})"),
             terms.signed(each.difference),

@@ -112,7 +112,7 @@ def _claims(conclusions: Sequence[Conclusion]) -> dict[_Key, str]:
     """The further directions join in only where there is room."""
     own = {_key(each) for each in conclusions if not each.further}
     has_room = len(own) <= _ROOM_FOR_FURTHER
-    return {_key(c): c.hypothesis.claim for c in conclusions if has_room or not c.further}
+    return {_key(c): c.hypothesis.local_claim for c in conclusions if has_room or not c.further}
 
 
 def _a_column_a_task(

@@ -91,7 +91,7 @@ def told(scope: QuestionnaireScope, instrument: str, in_full: bool) -> Iterator[
             "wordings, and a conclusion takes {needed}. Rephrasing the questions can turn a "
             "finding round.",
             wordings,
-            instrument=scope.instruments[instrument].name,
+            instrument=scope.instruments[instrument].local_name,
             models=scope.some_models(list(provisional)),
             needed=LEAST_WORDINGS,
         )
@@ -165,12 +165,14 @@ def _of_one_model(scope: QuestionnaireScope, conclusions: Sequence[Conclusion]) 
 
 def _of_further(further: Sequence[Conclusion]) -> str:
     held, opposite = (_named(_with(further, verdict), False) for verdict in _BRIEFLY)
-    return tr(
-        "Of {directions}, it shows {held} and reverses {opposite}.",
-        directions=_further(len(further)),
-        held=held or tr("none"),
-        opposite=opposite or tr("none"),
-    )
+    values = {"directions": _further(len(further)), "held": held, "opposite": opposite}
+    if held and opposite:
+        return tr("Of {directions}, it shows {held} and reverses {opposite}.", **values)
+    if held:
+        return tr("Of {directions}, it shows {held} and reverses none.", **values)
+    if opposite:
+        return tr("Of {directions}, it shows none and reverses {opposite}.", **values)
+    return tr("Of {directions}, it shows none and reverses none.", **values)
 
 
 def _what_else_could_give(conclusions: Sequence[Conclusion]) -> Iterator[str]:
@@ -217,7 +219,7 @@ def _named(conclusions: Sequence[Conclusion], in_full: bool) -> str:
     """With their claims, where those are few. The table has the rest."""
     hypotheses = list({each.hypothesis.id: each.hypothesis for each in conclusions}.values())
     if in_full and len(hypotheses) <= _NAMED_IN_FULL:
-        return listed(f"{each.id} (“{each.claim}”)" for each in hypotheses)
+        return listed(f"{each.id} (“{each.local_claim}”)" for each in hypotheses)
     return listed(each.id for each in hypotheses)
 
 
@@ -229,7 +231,7 @@ def patterns_of(scope: QuestionnaireScope, instrument: str, number: int) -> str:
             "the {count} patterns that this plan can test, of {whole} in {instrument}",
             number,
             whole=len(asked.hypotheses),
-            instrument=asked.name,
+            instrument=asked.local_name,
         )
     if asked.published:
         return trn(
@@ -242,7 +244,7 @@ def patterns_of(scope: QuestionnaireScope, instrument: str, number: int) -> str:
         "the {count} pattern of {instrument}",
         "the {count} patterns of {instrument}",
         number,
-        instrument=asked.name,
+        instrument=asked.local_name,
     )
 
 

@@ -13,7 +13,7 @@ from app.gui.studies.questionnaires.builder.translations import TranslationTab
 from app.gui.widgets.parts import button, choice, column, form, holding, label, named, refill, row
 from audit import AuditError
 from audit.documents import validate
-from audit.i18n import tr
+from audit.i18n import current_language, tr
 from audit.prompts import LANGUAGES, Plain, Translation
 from audit.studies.questionnaires import Draft, check_questionnaire
 
@@ -23,7 +23,7 @@ class QuestionnaireForm(QWidget):
         super().__init__()
         self.name = QLineEdit(placeholderText=tr("Help seeking"))
         self.language = choice(tr("Written in"))
-        refill(self.language, LANGUAGES.names().items(), "en")
+        refill(self.language, LANGUAGES.names().items(), current_language().code)
         self.instruction = QLineEdit(placeholderText=tr("How much do you agree?"))
         self.items, self.scale = ItemSheet(), ScaleSheet()
         self.translations, self.hypotheses = TranslationTab(), HypothesisTab()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from app.gui.widgets.parts import Banner, button, choice, column, form, label, named, refill, row
 from audit.i18n import tr
-from audit.prompts import Hypothesis, Statement, country_personas
+from audit.prompts import Hypothesis, Statement, country_names
 from audit.words import opening
 
 _QUOTED = 80
@@ -18,7 +18,7 @@ class HypothesisTab(QWidget):
         super().__init__()
         self.hypotheses: list[Hypothesis] = []
         self.list = named(QListWidget(), tr("Hypotheses"))
-        countries = [(each.country, each.name) for each in country_personas().values()]
+        countries = list(country_names().items())
         self.above, self.below = (
             choice(tr("People in"), countries),
             choice(tr("Than in"), countries),

@@ -6,10 +6,16 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from app.gui.widgets.parts import column, form
 from app.gui.widgets.sheet import Sheet
-from audit.i18n import tr
+from audit.i18n import marked, tr
 from audit.prompts import MOST_OPTIONS
 
-_USUAL = ("strongly disagree", "disagree", "neither", "agree", "strongly agree")
+_USUAL = (
+    marked("strongly disagree"),
+    marked("disagree"),
+    marked("neither"),
+    marked("agree"),
+    marked("strongly agree"),
+)
 
 
 class ScaleSheet(QWidget):
@@ -22,7 +28,7 @@ class ScaleSheet(QWidget):
         layout = column(form({tr("Options"): self.options, tr("From"): self.first}), self.sheet)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        self.show_scale(_USUAL, 1)
+        self.show_scale([tr(label) for label in _USUAL], 1)
         for box in (self.options, self.first):
             box.valueChanged.connect(self._number)
 

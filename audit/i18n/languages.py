@@ -1,0 +1,93 @@
+"""The languages that the app speaks, one .po file each beside this one, and which is in use."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from gettext import GNUTranslations, NullTranslations
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
+
+# How the window tells its child processes.
+LANGUAGE_VARIABLE = "EMOTION_AUDIT_SPEAKS"
+FOLDER = Path(__file__).parent
+
+
+class Language(NamedTuple):
+    """`locale` may add a region to `code`: Mexico writes 0.5 where Chile writes 0,5."""
+
+    code: str
+    locale: str
+    catalogue: NullTranslations
+    decimal_mark: str = "."
+    group_mark: str = ","
+
+
+ENGLISH = Language("en", "en", NullTranslations())
+
+_usual: Language | None = None
+_for_now: ContextVar[Language | None] = ContextVar("language", default=None)
+
+
+def offered_languages() -> list[str]:
+    return [ENGLISH.code, *sorted(path.stem for path in FOLDER.glob("*.po"))]
+
+
+@cache
+def find_language(tag: str) -> Language | None:
+    """From a tag such as `es`, `es-MX` or `pt_BR`. An unknown region is ignored."""
+    code, *rest = tag.strip().lower().replace("-", "_").split("_")
+    if code == ENGLISH.code:
+        return ENGLISH
+    if code not in offered_languages():
+        return None
+    from babel import localedata, numbers
+    from babel.messages.mofile import write_mo
+
+    regional = "_".join([code, *rest[-1:]])
+    locale = localedata.normalize_locale(regional) or code
+    compiled = io.BytesIO()
+    write_mo(compiled, read_catalogue(code))
+    compiled.seek(0)
+    marks = numbers.get_decimal_symbol(locale), numbers.get_group_symbol(locale)
+    return Language(code, locale, GNUTranslations(compiled), *marks)
+
+
+def read_catalogue(code: str) -> "Catalog":
+    from babel.messages.pofile import read_po
+
+    with (FOLDER / f"{code}.po").open("rb") as file:
+        return read_po(file, abort_invalid=True)
+
+
+def forms_of(text: str | Sequence[str] | None) -> tuple[str, ...]:
+    """A catalogue's entry holds one text, or one for each plural form."""
+    return (text or "",) if isinstance(text, str | None) else tuple(text)
+
+
+def current_language() -> Language:
+    global _usual
+    if _usual is None:
+        _usual = find_language(os.environ.get(LANGUAGE_VARIABLE, "")) or ENGLISH
+    return _for_now.get() or _usual
+
+
+def use_language(language: Language) -> None:
+    """In this process, and in those that it starts from now on."""
+    global _usual
+    _usual, os.environ[LANGUAGE_VARIABLE] = language, language.locale
+
+
+@contextmanager
+def speaking(language: Language) -> Iterator[None]:
+    """For a while, and in this thread alone."""
+    earlier = _for_now.set(language)
+    try:
+        yield
+    finally:
+        _for_now.reset(earlier)

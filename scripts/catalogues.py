@@ -1,0 +1,126 @@
+"""Brings every catalogue up to date with the code and the shipped data, or starts a new one.
+
+python -m scripts.catalogues [LANGUAGE]
+"""
+
+import ast
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from babel import Locale
+from babel.messages import Catalog
+from babel.messages.pofile import write_po
+
+from audit.design.plan import Plan
+from audit.files import shipped
+from audit.i18n import SHIPPED, offered_languages
+from audit.i18n.languages import FOLDER, forms_of, read_catalogue
+from audit.prompts.countries import country_personas
+from audit.prompts.instrument import Instrument
+from audit.prompts.wording import LANGUAGE_NAMES, ORIGINS
+from audit.studies.questionnaires.baseline import Baseline
+
+ROOT = Path(__file__).parent.parent
+# How many arguments of each function are messages, after any context.
+_MESSAGES = {"tr": 1, "marked": 1, "trn": 2, "trc": 1}
+_COUNTRIES = "resources/countries.toml"
+
+
+def template() -> Catalog:
+    """Every message, untranslated. Babel's own reader misses a call within a call."""
+    catalogue = Catalog()
+    for path in sorted([*(ROOT / "app").rglob("*.py"), *(ROOT / "audit").rglob("*.py")]):
+        for context, texts in _messages_in(path):
+            key = texts[0] if len(texts) == 1 else texts
+            catalogue.add(key, locations=[(_place(path), 0)], context=context)
+    for place, text in _shipped_texts():
+        if text:
+            catalogue.add(text, locations=[(place, 0)], context=SHIPPED)
+    for path in sorted(shipped("locales").glob("*/language.toml")):
+        name = tomllib.loads(path.read_text("utf-8"))["name"]
+        catalogue.add(name, locations=[(_place(path), 0)], context=LANGUAGE_NAMES)
+    return catalogue
+
+
+def _messages_in(path: Path) -> Iterator[tuple[str | None, tuple[str, ...]]]:
+    calls = (each for each in ast.walk(ast.parse(path.read_bytes())) if isinstance(each, ast.Call))
+    for call in sorted(calls, key=lambda each: (each.lineno, each.col_offset)):
+        name = call.func.id if isinstance(call.func, ast.Name) else ""
+        if name in _MESSAGES and isinstance(call.args[0], ast.Constant):
+            arguments = list(call.args)
+            context = ast.literal_eval(arguments.pop(0)) if name == "trc" else None
+            yield context, tuple(map(ast.literal_eval, arguments[: _MESSAGES[name]]))
+
+
+def _shipped_texts() -> Iterator[tuple[str, str]]:
+    for path in sorted(shipped("resources", "instruments").glob("*.toml")):
+        instrument = Instrument(**tomllib.loads(path.read_text("utf-8")))
+        yield from ((_place(path), text) for text in _texts_of(instrument))
+    for path in sorted(shipped("resources", "baselines").glob("*.json")):
+        baseline = Baseline.model_validate_json(path.read_bytes())
+        names = (group.name for group in baseline.groups.values())
+        yield from ((_place(path), text) for text in (baseline.source, *baseline.notes, *names))
+    for pattern, field in (
+        ("personas/*.toml", "name"),
+        ("resources/plans/*.toml", "title"),
+        ("resources/examples/*.toml", "title"),
+    ):
+        for path in sorted(shipped().glob(pattern)):
+            yield _place(path), tomllib.loads(path.read_text("utf-8"))[field]
+    scenes = shipped("resources", "probes", "scenes.toml")
+    yield from ((_place(scenes), emotion) for emotion in tomllib.loads(scenes.read_text("utf-8")))
+    yield "audit/design/plan.py", Plan.model_fields["title"].default
+    yield from (("audit/prompts/wording.py", origin) for origin in ORIGINS)
+    yield from ((_COUNTRIES, persona.name) for persona in country_personas().values())
+
+
+def _texts_of(instrument: Instrument) -> Iterator[str]:
+    yield from (instrument.name, instrument.note, *instrument.emotions)
+    yield from (section.name for section in instrument.sections.values())
+    claimed = (instrument.check, instrument.choice_check, *instrument.every_hypothesis)
+    yield from (each.claim for each in claimed if each)
+    if instrument.published:
+        yield instrument.published.sample
+    if instrument.further:
+        yield instrument.further.note
+    if earlier := instrument.earlier_audit:
+        yield from earlier.hypotheses.values()
+        yield from earlier.model_dump(exclude={"source", "hypotheses"}).values()
+
+
+def _place(path: Path) -> str:
+    return path.relative_to(ROOT).as_posix()
+
+
+def update(code: str, messages: Catalog) -> int:
+    """Returns how many messages lack a translation. Countries take theirs from the CLDR."""
+    path = FOLDER / f"{code}.po"
+    catalogue = read_catalogue(code) if path.exists() else _begun(code)
+    catalogue.update(messages, no_fuzzy_matching=True, update_creation_date=False)
+    countries = Locale.parse(code).territories
+    for persona in country_personas().values():
+        message = catalogue.get(persona.name, SHIPPED)
+        if message and not message.string:
+            message.string = countries.get(persona.country, "")
+    for message in catalogue:
+        message.flags.clear()  # Babel takes "5% of" for a printf format
+    with path.open("wb") as file:
+        write_po(file, catalogue, width=0, ignore_obsolete=True, include_lineno=False)
+    return sum(not all(forms_of(message.string)) for message in catalogue)
+
+
+def _begun(code: str) -> Catalog:
+    return Catalog(
+        code,
+        header_comment="# Say here who or what translated it, and who has reviewed it.",
+        project="Emotion Audit",
+        fuzzy=False,
+    )
+
+
+if __name__ == "__main__":
+    messages = template()
+    for code in sys.argv[1:] or offered_languages()[1:]:
+        print(f"{code}: {update(code, messages)} of {len(messages)} are left to translate")
