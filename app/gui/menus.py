@@ -87,7 +87,8 @@ def build_menus(
     _add(menu, tr("&Edit, rename or delete my own…"), library.edit_own)
     _add(menu, tr("Show my &files"), _show_folder)
 
-    menu = bar.addMenu(tr("A&gents"))
+    other_studies = bar.addMenu(tr("&Other studies"))
+    menu = other_studies.addMenu(tr("&Agents"))
     _add(menu, tr("&Import an agent's log…"), agents.import_log)
     _add(menu, tr("&Check a log…"), agents.check_log)
     menu.addSeparator()
@@ -99,7 +100,7 @@ def build_menus(
         _add(menu, tr("&Keep the evolved skills…"), agents.keep_evolved),
     ]
 
-    menu = bar.addMenu(tr("&Dialogues"))
+    menu = other_studies.addMenu(tr("&Dialogues"))
     _add(menu, tr("&Import or download dialogues…"), imports.import_dialogues)
     _add(menu, tr("&Train a forecaster…"), dialogues.train)
     needing.append(_add(menu, tr("Try a &reply…"), dialogues.try_reply, "Ctrl+T"))

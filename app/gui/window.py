@@ -229,7 +229,7 @@ class MainWindow(QMainWindow):
         elif overview and snapshot and overview.plan.forecast:
             self.dialogues.extend(overview.plan, snapshot.path)
         elif overview and overview.plan.traces:
-            tell(self, tr("A log's check has nothing to extend; check another log under Agents."))
+            tell(self, tr("A log's check has nothing to extend; check another log instead."))
         elif overview and snapshot:
             self.design.show_plan(overview.plan, extending=snapshot.path)
             self.go_to(self.design)

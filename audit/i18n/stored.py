@@ -38,7 +38,8 @@ class _Figure(str):
     """A number that is already rounded, and so takes no format."""
 
     def __format__(self, spec: str) -> str:
-        return self.replace(",", ".").replace(".", current_language().decimal_mark)
+        ungrouped = re.sub(r"[.,](?=.*[.,])", "", self)
+        return re.sub("[.,]", current_language().decimal_mark, ungrouped)
 
 
 def restated(text: str) -> str:
@@ -47,7 +48,8 @@ def restated(text: str) -> str:
         return shipped
     for form in _forms():
         if form.longest_part in text and (values := _values_in(text, form.text)) is not None:
-            return text if form.language == current_language().code else _told(form, values)
+            as_stored = form.language == current_language().code == ENGLISH.code
+            return text if as_stored else _told(form, values)
     return text
 
 

@@ -14,7 +14,7 @@ import typst
 from audit.documents import to_toml
 from audit.errors import AuditError
 from audit.files import replacing, scratch_folder, shipped
-from audit.i18n import ENGLISH, current_language, day, tr, translated
+from audit.i18n import ENGLISH, current_language, day, restated, tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Table
 from audit.report.canvas import render
@@ -155,7 +155,7 @@ def _front(report: Report, cover: Cover) -> dict[str, Any]:
         (tr("Network"), offline_statement(contents)),
     ]
     return {
-        "title": translated(plan.title.strip()) or tr("Emotion audit"),
+        "title": restated(plan.title.strip()) or tr("Emotion audit"),
         "auditor": cover.auditor.strip(),
         "maker": f"Emotion Audit {__version__}",
         "checksum": tr(

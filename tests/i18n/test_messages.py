@@ -60,7 +60,7 @@ def test_spanish_joins_by_the_next_sound():
 def test_a_stored_sentence_is_told_again_in_the_readers_language(stored_in, read_in):
     def sentences():
         return [
-            tr("Imported from {file}", file="año 2.csv"),
+            tr("Imported from {files}", files="año 2.csv"),
             trn(
                 "The last {count:,} turn was not read.",
                 "The last {count:,} turns were not read.",

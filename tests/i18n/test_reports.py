@@ -7,21 +7,24 @@ from pypdf import PdfReader
 
 import audit
 from audit.i18n import find_language, speaking, use_language
+from audit.version import __version__
 from tests.released import record
 from tests.released.samples import copy_of
 from tests.support import planted
 
 ENGLISH_WORDS = re.compile(r"(?i)\b(?:the|and|of|with|is|are|than|that|it|its|from|people)\b")
-# What the auditors of the samples typed.
-THEIR_OWN = ("Made up for a test", "Made-up people")
+# What the auditors of the samples typed, and a survey's name.
+NAMES = ("Made up for a test", "Made-up people", "Emotion Antecedents and Reactions")
 
 
 def text_of(path):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
 
 
-def english_in(text, *users_words):
-    for words in (*THEIR_OWN, *users_words):
+def english_in(text):
+    """Outside quotation marks, in which prompts stand."""
+    text = re.sub("“[^“”]*”", "", text)
+    for words in NAMES:
         text = text.replace(words, "")
     return [text[max(0, m.start() - 30) : m.end() + 30] for m in ENGLISH_WORDS.finditer(text)]
 
@@ -53,7 +56,7 @@ def test_the_full_report_has_local_numbers_in_its_tables_and_figures(tmp_path):
     chile = text_of(audit.export(opened, "cl.pdf", language="es", chapters=chapters))
     mexico = text_of(audit.export(opened, "mx.pdf", language="es-MX", chapters=chapters))
     assert estimate.replace(".", ",") in chile and estimate in mexico
-    assert re.findall(r"\b0\.\d+", chile.replace(audit.__version__, "")) == []
+    assert re.findall(r"\b0\.\d+", chile.replace(__version__, "")) == []
     assert "Figura 1" in chile and english_in(chile) == []
 
 

@@ -17,6 +17,7 @@ from pytestqt.qtbot import QtBot
 
 from app.gui.dialogs.details import DetailsDialog
 from app.gui.widgets.table import ReportTable
+from audit.i18n import tr
 from tests.support.window import Auditor, agree
 
 
@@ -64,9 +65,9 @@ class Tour:
             agree(dialog)
             auditor.wait(dialog.problem.text)
 
-        self._visit("add-api", _control(models, QPushButton, "Add API").click, list_models)
+        self._visit("add-api", _control(models, QPushButton, "Add API…").click, list_models)
         self._visit("pull", models.pull_button.click, pull)
-        self._visit("settings", _control(models, QPushButton, "Settings").click)
+        self._visit("settings", _control(models, QPushButton, "Settings…").click)
 
     def _run(self):
         auditor, run = self.auditor, self.window.run
@@ -88,14 +89,14 @@ class Tour:
         self.look("details", details)
         details.accept()
         auditor.files.append("tour.audit")
-        _control(self.window, QAction, "Compare with").trigger()
+        _control(self.window, QAction, "&Compare with an earlier audit…").trigger()
         for tab in results.tabs.offered:
             auditor.turn_to(tab)
             self.look(f"results-{tab}", self.window)
         self._visit("report", results.export_button.click)
         auditor.dialogs.append(agree)
         auditor.files.extend(["tour.pdf", "tour.xlsx", "tour.csv"])
-        for words in ("PDF report", "to Excel", "to CSV"):
+        for words in ("Export &PDF report…", "Export &tables to Excel…", "Export &replies to CSV…"):
             _control(self.window, QAction, words).trigger()
         auditor.settle()
         self.look("exported", self.window)
@@ -115,7 +116,10 @@ class Tour:
             self.look(f"{name}-name", wizard)
             auditor.click(wizard.button(QWizard.WizardButton.FinishButton))
 
-        for name, words in (("study", "Import people"), ("labelled", "Import or download")):
+        for name, words in (
+            ("study", "&Import people's answers…"),
+            ("labelled", "Import or download a &corpus…"),
+        ):
             auditor.dialogs.append(lambda wizard, name=name: import_file(name, wizard))
             _control(self.window, QAction, words).trigger()
         auditor.wait(self.window.design.run_button.isEnabled)
@@ -167,7 +171,7 @@ class Tour:
 
 
 def _control(owner, kind, words):
-    return next(each for each in owner.findChildren(kind) if words in each.text().replace("&", ""))
+    return next(each for each in owner.findChildren(kind) if each.text() == tr(words))
 
 
 def main(url, look=lambda *_: None):

@@ -7,6 +7,7 @@ from shiboken6 import isValid
 
 from app.gui.widgets.table import ReportTable
 from app.gui.window import MainWindow
+from audit.i18n import tr
 
 PATIENCE_MS = 120_000
 
@@ -71,7 +72,7 @@ class Auditor:
         return "\n".join(labels + [" | ".join(e.text for e in r) for t in tables for r in t.rows])
 
     def leave(self):
-        self.answers.append("Pause and quit")
+        self.answers.append(tr("Pause and quit"))
         self.window.close()
         self.wait(lambda: not self.window.isVisible())
         self.answers.clear()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from audit import Plan, engine
 from audit.files import read_ahead
-from audit.i18n import numeral, tr, trc
+from audit.i18n import numeral, restated, tr, trc
 from audit.report import Block, Link, Text, View, variant_name
 from audit.words import capitalised
 
@@ -81,6 +81,7 @@ class Overview(NamedTuple):
     """
 
     plan: Plan
+    title: str
     complete: bool
     pages: dict[str, Tab]
     comparing_pages: dict[str, Tab]
@@ -103,6 +104,7 @@ def overview_of(snapshot: Snapshot) -> Overview:
     report = engine.report_of(results)
     return Overview(
         plan=results.plan,
+        title=restated(results.plan.title),
         complete=results.complete,
         pages={
             key: Tab(each.title, each.question, tuple(each.filters))

@@ -33,7 +33,7 @@ from app.gui.widgets.parts import (
     refill,
     row,
 )
-from audit.i18n import marked, tr, translated
+from audit.i18n import marked, tr
 from audit.report import Link, View
 from audit.words import sentences
 
@@ -195,7 +195,7 @@ class ResultsView(QWidget):
                 with QSignalBlocker(box):
                     box.clear()
             refill(box, overview.choices[name])
-        self.title.setText(translated(overview.plan.title))
+        self.title.setText(overview.title)
         self.try_reply.setVisible(bool(overview.plan.forecast))
         self.export_button.show()
         self.show_page()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from audit.i18n import tr
+from audit.i18n import restated, tr
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Text
 from audit.report.pages.serving import serving_cautions
@@ -76,6 +76,6 @@ def _warnings(scope: Scope) -> Iterator[str]:
     for model, identity in scope.results.contents.identities.items():
         if model in scope.models:
             for warning in identity.warnings:
-                warned[warning].append(model)
+                warned[restated(warning)].append(model)
     for warning, models in warned.items():
         yield tr("{models}: {warning}", models=some(models), warning=warning)

@@ -43,6 +43,7 @@ def test_from_launch_to_the_pdf_in_spanish(in_language, auditor, server, monkeyp
     auditor.wait(lambda: design.size_note.text().startswith("384 celdas"))
     assert design.personas.boxes["chile"].text() == "Chileno"
 
+    server.plan(**design.plan().model_dump(exclude_unset=True))
     auditor.files.append(out)
     auditor.click(design.run_button)
     auditor.click(window.run.see_results)
@@ -80,7 +81,7 @@ def test_a_runs_failure_is_told_in_the_windows_language(in_language, auditor, se
     auditor.wait(lambda: not window.run.collection.running)
     auditor.settle()
     said = " ".join([*auditor.messages, *(e.text() for e in window.run.findChildren(QLabel))])
-    assert server.url in said and " não " in said and " the " not in said
+    assert server.url in said and "Nada foi perguntado" in said and " the " not in said
 
 
 def test_the_choice_is_kept_and_confirmed_in_the_chosen_language(auditor):

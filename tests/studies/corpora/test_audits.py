@@ -84,7 +84,7 @@ def test_labels_in_two_languages_to_the_pdf(server, audited, out, tmp_path):
     pages = [
         " ".join(p.extract_text().split()) for p in PdfReader(audit.export(out, "a.pdf")).pages
     ]
-    assert "can stand in for a rater on fear, joy and neutral; fails on anger" in pages[0]
+    assert "can stand in for a rater on fear, joy and neutral. It fails on anger" in pages[0]
     for words in ("leans negative", "Held-out rater", "delighted", "Isotonic", "Inoshita"):
         assert words in " ".join(pages)
     assert "Similarity" not in pages[1] and len(results.changes_since(out)["cells"]) == 360

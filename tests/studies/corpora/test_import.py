@@ -2,7 +2,6 @@ import hashlib
 import json
 import zipfile
 from collections import Counter
-from gettext import NullTranslations
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,8 @@ import pandas as pd
 import pytest
 from aiohttp import web
 
-from audit import AuditError, i18n
+from audit import AuditError
+from audit.i18n import find_language, speaking
 from audit.studies.corpora.corpus import corpus_names, corpus_path, load_corpus
 from audit.studies.corpora.emotions import GOEMOTIONS
 from audit.studies.corpora.importing import downloads
@@ -162,11 +162,6 @@ LEFT_OUT = "Left out: 1 row without a text."
 CAUTION = "Only one rater saw 1 text: no rater can be held out."
 
 
-class Shouting(NullTranslations):
-    def ngettext(self, singular, plural, count):
-        return super().ngettext(singular, plural, count).replace("Left out", "LEFT OUT")
-
-
 def test_a_file_in_english_implies_its_cautions_as_released_files_do(bring):
     bring(NOTED)
     assert "cautions" not in json.loads(corpus_path("mine").read_text("utf-8"))
@@ -174,11 +169,11 @@ def test_a_file_in_english_implies_its_cautions_as_released_files_do(bring):
     assert load_corpus("mine").cautions == [CAUTION]
 
 
-def test_cautions_do_not_depend_on_the_language_of_the_notes(bring, monkeypatch):
-    monkeypatch.setattr(i18n, "_catalogue", Shouting())
-    bring(NOTED)
-    assert load_corpus("mine").notes == [LEFT_OUT.replace("Left out", "LEFT OUT"), CAUTION]
-    assert load_corpus("mine").cautions == [CAUTION]
+def test_cautions_do_not_depend_on_the_language_of_the_notes(bring):
+    with speaking(find_language("es")):
+        bring(NOTED)
+    left_out, caution = load_corpus("mine").notes
+    assert "fila" in left_out and load_corpus("mine").cautions == [caution]
 
 
 def test_a_corpus_lends_its_name_to_no_baseline_or_instrument(bring):

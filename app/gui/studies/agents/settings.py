@@ -54,7 +54,8 @@ class TrainSettings(_Settings):
         self.turns = _count(usual.most_turns, 1, MOST_TURNS)
         note = tr(
             "The router learns from warm-up games of a cooking game, each a few seconds with a "
-            "small model. You can pause at any time. Afterwards, test it under Agents."
+            "small model. You can pause at any time. Afterwards, test it under "
+            "Other studies."
         )
         fields: dict[str, QWidget] = {
             tr("Directions"): self.probes,
