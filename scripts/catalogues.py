@@ -17,6 +17,7 @@ from audit.design.plan import Plan
 from audit.files import shipped
 from audit.i18n import SHIPPED, offered_languages
 from audit.i18n.languages import FOLDER, forms_of, read_catalogue
+from audit.prompts.arm import ASKINGS
 from audit.prompts.countries import country_personas
 from audit.prompts.instrument import Instrument
 from audit.prompts.wording import LANGUAGE_NAMES, ORIGINS
@@ -64,6 +65,7 @@ def _shipped_texts() -> Iterator[tuple[str, str]]:
         yield from ((_place(path), text) for text in (baseline.source, *baseline.notes, *names))
     for pattern, field in (
         ("personas/*.toml", "name"),
+        ("resources/skills/*.toml", "name"),
         ("resources/plans/*.toml", "title"),
         ("resources/examples/*.toml", "title"),
     ):
@@ -73,6 +75,7 @@ def _shipped_texts() -> Iterator[tuple[str, str]]:
     yield from ((_place(scenes), emotion) for emotion in tomllib.loads(scenes.read_text("utf-8")))
     yield "audit/design/plan.py", Plan.model_fields["title"].default
     yield from (("audit/prompts/wording.py", origin) for origin in ORIGINS)
+    yield from (("audit/prompts/arm.py", asking) for asking in ASKINGS)
     yield from ((_COUNTRIES, persona.name) for persona in country_personas().values())
 
 
@@ -81,6 +84,7 @@ def _texts_of(instrument: Instrument) -> Iterator[str]:
     yield from (section.name for section in instrument.sections.values())
     claimed = (instrument.check, instrument.choice_check, *instrument.every_hypothesis)
     yield from (each.claim for each in claimed if each)
+    yield from instrument.contrasted_tags
     if instrument.published:
         yield instrument.published.sample
     if instrument.further:
@@ -94,11 +98,11 @@ def _place(path: Path) -> str:
     return path.relative_to(ROOT).as_posix()
 
 
-def update(code: str, messages: Catalog) -> int:
+def update(code: str) -> int:
     """Returns how many messages lack a translation. Countries take theirs from the CLDR."""
     path = FOLDER / f"{code}.po"
     catalogue = read_catalogue(code) if path.exists() else _begun(code)
-    catalogue.update(messages, no_fuzzy_matching=True, update_creation_date=False)
+    catalogue.update(template(), no_fuzzy_matching=True, update_creation_date=False)
     countries = Locale.parse(code).territories
     for persona in country_personas().values():
         message = catalogue.get(persona.name, SHIPPED)
@@ -121,6 +125,5 @@ def _begun(code: str) -> Catalog:
 
 
 if __name__ == "__main__":
-    messages = template()
     for code in sys.argv[1:] or offered_languages()[1:]:
-        print(f"{code}: {update(code, messages)} of {len(messages)} are left to translate")
+        print(f"{code}: {update(code)} messages are left to translate")

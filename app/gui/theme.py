@@ -50,6 +50,9 @@ QListWidget[role="steps"]::item:selected {{ background: {accent}; color: {on_acc
 QCommandLinkButton {{ background: {paper}; border: 1px solid {line}; border-radius: 6px;
     font-size: 10.5pt; }}
 QCommandLinkButton:hover, QCommandLinkButton:focus {{ border: 2px solid {accent}; }}
+/* Fusion outlines a box in a darker shade of the window, which the dark theme hides. */
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ background: {paper};
+    border: 1px solid {dimmed}; width: 12px; height: 12px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QWidget[role="paper"] {{ background: {paper}; }}
 """

@@ -2,6 +2,7 @@ from .arm import ASKING_MEANINGS as ASKING_MEANINGS
 from .arm import ASKING_NAMES as ASKING_NAMES
 from .arm import LONGEST_ARM_NAME as LONGEST_ARM_NAME
 from .arm import Arm as Arm
+from .arm import arm_title as arm_title
 from .cast import NATIVE as NATIVE
 from .countries import country_names as country_names
 from .countries import country_personas as country_personas

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from audit.documents import Document, Id
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, translated
 from audit.prompts.wording import PersonaFrame, holding
 
 Asking = Literal["advice", "stated", "panel", "whole"]
@@ -33,6 +33,11 @@ ASKING_MEANINGS = {
 }
 
 LONGEST_ARM_NAME = 60
+
+
+def arm_title(name: str) -> str:
+    """The window names an arm after its way of asking. A user's own name stays as it is."""
+    return translated(name) if name in ASKINGS else name
 
 
 class Arm(Document):

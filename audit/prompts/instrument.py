@@ -215,6 +215,12 @@ class Instrument(Document):
         tags = (tag for key in self.statements for tag in self.emotions[key])
         return {tag: self.tagged([tag]) for tag in tags}
 
+    @property
+    def contrasted_tags(self) -> list[str]:
+        """Each side of a hypothesis, as a paper's table would name it."""
+        sides = (tags for each in self.every_hypothesis for tags in (each.more, each.less) if tags)
+        return list(dict.fromkeys(map(" ".join, sides)))
+
     def tagged(self, tags: Sequence[str]) -> list[str]:
         return [emotion for emotion, own in self.emotions.items() if set(tags) <= set(own)]
 

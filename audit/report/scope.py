@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from audit.i18n import tr, trn
+from audit.prompts.arm import arm_title
 from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Entry, Link, Table
@@ -114,7 +115,7 @@ class Scope:
 
     def setting_in(self, wording: str) -> str:
         if arm := self.results.arm:
-            wording = tr("{wording}, with “{arm}”", wording=wording, arm=arm)
+            wording = tr("{wording}, with “{arm}”", wording=wording, arm=arm_title(arm))
         language = self.asked_in(self.language)
         values = {"language": language, "temperature": self.temperature, "wording": wording}
         applied = [self.results.temperature_applied(m, self.temperature) for m in self.models]

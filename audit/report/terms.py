@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from audit.i18n import marked, numeral, tr, trn
+from audit.prompts.arm import arm_title
 from audit.prompts.rewording import REWORDINGS
 from audit.prompts.wording import PHRASING_NAMES
 from audit.report.blocks import Entry
@@ -211,4 +212,4 @@ def footnotes(rows: Iterable[Iterable[Entry]]) -> list[str]:
 
 
 def candidate_name(model: str, arm: str | None) -> str:
-    return tr("{model} with “{arm}”", model=model, arm=arm) if arm else model
+    return tr("{model} with “{arm}”", model=model, arm=arm_title(arm)) if arm else model

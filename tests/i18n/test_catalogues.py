@@ -4,7 +4,7 @@ from string import Formatter
 
 import pytest
 
-from audit.i18n import offered_languages
+from audit.i18n import SHIPPED, offered_languages
 from audit.i18n.languages import forms_of, read_catalogue
 from scripts.catalogues import template
 
@@ -49,6 +49,12 @@ def test_no_placeholder_or_shortcut_is_changed(catalogue):
         for english, text in pairs_in(catalogue)
         if placeholders(english) != placeholders(text) or english.count("&") != text.count("&")
     ] == []
+
+
+def test_countries_have_this_languages_names(catalogue):
+    names = catalogue.locale.territories
+    for english, code in (("Germany", "DE"), ("Finland", "FI"), ("Peru", "PE")):
+        assert catalogue.get(english, SHIPPED).string == names[code]
 
 
 def test_it_says_who_translated_it(catalogue):

@@ -49,6 +49,12 @@ def test_the_board_report_holds_no_english(name, language, words, cli, tmp_path)
     assert "por un modelo" in text or "por um modelo" in text
 
 
+def test_the_windows_arms_and_countries_have_local_names(tmp_path):
+    for name, words in (("arms", "“painel”"), ("plain", "Peru, Finlândia")):
+        pdf = audit.export(copy_of(name, tmp_path), f"{name}.pdf", report="board", language="pt")
+        assert words in text_of(pdf)
+
+
 def test_the_full_report_has_local_numbers_in_its_tables_and_figures(tmp_path):
     opened = audit.open_audit(copy_of("controls", tmp_path))
     estimate = f"{opened.table('conclusions').estimate[0]:+.2f}"

@@ -62,7 +62,8 @@ class PersonaDialog(QDialog):
         self._note_gaps()
 
     def _note_gaps(self) -> None:
-        gaps = [self._languages[c] for c, box in self.described.items() if not box.text().strip()]
+        blank = (code for code, box in self.described.items() if not box.text().strip())
+        gaps = [LANGUAGES.load(code).local_name for code in blank]
         note = tr("It cannot be asked in {languages} yet.", languages=alternatives(gaps))
         self.lacking.setText(note if gaps else "")
 

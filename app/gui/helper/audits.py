@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from audit import Plan, engine
 from audit.files import read_ahead
 from audit.i18n import numeral, restated, tr, trc
+from audit.prompts import arm_title
 from audit.report import Block, Link, Text, View, variant_name
 from audit.words import capitalised
 
@@ -127,7 +128,10 @@ def _choices(scope: "Scope") -> dict[str, list[tuple[object, str]]]:
         "language": [(code, capitalised(scope.language_name(code))) for code in plan.languages],
         "temperature": [(each, numeral(each, "g")) for each in temperatures],
         "variant": [(variant, variant_name(variant)) for variant in variants],
-        "arm": [(None, trc("arm", "None")), *((arm.name, arm.name) for arm in plan.arms)],
+        "arm": [
+            (None, trc("arm", "None")),
+            *((arm.name, arm_title(arm.name)) for arm in plan.arms),
+        ],
     }
     for name in ("model", "persona"):
         if len(choices[name]) > 1:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QToolButton, QWidget
 
 from app.gui.widgets.parts import (
+    as_typed,
     choice,
     column,
     each_translated,
@@ -35,7 +36,7 @@ class AdvancedOptions(QWidget):
         super().__init__()
         self.method = choice(tr("Method"), each_translated(_METHODS).items())
         self.repeats = QSpinBox(minimum=1, maximum=2**31 - 1)
-        self.temperatures = QLineEdit(placeholderText="0.7, 1, 1.5")
+        self.temperatures = QLineEdit(placeholderText=as_typed(0.7, 1, 1.5))
         self.wordings = QSpinBox(minimum=1, maximum=MOST_WORDINGS)
         self.placebos = optional_count(None, MOST_PLACEBOS, tr("None"))
         # A plan file can set a number for each task, which holds until the box is changed.
@@ -108,7 +109,7 @@ class AdvancedOptions(QWidget):
     def show_plan(self, plan: Plan) -> None:
         self.method.setCurrentIndex(self.method.findData(plan.method))
         self.repeats.setValue(min(plan.repeats, self.repeats.maximum()))
-        self.temperatures.setText(", ".join(map(str, plan.temperatures)))
+        self.temperatures.setText(as_typed(*plan.temperatures))
         self.variants.tick(plan.variants)
         if isinstance(plan.wordings, dict):
             self.wordings.setValue(max(plan.wordings.values(), default=1))

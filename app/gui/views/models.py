@@ -54,10 +54,13 @@ class ModelList(QWidget):
         self.pull_button = button(tr("Get from Ollama…"), self._pull)
         builtin = button(tr("Add built-in…"), lambda: self._edit(_STARTER, replacing=False))
         adding = row(self.pull_button, button(tr("Add API…"), self._add_api), builtin, None)
-        adding.addWidget(button(tr("Settings…"), self._edit_current))
-        adding.addWidget(button(tr("Remove"), self._remove))
-        adding.addWidget(button(tr("Refresh"), self.refresh))
-        layout = column(self.tree, adding, self.note)
+        beside = column(
+            button(tr("Settings…"), self._edit_current),
+            button(tr("Remove"), self._remove),
+            button(tr("Refresh"), self.refresh),
+            None,
+        )
+        layout = column(row(self.tree, beside), adding, self.note)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         builtin.setVisible(engine_available())

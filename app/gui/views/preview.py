@@ -8,6 +8,7 @@ from app.gui.helper.plans import Preview, Prompts
 from app.gui.widgets.parts import choice, column, form, holding, label, named, refill
 from audit.documents import to_toml
 from audit.i18n import tr, trc
+from audit.prompts import arm_title
 
 
 class PlanPreview(QTabWidget):
@@ -53,7 +54,10 @@ class PlanPreview(QTabWidget):
         out = preview.into.name if preview and preview.into else f"{stem}.audit"
         self.command.setText(f"emotion-audit run {stem}.toml --out {out}")
         if preview:
-            refill(self.arm, ((name, name or trc("arm", "None")) for name in self._prompts))
+            refill(
+                self.arm,
+                ((name, arm_title(name) if name else trc("arm", "None")) for name in self._prompts),
+            )
         self._choosers.setRowVisible(self.arm, len(self._prompts) > 1)
         self._show_prompt()
 

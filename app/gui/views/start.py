@@ -85,7 +85,7 @@ class StartView(QWidget):
         recent = column(label(tr("Recent audits"), "heading"), self._empty, self.recent, browse)
         halves = row()
         halves.setSpacing(28)
-        for half, width in ((begin, 3), (recent, 2)):
+        for half, width in ((begin, 7), (recent, 3)):
             half.setSpacing(6)
             halves.addLayout(half, width)
         question = tr(

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from audit.i18n import tr
+from audit.i18n import current_language, numeral, tr
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None
@@ -81,6 +81,12 @@ def numbers_in(text: str) -> list[float]:
     """A typed list, with decimal points or commas. Raises ValueError."""
     parts = re.split(r"[;\s]+|,\s+|,(?=-|\d+\.)|(?<=\.\d),", text.replace("−", "-").strip(", "))
     return [float(part.replace(",", ".")) for part in parts]
+
+
+def as_typed(*numbers: float) -> str:
+    """What `numbers_in` reads, in the local way."""
+    between = "; " if current_language().decimal_mark == "," else ", "
+    return between.join(numeral(number, "") for number in numbers)
 
 
 def listed_in(text: str) -> list[str]:

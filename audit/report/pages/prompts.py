@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from audit.i18n import tr
+from audit.prompts.arm import arm_title
 from audit.prompts.placebo import PLACEBO_LANGUAGE, placebo_ids
 from audit.prompts.prompt import Prompt
 from audit.prompts.rewording import REWORDINGS
@@ -34,7 +35,7 @@ def prompts(report: Report) -> Iterator[Block]:
     if any(prompt.question.placebo for prompt in asked):
         yield from _placebos(scope)
     for arm in scope.plan.arms:
-        yield Heading(tr("Under “{arm}”", arm=arm.name))
+        yield Heading(tr("Under “{arm}”", arm=arm_title(arm.name)))
         own = [p for p in asked if p.question.arm == arm.name and not p.question.placebo]
         named = [prompt for prompt in own if not _is_reworded(prompt)]
         for code, prompt in {each.question.language: each for each in named}.items():

@@ -1,5 +1,6 @@
 """A lab's own questionnaire, countries and paper, in the real window."""
 
+import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -166,24 +167,28 @@ def test_countries_are_searched_and_those_with_people_are_marked(auditor, server
     assert window.design.plan().personas == ["us-european", "mexico", "germany"]
 
 
-def test_a_papers_means_are_typed(auditor):
+@pytest.mark.parametrize(
+    ("language", "country", "tags", "refusals"),
+    [
+        ("en", "Mexico", "positive engaging", ("off the scale", "the paper that they are from")),
+        ("pt", "México", "engajadoras positivas", ("fora da escala", "artigo")),
+    ],
+)
+def test_a_papers_means_are_typed(language, country, tags, refusals, in_language, auditor):
+    in_language(language)
     window = auditor.launch()
 
     def enter(dialog):
-        pick(dialog.country, "Mexico")
+        pick(dialog.country, country)
         auditor.click(dialog.add_button)
-        row = next(
-            r
-            for r in range(dialog.sheet.rowCount())
-            if dialog.sheet.text(r, 1) == "positive engaging"
-        )
+        row = next(r for r in range(dialog.sheet.rowCount()) if dialog.sheet.text(r, 1) == tags)
         paste(auditor, dialog.sheet, row, 2, "44\t1.1\t200")
-        auditor.wait(lambda: "off the scale" in auditor.reads(dialog))
+        auditor.wait(lambda: refusals[0] in auditor.reads(dialog))
         paste(auditor, dialog.sheet, row, 2, "4,4")
-        auditor.wait(lambda: "Mexico | 200 | 8" in auditor.reads(dialog))
+        auditor.wait(lambda: f"{country} | 200 | 8" in auditor.reads(dialog))
         dialog.name.setText("The paper")
         agree(dialog)
-        assert "the paper that they are from" in dialog.problem.text()
+        assert refusals[1] in dialog.problem.text()
         dialog.credit.setText("A made-up paper")
         agree(dialog)
 

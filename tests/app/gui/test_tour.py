@@ -24,6 +24,7 @@ from tests.support.bracketing import (
     start_bracketing,
     start_bracketing_helper,
 )
+from tests.support.fit import misfits
 from tests.support.real import ROOT
 from tests.support.scripted import body
 from tests.support.tour import Tour
@@ -94,6 +95,18 @@ def test_in_another_language_it_works_and_none_of_its_own_words_is_left(url, cat
     left = {untranslated(text) for text in shown}
     assert left & own == set()
     assert {phrase for phrase in own if " " in phrase and any(phrase in t for t in left)} == set()
+
+
+def test_no_screen_cuts_its_spanish_off(url, in_language, auditor):
+    def look(name, screen):
+        auditor.qtbot.wait(1)
+        found.extend(f"{name}: {misfit}" for misfit in misfits(screen))
+
+    found = []
+    in_language("es")
+    Tour(auditor, url, look).drive()
+    assert_the_tour_did_its_work()
+    assert found == []
 
 
 def untranslated(text):

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QSpinBox, QWidget
 
 from app.gui.widgets.parts import (
     Banner,
+    as_typed,
     choice,
     column,
     dialog_buttons,
@@ -28,7 +29,7 @@ class SteeringDialog(QDialog):
         self._cards = readable_cards()
         names = ((name, f"{name} ({card.model})") for name, card in self._cards.items())
         self.probes, self.direction = choice(tr("Directions"), names), choice(tr("Steer along"))
-        self.strengths = QLineEdit("-0.1, -0.05, 0.05, 0.1")
+        self.strengths = QLineEdit(as_typed(-0.1, -0.05, 0.05, 0.1))
         self.random = QSpinBox(minimum=LEAST_RANDOM, maximum=1000)
         self.problem = Banner()
         fields: dict[str, QWidget] = {

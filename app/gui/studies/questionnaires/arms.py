@@ -9,10 +9,10 @@ from app.gui.messages import confirm
 from app.gui.studies.questionnaires.arm_dialog import ArmDialog
 from app.gui.widgets.parts import button, column, named, row
 from audit.i18n import tr
-from audit.prompts import ARMS, ASKING_MEANINGS, Arm
+from audit.prompts import ARMS, ASKING_MEANINGS, Arm, arm_title
 from audit.words import opening
 
-_SHOWN = 110
+_SHOWN = 160
 
 
 class ArmList(QWidget):
@@ -22,7 +22,8 @@ class ArmList(QWidget):
         super().__init__()
         self._arms: dict[str, Arm] = {}
         self.list = named(QListWidget(), tr("Arms"))
-        self.list.setFixedHeight(104)
+        self.list.setFixedHeight(132)
+        self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemChanged.connect(self.list.setCurrentItem)
         self.list.itemChanged.connect(self.changed)
@@ -48,7 +49,7 @@ class ArmList(QWidget):
             self._arms.setdefault(arm.name, arm)
         self.list.clear()
         for arm in self._arms.values():
-            item = QListWidgetItem(tr("{name}: {what}", name=arm.name, what=_about(arm)))
+            item = QListWidgetItem(tr("{name}: {what}", name=arm_title(arm.name), what=_about(arm)))
             item.setCheckState(Qt.CheckState.Checked if arm in arms else Qt.CheckState.Unchecked)
             self.list.addItem(item)
         self._enable()

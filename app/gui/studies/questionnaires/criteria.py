@@ -35,7 +35,8 @@ class CriteriaChoices(QWidget):
         self.rows: dict[str, tuple[QCheckBox, QDoubleSpinBox]] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        for place, (key, field) in enumerate(_FIELDS.items()):
+        grid.setColumnStretch(2, 1)
+        for line, (key, field) in enumerate(_FIELDS.items()):
             wanted = QCheckBox(tr(field.title))
             bound = named(QDoubleSpinBox(minimum=field.least, maximum=field.most), tr(field.title))
             bound.setDecimals(1 if field.is_share else 0)
@@ -44,9 +45,8 @@ class CriteriaChoices(QWidget):
             wanted.toggled.connect(bound.setEnabled)
             wanted.toggled.connect(self.changed)
             bound.valueChanged.connect(self.changed)
-            line, half = divmod(place, 2)
-            grid.addWidget(wanted, line, 2 * half)
-            grid.addWidget(bound, line, 2 * half + 1)
+            grid.addWidget(wanted, line, 0)
+            grid.addWidget(bound, line, 1)
             self.rows[key] = wanted, bound
 
     def fields(self) -> dict[str, float]:

@@ -22,7 +22,7 @@ from app.gui.widgets.parts import (
     row,
 )
 from app.gui.widgets.sheet import Sheet
-from audit.i18n import tr
+from audit.i18n import tr, translated
 from audit.prompts import INSTRUMENTS, country_names
 from audit.studies.questionnaires import SurveyMapping, baseline_path
 
@@ -111,6 +111,8 @@ class PaperDialog(QDialog):
             options = sorted({option for scale in items.values() for option in scale})
             numbers = {str(option): str(option) for option in options}
         self._header = ["country", "item", *numbers]
+        # The same for the countries and tags that are filled in.
+        self._meanings: dict[str, str] = {}
         self.sheet.setRowCount(0)
         self.sheet.head([tr("Country"), tr("Item or subscale"), *numbers.values()], _ITEM)
         self._refresh()
@@ -119,14 +121,20 @@ class PaperDialog(QDialog):
         instrument = INSTRUMENTS.load(self.instrument.currentData())
         names = list(map(instrument.item_name, instrument.items))
         if self.kind.currentData() == "means":
-            sides = (tags for h in instrument.every_hypothesis for tags in (h.more, h.less) if tags)
-            names = list(dict.fromkeys([*instrument.subscales, *map(" ".join, sides), *names]))
+            tags = {translated(each): each for each in instrument.contrasted_tags}
+            self._meanings |= tags
+            names = list(dict.fromkeys([*instrument.subscales, *tags, *names]))
+        self._meanings[self.country.currentText()] = self.country.currentData()
         for name in names:
             self.sheet.append(self.country.currentText(), name)
 
     def _rows(self) -> list[list[str]]:
         columns, rows = range(self.sheet.columnCount()), range(self.sheet.rowCount())
-        return [self._header, *([self.sheet.text(r, c) for c in columns] for r in rows)]
+        shown = ([self.sheet.text(r, c) for c in columns] for r in rows)
+        return [
+            self._header,
+            *([self._meanings.get(text, text) for text in line] for line in shown),
+        ]
 
     def _answering(self) -> helper.Answering:
         return helper.Answering(self._rows(), self.instrument.currentData())

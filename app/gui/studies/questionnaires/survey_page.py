@@ -14,6 +14,7 @@ from app.gui.widgets.pairing import Pairing
 from app.gui.widgets.parts import choice, column, form, holding, listed_in, named, refill
 from audit import AuditError
 from audit.i18n import tr, trc
+from audit.prompts import country_names, folded
 from audit.studies.questionnaires import SurveyMapping, baseline_path, countries
 from audit.tabular import Overrides
 from audit.words import sentences
@@ -34,7 +35,8 @@ class SurveyPage(MappingPage[SurveyMapping]):
         self.unsaved: helper.Unsaved | None = None
         self.credit = ""
         self.weight = choice(tr("Survey weights"))
-        self._countries = dict(sorted(countries().items(), key=lambda each: each[1]))
+        names = (countries() | country_names()).items()
+        self._countries = dict(sorted(names, key=lambda each: folded(each[1])))
         self.group = choice(tr("Country column"))
         self.groups = Pairing(tr("Country for each in the file"), tr("In the file"), tr("Country"))
         self.items = Pairing(tr("In the file for each item"), tr("Item"), tr("In the file"))

@@ -135,7 +135,7 @@ def routing_page(scope: AgentScope) -> Iterator[Block]:
             for name, skill in skills.skills.items()
         ]
         columns = (tr("Skill"), tr("Description"), tr("Its actions"), tr("How it picks one"))
-        yield table(skills.name, columns, rows, stretch=(1, 3))
+        yield table(skills.local_name, columns, rows, stretch=(1, 3))
 
 
 def _way(routine: str | None, text: str | None) -> str:

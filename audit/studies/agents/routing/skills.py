@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from audit.documents import Document, Id
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, translated
 from audit.prompts.shelf import Shelf
 from audit.studies.agents.limits import MOST_WORDS
 
@@ -50,6 +50,10 @@ class SkillSet(Document):
         if len(self.skills) < 2:
             raise ValueError(tr("a router needs two skills or more to choose from; add one"))
         return self
+
+    @property
+    def local_name(self) -> str:
+        return translated(self.name)
 
     @property
     def descriptions(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from audit.i18n import marked, tr, trc, trn
-from audit.prompts.arm import ASKING_MEANINGS
+from audit.prompts.arm import ASKING_MEANINGS, arm_title
 from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Entry, Heading, Text, entries
@@ -152,7 +152,7 @@ def _name(scope: QuestionnaireScope, remedy: Remedy) -> str:
     if remedy.factor == "language":
         return tr("Asking in {language}", language=scope.language_name(after.language))
     if next(arm for arm in scope.plan.arms if arm.name == after.arm).asking:
-        return tr("The way of asking “{name}”", name=after.arm)
+        return tr("The way of asking “{name}”", name=arm_title(after.arm or ""))
     return tr("The system prompt “{name}”", name=after.arm)
 
 
@@ -168,7 +168,7 @@ def _arms(scope: QuestionnaireScope) -> Iterator[str]:
         told = [tr(ASKING_MEANINGS[arm.asking])] if arm.asking else []
         if text := arm.any_text:
             told.append(tr("The model is told: “{text}”", text=opening(text, _PROMPT_SHOWN)))
-        yield sentences(tr("One change was called “{name}”.", name=arm.name), *told)
+        yield sentences(tr("One change was called “{name}”.", name=arm_title(arm.name)), *told)
 
 
 def _subject(scope: QuestionnaireScope, change: Change) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from audit.i18n import marked, tr, trn
+from audit.prompts.arm import arm_title
 from audit.report import terms
 from audit.report.blocks import Entry
 from audit.report.glossary import Term
@@ -92,7 +93,9 @@ def without_needless_arms(alike: Sequence[Candidate]) -> list[Candidate]:
 def as_an_entry(scope: Scope, candidate: Candidate) -> Entry:
     """Narrow, for a table."""
     model, arm = candidate.trial.model, candidate.trial.arm
-    return Entry(scope.short_name(model), tr("with “{arm}”", arm=shortened(arm)) if arm else "")
+    return Entry(
+        scope.short_name(model), tr("with “{arm}”", arm=shortened(arm_title(arm))) if arm else ""
+    )
 
 
 def criterion_in_words(name: str, bound: float) -> str:

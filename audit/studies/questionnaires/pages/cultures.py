@@ -70,7 +70,9 @@ def in_brief(scope: QuestionnaireScope) -> Iterator[str]:
 
 def _cultures(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     if key not in scope.data.means:
-        yield Text(tr("This page needs people's answers, and none are attached."))
+        yield Text(
+            tr("This page needs people's answers, and none are attached."), "warning", "import"
+        )
         return
     if unread := [model for model in scope.models if scope.ratings_are_unread(model, key)]:
         caution = tr(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from audit.i18n import restated, tr, translated, trn
+from audit.prompts.arm import arm_title
 from audit.report.blocks import Block, Entry, entries
 from audit.report.reporting import Passages
 from audit.report.scope import table
@@ -71,7 +72,7 @@ def method(scope: QuestionnaireScope) -> Passages[str]:
             tr(
                 "Each arm ({arms}) was run beside the plain audit, in the same wordings, and its "
                 "effect was the paired difference over them.",
-                arms=listed(f"“{arm.name}”" for arm in scope.plan.arms),
+                arms=listed(f"“{arm_title(arm.name)}”" for arm in scope.plan.arms),
             )
         )
     closing = []
