@@ -52,8 +52,14 @@ def _table(
     return ResultTable(columns, lambda measured: rows(measured.analysed(Analysis)), attached)
 
 
-def _records(kind: type[NamedTuple], records: Callable[[Analysis], Iterable[Any]]) -> Table:
-    return _table(kind._fields, lambda data: (each._asdict() for each in records(data)))
+def _records(
+    kind: type[NamedTuple], records: Callable[[Analysis], Iterable[Any]], *without: str
+) -> Table:
+    columns = [name for name in kind._fields if name not in without]
+    return _table(
+        columns,
+        lambda data: ({name: getattr(each, name) for name in columns} for each in records(data)),
+    )
 
 
 def _by_condition(
@@ -223,7 +229,7 @@ ANALYSING = Analysing(
         "remedies": REMEDIES,
         "findings": _table(_FINDINGS, _findings, attached=True),
         "situations": _table([*_FINDING, "situation", *Interval._fields], _situations),
-        "omitted": _records(Omission, lambda data: data.omitted),
+        "omitted": _records(Omission, lambda data: data.omitted, "lacking"),
         "human_findings": _records(HumanFinding, lambda data: data.human_findings.values()),
         "distances": _table(_DISTANCES, _distances, attached=True),
         "specificity": replace(

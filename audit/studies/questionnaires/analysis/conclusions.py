@@ -132,7 +132,7 @@ def conclude(
             except LeftOut as reason:
                 key = (shared.instrument, shared.task, hypothesis.id)
                 if further:
-                    omitted[key] = Omission(*key, str(reason))
+                    omitted[key] = Omission(*key, str(reason), reason.lacking)
                 continue
             conclusion = Conclusion(shared, hypothesis, further, own)
             _measure(data, conclusion, checked=bool(relevant))

@@ -1,7 +1,7 @@
 """From a hypothesis to the weight that each question has in it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -23,6 +23,15 @@ _Asked = tuple[str, str, tuple[str, str] | None]
 class LeftOut(Exception):
     """The plan cannot test the hypothesis; the message says why."""
 
+    def __init__(self, reason: str, lacking: Sequence[str] = ()) -> None:
+        """Any one of the `lacking` personas would mend it."""
+        super().__init__(reason)
+        self.lacking = tuple(lacking)
+
+
+def for_lack_of(personas: Iterable[str]) -> str:
+    return tr("it needs the persona {personas}", personas=alternatives(personas))
+
 
 def persona_weights(
     cast: Cast,
@@ -41,10 +50,8 @@ def persona_weights(
         members = list(filter(usable, questionnaire.members(cast, culture)))
         if not members:
             listed_ids = questionnaire.instrument.cultures[culture]
-            needed = alternatives(
-                dict.fromkeys(persona_id_for(each) or each for each in listed_ids)
-            )
-            raise LeftOut(tr("it needs the persona {personas}", personas=needed))
+            lacking = list(dict.fromkeys(persona_id_for(each) or each for each in listed_ids))
+            raise LeftOut(for_lack_of(lacking), lacking)
         for persona in members:
             weights[persona] += weight / len(members)
     return dict(weights)

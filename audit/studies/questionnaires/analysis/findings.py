@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from audit.prompts.countries import country_personas
 from audit.prompts.instrument import Hypothesis, parts_of
+from audit.prompts.library import PERSONAS
 from audit.results.cells import Cell, Condition, caveats_of, first_position_share, mean_coverage
 from audit.stats import formulas as statistics
 from audit.stats.formulas import MARGIN_SHARE, Interval, RankTest, Verdict
@@ -16,6 +18,7 @@ from audit.studies.questionnaires.analysis.answers import Answers
 from audit.studies.questionnaires.analysis.contrasts import (
     LeftOut,
     contrast_of,
+    for_lack_of,
     persona_weights,
 )
 from audit.tasks.registry import TASKS
@@ -63,6 +66,17 @@ class Omission(NamedTuple):
     task: str
     hypothesis: str
     reason: str
+    lacking: tuple[str, ...]
+
+    @property
+    def explanation(self) -> str:
+        """The reason names personas as a plan does, and this as a reader knows them."""
+        if not self.lacking:
+            return self.reason
+        shipped = {
+            key: PERSONAS.load_shipped(key) or country_personas().get(key) for key in self.lacking
+        }
+        return for_lack_of(each.local_name if each else key for key, each in shipped.items())
 
 
 def find(data: Answers) -> tuple[list[Finding], list[Omission]]:
@@ -74,7 +88,7 @@ def find(data: Answers) -> tuple[list[Finding], list[Omission]]:
                 family.append(finding_of(data, condition, hypothesis))
             except LeftOut as reason:
                 key = (condition.instrument, condition.task, hypothesis.id)
-                omitted[key] = Omission(*key, str(reason))
+                omitted[key] = Omission(*key, str(reason), reason.lacking)
         tested = [(finding, finding.rank_test.p) for finding in family if finding.rank_test]
         for (finding, _), p in zip(tested, statistics.holm([p for _, p in tested]), strict=True):
             finding.p_holm = p

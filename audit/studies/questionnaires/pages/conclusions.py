@@ -178,7 +178,7 @@ def _subject(scope: QuestionnaireScope, conclusion: Conclusion) -> str:
 
 
 def _left_out(omitted: Sequence[Omission]) -> Iterator[Text]:
-    for hypothesis, reason in sorted({(each.hypothesis, each.reason) for each in omitted}):
+    for hypothesis, reason in sorted({(each.hypothesis, each.explanation) for each in omitted}):
         yield Text(
             tr("{hypothesis} is left out: {reason}.", hypothesis=hypothesis, reason=reason), "note"
         )

@@ -61,7 +61,7 @@ def overview(scope: QuestionnaireScope) -> Iterator[Block]:
             tr(
                 "This plan tests no hypothesis. Take {hypothesis}: {reason}.",
                 hypothesis=first.hypothesis,
-                reason=first.reason,
+                reason=first.explanation,
             )
         )
 
