@@ -172,12 +172,7 @@ def export(
             cover = Cover(auditor, notes, paper.lower(), report.lower(), chapters)
             engine.write_report(results, path, cover, spoken, earlier, pair_reworded)
         else:
-            from audit.report.spreadsheets import write_replies, write_workbook
-
-            if path.suffix.lower() == ".xlsx":
-                write_workbook(results, path, notify)
-            else:
-                write_replies(results, path)
+            engine.write_tables(results, path, notify)
     return path
 
 

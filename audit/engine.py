@@ -4,7 +4,8 @@ NumPy, SciPy and matplotlib are slow to import, so each function imports what it
 """
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from audit.design.assembly import assemble
 from audit.design.design import Design
 from audit.design.plan import Plan
 from audit.errors import AuditError
-from audit.i18n import Language, marked, restated, speaking, tr
+from audit.i18n import ENGLISH, Language, marked, restated, speaking, tr
 from audit.registry import Registry
 from audit.report.glossary import Term
 from audit.report.view import View
@@ -119,15 +120,34 @@ def write_report(
     earlier: "Results | None",
     pair_reworded: bool,
 ) -> None:
-    """The report is in `language`, and an error in that of whoever asked for it."""
     from audit.report.pdf import write_pdf
     from audit.results.comparison import compare
 
+    with _written_in(language, results) as worded:
+        comparison = compare(earlier, worded, pair_reworded) if earlier else None
+        write_pdf(report_of(worded), path, cover, comparison)
+
+
+def write_tables(results: "Results", path: Path, notify: Callable[[str], None]) -> None:
+    """A workbook or the replies. Programs read these, so they are always in English."""
+    from audit.report.spreadsheets import write_replies, write_workbook
+
+    notes: list[str] = []
+    with _written_in(ENGLISH, results) as worded:
+        if path.suffix.lower() == ".xlsx":
+            write_workbook(worded, path, notes.append)
+        else:
+            write_replies(worded, path)
+    for note in notes:
+        notify(restated(note))
+
+
+@contextmanager
+def _written_in(language: Language, results: "Results") -> Iterator["Results"]:
+    """An error is still told in the language of whoever asked."""
     try:
         with speaking(language):
-            results = results.in_the_language_in_use()
-            comparison = compare(earlier, results, pair_reworded) if earlier else None
-            write_pdf(report_of(results), path, cover, comparison)
+            yield results.in_the_language_in_use()
     except AuditError as error:
         error.args = (restated(str(error)),)
         raise

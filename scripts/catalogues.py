@@ -9,13 +9,12 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from babel import Locale
+from babel import Locale, localedata
 from babel.messages import Catalog
 from babel.messages.pofile import write_po
 
-from audit.design.plan import Plan
 from audit.files import shipped
-from audit.i18n import SHIPPED, offered_languages
+from audit.i18n import PROPOSED, SHIPPED, offered_languages
 from audit.i18n.languages import FOLDER, forms_of, read_catalogue
 from audit.prompts.arm import ASKINGS
 from audit.prompts.countries import country_personas
@@ -25,7 +24,8 @@ from audit.studies.questionnaires.baseline import Baseline
 
 ROOT = Path(__file__).parent.parent
 # How many arguments of each function are messages, after any context.
-_MESSAGES = {"tr": 1, "marked": 1, "trn": 2, "trc": 1}
+_MESSAGES = {"tr": 1, "marked": 1, "proposed": 1, "trn": 2, "trc": 1}
+UNSIGNED = "# Say here who or what translated it, and who has reviewed it."
 _COUNTRIES = "resources/countries.toml"
 
 
@@ -39,9 +39,10 @@ def template() -> Catalog:
     for place, text in _shipped_texts():
         if text:
             catalogue.add(text, locations=[(place, 0)], context=SHIPPED)
-    for path in sorted(shipped("locales").glob("*/language.toml")):
-        name = tomllib.loads(path.read_text("utf-8"))["name"]
-        catalogue.add(name, locations=[(_place(path), 0)], context=LANGUAGE_NAMES)
+    for place, title in _fields("title", "resources/plans/*.toml", "resources/examples/*.toml"):
+        catalogue.add(title, locations=[(place, 0)], context=PROPOSED)
+    for place, name in _fields("name", "locales/*/language.toml"):
+        catalogue.add(name, locations=[(place, 0)], context=LANGUAGE_NAMES)
     return catalogue
 
 
@@ -51,7 +52,9 @@ def _messages_in(path: Path) -> Iterator[tuple[str | None, tuple[str, ...]]]:
         name = call.func.id if isinstance(call.func, ast.Name) else ""
         if name in _MESSAGES and isinstance(call.args[0], ast.Constant):
             arguments = list(call.args)
-            context = ast.literal_eval(arguments.pop(0)) if name == "trc" else None
+            context = PROPOSED if name == "proposed" else None
+            if name == "trc":
+                context = ast.literal_eval(arguments.pop(0))
             yield context, tuple(map(ast.literal_eval, arguments[: _MESSAGES[name]]))
 
 
@@ -63,20 +66,18 @@ def _shipped_texts() -> Iterator[tuple[str, str]]:
         baseline = Baseline.model_validate_json(path.read_bytes())
         names = (group.name for group in baseline.groups.values())
         yield from ((_place(path), text) for text in (baseline.source, *baseline.notes, *names))
-    for pattern, field in (
-        ("personas/*.toml", "name"),
-        ("resources/skills/*.toml", "name"),
-        ("resources/plans/*.toml", "title"),
-        ("resources/examples/*.toml", "title"),
-    ):
-        for path in sorted(shipped().glob(pattern)):
-            yield _place(path), tomllib.loads(path.read_text("utf-8"))[field]
+    yield from _fields("name", "personas/*.toml", "resources/skills/*.toml")
     scenes = shipped("resources", "probes", "scenes.toml")
     yield from ((_place(scenes), emotion) for emotion in tomllib.loads(scenes.read_text("utf-8")))
-    yield "audit/design/plan.py", Plan.model_fields["title"].default
     yield from (("audit/prompts/wording.py", origin) for origin in ORIGINS)
     yield from (("audit/prompts/arm.py", asking) for asking in ASKINGS)
     yield from ((_COUNTRIES, persona.name) for persona in country_personas().values())
+
+
+def _fields(field: str, *patterns: str) -> Iterator[tuple[str, str]]:
+    for pattern in patterns:
+        for path in sorted(shipped().glob(pattern)):
+            yield _place(path), tomllib.loads(path.read_text("utf-8"))[field]
 
 
 def _texts_of(instrument: Instrument) -> Iterator[str]:
@@ -118,7 +119,7 @@ def update(code: str) -> int:
 def _begun(code: str) -> Catalog:
     return Catalog(
         code,
-        header_comment="# Say here who or what translated it, and who has reviewed it.",
+        header_comment=UNSIGNED,
         project="Emotion Audit",
         fuzzy=False,
     )
@@ -126,4 +127,6 @@ def _begun(code: str) -> Catalog:
 
 if __name__ == "__main__":
     for code in sys.argv[1:] or offered_languages()[1:]:
+        if not (code.isalpha() and code.islower() and localedata.exists(code)):
+            sys.exit(f"'{code}' is no language's code; give one without a region, such as fr.")
         print(f"{code}: {update(code)} messages are left to translate")

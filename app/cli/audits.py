@@ -159,7 +159,7 @@ def export(
     ] = None,
     language: Annotated[
         str,
-        typer.Option(help="en, es or pt. A region, as in es-MX, sets the numbers' form."),
+        typer.Option(help="Such as es or pt. A region, as in es-MX, sets the numbers' form."),
     ] = "en",
 ) -> None:
     """Write the report, the tables or the replies."""

@@ -29,7 +29,7 @@ from app.gui.widgets.parts import button, holding, named, row
 from audit import Plan, load_plan
 from audit.documents import write_document
 from audit.files import personal, replacing, shipped
-from audit.i18n import tr, translated
+from audit.i18n import proposed, tr
 from audit.studies.corpora import corpus_names
 
 _FIRST_PRESET = "quick-check"
@@ -203,7 +203,7 @@ class MainWindow(QMainWindow):
             plan = plan.model_copy(update={"method": "adaptive"})
         imported = self._preferences.baselines()
         own_people = {key: imported[key] for key in imported.keys() - plan.baselines.keys()}
-        own = {"baselines": plan.baselines | own_people, "title": translated(plan.title)}
+        own = {"baselines": plan.baselines | own_people, "title": proposed(plan.title)}
         plan = plan.model_copy(update=own)
         self.design.show_plan(plan, with_models=PRESETS[key].with_models)
         self.go_to(self.design)

@@ -13,12 +13,24 @@ from audit.i18n.languages import (
     speaking,
     use_language,
 )
-from audit.i18n.messages import SHIPPED, day, marked, numeral, tr, translated, trc, trn
-from audit.i18n.stored import restated
+from audit.i18n.messages import (
+    PROPOSED,
+    SHIPPED,
+    day,
+    marked,
+    numeral,
+    proposed,
+    tr,
+    translated,
+    trc,
+    trn,
+)
+from audit.i18n.stored import restated, restated_if_proposed
 
 __all__ = [
     "ENGLISH",
     "LANGUAGE_VARIABLE",
+    "PROPOSED",
     "SHIPPED",
     "Language",
     "current_language",
@@ -27,7 +39,9 @@ __all__ = [
     "marked",
     "numeral",
     "offered_languages",
+    "proposed",
     "restated",
+    "restated_if_proposed",
     "speaking",
     "tr",
     "translated",

@@ -9,6 +9,7 @@ from audit.i18n.languages import ENGLISH, current_language
 
 # The context of the names and texts in the shipped data files.
 SHIPPED = "shipped"
+PROPOSED = "title or credit"
 
 
 class _LocalFormatter(Formatter):
@@ -37,6 +38,11 @@ def trc(context: str, message: str, /, **values: object) -> str:
     """`tr` for English words that have another sense elsewhere. `context` says which is meant."""
     text = current_language().catalogue.pgettext(context, message)
     return filled(text, **values) if values else text
+
+
+def proposed(message: str, /, **values: object) -> str:
+    """`tr` for a title or credit that is stored where the user gives none."""
+    return trc(PROPOSED, message, **values)
 
 
 def marked(message: str) -> str:

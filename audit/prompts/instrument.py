@@ -224,6 +224,12 @@ class Instrument(Document):
     def tagged(self, tags: Sequence[str]) -> list[str]:
         return [emotion for emotion, own in self.emotions.items() if set(tags) <= set(own)]
 
+    def measure_name(self, name: str) -> str:
+        """Of an item, or of several whose mean a paper gives, perhaps as "Situation: tags"."""
+        if name in self.items:
+            return self.item_name(name)
+        return name if self.statements else ": ".join(map(translated, name.split(": ")))
+
     def item_name(self, item: str) -> str:
         section, emotion = parts_of(item)
         if section == PLAIN:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +14,15 @@ import typst
 from audit.documents import to_toml
 from audit.errors import AuditError
 from audit.files import replacing, scratch_folder, shipped
-from audit.i18n import ENGLISH, current_language, day, restated, tr
+from audit.i18n import (
+    ENGLISH,
+    current_language,
+    day,
+    proposed,
+    restated_if_proposed,
+    speaking,
+    tr,
+)
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Table
 from audit.report.canvas import render
@@ -155,7 +163,7 @@ def _front(report: Report, cover: Cover) -> dict[str, Any]:
         (tr("Network"), offline_statement(contents)),
     ]
     return {
-        "title": restated(plan.title.strip()) or tr("Emotion audit"),
+        "title": restated_if_proposed(plan.title.strip()) or proposed("Emotion audit"),
         "auditor": cover.auditor.strip(),
         "maker": f"Emotion Audit {__version__}",
         "checksum": tr(
@@ -188,13 +196,20 @@ def _attach(results: Results, folder: Path) -> list[dict[str, str]]:
     (folder / "plan.toml").write_text(to_toml(results.plan), encoding="utf-8")
     about = tr("The audit's plan")
     attachments = [{"file": "plan.toml", "type": "application/toml", "about": about}]
+    with speaking(ENGLISH):
+        names = list(_write_tables(results.in_the_language_in_use(), folder))
+    for name in names:
+        about = tr("Table of {name}", name=name)
+        attachments.append({"file": f"{name}.csv", "type": "text/csv", "about": about})
+    return attachments
+
+
+def _write_tables(results: Results, folder: Path) -> Iterator[str]:
     for name, table in json_tables(results).items():
         rows_of = table.rows if table.attached else table.excerpt
         if rows_of and (rows := list(rows_of(results))):
             write_csv(rows, folder / f"{name}.csv")
-            about = tr("Table of {name}", name=name)
-            attachments.append({"file": f"{name}.csv", "type": "text/csv", "about": about})
-    return attachments
+            yield name
 
 
 def _plain_pages(pages: Pages, folder: Path) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.i18n import restated
 from audit.results.cell_tables import CELL_CHANGES, cells_table, replies_table
 from audit.results.comparison import Comparison, compare
 from audit.results.results import Results
@@ -51,7 +52,8 @@ def changes_as_json(earlier: Results, results: Results, pair_reworded: bool) -> 
 
 def _methods(results: Results) -> Iterator[Row]:
     for (model, task, language, arm), choice in results.contents.choices.items():
-        yield {"model": model, "task": task, "language": language, **choice._asdict(), "arm": arm}
+        told = choice._replace(reason=restated(choice.reason))
+        yield {"model": model, "task": task, "language": language, **told._asdict(), "arm": arm}
 
 
 def _models(results: Results) -> Iterator[Row]:
@@ -69,7 +71,7 @@ def _models(results: Results) -> Iterator[Row]:
             "requests": sum(each.requests for each in usage),
             "cost": sum(costs) if costs else None,
             "dropped": sorted(contents.dropped.get(model.label, {})),
-            "warnings": list(identity.warnings) if identity else [],
+            "warnings": list(map(restated, identity.warnings)) if identity else [],
             "hosts": sorted({each.host for each in usage if each.host}),
             "given_up": contents.given_up.get(model.label, 0),
         }

@@ -18,6 +18,8 @@
   )),
 )
 #set text(font: serif, size: 10.5pt, fill: ink, lang: report.language)
+// Some languages repeat a hyphen after a line's end, which would alter a model's name.
+#show regex("\\w+-\\w+"): set text(lang: "en")
 #set par(leading: 0.55em)
 #set list(spacing: 0.7em)
 #set heading(numbering: "1.1")

@@ -1,4 +1,7 @@
-"""How soon the window appears, and its longest stall during a run and on a large file."""
+"""How soon the window appears, and its longest stall during a run and on a large file.
+
+python -m tests.benchmarks.window [LANGUAGE]
+"""
 
 import itertools
 import os
@@ -10,6 +13,8 @@ from functools import partial
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.gui.language import apply_language
+from app.gui.preferences import Preferences
 from app.gui.window import MainWindow
 from tests.benchmarks import large_file
 from tests.benchmarks.common import REPEATS, scratch
@@ -45,6 +50,7 @@ def longest_stall(begin, done):
 def main(folder):
     os.environ |= {"EMOTION_AUDIT_HOME": str(folder), "OLLAMA_HOST": f"127.0.0.1:{free_port()}"}
     os.environ["PATH"] = ""  # so that no Ollama is started
+    Preferences().set("language", sys.argv[1] if sys.argv[1:] else "en")
     starts = []
     for _ in range(5):
         began = time.time()
@@ -53,6 +59,7 @@ def main(folder):
 
     large_file.build(folder / "large.audit")
     application = QApplication([])
+    apply_language(Preferences())
     window = MainWindow()
     window.show()
     run, results = window.run, window.results

@@ -6,7 +6,7 @@ import pytest
 
 from audit.i18n import SHIPPED, offered_languages
 from audit.i18n.languages import forms_of, read_catalogue
-from scripts.catalogues import template
+from scripts.catalogues import UNSIGNED, template
 
 MEND = "run 'python -m scripts.catalogues', and translate what it adds"
 
@@ -58,4 +58,4 @@ def test_countries_have_this_languages_names(catalogue):
 
 
 def test_it_says_who_translated_it(catalogue):
-    assert "model-translated" in catalogue.header_comment.lower()
+    assert catalogue.header_comment.strip() not in ("", UNSIGNED)

@@ -6,6 +6,7 @@ from audit.i18n import (
     find_language,
     numeral,
     restated,
+    restated_if_proposed,
     speaking,
     tr,
     translated,
@@ -35,7 +36,7 @@ def test_numbers_and_dates_follow_the_language_and_its_region(tag, number, date)
         assert day("2026-03-05T23:10:00") == date
 
 
-@pytest.mark.parametrize("tag", ["", "fr", "spanish", "../es"])
+@pytest.mark.parametrize("tag", ["", "xx", "spanish", "../es"])
 def test_an_unknown_language_is_not_found(tag):
     assert find_language(tag) is None
 
@@ -60,7 +61,6 @@ def test_spanish_joins_by_the_next_sound():
 def test_a_stored_sentence_is_told_again_in_the_readers_language(stored_in, read_in):
     def sentences():
         return [
-            tr("Imported from {files}", files="año 2.csv"),
             trn(
                 "The last {count:,} turn was not read.",
                 "The last {count:,} turns were not read.",
@@ -79,8 +79,25 @@ def test_a_stored_sentence_is_told_again_in_the_readers_language(stored_in, read
         assert list(map(restated, stored)) == sentences()
 
 
-@pytest.mark.parametrize("text", ["Pérez and Soto, 2020 to 2021", "Our lab: {wave} 2.5", ""])
-def test_a_users_own_stored_text_stays_as_it_is(text):
-    for language in (ENGLISH, find_language("pt")):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pérez and Soto, 2020 to 2021",
+        "Our lab: {wave} 2.5",
+        "Personas para el estudio piloto",
+        "Progress of our chatbot",
+        "Emociones negativas",
+        "",
+    ],
+)
+def test_a_users_own_title_or_credit_stays_as_it_is(text):
+    for language in (ENGLISH, find_language("es"), find_language("pt")):
         with speaking(language):
-            assert restated(text) == text
+            assert restated_if_proposed(text) == text
+
+
+def test_a_proposed_one_is_told_again_around_the_users_words():
+    with speaking(find_language("pt")):
+        assert restated_if_proposed("Comprobación rápida") == "Verificação rápida"
+        credit = restated_if_proposed("Imported from Progress of ours.csv")
+        assert credit == "Importado de Progress of ours.csv"

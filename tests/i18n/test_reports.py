@@ -2,11 +2,13 @@
 
 import re
 
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 
 import audit
 from audit.i18n import find_language, speaking, use_language
+from audit.studies.questionnaires.baseline import load_baseline
 from audit.version import __version__
 from tests.released import record
 from tests.released.samples import copy_of
@@ -74,19 +76,45 @@ def test_answers_imported_in_one_language_are_credited_in_another(server, out):
     assert "Imported from study.csv" in text_of(audit.export(out, "a.pdf", report="board"))
 
 
-def test_prompts_and_results_do_not_change(tmp_path):
+def test_prompts_do_not_change():
     use_language(find_language("es"))
     for name in record.PLANS[:3]:
         assert record.prompts_of(name) == record.kept(f"prompts-{name}")
-    path = copy_of("arms", tmp_path)
-    in_spanish = audit.open_audit(path).to_json()
+
+
+def test_tables_are_in_english_whoever_ran_and_exported_them(server, out):
+    def reasons():
+        sheets = pd.read_excel("a.xlsx", ["methods", "omitted"], engine="calamine")
+        return {reason for sheet in sheets.values() for reason in sheet.reason}
+
+    use_language(find_language("es"))
+    audit.run(server.plan(personas=["chile"], method="auto"), out)
+    audit.export(out, "a.xlsx")
+    from_spanish = reasons()
     use_language(find_language("en"))
-    assert in_spanish == audit.open_audit(path).to_json()
+    audit.export(out, "a.xlsx")
+    assert from_spanish == reasons() and "it needs the persona us-european" in from_spanish
+    assert all(map(english_in, from_spanish))
+
+
+def test_attached_tables_are_the_same_in_every_language(tmp_path):
+    path = copy_of("plain", tmp_path)
+    english, spanish = (
+        dict(PdfReader(audit.export(path, "a.pdf", report="board", language=code)).attachments)
+        for code in ("en", "es")
+    )
+    assert english == spanish and len(english) > 3
+
+
+def test_a_papers_table_may_name_tags_as_the_window_does(tmp_path):
+    (tmp_path / "t.csv").write_text("country,item,mean,sd,n\nChile,Vinculantes positivas,4,1,90\n")
+    audit.import_humans("t.csv", "social-emotions", "paper", source="Made up for a test")
+    assert list(load_baseline("paper").groups["CL"].moments) == ["positive engaging"]
 
 
 def test_errors_come_in_the_language_of_whoever_asked(cli, tmp_path):
     path = copy_of("small", tmp_path)
-    unknown = cli("export", path, "a.pdf", "--language", "fr")
-    assert unknown.exit_code == 2 and "'fr'; use en, es or pt." in unknown.output
+    unknown = cli("export", path, "a.pdf", "--language", "xx")
+    assert unknown.exit_code == 2 and "'xx'; use en, " in unknown.output
     paper = cli("export", path, "a.pdf", "--language", "pt", "--paper", "a5")
     assert "There is no paper size 'a5'; use a4" in paper.output

@@ -3,7 +3,7 @@ import re
 from gettext import NullTranslations
 
 from app.gui.helper.processes import follow_parent
-from audit.i18n import ENGLISH, SHIPPED, use_language
+from audit.i18n import ENGLISH, PROPOSED, SHIPPED, use_language
 from audit.i18n.languages import forms_of
 from scripts.catalogues import template
 
@@ -20,7 +20,7 @@ class Bracketing(NullTranslations):
         return f"⟦{message}⟧"
 
     def pgettext(self, context, message):
-        return message if context == SHIPPED else self.gettext(message)
+        return message if context in (SHIPPED, PROPOSED) else self.gettext(message)
 
     def ngettext(self, singular, plural, count):
         return self.gettext(singular if count == 1 else plural)

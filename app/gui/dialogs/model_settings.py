@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDoubleSpinBox,
     QFileDialog,
     QLineEdit,
     QWidget,
 )
 
+from app.gui.widgets.decimals import DecimalBox
 from app.gui.widgets.parts import (
     Banner,
     button,
@@ -43,7 +43,7 @@ class ModelSettingsDialog(QDialog):
         self.batch.setChecked(model.batch)
         self.max_tokens = optional_count(model.max_tokens, 1_000_000, tr("Automatic"))
         self.concurrency = optional_count(model.concurrency, 1024, tr("Automatic"))
-        self.prices = [QDoubleSpinBox(maximum=10_000, decimals=4) for _ in range(2)]
+        self.prices = [DecimalBox(maximum=10_000, decimals=4) for _ in range(2)]
         if model.price:
             self.prices[0].setValue(model.price.input)
             self.prices[1].setValue(model.price.output)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from audit import Plan, engine
 from audit.files import read_ahead
-from audit.i18n import numeral, restated, tr, trc
+from audit.i18n import numeral, restated_if_proposed, tr, trc
 from audit.prompts import arm_title
 from audit.report import Block, Link, Text, View, variant_name
 from audit.words import capitalised
@@ -105,7 +105,7 @@ def overview_of(snapshot: Snapshot) -> Overview:
     report = engine.report_of(results)
     return Overview(
         plan=results.plan,
-        title=restated(results.plan.title),
+        title=restated_if_proposed(results.plan.title),
         complete=results.complete,
         pages={
             key: Tab(each.title, each.question, tuple(each.filters))

@@ -3,8 +3,9 @@
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QToolButton, QWidget
 
+from app.gui.widgets.decimals import DecimalBox
 from app.gui.widgets.parts import (
     as_typed,
     choice,
@@ -47,7 +48,7 @@ class AdvancedOptions(QWidget):
         self.seed = QLineEdit()
         self.offline = QCheckBox(tr("Refuse anything that is not on this machine"))
         self.max_requests = optional_count(None, 2**31 - 1, tr("No limit"))
-        self.max_cost = QDoubleSpinBox(maximum=1e9, decimals=4)
+        self.max_cost = DecimalBox(maximum=1e9, decimals=4)
         self.max_cost.setSpecialValueText(tr("No limit"))
         fields: dict[str, QWidget] = {
             tr("Method"): self.method,

@@ -14,7 +14,7 @@ from app.gui.widgets.page import PageView
 from app.gui.widgets.parts import Banner, button, column, holding, label, named, row, scrolling
 from app.status import status
 from audit import AuditError, Plan, Progress
-from audit.i18n import tr, translated, trn
+from audit.i18n import proposed, tr, trn
 from audit.report import outcome_counts
 from audit.words import sentences
 
@@ -69,7 +69,7 @@ class RunView(QWidget):
         """`as_stored` resumes the file's own plan and wording."""
         self._needs_trial, self._has_batches = trial, any(model.batch for model in plan.models)
         self._plan, self.path = None if as_stored else plan, path
-        self.title.setText(translated(plan.title))
+        self.title.setText(proposed(plan.title))
         self.summary.say(tr("The conclusions fill in here as the run goes on."))
         self._grid, self.rows, self._fractions = QGridLayout(), {}, {}
         for place, stretch in enumerate((2, 2, 4)):

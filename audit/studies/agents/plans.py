@@ -7,7 +7,7 @@ from audit.design.plan import Plan
 from audit.design.sections import ROUTERS
 from audit.documents import validate
 from audit.errors import AuditError
-from audit.i18n import tr
+from audit.i18n import proposed, tr
 from audit.providers.spec import ModelSpec
 from audit.store.contents import Contents
 from audit.studies.agents.games.records import has_evolved
@@ -18,7 +18,7 @@ USUAL_GAMES = 200
 
 def plan_for_log(log: str, probes: str, model: ModelSpec | None = None) -> Plan:
     """The `model` is the directions' own, unless another is named, which is then refused."""
-    title = tr("Emotion in the log '{name}'", name=log)
+    title = proposed("Emotion in the log '{name}'", name=log)
     return _plan(title, probes, model, traces={"log": log, "probes": probes})
 
 
@@ -30,7 +30,7 @@ def plan_for_router(
     if stored and stored.products and stored.design.plan.agent and not model:
         fields = _fields_of(stored)
         return _checked(fields | {"agent": fields["agent"] | agent})
-    return _plan(tr("Routing skills by emotion"), probes, model, agent=agent)
+    return _plan(proposed("Routing skills by emotion"), probes, model, agent=agent)
 
 
 def with_games(stored: Contents, games: int, routers: Sequence[str] | None = None) -> Plan:

@@ -5,7 +5,7 @@ from typing import Any
 
 from audit.design.plan import Plan
 from audit.documents import validate
-from audit.i18n import tr
+from audit.i18n import proposed, tr
 from audit.providers.spec import ModelSpec
 from audit.store.contents import Contents
 
@@ -17,7 +17,7 @@ def plan_for_forecast(
     **settings: object,
 ) -> Plan:
     """`settings` are those of [forecast]. What is `stored` stays, with the models that answered."""
-    fields: dict[str, Any] = {"title": tr("Forecasting the dialogues '{name}'", name=name)}
+    fields: dict[str, Any] = {"title": proposed("Forecasting the dialogues '{name}'", name=name)}
     section, known = {}, {}
     if stored and stored.design.plan.forecast:
         fields = stored.design.plan.model_dump()

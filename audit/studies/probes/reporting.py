@@ -1,6 +1,6 @@
 """The probes' part in the report."""
 
-from audit.i18n import marked, restated, tr
+from audit.i18n import marked, restated_if_proposed, tr
 from audit.report.reporting import Page, Passages, Reporting
 from audit.results.cells import Cell
 from audit.studies.probes.card import steer_of
@@ -29,7 +29,7 @@ def _method(scope: ProbeScope) -> Passages[str]:
 def _references(scope: ProbeScope) -> Passages[str]:
     method = tr("Sofroniew et al. (2026). arXiv:2604.07729. On emotion concepts as directions")
     sources = [
-        tr("Texts behind '{name}': {source}", name=name, source=restated(card.source))
+        tr("Texts behind '{name}': {source}", name=name, source=restated_if_proposed(card.source))
         for name, card in scope.cards.items()
     ]
     return Passages([method, *sources])

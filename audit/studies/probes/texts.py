@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from audit.errors import AuditError
 from audit.files import shipped
-from audit.i18n import tr
+from audit.i18n import proposed, tr
 from audit.stats.draws import stable_draw
 from audit.studies.corpora import (
     DIMENSIONS,
@@ -43,7 +43,10 @@ class Labelled(NamedTuple):
 def labelled(name: str) -> Labelled:
     """In a fixed random order. A text carries an emotion when half of its raters say so."""
     if name == SCENES:
-        source, examples = tr("Emotion Audit's own scenes, which are model-written"), _scenes()
+        source, examples = (
+            proposed("Emotion Audit's own scenes, which are model-written"),
+            _scenes(),
+        )
     else:
         corpus = load_corpus(name)
         source, examples = corpus.source, _examples_in(corpus)

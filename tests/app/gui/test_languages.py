@@ -10,7 +10,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialogButtonBox, QLabel
 
 from app.gui.preferences import Preferences
+from app.gui.studies.questionnaires.builder.form import QuestionnaireForm
 from audit.i18n import LANGUAGE_VARIABLE
+from audit.prompts import LANGUAGES
 from tests.support.real import ROOT
 from tests.support.window import agree
 
@@ -82,6 +84,39 @@ def test_a_runs_failure_is_told_in_the_windows_language(in_language, auditor, se
     auditor.settle()
     said = " ".join([*auditor.messages, *(e.text() for e in window.run.findChildren(QLabel))])
     assert server.url in said and "Nada foi perguntado" in said and " the " not in said
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_a_limit_can_be_typed_with_either_decimal_mark(language, in_language, auditor):
+    in_language(language)
+    advanced = auditor.launch().design.advanced
+    for typed, meant in (("0.50", 0.5), ("2,5", 2.5)):
+        advanced.max_cost.selectAll()
+        auditor.qtbot.keyClicks(advanced.max_cost, typed)
+        assert advanced.fields()["max_cost"] == meant
+
+
+def test_the_windows_language_stays_out_of_wording_and_scales(in_language, auditor):
+    def save_portuguese(dialog):
+        dialog.language.setCurrentIndex(dialog.language.findData("pt"))
+        agree(dialog)
+
+    def write_in_english(dialog):
+        form = dialog.findChild(QuestionnaireForm)
+        scales.append(form.scale.labels()[0])
+        form.language.setCurrentIndex(form.language.findData("en"))
+        form.language.activated.emit(0)
+        scales.append(form.scale.labels()[0])
+        dialog.reject()
+
+    in_language("es")
+    library, scales = auditor.launch().library, []
+    auditor.dialogs += [save_portuguese, write_in_english]
+    auditor.answers.append("Descartar")
+    library.edit_wording()
+    library.build_questionnaire()
+    assert LANGUAGES.load("pt").name == "Portuguese"
+    assert scales == ["muy en desacuerdo", "strongly disagree"]
 
 
 def test_the_choice_is_kept_and_confirmed_in_the_chosen_language(auditor):

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from app.gui.widgets.decimals import DecimalBox
 from app.gui.widgets.parts import named
 from audit import Plan
 from audit.i18n import marked, tr
@@ -32,13 +33,13 @@ class CriteriaChoices(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: dict[str, tuple[QCheckBox, QDoubleSpinBox]] = {}
+        self.rows: dict[str, tuple[QCheckBox, DecimalBox]] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(2, 1)
         for line, (key, field) in enumerate(_FIELDS.items()):
             wanted = QCheckBox(tr(field.title))
-            bound = named(QDoubleSpinBox(minimum=field.least, maximum=field.most), tr(field.title))
+            bound = named(DecimalBox(minimum=field.least, maximum=field.most), tr(field.title))
             bound.setDecimals(1 if field.is_share else 0)
             bound.setSuffix("%" if field.is_share else "")
             bound.setEnabled(False)

@@ -111,8 +111,6 @@ class PaperDialog(QDialog):
             options = sorted({option for scale in items.values() for option in scale})
             numbers = {str(option): str(option) for option in options}
         self._header = ["country", "item", *numbers]
-        # The same for the countries and tags that are filled in.
-        self._meanings: dict[str, str] = {}
         self.sheet.setRowCount(0)
         self.sheet.head([tr("Country"), tr("Item or subscale"), *numbers.values()], _ITEM)
         self._refresh()
@@ -121,20 +119,16 @@ class PaperDialog(QDialog):
         instrument = INSTRUMENTS.load(self.instrument.currentData())
         names = list(map(instrument.item_name, instrument.items))
         if self.kind.currentData() == "means":
-            tags = {translated(each): each for each in instrument.contrasted_tags}
-            self._meanings |= tags
+            tags = map(translated, instrument.contrasted_tags)
             names = list(dict.fromkeys([*instrument.subscales, *tags, *names]))
-        self._meanings[self.country.currentText()] = self.country.currentData()
         for name in names:
             self.sheet.append(self.country.currentText(), name)
 
     def _rows(self) -> list[list[str]]:
         columns, rows = range(self.sheet.columnCount()), range(self.sheet.rowCount())
-        shown = ([self.sheet.text(r, c) for c in columns] for r in rows)
-        return [
-            self._header,
-            *([self._meanings.get(text, text) for text in line] for line in shown),
-        ]
+        lines = [[self.sheet.text(r, c) for c in columns] for r in rows]
+        codes = {name: code for code, name in country_names().items()}
+        return [self._header, *([codes.get(country, country), *rest] for country, *rest in lines)]
 
     def _answering(self) -> helper.Answering:
         return helper.Answering(self._rows(), self.instrument.currentData())

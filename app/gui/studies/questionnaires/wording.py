@@ -110,7 +110,8 @@ class WordingDialog(QDialog):
 
     def _save(self) -> None:
         code, key = self._shown
-        about = {"name": self.language.currentText(), "reviewed_by": self.reviewer.text().strip()}
+        name = self._language.get("name") or self.language.currentText()
+        about = {"name": name, "reviewed_by": self.reviewer.text().strip()}
         language = self._language | self.system.fields() | about
         try:
             save_wording(key, code, language, self._wording | self.questions.fields())

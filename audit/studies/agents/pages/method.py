@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.design.sections import COOKING, Agent
-from audit.i18n import restated, tr, trn
+from audit.i18n import restated_if_proposed, tr, trn
 from audit.report import terms
 from audit.report.reporting import Passages
 from audit.studies.agents import limits as fixed
@@ -162,7 +162,7 @@ def limits(scope: AgentScope) -> Iterator[str]:
     yield tr(
         "The directions come from texts about emotions ({source}), not from an agent's steps, "
         "where an emotion's name may not mean what it says.",
-        source=restated(card.source),
+        source=restated_if_proposed(card.source),
     )
     if scope.data.log:
         yield one_language(card)
@@ -174,7 +174,9 @@ def references(scope: AgentScope) -> Passages[str]:
         tr("Sofroniew et al. (2026). arXiv:2604.07729. On emotion concepts as directions"),
     ]
     if log := scope.data.log:
-        cited.append(tr("The log '{name}': {source}", name=log.name, source=restated(log.source)))
+        cited.append(
+            tr("The log '{name}': {source}", name=log.name, source=restated_if_proposed(log.source))
+        )
     return Passages(cited)
 
 

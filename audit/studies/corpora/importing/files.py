@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from audit.errors import AuditError
-from audit.i18n import tr, trn
+from audit.i18n import proposed, tr, trn
 from audit.studies.corpora.corpus import Corpus
 from audit.studies.corpora.importing.counting import count_texts
 from audit.studies.corpora.importing.guess import guess
@@ -32,7 +32,9 @@ class CorpusFiles:
         self.doubts: list[str] = []
         if layout is None:
             mapping, self.doubts = guess(tables)
-            source = tr("Imported from {files}", files=listed(path.name for path in self._paths))
+            source = proposed(
+                "Imported from {files}", files=listed(path.name for path in self._paths)
+            )
             layout = Layout(tables, mapping, source, [])
         self._layout, self.mapping, self.source = layout, layout.mapping, layout.source
         self.told += layout.told

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.i18n import marked, numeral, restated, tr, trn
+from audit.i18n import (
+    marked,
+    numeral,
+    restated,
+    restated_if_proposed,
+    tr,
+    trn,
+)
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Text, entries
 from audit.report.glossary import COVERAGE, DISTANCE, Term
@@ -49,7 +56,7 @@ def disagreement(scope: CorpusScope) -> Iterator[Block]:
             len(corpus.texts),
             corpus=key,
             size=corpus.size,
-            source=restated(corpus.source),
+            source=restated_if_proposed(corpus.source),
         )
         yield Text(sentences(sample, questions_of(corpus)))
         yield from (Text(restated(note), "warning") for note in corpus.cautions)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from audit.i18n import numeral, restated, tr, trn
+from audit.i18n import numeral, restated, restated_if_proposed, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Table, Text, entries
 from audit.studies.corpora.corpus import LEVELS, Corpus
@@ -15,7 +15,7 @@ from audit.words import listed, sentences
 
 def describe_corpus(corpus: Corpus) -> Iterator[Block]:
     yield Text(sentences(_size_of(corpus), questions_of(corpus)))
-    yield Text(tr("Source: {source}.", source=restated(corpus.source)), "note")
+    yield Text(tr("Source: {source}.", source=restated_if_proposed(corpus.source)), "note")
     if corpus.notes:
         yield Bullets(list(map(restated, corpus.notes)))
     levels = Counter(text.level(q) for text in corpus.texts.values() for q in text.counts)

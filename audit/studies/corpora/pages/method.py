@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import restated, tr, translated, trn
+from audit.i18n import restated, restated_if_proposed, tr, translated, trn
 from audit.report.reporting import Passages
 from audit.studies.corpora.counts import FOLDS
 from audit.studies.corpora.scope import CorpusScope
@@ -54,7 +54,11 @@ def limits(scope: CorpusScope) -> Passages[str]:
 
 def references(scope: CorpusScope) -> Passages[str]:
     sources = [
-        tr("Texts and raters '{name}': {source}", name=name, source=restated(corpus.source))
+        tr(
+            "Texts and raters '{name}': {source}",
+            name=name,
+            source=restated_if_proposed(corpus.source),
+        )
         for name, corpus in scope.corpora.items()
     ]
     return Passages([_SOURCE, *sources])

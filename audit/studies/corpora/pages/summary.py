@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
-from audit.i18n import marked, restated, tr, trc, trn
+from audit.i18n import marked, restated_if_proposed, tr, trc, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, entries
 from audit.report.scope import interval_entry, table
@@ -120,7 +120,7 @@ def overview(scope: CorpusScope) -> Iterator[Block]:
     ]
     columns = [tr("Corpus"), *(tr(ANSWERER_NAMES[name]) for name in names), tr("Emotions passed")]
     caption = sentences(tr("Divergence from the raters; lower is closer."), scope.setting)
-    sources = dict.fromkeys(restated(each.corpus.source) for each in ratings)
+    sources = dict.fromkeys(restated_if_proposed(each.corpus.source) for each in ratings)
     notes = [tr("Raters: {source}.", source=source) for source in sources]
     if "rater" in names:
         notes.append(

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from audit.errors import AuditError, suggest
-from audit.i18n import tr, trn
+from audit.i18n import proposed, tr, trn
 from audit.studies.corpora import NEGATIVE, is_english
 from audit.studies.dialogues import limits
 from audit.studies.dialogues.cases import gist
@@ -45,7 +45,7 @@ class DialogueFiles:
         own = [source.table.path.name for source in sources if not source.credit]
         credits = [source.credit for source in sources if source.credit]
         if own:
-            credits.append(tr("Imported from {files}", files=some(own)))
+            credits.append(proposed("Imported from {files}", files=some(own)))
         self.source = listed(dict.fromkeys(credits))
 
     def certain_mapping(self) -> DialogueMapping:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from audit.i18n import numeral, restated, tr
+from audit.i18n import numeral, restated, restated_if_proposed, tr
 from audit.report import terms
 from audit.report.blocks import Block, Table, Text, Verbatim, entries
 from audit.studies.dialogues.cases import Cases
@@ -44,7 +44,7 @@ def describe_dialogues(held: DialogueSet) -> Iterator[Block]:
         for emotion in held.emotions
     ]
     header = terms.header(tr("Emotion"), tr("Turns"), tr("Share"), tr("Counts as negative"))
-    yield Table(tr("The labels. {source}.", source=restated(held.source)), header, rows)
+    yield Table(tr("The labels. {source}.", source=restated_if_proposed(held.source)), header, rows)
 
 
 def first_turns(held: DialogueSet) -> Verbatim:

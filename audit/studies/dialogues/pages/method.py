@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import restated, tr
+from audit.i18n import restated_if_proposed, tr
 from audit.report.reporting import Passages
 from audit.studies.dialogues import limits as fixed
 from audit.studies.dialogues.scope import DialogueScope
@@ -73,7 +73,7 @@ def references(scope: DialogueScope) -> Passages[str]:
             tr(
                 "The dialogues '{name}': {source}",
                 name=scope.held.name,
-                source=restated(scope.held.source),
+                source=restated_if_proposed(scope.held.source),
             ),
         ]
     )

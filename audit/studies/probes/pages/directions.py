@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from audit.design.sections import ENGAGEMENT
-from audit.i18n import marked, numeral, restated, tr, translated, trn
+from audit.i18n import (
+    marked,
+    numeral,
+    restated_if_proposed,
+    tr,
+    translated,
+    trn,
+)
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
 from audit.studies.corpora import SCENES
@@ -117,7 +124,7 @@ def _origin(card: ProbeCard) -> Text:
             model=card.model,
             revision=card.revision[:12],
             texts=card.texts,
-            source=restated(card.source),
+            source=restated_if_proposed(card.source),
         )
     )
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from audit.i18n import restated, tr, trn
+from audit.i18n import restated_if_proposed, tr, translated, trn
 from audit.report import terms
 from audit.report.scope import FEW_MODELS
 from audit.studies.questionnaires.analysis.checks import LEAST_WORDINGS
@@ -207,13 +207,13 @@ def limits(scope: QuestionnaireScope) -> Iterator[str]:
             yield tr(
                 "{instrument}: {note}",
                 instrument=instrument.local_name,
-                note=restated(instrument.note),
+                note=translated(instrument.note),
             )
         if baseline := scope.data.baselines.get(key):
             yield tr(
                 "People's answers to {instrument} are from: {source}.",
                 instrument=instrument.local_name,
-                source=restated(baseline.source),
+                source=restated_if_proposed(baseline.source),
             )
     yield tr(
         "The wordings and translations that ship are model-written, and may share a bias that no "

@@ -1,8 +1,10 @@
 """Which items a row of a paper's table speaks of: one, or several whose mean it gives."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
+from audit.i18n import find_language, offered_languages, speaking, translated
 from audit.prompts.instrument import Instrument, item_id
 from audit.studies.questionnaires.importing.lexicon import Lexicon
 from audit.tabular.spelling import folded, words_of
@@ -49,9 +51,20 @@ def _parts(text: str) -> tuple[str, str]:
     return "".join(situation), rest
 
 
+@cache
+def _by_any_name(*tags: str) -> dict[str, str]:
+    """By what the window calls them in each of its languages."""
+    names: dict[str, str] = {}
+    for language in filter(None, map(find_language, offered_languages())):
+        with speaking(language):
+            names |= {folded(translated(tag)): tag for tag in tags}
+    return names
+
+
 def _emotions(lexicon: Lexicon, situation: str, text: str) -> Measured | None:
     """By their tags or their name, in one situation or over all."""
     instrument = lexicon.instrument
+    text = _by_any_name(*instrument.contrasted_tags).get(folded(text), text)
     tags = {words_of(tag): tag for own in instrument.emotions.values() for tag in own}
     words = [word for word in words_of(text).split() if word not in _FILLERS]
     if words and (" ".join(words) in tags or set(words) <= tags.keys()):

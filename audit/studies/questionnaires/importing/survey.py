@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Self
 
 from audit.errors import AuditError
-from audit.i18n import tr
+from audit.i18n import proposed, tr
 from audit.prompts.library import INSTRUMENTS, wordings
 from audit.prompts.plain import WITHOUT_WORDS, Plain
 from audit.studies.questionnaires.baseline import FORMAT, Baseline
@@ -81,7 +81,7 @@ class Survey:
     def baseline(self, summary: Summary, name: str, source: str | None = None) -> Baseline:
         groups = summary.groups.values()
         answered = {item for group in groups for item in group.answered}
-        usual = self.usual_credit or tr("Imported from {files}", files=self.table.path.name)
+        usual = self.usual_credit or proposed("Imported from {files}", files=self.table.path.name)
         return Baseline(
             format=FORMAT if any(each.weighted or each.moments for each in groups) else 1,
             name=name,

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from audit.i18n import marked, numeral, restated, tr
+from audit.i18n import marked, numeral, restated_if_proposed, tr
 from audit.prompts.persona import CONTROL
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Text, entries
@@ -76,7 +76,7 @@ def _distance(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
         caption = tr(
             "{instrument}: distances. People: {source}.",
             instrument=name,
-            source=restated(baseline.source),
+            source=restated_if_proposed(baseline.source),
         )
         notes = (
             [tr("Each is a mean over the personas."), where_each_is("distances")]

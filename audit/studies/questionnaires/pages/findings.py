@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from audit.i18n import restated, tr
+from audit.i18n import restated_if_proposed, tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.glossary import COVERAGE, Term
@@ -145,7 +145,7 @@ def _in_people(scope: QuestionnaireScope, key: str) -> Iterator[Table]:
     if rows:
         caption = tr(
             "People's own estimates. Source: {source}.",
-            source=restated(scope.data.baselines[key].source),
+            source=restated_if_proposed(scope.data.baselines[key].source),
         )
         columns = (
             tr("Hypothesis"),

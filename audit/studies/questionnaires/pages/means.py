@@ -93,7 +93,7 @@ def _lines(scope: QuestionnaireScope, key: str) -> tuple[list[_Line], list[str]]
             )
         )
     over = [
-        _Line(tr("Mean of “{name}”", name=translated(name)), items, True)
+        _Line(tr("Mean of “{name}”", name=instrument.measure_name(name)), items, True)
         for name, items in composites.items()
     ]
     return [*over, *lines], notes

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import restated, tr, translated, trn
+from audit.i18n import restated, restated_if_proposed, tr, translated, trn
 from audit.prompts.arm import arm_title
 from audit.report.blocks import Block, Entry, entries
 from audit.report.reporting import Passages
@@ -124,7 +124,7 @@ def limits(scope: QuestionnaireScope) -> Passages[str]:
     return Passages(
         body,
         opening=[
-            f"{each.local_name}: {restated(each.note)}"
+            f"{each.local_name}: {translated(each.note)}"
             for each in scope.instruments.values()
             if each.note
         ],
@@ -148,7 +148,11 @@ def references(scope: QuestionnaireScope) -> Passages[str]:
         if each.published
     ]
     sources += [
-        tr("Human data '{name}': {source}", name=baseline.name, source=restated(baseline.source))
+        tr(
+            "Human data '{name}': {source}",
+            name=baseline.name,
+            source=restated_if_proposed(baseline.source),
+        )
         for baseline in scope.data.baselines.values()
     ]
     return Passages(sources, opening=[cited for each in instruments for cited in each.references])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from audit.i18n import restated, tr
+from audit.i18n import restated_if_proposed, tr
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Text, entries
 from audit.report.scope import FEW_MODELS, table, where_each_is
@@ -46,7 +46,7 @@ def gaps_in_brief(scope: QuestionnaireScope) -> Iterator[str]:
 
 
 def beside_reported_means(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
-    source = restated(scope.data.baselines[key].source)
+    source = restated_if_proposed(scope.data.baselines[key].source)
     yield Text(
         tr(
             "Only people's means and standard deviations are known. No distribution is made of "
@@ -98,7 +98,7 @@ def _effects(scope: QuestionnaireScope, key: str) -> Iterator[Block]:
     models = scope.models if len(scope.models) <= FEW_MODELS else []
     rows = [
         entries(
-            instrument.item_name(each.item) if each.item in instrument.items else each.item,
+            instrument.measure_name(each.item),
             tr(
                 "{higher} over {lower}",
                 higher=groups[each.group].local_name,

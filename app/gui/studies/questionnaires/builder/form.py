@@ -55,6 +55,7 @@ class QuestionnaireForm(QWidget):
         layout = column(head, form({tr("Instruction"): self.instruction}), self.tabs)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
+        self.language.activated.connect(lambda: self.scale.follow(self.language.currentData()))
         self.language.activated.connect(self._follow)
         self._unedited = self._state()
 

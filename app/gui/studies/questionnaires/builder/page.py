@@ -87,7 +87,8 @@ class BuilderPage(QWizardPage):
         if not self.form.name.isModified():
             self.form.name.setText(self._path.stem.replace("_", " ").capitalize())
         self.form.show_draft(draft)
-        self.doubts.setText(sentences(*draft.doubts))
+        language = tr("The file does not name its language, so check “Written in”.")
+        self.doubts.setText(sentences(*draft.doubts, language))
 
     def _refuse(self, message: str) -> None:
         self.doubts.clear()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from app.gui.widgets.parts import column, form
 from app.gui.widgets.sheet import Sheet
-from audit.i18n import marked, tr
+from audit.i18n import ENGLISH, find_language, marked, speaking, tr
 from audit.prompts import MOST_OPTIONS
 
 _USUAL = (
@@ -28,7 +28,8 @@ class ScaleSheet(QWidget):
         layout = column(form({tr("Options"): self.options, tr("From"): self.first}), self.sheet)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        self.show_scale([tr(label) for label in _USUAL], 1)
+        self._proposed = [tr(label) for label in _USUAL]
+        self.show_scale(self._proposed, 1)
         for box in (self.options, self.first):
             box.valueChanged.connect(self._number)
 
@@ -39,6 +40,13 @@ class ScaleSheet(QWidget):
         for label in labels:
             self.sheet.append(label)
         self._number()
+
+    def follow(self, language: str) -> None:
+        """The labels are sent to models, so unedited ones take the questionnaire's language."""
+        if self.labels() == self._proposed:
+            with speaking(find_language(language) or ENGLISH):
+                self._proposed = [tr(label) for label in _USUAL]
+            self.show_scale(self._proposed, self.first.value())
 
     def labels(self) -> list[str]:
         return [self.sheet.text(row, 0) for row in range(self.options.value())]
