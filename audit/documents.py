@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import chardet
 import tomli_w
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from audit.errors import AuditError, suggest
-from audit.files import replacing
+from audit.files import is_shipped, replacing
 from audit.i18n import marked, tr
 
 _ENCODINGS: dict[str, Any] = {
@@ -97,6 +96,8 @@ def read_bytes(path: Path) -> bytes:
 
 def encoding_of(raw: bytes, source: Path) -> str:
     """Among those in which editors and spreadsheets save our languages."""
+    import chardet
+
     found = chardet.detect(raw, max_bytes=len(raw) + 1, **_ENCODINGS)["encoding"]
     if found is None:
         raise _not_text(source)
@@ -114,7 +115,7 @@ def read_fields(path: Path) -> dict[str, Any]:
 def read_text(path: Path) -> str:
     raw = read_bytes(path)
     try:
-        return raw.decode(encoding_of(raw, path))
+        return raw.decode("utf-8" if is_shipped(path) else encoding_of(raw, path))
     except UnicodeError:
         raise _not_text(path) from None
 

@@ -1,6 +1,6 @@
 """The core's stages, given the studies. The API and both front ends go through here.
 
-NumPy, SciPy and matplotlib are slow to import, so each function imports what it needs.
+The studies, NumPy, SciPy and matplotlib are slow to import, so each function imports what it needs.
 """
 
 import threading
@@ -22,18 +22,18 @@ from audit.report.view import View
 from audit.store.batches import OPEN
 from audit.store.contents import Contents
 from audit.store.encoding import Shapes
-from audit.studies.registry import STUDIES
 
 if TYPE_CHECKING:
     from audit.collect.estimate import Estimate
     from audit.report.pdf import Cover
     from audit.report.reporting import Report
     from audit.results.results import Results
+    from audit.study import Study
 
 
 def design_for(plan: Plan, earlier: Design | None = None) -> Design:
     """Look up what a plan names. What this machine lacks is taken from the `earlier` design."""
-    return assemble(plan, {key: study.designing for key, study in STUDIES.items()}, earlier)
+    return assemble(plan, {key: study.designing for key, study in _studies().items()}, earlier)
 
 
 def estimate_of(design: Design, stored: Contents | None = None) -> "Estimate":
@@ -102,13 +102,13 @@ def results_of(path: Path) -> "Results":
         from audit.results.results import Results
 
         contents = read_contents(path, _shapes(), verify=False)
-        return Results(contents, {key: study.analysing() for key, study in STUDIES.items()})
+        return Results(contents, {key: study.analysing() for key, study in _studies().items()})
 
 
 def report_of(results: "Results", view: View | None = None) -> "Report":
     from audit.report.reporting import Report
 
-    studies = {key: study.reporting() for key, study in STUDIES.items()}
+    studies = {key: study.reporting() for key, study in _studies().items()}
     return Report(results, studies, glossary(), view or View())
 
 
@@ -154,15 +154,21 @@ def _written_in(language: Language, results: "Results") -> Iterator["Results"]:
 
 
 def glossary() -> list[Term]:
-    return list(dict.fromkeys(term for study in STUDIES.values() for term in study.terms))
+    return list(dict.fromkeys(term for study in _studies().values() for term in study.terms))
+
+
+def _studies() -> "Registry[Study]":
+    from audit.studies.registry import STUDIES
+
+    return STUDIES
 
 
 def _collecting() -> dict[str, Collecting]:
-    return {key: study.collecting for key, study in STUDIES.items()}
+    return {key: study.collecting for key, study in _studies().items()}
 
 
 def _shapes() -> Shapes:
     return Registry(
         marked("This audit holds the study '{key}', which this app lacks; update the app."),
-        {key: study.designing.materials for key, study in STUDIES.items()},
+        {key: study.designing.materials for key, study in _studies().items()},
     )

@@ -19,6 +19,10 @@ def shipped(*parts: str) -> Path:
     return root.joinpath(*parts)
 
 
+def is_shipped(path: Path) -> bool:
+    return any(path.is_relative_to(shipped(part)) for part in ("personas", "locales", "resources"))
+
+
 def personal(*parts: str) -> Path:
     """A path in the user's own data folder."""
     home = os.environ.get("EMOTION_AUDIT_HOME") or user_data_path("emotion-audit", appauthor=False)

@@ -1,5 +1,6 @@
 """The Qt application, and the last resort for errors that nothing else caught."""
 
+import gc
 import logging
 import signal
 import sys
@@ -37,11 +38,17 @@ class Application(QApplication):
     def run(self, document: Path | None) -> int:
         sys.excepthook = report_unexpected
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a run saves its work when its window dies
-        window = self.window = MainWindow()
-        window.show()
+        window = self.open_window()
         if document:
             QTimer.singleShot(0, lambda: window.open(document))
         return self.exec()
+
+    def open_window(self) -> MainWindow:
+        self.window = MainWindow()
+        self.window.show()
+        gc.freeze()  # or a sweep of all that stands by now would stall the window
+        gc.enable()
+        return self.window
 
     def event(self, event: QEvent) -> bool:
         # macOS hands over a double-clicked file this way, not as an argument.

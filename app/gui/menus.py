@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
@@ -12,8 +12,6 @@ from app.gui import files
 from app.gui.language import OF_THE_SYSTEM, choose_language, language_names
 from app.gui.preferences import Preferences
 from app.gui.theme import THEMES
-from app.gui.views.agents import AgentCommands
-from app.gui.views.dialogues import DialogueCommands
 from app.gui.views.imports import Imports
 from app.gui.views.library import Library
 from app.gui.views.results import ResultsView
@@ -22,6 +20,10 @@ from audit.engine import glossary
 from audit.files import personal
 from audit.i18n import tr
 from audit.version import __version__
+
+if TYPE_CHECKING:
+    from app.gui.views.agents import AgentCommands
+    from app.gui.views.dialogues import DialogueCommands
 
 Command = Callable[[], object]
 
@@ -37,6 +39,8 @@ class Commands(NamedTuple):
     compare: Command
     steps: list[tuple[str, Command]]
     use_theme: Callable[[str], None]
+    agents: Callable[[], "AgentCommands"]
+    dialogues: Callable[[], "DialogueCommands"]
 
 
 def build_menus(
@@ -45,8 +49,6 @@ def build_menus(
     library: Library,
     results: ResultsView,
     imports: Imports,
-    agents: AgentCommands,
-    dialogues: DialogueCommands,
     preferences: Preferences,
 ) -> list[QAction]:
     """Returns the actions that need an open audit."""
@@ -87,23 +89,24 @@ def build_menus(
     _add(menu, tr("&Edit, rename or delete my own…"), library.edit_own)
     _add(menu, tr("Show my &files"), _show_folder)
 
+    agents, dialogues = commands.agents, commands.dialogues
     other_studies = bar.addMenu(tr("&Other studies"))
     menu = other_studies.addMenu(tr("&Agents"))
-    _add(menu, tr("&Import an agent's log…"), agents.import_log)
-    _add(menu, tr("&Check a log…"), agents.check_log)
+    _add(menu, tr("&Import an agent's log…"), lambda: agents().import_log())
+    _add(menu, tr("&Check a log…"), lambda: agents().check_log())
     menu.addSeparator()
-    _add(menu, tr("&Skills…"), agents.edit_skills)
-    _add(menu, tr("&Train a router…"), agents.train)
+    _add(menu, tr("&Skills…"), lambda: agents().edit_skills())
+    _add(menu, tr("&Train a router…"), lambda: agents().train())
     needing += [
-        _add(menu, tr("Test this audit's &router…"), agents.play),
-        _add(menu, tr("&Evolve this audit's skills…"), agents.evolve),
-        _add(menu, tr("&Keep the evolved skills…"), agents.keep_evolved),
+        _add(menu, tr("Test this audit's &router…"), lambda: agents().play()),
+        _add(menu, tr("&Evolve this audit's skills…"), lambda: agents().evolve()),
+        _add(menu, tr("&Keep the evolved skills…"), lambda: agents().keep_evolved()),
     ]
 
     menu = other_studies.addMenu(tr("&Dialogues"))
     _add(menu, tr("&Import or download dialogues…"), imports.import_dialogues)
-    _add(menu, tr("&Train a forecaster…"), dialogues.train)
-    needing.append(_add(menu, tr("Try a &reply…"), dialogues.try_reply, "Ctrl+T"))
+    _add(menu, tr("&Train a forecaster…"), lambda: dialogues().train())
+    needing.append(_add(menu, tr("Try a &reply…"), lambda: dialogues().try_reply(), "Ctrl+T"))
 
     menu = bar.addMenu(tr("&View"))
     for number, (title, go) in enumerate(commands.steps, 1):
@@ -111,12 +114,8 @@ def build_menus(
     menu.addSeparator()
     _add_choices(menu, each_translated(THEMES), preferences.theme(), commands.use_theme)
     menu.addSeparator()
-    _add_choices(
-        menu.addMenu(tr("&Language")),
-        {OF_THE_SYSTEM: tr("The system's language")} | language_names(),
-        preferences.language(),
-        partial(choose_language, window, preferences),
-    )
+    languages = menu.addMenu(tr("&Language"))
+    menu.aboutToShow.connect(partial(_offer_languages, languages, window, preferences))
 
     menu = bar.addMenu(tr("&Help"))
     _add(menu, tr("What the &numbers mean"), partial(_show_terms, window), "F1")
@@ -139,6 +138,14 @@ def _add_choices(
         action = group.addAction(_add(menu, title, partial(choose, key)))
         action.setCheckable(True)
         action.setChecked(key == chosen)
+
+
+def _offer_languages(menu: QMenu, window: QMainWindow, preferences: Preferences) -> None:
+    """Only when they are wanted: loading their names would delay the first paint."""
+    if menu.isEmpty():
+        titles = {OF_THE_SYSTEM: tr("The system's language")} | language_names()
+        choose = partial(choose_language, window, preferences)
+        _add_choices(menu, titles, preferences.language(), choose)
 
 
 def _show_folder() -> None:

@@ -1,8 +1,9 @@
 """The main window. It leads from view to view; the work is done elsewhere."""
 
 import shutil
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QTimer, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QPaintEvent
@@ -16,9 +17,7 @@ from app.gui.messages import confirm, explaining, tell
 from app.gui.preferences import Preferences
 from app.gui.studies.probes.inside import InsideView
 from app.gui.theme import apply_theme
-from app.gui.views.agents import AgentCommands
 from app.gui.views.design import DesignView
-from app.gui.views.dialogues import DialogueCommands
 from app.gui.views.imports import Imports
 from app.gui.views.library import Library
 from app.gui.views.results import ResultsView
@@ -31,6 +30,10 @@ from audit.documents import write_document
 from audit.files import personal, replacing, shipped
 from audit.i18n import proposed, tr
 from audit.studies.corpora import corpus_names
+
+if TYPE_CHECKING:
+    from app.gui.views.agents import AgentCommands
+    from app.gui.views.dialogues import DialogueCommands
 
 _FIRST_PRESET = "quick-check"
 
@@ -48,12 +51,6 @@ class MainWindow(QMainWindow):
         self.starter = Starter(self, context, self.design, self.run, self.results)
         self.imports = Imports(self, context, self.design, self.results)
         self.library = Library(self, context, self.design)
-        self.agents = AgentCommands(
-            self, context, self.starter, self.results, self.design.models.listed
-        )
-        self.dialogues = DialogueCommands(
-            self, context, self.starter, self.results, self.imports, self.design.models.listed
-        )
         views: list[tuple[str, QWidget]] = [
             (tr("Start"), self.start),
             (tr("Design"), self.design),
@@ -83,6 +80,8 @@ class MainWindow(QMainWindow):
             compare=self.compare,
             steps=[(title, partial(self.go_to, view)) for title, view in views],
             use_theme=self.use_theme,
+            agents=lambda: self.agents,
+            dialogues=lambda: self.dialogues,
         )
         self._needing_audit = build_menus(
             self,
@@ -90,8 +89,6 @@ class MainWindow(QMainWindow):
             self.library,
             self.results,
             self.imports,
-            self.agents,
-            self.dialogues,
             preferences,
         )
         self._connect()
@@ -105,6 +102,24 @@ class MainWindow(QMainWindow):
         ):
             part(QByteArray.fromHex(preferences.get(name, "").encode()))
         self.painted = False
+
+    @cached_property
+    def agents(self) -> "AgentCommands":
+        """The other studies load on first use, so that the window opens sooner."""
+        from app.gui.views.agents import AgentCommands
+
+        models = self.design.models.listed
+        commands = AgentCommands(self, self.context, self.starter, self.results, models)
+        commands.announced.connect(self._announce)
+        return commands
+
+    @cached_property
+    def dialogues(self) -> "DialogueCommands":
+        from app.gui.views.dialogues import DialogueCommands
+
+        return DialogueCommands(
+            self, self.context, self.starter, self.results, self.imports, self.design.models.listed
+        )
 
     def _connect(self) -> None:
         run, results = self.run, self.results
@@ -124,9 +139,9 @@ class MainWindow(QMainWindow):
         self.imports.questionnaire_made.connect(self.library.design_for)
         for changed in (self.imports.design_changed, self.library.design_changed):
             changed.connect(lambda: self.go_to(self.design))
-        for announced in (self.imports.announced, self.agents.announced):
-            announced.connect(self._announce)
-        results.try_wanted.connect(self.dialogues.try_reply)
+        self.imports.announced.connect(self._announce)
+        self.imports.dialogues_imported.connect(lambda name: self.dialogues.train(name))
+        results.try_wanted.connect(lambda: self.dialogues.try_reply())
         self.inside.built.connect(self.design.offer_library)
         run.grew.connect(lambda snapshot: results.follow(snapshot, not run.collection.running))
         self.starter.began.connect(lambda: self.go_to(run))

@@ -1,12 +1,11 @@
 """The languages that the app speaks, one .po file each beside this one, and which is in use."""
 
-import io
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from gettext import GNUTranslations, NullTranslations
+from gettext import NullTranslations, c2py
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -47,15 +46,34 @@ def find_language(tag: str) -> Language | None:
     if code not in offered_languages():
         return None
     from babel import localedata, numbers
-    from babel.messages.mofile import write_mo
 
     regional = "_".join([code, *rest[-1:]])
     locale = localedata.normalize_locale(regional) or code
-    compiled = io.BytesIO()
-    write_mo(compiled, read_catalogue(code))
-    compiled.seek(0)
     marks = numbers.get_decimal_symbol(locale), numbers.get_group_symbol(locale)
-    return Language(code, locale, GNUTranslations(compiled), *marks)
+    return Language(code, locale, _Translations(read_catalogue(code)), *marks)
+
+
+class _Translations(NullTranslations):
+    """Straight from a .po file. Compiling it at each launch would take as long as reading it."""
+
+    def __init__(self, catalogue: "Catalog") -> None:
+        super().__init__()
+        self._form_for = c2py(catalogue.plural_expr)
+        self._texts = {
+            (each.context, forms_of(each.id)[0]): forms_of(each.string)
+            for each in catalogue
+            if each.id and all(forms_of(each.string))
+        }
+
+    def gettext(self, message: str) -> str:
+        return self._texts.get((None, message), [message])[0]
+
+    def pgettext(self, context: str, message: str) -> str:
+        return self._texts.get((context, message), [message])[0]
+
+    def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
+        forms = self._texts.get((None, msgid1))
+        return forms[self._form_for(n)] if forms else super().ngettext(msgid1, msgid2, n)
 
 
 def read_catalogue(code: str) -> "Catalog":

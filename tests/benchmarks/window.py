@@ -11,11 +11,9 @@ import time
 from functools import partial
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
 
-from app.gui.language import apply_language
+from app.gui.application import Application
 from app.gui.preferences import Preferences
-from app.gui.window import MainWindow
 from tests.benchmarks import large_file
 from tests.benchmarks.common import REPEATS, scratch
 from tests.support.real import free_port
@@ -52,16 +50,16 @@ def main(folder):
     os.environ["PATH"] = ""  # so that no Ollama is started
     Preferences().set("language", sys.argv[1] if sys.argv[1:] else "en")
     starts = []
-    for _ in range(5):
+    for _ in range(15):
         began = time.time()
         starts.append(float(subprocess.check_output([sys.executable, "-c", FIRST_PAINT])) - began)
-    print(f"first paint: {sorted(starts)[2]:.2f} s, the median of 5")
+    print(
+        f"first paint: {sorted(starts)[7]:.2f} s, the median of 15, and {max(starts):.2f} s at most"
+    )
 
     large_file.build(folder / "large.audit")
-    application = QApplication([])
-    apply_language(Preferences())
-    window = MainWindow()
-    window.show()
+    application = Application()
+    window = application.open_window()
     run, results = window.run, window.results
 
     def settled():

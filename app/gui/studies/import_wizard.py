@@ -10,6 +10,7 @@ from app.gui.messages import confirm
 from app.gui.studies.corpora.corpus_page import CorpusPage
 from app.gui.studies.dialogues.import_page import DialoguesPage
 from app.gui.studies.downloads import Downloads
+from app.gui.studies.import_kinds import CONVERSATIONS, CORPUS, NEW
 from app.gui.studies.questionnaires.builder.page import BuilderPage
 from app.gui.studies.questionnaires.survey_page import SurveyPage
 from app.gui.widgets.parts import Banner, button, choice, column, form, holding, label, named, row
@@ -18,9 +19,6 @@ from audit.prompts import INSTRUMENTS
 from audit.studies import corpora, dialogues
 from audit.studies.questionnaires import NORMS
 from audit.tabular import MOST_BYTES
-
-# In the place of a questionnaire's id, which cannot be empty or hold a slash.
-CORPUS, NEW, CONVERSATIONS = "", "/", "//"
 
 _FIRST, _BUILDER, _SURVEY, _CORPUS, _CONVERSATIONS, _LAST = range(6)
 _BETWEEN = " | "

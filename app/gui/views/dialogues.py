@@ -35,7 +35,6 @@ class DialogueCommands(QObject):
         super().__init__(window)
         self._window, self._context, self._models = window, context, models
         self._starter, self._results, self._imports = starter, results, imports
-        imports.dialogues_imported.connect(self.train)
 
     def train(self, name: str = "") -> None:
         if not (names := DIALOGUES.names()):

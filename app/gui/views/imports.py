@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from app.gui.context import Context
 from app.gui.messages import confirm
-from app.gui.studies.import_wizard import CONVERSATIONS, CORPUS, NEW, ImportWizard
+from app.gui.studies.import_kinds import CONVERSATIONS, CORPUS, NEW
 from app.gui.studies.questionnaires.paper import PaperDialog
 from app.gui.views.design import DesignView
 from app.gui.views.results import ResultsView
@@ -65,6 +65,9 @@ class Imports(QObject):
         return self._results.overview.questionnaires if self._results.overview else []
 
     def _open_wizard(self, path: Path | None, instrument: str) -> None:
+        # Late, since its pages bring in every study's importer.
+        from app.gui.studies.import_wizard import ImportWizard
+
         wizard = ImportWizard(self._window, self._context, path, instrument)
         if wizard.exec():
             if wizard.kind == CORPUS:

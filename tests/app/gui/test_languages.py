@@ -7,7 +7,7 @@ import sys
 import pytest
 from pypdf import PdfReader
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialogButtonBox, QLabel
+from PySide6.QtWidgets import QDialogButtonBox, QLabel, QMenu
 
 from app.gui.preferences import Preferences
 from app.gui.studies.questionnaires.builder.form import QuestionnaireForm
@@ -121,6 +121,8 @@ def test_the_windows_language_stays_out_of_wording_and_scales(in_language, audit
 
 def test_the_choice_is_kept_and_confirmed_in_the_chosen_language(auditor):
     window = auditor.launch()
+    for menu in window.findChildren(QMenu):
+        menu.aboutToShow.emit()
     next(each for each in window.findChildren(QAction) if each.text() == "Português").trigger()
     assert Preferences().language() == "pt" and "próxima vez" in auditor.messages[0]
 

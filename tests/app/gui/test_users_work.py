@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QInputDialog, QWizard
 
 import audit
-from app.gui.studies.import_wizard import CORPUS, ImportWizard
+from app.gui.studies.import_kinds import CORPUS
+from app.gui.studies.import_wizard import ImportWizard
 from app.gui.studies.questionnaires.wording import WordingDialog
 from audit.prompts.library import INSTRUMENTS, wordings
 from tests.support import planted
