@@ -8,13 +8,13 @@ import os
 import sys
 from pathlib import Path
 
+from app.memory import sweep_seldom
 from app.program import COLLECT
 
 
 def main() -> None:
     multiprocessing.freeze_support()
-    # A large audit makes millions of objects that all stay, and Python would keep sweeping them.
-    gc.set_threshold(100_000)
+    sweep_seldom()
     from audit.i18n import LANGUAGE_VARIABLE
 
     for stream in (sys.stdout, sys.stderr):

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import audit
 from app.cli.commands import commands
+from app.memory import sweep_seldom
 from audit.collect import pacing
 from audit.documents import write_document
 from audit.i18n import ENGLISH, use_language
@@ -18,6 +19,7 @@ from tests.support.scripted import Scripted
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+sweep_seldom()
 
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 if sys.platform == "linux" and not os.environ.get("DISPLAY"):

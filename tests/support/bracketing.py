@@ -2,7 +2,7 @@ import ast
 import re
 from gettext import NullTranslations
 
-from app.gui.helper.processes import follow_parent
+from app.gui.helper.processes import prepare_child
 from audit.i18n import ENGLISH, PROPOSED, SHIPPED, use_language
 from audit.i18n.languages import forms_of
 from scripts.catalogues import template
@@ -34,7 +34,7 @@ def start_bracketing():
 
 def start_bracketing_helper():
     start_bracketing()
-    follow_parent()
+    prepare_child()
 
 
 def outside_brackets(text):

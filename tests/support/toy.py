@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from app.gui.helper.processes import follow_parent
+from app.gui.helper.processes import prepare_child
 from audit.collect.collecting import Collecting, Computation, Product
 from audit.design.assembly import Designing, fetch
 from audit.design.design import Materials
@@ -135,7 +135,7 @@ def register(put=dict.__setitem__):
 def start_helper():
     """The window's helper is another process, with registries of its own."""
     register()
-    follow_parent()
+    prepare_child()
 
 
 def model(prompt):

@@ -10,13 +10,14 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from app.memory import sweep_seldom
 from audit import AuditError
 
 _SPAWN = multiprocessing.get_context("spawn")
 
 
 def start_helper() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, _SPAWN, follow_parent)
+    return ProcessPoolExecutor(1, _SPAWN, prepare_child)
 
 
 class Errand:
@@ -59,7 +60,12 @@ class Errand:
                         raise error
 
 
-def follow_parent() -> None:
+def prepare_child() -> None:
+    sweep_seldom()
+    _follow_parent()
+
+
+def _follow_parent() -> None:
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -72,7 +78,7 @@ def _do_errand(work: Callable[..., Any], reporting: bool, outgoing: Connection) 
     def report(*values: object) -> None:
         outgoing.send(("progress", values))
 
-    follow_parent()
+    prepare_child()
     try:
         outgoing.send(("result", work(report) if reporting else work()))
     except AuditError as error:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -32,10 +32,11 @@ _PLAIN = str.maketrans("’‘–—−〜、。", "''---~,.")
 
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern for any of the phrases as whole words, the longest first."""
-    return _any_word({normalised(phrase).lower() for phrase in phrases})
+    return _any_word(frozenset(normalised(phrase).lower() for phrase in phrases))
 
 
-def _any_word(phrases: Collection[str]) -> str:
+@lru_cache(256)  # most audits read with the same few vocabularies
+def _any_word(phrases: frozenset[str]) -> str:
     spaced = [phrase for phrase in phrases if re.search(f"^{LETTER}|{LETTER}$", phrase)]
     unspaced = [phrase for phrase in phrases if phrase and phrase not in spaced]
     patterns = [f"(?<!{LETTER}){_tree(spaced)}(?!{LETTER})"] if spaced else []
@@ -117,10 +118,10 @@ class Grammar:
             return {normalised(w).lower() for each in vocabularies for w in getattr(each, kind)}
 
         def words(kind: str) -> str:
-            return _any_word(listed(kind))
+            return _any_word(frozenset(listed(kind)))
 
         def backwards(kind: str) -> str:
-            return _any_word({phrase[::-1] for phrase in listed(kind)})
+            return _any_word(frozenset(phrase[::-1] for phrase in listed(kind)))
 
         self.numbers = {
             normalised(word).lower(): value

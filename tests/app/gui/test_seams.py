@@ -3,7 +3,7 @@ from tests.support import toy
 
 def test_a_toy_study_and_task_reach_the_window(auditor, server, audited, out, monkeypatch):
     toy.register(monkeypatch.setitem)
-    monkeypatch.setattr("app.gui.helper.processes.follow_parent", toy.start_helper)
+    monkeypatch.setattr("app.gui.helper.processes.prepare_child", toy.start_helper)
     audited(toy.plan_on(server))
     window = auditor.launch()
     assert window.design.tasks.boxes["at-once"].text() == "All at once"

@@ -44,7 +44,7 @@ WRITTEN = ("tour.audit", "tour.pdf", "tour.xlsx", "tour.csv")
 
 @pytest.fixture
 def catalogue(monkeypatch):
-    monkeypatch.setattr("app.gui.helper.processes.follow_parent", start_bracketing_helper)
+    monkeypatch.setattr("app.gui.helper.processes.prepare_child", start_bracketing_helper)
     return start_bracketing()
 
 
