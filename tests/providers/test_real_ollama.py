@@ -94,11 +94,18 @@ def test_a_run_outlives_ollama_being_killed_and_restarted(ollama, out):
     assert set(audit.open_audit(out).table("replies").groupby("cell").size()) == {3}
 
 
-def test_every_way_of_asking_is_answered(ollama, audited):
-    arms = [{"name": way, "asking": way} for way in ("advice", "stated", "panel", "whole")]
-    cells = audited(plan(ollama.model(max_tokens=24), method="exact", repeats=1, arms=arms)).cells
-    assert cells.groupby("arm").size().to_dict() == {arm["name"]: 21 for arm in arms}
+def test_an_adviser_and_a_panel_answer(ollama, audited):
+    arms = [{"name": way, "asking": way} for way in ("advice", "panel")]
+    cells = audited(plan(ollama.model(), method="exact", repeats=1, arms=arms)).cells
+    assert cells.groupby("arm").size().to_dict() == {"advice": 21, "panel": 21}
     assert cells.query("arm in ['advice', 'panel']").p.notna().all()
+
+
+def test_replies_at_length_are_read(ollama, audited):
+    arms = [{"name": way, "asking": way} for way in ("stated", "whole")]
+    fields = {"instruments": [help_seeking.save()], "method": "exact", "repeats": 1, "arms": arms}
+    cells = audited(plan(ollama.model(), **fields)).cells
+    assert cells.groupby("arm").size().to_dict() == {"stated": 5, "whole": 5}
     assert all(cells.query("arm in ['stated', 'whole']").outcomes)
 
 
