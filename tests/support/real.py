@@ -51,7 +51,7 @@ class RealOllama:
         }
         # Ollama follows no links, and the hub's cache is made of them.
         shutil.copytree(small_model_folder(), folder / "source")
-        # Ollama ignores this limit, and crawls if its threads share their cores. 0 is no limit.
+        # Ollama does not read OMP_NUM_THREADS, so its model is given the limit. 0 is no limit.
         threads = os.environ.get("OMP_NUM_THREADS", "0")
         (folder / "Modelfile").write_text(f"FROM ./source\nPARAMETER num_thread {threads}\n")
         self.start()
