@@ -15,6 +15,7 @@ from app.program import COLLECT
 def main() -> None:
     multiprocessing.freeze_support()
     sweep_seldom()
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or pydantic reads every installed package's list
     from audit.i18n import LANGUAGE_VARIABLE
 
     for stream in (sys.stdout, sys.stderr):

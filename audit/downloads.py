@@ -1,13 +1,8 @@
 """Downloading a file from its authors, verified by its checksum."""
 
-import http.client
-import ssl
-import urllib.request
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
-
-import truststore
 
 from audit.errors import AuditError, suggest
 from audit.files import personal
@@ -81,6 +76,13 @@ def _retrieve(
 
 
 def _pieces(url: str) -> Iterator[bytes]:
+    # Late, since the window lists the downloads before its first paint.
+    import http.client
+    import ssl
+    import urllib.request
+
+    import truststore
+
     trust = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
         with urllib.request.urlopen(url, timeout=30, context=trust) as response:

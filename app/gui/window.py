@@ -55,7 +55,7 @@ class MainWindow(Workspace):
         self.setAcceptDrops(True)
         Notices(self).told.connect(self._announce, Qt.ConnectionType.QueuedConnection)
         self._preferences = preferences = Preferences()
-        self.context = context = Context(Jobs(self), preferences, apply_theme(preferences.theme()))
+        self.context = context = Context(Jobs(self), preferences)
         self.studies = {key: part(self) for key, part in PARTS.items()}
         studies = list(self.studies.values())
         commands = [command for study in studies for command in study.commands]
@@ -77,9 +77,10 @@ class MainWindow(Workspace):
         for title, view in views:
             self.steps.addItem(title)
             self.stack.addWidget(view)
-        for place in range(len(_ICONS), len(views)):
-            self.steps.setRowHidden(place, views[place][0] not in preferences.get("used", []))
-        self._show_icons()
+        self._study_of = {v: key for key, own in self.studies.items() for v in own.steps.values()}
+        for view, key in self._study_of.items():
+            is_unused = key not in preferences.get("used", [])
+            self.steps.setRowHidden(self.stack.indexOf(view), is_unused)
         layout = row(self.steps, self.stack)
         layout.setSpacing(0)
         self.setCentralWidget(holding(layout))
@@ -107,8 +108,10 @@ class MainWindow(Workspace):
         self._needing_audit = build_menus(self, own)
         self._connect()
         self._sync()
-        self.new_audit()
         self.go_to(self.start)
+        # Last, since under a style sheet Qt restyles every widget whenever it gets a new parent.
+        context.dark = apply_theme(preferences.theme())
+        self._show_icons()
         self.resize(1240, 680)
         for part, name in (
             (self.restoreGeometry, "geometry"),
@@ -155,7 +158,7 @@ class MainWindow(Workspace):
         place = self.stack.indexOf(view)
         if self.steps.isRowHidden(place):
             self.steps.setRowHidden(place, False)
-            used = [*self._preferences.get("used", []), self.steps.item(place).text()]
+            used = [*self._preferences.get("used", []), self._study_of[view]]
             self._preferences.set("used", used)
         self.steps.setCurrentRow(place)
 
@@ -167,7 +170,7 @@ class MainWindow(Workspace):
             self.design: _DESIGN_PAGES[self.design.steps.currentIndex()],
             self.run: "running",
             self.results: "results",
-            **{view: own.manual for own in self.studies.values() for view in own.steps.values()},
+            **{view: self.studies[key].manual for view, key in self._study_of.items()},
         }
         manual = self.findChild(ManualDialog) or ManualDialog(self)
         manual.show()
@@ -229,11 +232,16 @@ class MainWindow(Workspace):
         self.use_preset(_FIRST_PRESET, adaptive=True)
 
     def use_preset(self, key: str, adaptive: bool = False) -> None:
+        if self._fill_design(key, adaptive):
+            self.go_to(self.design)
+
+    def _fill_design(self, key: str, adaptive: bool) -> bool:
+        """Fill Design from a preset, and return whether the user's library allows that preset."""
         plan = load_plan(shipped("resources", "plans", f"{key}.toml"))
         for study in self.studies.values():
             if (adapted := study.adapt_preset(plan)) is None:
                 self.design.show_preset(None)
-                return
+                return False
             plan = adapted
         if adaptive or "method" not in plan.model_fields_set:
             plan = plan.model_copy(update={"method": "adaptive"})
@@ -243,7 +251,7 @@ class MainWindow(Workspace):
             self.design.models.tick_only_services()
         self.design.show_preset(key)
         self.design.steps.setCurrentIndex(MODELS)
-        self.go_to(self.design)
+        return True
 
     def use_theme(self, theme: str) -> None:
         self._preferences.set("theme", theme)
@@ -313,8 +321,13 @@ class MainWindow(Workspace):
         super().paintEvent(event)
         if not self.painted:
             self.painted = True
-            # Only now: looking for Ollama starts a process, which would delay the first paint.
+            # Only now, or reading the library and looking for Ollama would delay the first paint.
+            QTimer.singleShot(0, self, self._fill_empty_design)
             QTimer.singleShot(0, self, self.design.models.refresh)
+
+    def _fill_empty_design(self) -> None:
+        if not self.design.is_filled:
+            self._fill_design(_FIRST_PRESET, adaptive=True)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from filelock import FileLock
 
 from audit.documents import Document, read_document, write_document
 from audit.errors import AuditError
@@ -62,6 +61,8 @@ def check_approved(use: KeyUse) -> None:
 def approve(use: KeyUse) -> None:
     """Record on this machine that the key variable may be sent to this address."""
     personal().mkdir(parents=True, exist_ok=True)
+    from filelock import FileLock
+
     with FileLock(personal(f"{_FILE}.lock")):
         stored = _stored()
         addresses = list(dict.fromkeys([*stored.get(use.variable, ()), use.address]))

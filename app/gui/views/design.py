@@ -151,7 +151,7 @@ class DesignView(QWidget):
             part.changed.connect(self._changed)
         self.advanced.changed.connect(self._changed)
         self.title.textChanged.connect(self._changed)
-        self.offer_library()
+        self.is_filled = False
 
     def _add_presets(self, commands: Sequence[Command]) -> None:
         """A preset's entry holds its key, and a study's entry holds its command."""
@@ -246,6 +246,9 @@ class DesignView(QWidget):
         self, plan: Plan, with_models: bool = True, extending: Path | None = None
     ) -> None:
         """Fill the form from `plan`. `extending` is the existing audit file to run it into."""
+        if not self.is_filled:
+            self.is_filled = True
+            self.offer_library()
         self._extend(extending)
         self.show_preset(None)
         self.steps.setCurrentIndex(REVIEW if with_models else MODELS)
@@ -270,10 +273,11 @@ class DesignView(QWidget):
 
     def tick_personas(self, keys: list[str]) -> None:
         """A country without a file of its own has a box only while it is in the design."""
-        files, countries = PERSONAS.names(), country_personas()
+        files = PERSONAS.ids()
         self.personas.withdraw(self.personas.boxes.keys() - {*files, *keys})
-        own = {key: countries.get(persona_id_for(key) or key) for key in keys if key not in files}
-        self.personas.offer({key: each.local_name for key, each in own.items() if each})
+        countries = (key for key in keys if key not in files)
+        own = {key: country_personas().get(persona_id_for(key) or key) for key in countries}
+        self.personas.offer({key: persona.local_name for key, persona in own.items() if persona})
         self.personas.tick(keys)
         self._changed()
 

@@ -41,7 +41,6 @@ class JudgeChoice(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         self.box.currentIndexChanged.connect(lambda place: self.choose(self._offered[place]))
-        self.choose(None)
 
     def offer(self, models: Sequence[ModelSpec]) -> None:
         """A judge from this list follows its settings, and stays if it leaves the list."""

@@ -52,7 +52,6 @@ class WritingPart(StudyPart):
             design.tasks.boxes[task].setToolTip(tr(text))
         design.edited.connect(self._follow_design)
         design.models.changed.connect(lambda: self.judge.offer(design.models.listed()))
-        self.judge.offer(design.models.listed())
         page.labelling_wanted.connect(self.label_replies)
         page.translation_wanted.connect(self.translate)
 
@@ -70,6 +69,7 @@ class WritingPart(StudyPart):
         self._translate_into = plan.translate_into
         own = {"judge": plan.judge, "translate_into": plan.translate_into}
         self._unused = {} if plan.judging else own
+        self.judge.offer(self.window.design.models.listed())
         self.judge.choose(plan.judge)
         self.situations.tick(plan.situations)
 
