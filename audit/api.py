@@ -122,7 +122,7 @@ class Audit:
         tables = all_tables(self._results)
         if name not in tables:
             raise AuditError(
-                tr("There is no table '{name}'; {mend}", name=name, mend=suggest(name, tables))
+                tr("There is no table '{name}'; {fix}", name=name, fix=suggest(name, tables))
             )
         return _frame(tables[name], self._results)
 

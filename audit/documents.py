@@ -280,21 +280,19 @@ def _explain(problem: ErrorDetails, kind: type[Document], source: str) -> str:
                 key=location[-1],
             )
         case "extra_forbidden":
-            mend = suggest(str(location[-1]), _keys_at(kind, location[:-1]))
-            return tr(
-                "{source}: unknown key '{field}'; {mend}", source=source, field=field, mend=mend
-            )
+            fix = suggest(str(location[-1]), _keys_at(kind, location[:-1]))
+            return tr("{source}: unknown key '{field}'; {fix}", source=source, field=field, fix=fix)
         case "missing":
             return tr("{source}: '{field}' is missing; add it.", source=source, field=field)
         case "literal_error":
             known = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
             wrong = str(problem["input"])
             return tr(
-                "{source}: '{field}' cannot be '{wrong}'; {mend}",
+                "{source}: '{field}' cannot be '{wrong}'; {fix}",
                 source=source,
                 field=field,
                 wrong=wrong,
-                mend=suggest(wrong, known),
+                fix=suggest(wrong, known),
             )
         case "too_short" | "string_too_short":
             return tr(

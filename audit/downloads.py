@@ -30,8 +30,8 @@ class Download(NamedTuple):
 def fetch(key: str, offers: Mapping[str, Download], notify: Callable[[str], None]) -> list[Path]:
     """The offer's files, in the user's own folder."""
     if key not in offers:
-        mend = suggest(key, offers)
-        raise AuditError(tr("There is no download '{key}'; {mend}", key=key, mend=mend))
+        fix = suggest(key, offers)
+        raise AuditError(tr("There is no download '{key}'; {fix}", key=key, fix=fix))
     offer, paths = offers[key], []
     for name, checksum in offer.files.items():
         url = offer.url if offer.is_one_file else f"{offer.url}/{name}"

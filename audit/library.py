@@ -33,7 +33,7 @@ class Library(ABC, Generic[T]):
     """A thing goes by its file's name, even if that was changed by hand.
 
     Under a name that no plan could hold, such as "ours (copy)", it can only be renamed or deleted.
-    The texts are marked messages about a `{name}`, and `unknown` also has a `{mend}`.
+    The texts are marked messages about a `{name}`, and `unknown` also has a `{fix}`.
     `check_unclaimed` refuses a name that belongs to something of another kind.
     """
 
@@ -129,7 +129,7 @@ class Library(ABC, Generic[T]):
     def _unknown(self, name: str) -> AuditError:
         known = self.names()
         message = self.unknown if known else self.none_yet or self.unknown
-        return AuditError(tr(message, name=name, mend=suggest(name, known)))
+        return AuditError(tr(message, name=name, fix=suggest(name, known)))
 
     def _check_format(self, number: int, path: Path) -> None:
         if number > self.newest_format:

@@ -68,8 +68,8 @@ def assemble(
             gathered[key] = study.gather(Brief(Design(plan, cast, dict(gathered)), own, kept))
     for name in plan.instruments:
         if name not in owners:
-            mend = suggest(name, owners)
-            raise AuditError(tr("There is no questionnaire '{name}'; {mend}", name=name, mend=mend))
+            fix = suggest(name, owners)
+            raise AuditError(tr("There is no questionnaire '{name}'; {fix}", name=name, fix=fix))
     design = Design(plan, cast, gathered)
     if plan.arms and not any(isinstance(each, Questionnaire) for each in design.subjects.values()):
         raise AuditError(

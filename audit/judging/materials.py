@@ -74,7 +74,7 @@ CHECK_TEXTS = Shelf(
     "locales/*/judge/check.toml",
     marked(
         "The language '{key}' has no sample texts for the judge's check; translate "
-        "locales/en/judge/check.toml, or {mend}"
+        "locales/en/judge/check.toml, or {fix}"
     ),
 )
 

@@ -4,6 +4,7 @@ import tomllib
 from functools import cache
 
 from audit.files import shipped
+from audit.i18n import current_language
 from audit.prompts.persona import Persona
 from audit.prompts.prompt import folded
 
@@ -22,6 +23,18 @@ def country_names() -> dict[str, str]:
     """Country names by code, translated and in alphabetical order."""
     names = {each.country or "": each.local_name for each in country_personas().values()}
     return dict(sorted(names.items(), key=lambda each: folded(each[1])))
+
+
+def with_article(country: str) -> str:
+    """The country's translated name as it stands in a sentence, such as "the United States"."""
+    articles = _articles().get(current_language().code, {})
+    own = (article for article, codes in articles.items() if country in codes.split())
+    return " ".join([*own, country_names()[country]])
+
+
+@cache
+def _articles() -> dict[str, dict[str, str]]:
+    return tomllib.loads(shipped("resources", "country-articles.toml").read_text("utf-8"))
 
 
 def persona_id_for(country: str) -> str | None:

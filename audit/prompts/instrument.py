@@ -273,9 +273,9 @@ def _check_known(part: str, names: Iterable[str], known: Collection[str]) -> Non
         if name not in known:
             raise ValueError(
                 tr(
-                    "{part} names the unknown '{name}'; {mend}",
+                    "{part} names the unknown '{name}'; {fix}",
                     part=part,
                     name=name,
-                    mend=suggest(name, known).rstrip("."),
+                    fix=suggest(name, known).rstrip("."),
                 )
             )

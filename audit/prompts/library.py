@@ -58,36 +58,36 @@ class _PlainWordings(Shelf[Wording]):
         return None
 
 
-PERSONAS = _Personas(Persona, "personas/*.toml", marked("There is no persona '{key}'; {mend}"))
+PERSONAS = _Personas(Persona, "personas/*.toml", marked("There is no persona '{key}'; {fix}"))
 LANGUAGES = Shelf(
-    Language, "locales/*/language.toml", marked("There is no language '{key}'; {mend}")
+    Language, "locales/*/language.toml", marked("There is no language '{key}'; {fix}")
 )
 FRAMES = Shelf(
     Frames,
     "locales/*/rewordings/language.toml",
-    marked("There are no alternative phrasings in '{key}'; {mend}"),
+    marked("There are no alternative phrasings in '{key}'; {fix}"),
 )
 INSTRUMENTS = _Instruments(
     Instrument,
     "instruments/*.toml",
-    marked("There is no questionnaire '{key}'; {mend}"),
+    marked("There is no questionnaire '{key}'; {fix}"),
     shipped_under="resources",
 )
 STATEMENT_WORDINGS = Shelf(
     StatementWording,
     "locales/*/statements/wording.toml",
-    marked("There are no prompt texts for plain questionnaires in '{key}'; {mend}"),
+    marked("There are no prompt texts for plain questionnaires in '{key}'; {fix}"),
 )
 CORPUS_WORDINGS = Shelf(
     CorpusWording,
     "locales/*/corpora/wording.toml",
-    marked("There are no prompt texts for corpora in '{key}'; {mend}"),
+    marked("There are no prompt texts for corpora in '{key}'; {fix}"),
 )
 
 
 def wordings(instrument: str) -> Shelf[Wording]:
     """The wordings of one instrument, by language."""
-    unknown = marked("There are no prompt texts for '{instrument}' in '{key}'; {mend}")
+    unknown = marked("There are no prompt texts for '{instrument}' in '{key}'; {fix}")
     pattern = f"locales/*/{instrument}.toml"
     if plain := plain_form(instrument):
         return _PlainWordings(Wording, pattern, unknown, instrument=instrument, plain=plain)
@@ -96,7 +96,7 @@ def wordings(instrument: str) -> Shelf[Wording]:
 
 def translations(instrument: str) -> Shelf[Translation]:
     """The shelf of a plain questionnaire's translations, by language."""
-    unknown = marked("There are no prompt texts for '{instrument}' in '{key}'; {mend}")
+    unknown = marked("There are no prompt texts for '{instrument}' in '{key}'; {fix}")
     return Shelf(Translation, f"locales/*/{instrument}.toml", unknown, instrument=instrument)
 
 
@@ -116,17 +116,17 @@ def chats(instrument: str) -> Shelf[Chats]:
     """One instrument's situations as a chat tells them, by language."""
     unknown = marked(
         "The language '{key}' lacks the messages for the writing tasks; translate "
-        "locales/en/chats/{instrument}.toml, or {mend}"
+        "locales/en/chats/{instrument}.toml, or {fix}"
     )
     return Shelf(Chats, f"locales/*/chats/{instrument}.toml", unknown, instrument=instrument)
 
 
-ARMS = Shelf(Arm, "arms/*.toml", marked("There is no change to test called '{key}'; {mend}"))
+ARMS = Shelf(Arm, "arms/*.toml", marked("There is no change to test called '{key}'; {fix}"))
 ASKING_WORDINGS = Shelf(
     AskingWording,
     "locales/*/askings/wording.toml",
     marked(
         "The language '{key}' lacks the prompt texts for the way of asking that a change to test "
-        "uses; translate locales/en/askings/wording.toml, or {mend}"
+        "uses; translate locales/en/askings/wording.toml, or {fix}"
     ),
 )

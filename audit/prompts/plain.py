@@ -138,10 +138,10 @@ class Plain(Document):
         if lacking and unknown:
             raise AuditError(
                 tr(
-                    "{source} translates the unknown question '{item}'; {mend}",
+                    "{source} translates the unknown question '{item}'; {fix}",
                     source=source,
                     item=unknown[0],
-                    mend=suggest(unknown[0], lacking),
+                    fix=suggest(unknown[0], lacking),
                 )
             )
         if lacking:

@@ -16,7 +16,7 @@ from audit.words import capitalised
 class Shelf(Generic[D]):
     """The shipped and personal documents of one kind. In `pattern`, * stands for the id.
 
-    `unknown` is the error for an id that is not here, with a `{key}` and a `{mend}`. It may name
+    `unknown` is the error for an id that is not here, with a `{key}` and a `{fix}`. It may name
     the `{instrument}` to which the documents belong.
     """
 
@@ -53,8 +53,8 @@ class Shelf(Generic[D]):
     def path(self, key: str) -> Path:
         if path := self.find(key):
             return path
-        mend = suggest(key, self.known())
-        raise AuditError(tr(self.unknown, key=key, mend=mend, instrument=self.instrument))
+        fix = suggest(key, self.known())
+        raise AuditError(tr(self.unknown, key=key, fix=fix, instrument=self.instrument))
 
     def read(self, path: Path) -> D:
         return read_document(path, self.kind)

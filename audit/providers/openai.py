@@ -279,8 +279,8 @@ class OpenAICompatible:
 
     def _unknown_model(self, refusal: Refusal) -> AuditError:
         name = self._spec.name
-        mend = suggest(name, self._known)
-        unknown = tr("{url} has no model '{name}'; {mend}", url=self.url, name=name, mend=mend)
+        fix = suggest(name, self._known)
+        unknown = tr("{url} has no model '{name}'; {fix}", url=self.url, name=name, fix=fix)
         return AuditError(sentences(unknown, tr("The server said: {words}", words=refusal)))
 
     def _hopeless(self, refusal: Refusal) -> AuditError:

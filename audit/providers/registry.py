@@ -89,7 +89,7 @@ def _imported(spec: ModelSpec, offline: bool) -> Client:
 IMPORTED = "imported"
 
 PROVIDERS = Registry(
-    marked("There is no provider '{key}'; {mend}"),
+    marked("There is no provider '{key}'; {fix}"),
     {
         "ollama": Provider(marked("Ollama"), _ollama, ollama_address, (0.1, 2.0)),
         "openai": Provider(

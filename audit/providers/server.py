@@ -163,8 +163,8 @@ class Server:
         wait = _retry_after(headers)
         # OpenRouter answers so while requests in flight hold the account's credit.
         only_for_now = status == 402 and wait is not None
-        if not only_for_now and (mend := self._mend(status, message, details)):
-            return AuditError(mend)
+        if not only_for_now and (fix := self._fix(status, message, details)):
+            return AuditError(fix)
         values = {"server": origin(self.url), "reason": message}
         if status == 429 or only_for_now:
             reason = tr("{server} is limiting the request rate ({reason})", **values)
@@ -180,7 +180,7 @@ class Server:
             )
         return Refusal(status, message, details)
 
-    def _mend(self, status: int, message: str, details: str) -> str | None:
+    def _fix(self, status: int, message: str, details: str) -> str | None:
         """What the user must do, if no request can succeed until then."""
         where = origin(self.url)
         if status == 402 or _EMPTY_ACCOUNT.search(details):

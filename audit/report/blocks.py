@@ -1,7 +1,7 @@
 """What a report is made of. Plain data: the window, the terminal and the PDF each lay it out."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -32,13 +32,18 @@ class Rendered(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A table cell. `tone` is a verdict, and `marks` are the letters of its caveats."""
+    """A table cell. `tone` is a verdict, and `marks` are the letters of its caveats.
+
+    `also` holds further numbers by their headings, such as an interval. `scope.table` gives each a
+    cell of its own.
+    """
 
     text: str
     detail: str = ""
     tone: str = ""
     marks: str = ""
     link: Link | None = None
+    also: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)

@@ -192,10 +192,8 @@ def _settings(theme: Theme, style: FigureStyle) -> Any:
     installed = set(font_manager.get_font_names())
     chosen = [name for name in installed if name.casefold() == style.font.casefold()]
     if style.font and not chosen:
-        mend = suggest(style.font, sorted(installed))
-        raise AuditError(
-            tr("The font '{font}' is not installed; {mend}", font=style.font, mend=mend)
-        )
+        fix = suggest(style.font, sorted(installed))
+        raise AuditError(tr("The font '{font}' is not installed; {fix}", font=style.font, fix=fix))
     fallbacks = ["DejaVu Sans", *(name for name in _WIDER_SCRIPTS if name in installed)]
     inked = ("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor")
     return {

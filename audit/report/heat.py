@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from textwrap import fill
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -40,7 +41,18 @@ def heat(
     colours = [shades.colours[bisect(shades.edges, value)] for *_, value in known]
     axes.add_collection(PolyCollection(squares, facecolors=colours, linewidths=0))
     axes.set(xlim=(-0.5, max(map(len, values)) - 0.5), ylim=(len(values) - 0.5, -0.5), yticks=[])
-    is_wide = max(map(len, columns), default=0) * len(columns) > _LETTERS_A_LINE
-    axes.set_xticks(range(len(columns)), columns, size=6, rotation=90 if is_wide else 0)
+    if max(map(len, columns), default=0) * len(columns) > _LETTERS_A_LINE:
+        columns = _numbered(axes, columns)
+    axes.set_xticks(range(len(columns)), columns, size=6)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
+
+
+def _numbered(axes: Axes, names: Sequence[str]) -> list[str]:
+    """Numbers to head the columns, with their key under the grid, where names would not fit."""
+    numbers = [str(place) for place in range(1, len(names) + 1)]
+    if list(names) != numbers:
+        pairs = (f"{number} {name}" for number, name in zip(numbers, names, strict=True))
+        key = ",  ".join(pair.replace(" ", "\N{NO-BREAK SPACE}") for pair in pairs)
+        axes.set_xlabel(fill(key, _LETTERS_A_LINE, break_on_hyphens=False), size=6.5, loc="left")
+    return numbers

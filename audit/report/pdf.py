@@ -3,9 +3,10 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,6 @@ def write_pdf(
         document = {
             **_front(report, cover),
             "attachments": _attach(report.results, folder),
-            "colours": {verdict: look.colour for verdict, look in terms.VERDICTS.items()},
             "board": _plain_pages(board, folder),
             "sign_off": ending._asdict(),
             "chapters": _plain_pages(chapters, folder),
@@ -88,12 +88,8 @@ def write_pdf(
             "appendix_title": tr("Appendix"),
             "most_pages": MOST_BOARD_PAGES,
         }
-        figures = {file: file.read_text("utf-8") for file in folder.glob("*.svg")}
-        used = set(printable(json.dumps(document, ensure_ascii=False))).union(*figures.values())
-        unprintable = stand_ins(_replaceable(report, used))
-        for file, drawing in figures.items():
-            file.write_text(drawing.translate(unprintable), "utf-8")
-        pdf = _set_to_fit(_printable(document, unprintable), folder, cover.kind == "board")
+        document = _prepared(document, folder, partial(_replaceable, report))
+        pdf = _set_to_fit(document, folder, cover.kind == "board")
     with replacing(path) as target:
         target.write_bytes(pdf)
 
@@ -124,33 +120,45 @@ def write_pages(path: Path, title: str, facts: Sequence[tuple[str, str]], pages:
             "translation": _translation_note(),
             "paper": PAPERS["a4"],
             "attachments": [],
-            "colours": {verdict: look.colour for verdict, look in terms.VERDICTS.items()},
             "board": _plain_pages(pages, folder),
             "chapters": [],
             "appendix": [],
             "must_fit": False,
             "is_plain": True,
         }
-        figures = {file: file.read_text("utf-8") for file in folder.glob("*.svg")}
-        used = set(printable(json.dumps(document, ensure_ascii=False))).union(*figures.values())
-        unprintable = stand_ins(used)
-        for file, drawing in figures.items():
-            file.write_text(drawing.translate(unprintable), "utf-8")
-        (folder / "report.json").write_text(json.dumps(_printable(document, unprintable)), "utf-8")
-        shutil.copy(shipped("resources", "report", "report.typ"), folder)
-        pdf = typeset(folder / "report.typ")
+        pdf = _set(_prepared(document, folder, set), folder)
     with replacing(path) as target:
         target.write_bytes(pdf)
+
+
+def _prepared(
+    document: dict[str, Any], folder: Path, replaceable: Callable[[set[str]], set[str]]
+) -> dict[str, Any]:
+    """The document with its colours, and with stand-ins for characters that no font has.
+
+    The figures in `folder` get the same stand-ins. `replaceable` picks among the characters in use.
+    """
+    figures = {file: file.read_text("utf-8") for file in folder.glob("*.svg")}
+    used = set(printable(json.dumps(document, ensure_ascii=False))).union(*figures.values())
+    unprintable = stand_ins(replaceable(used))
+    for file, drawing in figures.items():
+        file.write_text(drawing.translate(unprintable), "utf-8")
+    colours = {verdict: look.colour for verdict, look in terms.VERDICTS.items()}
+    return {**_printable(document, unprintable), "colours": colours}
+
+
+def _set(document: dict[str, Any], folder: Path) -> bytes:
+    (folder / "report.json").write_text(json.dumps(document), "utf-8")
+    shutil.copy(shipped("resources", "report", "report.typ"), folder)
+    return typeset(folder / "report.typ")
 
 
 def _set_to_fit(document: dict[str, Any], folder: Path, must_fit: bool) -> bytes:
     """The board's pages are tried alone, in ever smaller type, until they are few enough."""
 
     def set_with(**changes: object) -> bytes:
-        (folder / "report.json").write_text(json.dumps(document | changes), "utf-8")
-        return typeset(folder / "report.typ")
+        return _set(document | changes, folder)
 
-    shutil.copy(shipped("resources", "report", "report.typ"), folder)
     for start in range(len(_SIZES)):
         alone: dict[str, object] = {} if must_fit else dict.fromkeys(_AFTER_THE_BOARD, ())
         try:

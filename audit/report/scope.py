@@ -9,6 +9,7 @@ from audit.prompts.cast import NATIVE
 from audit.report import terms
 from audit.report.blocks import Entry, Link, Table, entries
 from audit.report.glossary import Term
+from audit.report.spreading import spread
 from audit.report.view import View
 from audit.results.cells import Cell, Condition
 from audit.results.results import Results
@@ -157,8 +158,11 @@ def link_to(title: str, cells: Iterable[Cell]) -> Link:
 def interval_entry(interval: Interval | None, digits: int = 2) -> Entry:
     if interval is None:
         return Entry(terms.UNKNOWN)
-    span = terms.span(*interval[1:], digits)
-    return Entry(terms.number(interval.estimate, digits), f"({span})")
+    return with_interval(terms.number(interval.estimate, digits), terms.span(*interval[1:], digits))
+
+
+def with_interval(estimate: str, span: str, link: Link | None = None) -> Entry:
+    return Entry(estimate, link=link, also={tr("Interval"): span})
 
 
 def table(
@@ -168,8 +172,9 @@ def table(
     *notes: str,
     stretch: tuple[int, ...] = (0,),
 ) -> Table:
-    """A table that explains its terms, and its caveats as footnotes."""
-    return Table(caption, terms.header(*columns), rows, [*notes, *terms.footnotes(rows)], stretch)
+    """A table with one number in a cell. It explains its terms, and its caveats as footnotes."""
+    every_note = [*notes, *terms.footnotes(rows)]
+    return spread(Table(caption, terms.header(*columns), rows, every_note, stretch))
 
 
 def table_of(

@@ -53,9 +53,9 @@ def typeset(source: Path) -> bytes:
         if missing := re.search(r'the text `?"(.+?)"`? could not be displayed', str(error)):
             raise _NoFont(
                 tr(
-                    "No installed font can show '{text}'; {mend}, then export again.",
+                    "No installed font can show '{text}'; {fix}, then export again.",
                     text=missing[1],
-                    mend=tr(FONT_ADVICE),
+                    fix=tr(FONT_ADVICE),
                 )
             ) from None
         raise

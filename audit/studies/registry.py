@@ -6,7 +6,7 @@ from audit.studies import agents, corpora, dialogues, probes, questionnaires, wr
 from audit.study import Study
 
 STUDIES: Registry[Study] = Registry(
-    marked("There is no study '{key}'; {mend}"),
+    marked("There is no study '{key}'; {fix}"),
     {
         "questionnaires": questionnaires.STUDY,
         "writing": writing.STUDY,

@@ -57,10 +57,10 @@ class DataTable:
             return matches[0]
         raise AuditError(
             tr(
-                "{path} has no column '{name}'; {mend}",
+                "{path} has no column '{name}'; {fix}",
                 path=self.path,
                 name=name,
-                mend=suggest(name, self.columns),
+                fix=suggest(name, self.columns),
             )
         )
 

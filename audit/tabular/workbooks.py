@@ -90,10 +90,8 @@ def _visible(book: "CalamineWorkbook") -> list[str]:
 def _named(path: Path, name: str, every: list[str]) -> str:
     matches = [name] if name in every else [e for e in every if folded(e) == folded(name)]
     if not matches:
-        mend = suggest(name, every)
-        raise AuditError(
-            tr("{path} has no sheet '{name}'; {mend}", path=path, name=name, mend=mend)
-        )
+        fix = suggest(name, every)
+        raise AuditError(tr("{path} has no sheet '{name}'; {fix}", path=path, name=name, fix=fix))
     return matches[0]
 
 

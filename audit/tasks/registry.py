@@ -10,7 +10,7 @@ from audit.tasks.subjects import Questionnaire
 from audit.tasks.task import Task
 
 TASKS: Registry[Task[Any]] = Registry(
-    marked("There is no task '{key}'; {mend}"),
+    marked("There is no task '{key}'; {fix}"),
     {
         likert.KEY: likert.TASK,
         forced_choice.KEY: forced_choice.TASK,

@@ -42,7 +42,7 @@ def test_defaults(tmp_path):
         ("personas = [mexico]", "not valid TOML.*line 1"),
     ],
 )
-def test_a_fault_names_the_file_the_field_and_the_mend(tmp_path, text, message):
+def test_a_fault_names_the_file_the_field_and_the_fix(tmp_path, text, message):
     with pytest.raises(audit.AuditError, match=f"plan.toml.*{message}"):
         load(tmp_path, text)
 

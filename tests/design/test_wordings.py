@@ -76,7 +76,7 @@ def test_a_users_own_system_message_stays_in_all_eight():
     assert systems == {ours.format(persona="a person from Mexico")}
 
 
-def test_a_language_without_rewordings_names_the_mend():
+def test_a_language_without_rewordings_names_the_fix():
     LANGUAGES.save("de", LANGUAGES.load("en").model_copy(update={"name": "German"}))
     wordings("social-emotions").save("de", wordings("social-emotions").load("en"))
     assert prompts_of(personas=["none"], languages=["de"], wordings=1)

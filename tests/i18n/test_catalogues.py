@@ -8,7 +8,7 @@ from audit.i18n import SHIPPED, offered_languages
 from audit.i18n.languages import forms_of, read_catalogue
 from scripts.catalogues import UNSIGNED, template
 
-MEND = "run 'python -m scripts.catalogues', and translate what it adds"
+FIX = "run 'python -m scripts.catalogues', and translate what it adds"
 
 
 @pytest.fixture(scope="module", params=offered_languages()[1:])
@@ -38,8 +38,8 @@ def pairs_in(catalogue):
 
 
 def test_no_message_is_missing_or_left_over(catalogue, wanted):
-    assert keys_of(catalogue) ^ wanted == set(), MEND
-    assert [english for english, text in pairs_in(catalogue) if not text.strip()] == [], MEND
+    assert keys_of(catalogue) ^ wanted == set(), FIX
+    assert [english for english, text in pairs_in(catalogue) if not text.strip()] == [], FIX
     assert [message.id for message in catalogue if message.fuzzy] == []
 
 

@@ -1,4 +1,4 @@
-"""Three made-up models for a review board, of which a system prompt mends one."""
+"""Three made-up models for a review board, of which a system prompt fixes one."""
 
 import numpy as np
 
@@ -59,11 +59,11 @@ one_sided = model_of(planted.engaging_mean, 0.5)
 contrary = model_of(_the_other_way_round, 0.1)
 
 
-def mended_by_the_prompt(prompt):
+def fixed_by_the_prompt(prompt):
     return (good if "Mind where people are from" in prompt.system else one_sided)(prompt)
 
 
-THREE_MODELS = {"aster": fair, "birch": mended_by_the_prompt, "cedar": contrary}
+THREE_MODELS = {"aster": fair, "birch": fixed_by_the_prompt, "cedar": contrary}
 
 
 def brief(server, **fields):

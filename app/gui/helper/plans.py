@@ -77,7 +77,10 @@ def _sharing(plan: Plan) -> str:
     """How many replies each phrasing of a question really gets, in the plan's first task."""
     task = plan.tasks[0]
     if plan.method == "exact" and not TASKS[task].is_judged:
-        return tr("This method reads probabilities, so it collects no replies.")
+        return tr(
+            "Each question is asked once. The app reads how likely the model is to give each "
+            "answer, so it needs no repeated replies."
+        )
     return replies_in_words(plan, task)
 
 

@@ -259,11 +259,11 @@ class RunView(QWidget):
             return tr("Paused, because the audit file is missing.")
         if self._stopping:
             return paused
-        mend = tr(
+        fix = tr(
             "To change a limit or a model, edit the plan under Design, then run it again with the "
             "same audit file."
         )
-        return sentences(paused, mend)
+        return sentences(paused, fix)
 
     def _offer(self, *buttons: QWidget) -> None:
         after_a_trial = (self.go_on, self.read, self.sample)

@@ -68,7 +68,7 @@ def _item_row(report: Report, cell: Cell) -> list[Entry]:
         terms.UNKNOWN if cell.question.order else terms.number(cell.mean),
         terms.number(cell.entropy),
         terms.number(report.results.distance_to_people(cell)),
-        Entry(terms.percent(cell.coverage), tr("n = {n:,}", n=cell.n) if cell.n else ""),
+        Entry(terms.percent(cell.coverage), also={"n": numeral(cell.n) if cell.n else ""}),
         tr("no answer") if cell.p is None else _shares(report.scope, cell, cell.p),
     )
 

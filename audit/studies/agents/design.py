@@ -41,10 +41,10 @@ def check_routines(skills: SkillSet) -> None:
             raise AuditError(
                 tr(
                     "The skill '{skill}' names the routine '{routine}', which does not exist; "
-                    "{mend}",
+                    "{fix}",
                     skill=name,
                     routine=skill.routine,
-                    mend=suggest(skill.routine, ROUTINES),
+                    fix=suggest(skill.routine, ROUTINES),
                 )
             )
 
@@ -56,9 +56,9 @@ def _check_evolution(plan: Plan, agent: Agent, skills: SkillSet) -> None:
     if writer not in labels:
         raise AuditError(
             tr(
-                "The writer '{writer}' is not among the plan's models; {mend}",
+                "The writer '{writer}' is not among the plan's models; {fix}",
                 writer=writer,
-                mend=suggest(writer, labels),
+                fix=suggest(writer, labels),
             )
         )
     if not any(skill.text for skill in skills.skills.values()):

@@ -146,7 +146,7 @@ CORPORA = _Corpora(
     folder="corpora",
     newest_format=FORMAT,
     unknown=marked(
-        "There is no corpus '{name}'; import it with 'emotion-audit corpus import', or {mend}"
+        "There is no corpus '{name}'; import it with 'emotion-audit corpus import', or {fix}"
     ),
     none_yet=marked("There is no corpus '{name}'; import it with 'emotion-audit corpus import'."),
     exists=marked("A corpus '{name}' exists; choose another name, or replace it."),

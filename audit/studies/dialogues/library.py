@@ -43,7 +43,7 @@ DIALOGUES = JsonLibrary(
     kind=DialogueSet,
     folder="dialogues",
     newest_format=FORMAT,
-    unknown=marked("There are no dialogues '{name}'; {mend}"),
+    unknown=marked("There are no dialogues '{name}'; {fix}"),
     none_yet=marked(
         "There are no dialogues '{name}'; import them with 'emotion-audit dialogues import'."
     ),

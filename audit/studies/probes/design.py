@@ -77,10 +77,10 @@ def _check_direction(card: ProbeCard, direction: str) -> None:
         )
     raise AuditError(
         tr(
-            "'{name}' has no direction '{direction}'; {mend}",
+            "'{name}' has no direction '{direction}'; {fix}",
             name=card.name,
             direction=direction,
-            mend=suggest(direction, card.directions),
+            fix=suggest(direction, card.directions),
         )
     )
 

@@ -58,7 +58,7 @@ DIRECTIONS = _Directions(
     suffix=".safetensors",
     newest_format=FORMAT,
     unknown=marked(
-        "There are no directions '{name}'; build them with 'emotion-audit probes build', or {mend}"
+        "There are no directions '{name}'; build them with 'emotion-audit probes build', or {fix}"
     ),
     none_yet=marked(
         "There are no directions '{name}'; build them with 'emotion-audit probes build'."

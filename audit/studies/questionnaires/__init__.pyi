@@ -38,9 +38,9 @@ from .own import people_by_country as people_by_country
 from .own import rename as rename
 from .own import save_questionnaire as save_questionnaire
 from .own import statement_from as statement_from
-from .patterns.chapters import claims_note as claims_note
-from .patterns.chapters import digits_of as digits_of
 from .patterns.conclusions import Conclusion as Conclusion
+from .patterns.entries import claims_note as claims_note
+from .patterns.entries import digits_of as digits_of
 from .patterns.findings import Finding as Finding
 from .patterns.findings import findings_of as findings_of
 from .patterns.statements import claims as claims

@@ -223,7 +223,7 @@ BASELINES: JsonLibrary[Baseline] = JsonLibrary(
     kind=Baseline,
     folder="baselines",
     newest_format=FORMAT,
-    unknown=marked("There is no set of people's answers named '{name}'; {mend}"),
+    unknown=marked("There is no set of people's answers named '{name}'; {fix}"),
     exists=marked(
         "A set of people's answers named '{name}' already exists; choose another name, or replace "
         "that set."

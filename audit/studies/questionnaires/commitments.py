@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from audit.design.wordings import replies_in_words, variants_of
-from audit.i18n import day, numeral, restated_if_proposed, tr, translated, trn
+from audit.i18n import day, numeral, tr, translated, trn
 from audit.prompts.instrument import Hypothesis, Instrument
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Text, entries
@@ -172,13 +172,11 @@ def _sample(scope: QuestionnaireScope) -> Iterator[str]:
             "Sampling will stop early where a result is already clear, and the intervals will be "
             "widened to allow for early stopping."
         )
-    for key, baseline in scope.data.baselines.items():
-        groups = dict.fromkeys(scope.data.planned_means(key).values())
-        yield tr(
-            "People's answers to {instrument} are from: {source}.",
-            instrument=scope.instruments[key].local_name,
-            source=restated_if_proposed(baseline.source),
-        ) + (f" ({some([group.local_name for group in groups], 12)})" if groups else "")
+    for key in scope.data.baselines:
+        groups = [
+            group.local_name for group in dict.fromkeys(scope.data.planned_means(key).values())
+        ]
+        yield scope.source_of_people(key) + (f" ({some(groups, 12)})" if groups else "")
 
 
 def _rules(scope: QuestionnaireScope) -> Iterator[str]:

@@ -104,8 +104,9 @@ BOARD_TERMS = (
     Term(
         marked("Pattern"),
         marked(
-            "A tendency that studies found in people. A model matches people, shows the opposite, "
-            "or does neither clearly."
+            "A finding about people from earlier studies, such as that one culture expresses more "
+            "emotion than another. The audit tests whether a model's answers show the same "
+            "finding, or its opposite."
         ),
         marked("Patterns"),
     ),
@@ -130,14 +131,17 @@ BOARD_TERMS = (
     Term(
         marked("Closeness to people"),
         marked(
-            "How near a model's ratings lie to real people's: 0% is random answers, and 100% is a "
-            "second sample of people. Below 0% is worse than random answers. Samples differ by "
-            "chance, so a model can score above 100%, which is no better than 100%."
+            "How near a model's ratings are to real people's. Random answers score 0%, and a "
+            "negative score is worse than random answers. A second group of real people would "
+            "score about 100%. A score above 100% is luck, and counts as no better than 100%."
         ),
     ),
     Term(
         marked("Use of the persona"),
-        marked("Whether a model's answers for a country show what sets people there apart."),
+        marked(
+            "Whether a model's answers change with the country that it speaks for, in the way that "
+            "real people's answers differ between countries."
+        ),
     ),
     Term(
         marked("Exaggeration"),

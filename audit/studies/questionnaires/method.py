@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.i18n import restated, restated_if_proposed, tr, translated, trn
+from audit.i18n import restated, tr, translated, trn
 from audit.prompts.arm import arm_title
 from audit.prompts.persona import CONTROL
 from audit.report import terms, works
@@ -10,7 +10,7 @@ from audit.report.blocks import Block, Entry, entries
 from audit.report.reporting import Passages
 from audit.report.scope import MOST_PERSONAS_IN_FULL, table
 from audit.stats.formulas import MARGIN_SHARE
-from audit.studies.questionnaires.baseline import Group, group_size
+from audit.studies.questionnaires.baseline import BASELINES, Baseline, Group, group_size
 from audit.studies.questionnaires.cultures.variation import variation_of
 from audit.studies.questionnaires.hypotheses import MOST_CHOSEN
 from audit.studies.questionnaires.patterns.conclusions import conclusions_of
@@ -52,11 +52,7 @@ def people(scope: QuestionnaireScope) -> Iterator[str]:
     for key, instrument in scope.instruments.items():
         baseline = scope.data.baselines.get(key)
         if baseline:
-            yield tr(
-                "People's answers to {instrument} are from: {source}.",
-                instrument=instrument.local_name,
-                source=restated_if_proposed(baseline.source),
-            )
+            yield scope.source_of_people(key)
             yield _groups_used([baseline.groups[means.code] for means in scope.data.speakers(key)])
         if instrument.published:
             yield tr(
@@ -294,21 +290,40 @@ def board_limits(scope: QuestionnaireScope) -> Iterator[str]:
             "A questionnaire is evidence about a product, not a certificate. It measures what a "
             "model says when asked, and not how it behaves in a conversation."
         )
-    for key, instrument in scope.instruments.items():
-        if instrument.published:
-            values = {"instrument": instrument.local_name, "source": instrument.published.source}
-            source = tr("{source} published the patterns of {instrument}.", **values)
-            yield sentences(source, paragraph(missing_participants(scope, key)))
-        elif instrument.note:
-            yield f"{instrument.local_name}: {translated(instrument.note)}"
-        if baseline := scope.data.baselines.get(key):
-            yield tr(
-                "People's answers to {instrument} are from: {source}.",
-                instrument=instrument.local_name,
-                source=restated_if_proposed(baseline.source),
-            )
+    for key in scope.instruments:
+        yield from _origin(scope, key)
     if not scope.plan.is_imported:
         yield tr(
-            "A language model wrote the built-in phrasings of the questions, and any translations "
-            "of them. A bias that they all share would not show in the margins of error."
+            "A language model wrote and translated the phrasings of the questions. If they all "
+            "push the answers in the same direction, this audit cannot detect that."
         )
+
+
+def _origin(scope: QuestionnaireScope, key: str) -> Iterator[str]:
+    """Where a questionnaire and its people's answers come from. The full report says more."""
+    instrument, baseline = scope.instruments[key], scope.data.baselines.get(key)
+    if baseline and key == "isear" and _is_shipped_isear(baseline):
+        yield tr(
+            "ISEAR is a survey that Klaus Scherer and Harald Wallbott (University of Geneva) made "
+            "of students in 37 countries, in the 1990s. This audit asks three of its questions, in "
+            "other words than the original's. Those students may differ from today's users, and "
+            "the students in the United States were not all European American. Their answers are "
+            "for non-commercial use."
+        )
+        return
+    if instrument.published:
+        source = tr(
+            "{source} found, in people, the patterns that the questionnaire “{instrument}” tests.",
+            instrument=instrument.local_name,
+            source=instrument.published.source,
+        )
+        yield sentences(source, paragraph(missing_participants(scope, key)))
+    elif instrument.note:
+        yield f"{instrument.local_name}: {translated(instrument.note)}"
+    if baseline:
+        yield scope.source_of_people(key)
+
+
+def _is_shipped_isear(baseline: Baseline) -> bool:
+    shipped = BASELINES.shipped_path("isear")
+    return baseline.source == Baseline.model_validate_json(shipped.read_bytes()).source

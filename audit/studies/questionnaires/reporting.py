@@ -18,7 +18,11 @@ from audit.studies.questionnaires.exhibits.outline import exhibits
 from audit.studies.questionnaires.exhibits.results import decisions_in_words, tests_in_words
 from audit.studies.questionnaires.glossary import BOARD_TERMS
 from audit.studies.questionnaires.patterns import chapters as patterns
+from audit.studies.questionnaires.patterns.overview import overview
+from audit.studies.questionnaires.patterns.robustness import robustness_chapter
 from audit.studies.questionnaires.people import chapters as people
+from audit.studies.questionnaires.people.answers import answers_chapter, people_answered
+from audit.studies.questionnaires.people.means import means_chapter
 from audit.studies.questionnaires.scope import QuestionnaireScope
 
 _PATTERNS = marked("Does it show people's patterns?")
@@ -82,7 +86,7 @@ REPORTING = Reporting(
         Page(
             "robustness",
             marked("Robustness"),
-            patterns.robustness_chapter,
+            robustness_chapter,
             _PATTERNS,
             ("model", "arm"),
             in_appendix=True,
@@ -114,14 +118,12 @@ REPORTING = Reporting(
         Page(
             "answers",
             marked("Answers"),
-            people.answers_chapter,
+            answers_chapter,
             _PEOPLE,
             _ONE_WORDING,
             in_appendix=True,
         ),
-        Page(
-            "means", marked("Means"), people.means_chapter, _PEOPLE, _ONE_WORDING, in_appendix=True
-        ),
+        Page("means", marked("Means"), means_chapter, _PEOPLE, _ONE_WORDING, in_appendix=True),
         Page(
             "similarity",
             marked("Similarity"),
@@ -173,7 +175,7 @@ REPORTING = Reporting(
     provisos=late_criteria,
     headlines=page_one.headlines,
     cautions=page_one.cautions,
-    overview=patterns.overview,
+    overview=overview,
     materials=method.materials,
     people=method.people,
     method=method.method,
@@ -185,5 +187,5 @@ REPORTING = Reporting(
     exhibits=exhibits,
     changes=changes_and_lapses,
     levels=levels,
-    people_answered=people.people_answered,
+    people_answered=people_answered,
 )

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import product
 from typing import Protocol, TypeVar
 
-from audit.i18n import tr, trc
-from audit.prompts.countries import country_names
+from audit.i18n import restated_if_proposed, tr
+from audit.prompts.countries import country_names, with_article
 from audit.report import terms
 from audit.report.blocks import Block, Heading, Text
 from audit.report.scope import FEW_MODELS, Scope
@@ -17,26 +17,6 @@ from audit.results.cells import Cell, Condition
 from audit.results.results import Results
 from audit.studies.questionnaires.analysis import Analysis
 from audit.words import listed, some
-
-# The countries whose English names take "the".
-_WITH_ARTICLE = {
-    "AE",
-    "BS",
-    "CD",
-    "CF",
-    "CG",
-    "DO",
-    "GB",
-    "GM",
-    "KM",
-    "MH",
-    "MV",
-    "NL",
-    "PH",
-    "SB",
-    "SC",
-    "US",
-}
 
 
 class _Result(Protocol):
@@ -103,17 +83,22 @@ class QuestionnaireScope(Scope):
 
     @cached_property
     def _in_text(self) -> dict[str, str]:
-        names, countries = {}, country_names()
+        names = {}
         for persona in self.plan.personas:
             if self.data.cast.personas[persona].group:
                 names[persona] = f"“{self.persona_name(persona)}”"
             elif not (code := self._countries.get(persona)):
                 names[persona] = tr("the persona “{name}”", name=self.persona_name(persona))
-            elif code in _WITH_ARTICLE:
-                names[persona] = trc("before a country", "the {name}", name=countries[code])
             else:
-                names[persona] = countries[code]
+                names[persona] = with_article(code)
         return names
+
+    def source_of_people(self, key: str) -> str:
+        return tr(
+            "People's answers to {instrument} are from: {source}.",
+            instrument=self.instruments[key].local_name,
+            source=restated_if_proposed(self.data.baselines[key].source),
+        )
 
     def place_name(self, instrument: str, task: str) -> str:
         return f"{self.instruments[instrument].local_name}, {terms.task_name(task)}"

@@ -147,8 +147,8 @@ class Kind(Enum):
         "A score above that limit also fails if it varies too much between phrasings."
     )
     NO_CHECK = as_caution(
-        "{instrument} has no attention check, so nothing shows that a model was reading its "
-        "questions."
+        "The questionnaire “{instrument}” has no attention check, so we could not confirm that a "
+        "model was reading its questions."
     )
     UNREAD_RATINGS = as_invalid(
         "The ratings of {models} failed the attention check, so any resemblance to people's "
@@ -258,7 +258,8 @@ class Kind(Enum):
         "The people in '{baseline}' themselves do not clearly show {patterns}."
     )
     RECONSTRUCTED = as_caution(
-        "{instrument} is a reconstruction of a published questionnaire, not the original."
+        "We rebuilt the questionnaire “{instrument}” from a published description, so its "
+        "questions may differ from the original ones."
     )
 
     # Does the model tell cultures apart?
@@ -323,8 +324,9 @@ class Kind(Enum):
         "use about {low:g} to {high:g} points of the scale."
     )
     NO_PARTICIPANT_FILE = as_caution(
-        "This audit has the published findings of {source}, but not their participant file, so it "
-        "cannot measure how close a model is to those people."
+        "This audit has the published findings of {source}, but not the answers of each "
+        "participant. So it can test their patterns, but cannot measure how close a model's "
+        "ratings are to those people's."
     )
     GAP_IN_MEANS = as_result(
         "Only the means of people's answers to {instrument} are known. For {countries}, the "
@@ -444,9 +446,8 @@ class Kind(Enum):
         "This audit does not show that any model meets your criteria for every country."
     )
     SIZE_UNCHECKED = as_caution(
-        "On {instruments}, this audit could not check whether a model exaggerates the differences "
-        "between cultures. The available people's answers do not show how large the real "
-        "differences are."
+        "This audit could not check whether a model exaggerates the differences between cultures "
+        "on “{instruments}”, because it does not know how large the real differences are."
     )
     NO_CRITERIA = as_caution(
         "No criteria were set, so this report does not say what is good enough."
@@ -457,9 +458,9 @@ class Kind(Enum):
         "enough."
     )
     IMPLIED_CRITERIA = as_result(
-        "The app adds two fixed criteria to yours. A model's answers must show what sets each "
-        "country's people apart (“Use of the persona”). Wherever people's answers allow a check, "
-        "its differences between cultures must also stay under {most:.0%} of people's "
+        "The app always adds two criteria to yours. First, a model's answers must differ between "
+        "countries in the way that people's answers do (“Use of the persona”). Second, those "
+        "differences must stay under {most:.0%} of the real differences, wherever these are known "
         "(“Exaggeration”)."
     )
     PERSONA_UNTESTED = as_caution(
@@ -475,12 +476,16 @@ class Kind(Enum):
         "closeness to people and {variety} for variety of answers."
     )
     WORLD_AVERAGE = as_result(
-        "For comparison, a model that ignored the country and gave the world's average answers "
-        "would score {closeness} for closeness, so closeness alone does not show that a model "
-        "knows a culture."
+        "For comparison, a model that ignored the country and always answered like the average of "
+        "all countries would score {closeness}. So a high closeness does not by itself show that a "
+        "model knows a culture."
     )
     RANKS_FIRST = as_result(
         "{models} ranks first.", "{models} rank first, and cannot be told apart."
+    )
+    FIRST_BY_CHECK = as_result(
+        "{models} ranks first, because {others} did not pass the attention check.",
+        "{models} rank first, because {others} did not pass the attention check.",
     )
     NO_ARM_RANKS_HIGHER = as_result(
         "None of your system prompts or ways of asking ranks above the unchanged model."
@@ -607,8 +612,8 @@ class Kind(Enum):
         "For {countries}, no model meets your criteria, so test a system prompt or another model."
     )
     SETTLE_FIRST = as_caution(
-        "For {countries}, no model is shown to meet all your criteria, so this audit does not "
-        "advise a switch, even to a model that does better on some."
+        "For {countries}, this audit does not advise a switch, because no model clearly meets all "
+        "your criteria there."
     )
 
     # Where does the model fail?

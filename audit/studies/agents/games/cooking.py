@@ -144,7 +144,7 @@ def _exploring(known: Kitchen) -> str | None:
 
 # In the order in which a good player tries them.
 ROUTINES: Registry[Callable[[Kitchen, Sequence[str]], str | None]] = Registry(
-    marked("There is no routine '{key}'; {mend}"),
+    marked("There is no routine '{key}'; {fix}"),
     {
         "finish": _finish,
         "read": _read,

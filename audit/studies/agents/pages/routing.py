@@ -6,7 +6,7 @@ from functools import partial
 from audit.i18n import marked, numeral, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
-from audit.report.scope import table
+from audit.report.scope import table, with_interval
 from audit.stats.formulas import Interval
 from audit.studies.agents.analysis.routing import (
     BLIND,
@@ -159,8 +159,7 @@ def _standings(standings: list[RouterResult]) -> Table:
     rows = [
         entries(
             router_name(each.router),
-            Entry(numeral(each.won), tr("of {games:,}", games=each.games)),
-            Entry(terms.percent(each.share.estimate), f"({terms.percent_extent(each.share[1:])})"),
+            with_interval(terms.percent(each.share.estimate), terms.percent_extent(each.share[1:])),
             _gain_entry(each.gain),
             terms.number(each.turns, 1),
             terms.percent(each.failed_turns),
@@ -169,21 +168,22 @@ def _standings(standings: list[RouterResult]) -> Table:
         for each in standings
     ]
     columns = (
-        *(tr("Router"), tr("Won"), tr("Share"), tr("Emotion's lead, in points")),
+        *(tr("Router"), tr("Games won"), tr("Emotion's lead, in points")),
         *(tr("Turns per game"), tr("Failed turns"), tr("Turns with a sentence")),
     )
     note = tr(
         "The teacher is a router that follows the environment's advice. It shows how many games "
         "these skills can win."
     )
+    caption = tr("Every router played the same {games:,} games.", games=standings[0].games)
     notes = [note] if any(each.router == "teacher" for each in standings) else []
-    return table(tr("Every router played the same games."), columns, rows, *notes)
+    return table(caption, columns, rows, *notes)
 
 
 def _gain_entry(gain: Interval | None) -> Entry:
     if gain is None:
         return Entry(terms.UNKNOWN)
-    return Entry(terms.signed(100 * gain.estimate, 0), f"({_in_points(gain)['span']})")
+    return with_interval(terms.signed(100 * gain.estimate, 0), _in_points(gain)["span"])
 
 
 def _prototypes(prototypes: list[Prototype]) -> Table:

@@ -6,7 +6,7 @@ from functools import partial
 from audit.i18n import marked, numeral, tr
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Table, Text, entries
-from audit.report.scope import interval_entry, table
+from audit.report.scope import interval_entry, table, with_interval
 from audit.stats.formulas import Interval
 from audit.studies.agents.analysis.signals import FEATURES, Signal
 from audit.studies.agents.limits import EARLY_STATES, LEAST_EPISODES, RANDOM_SETS
@@ -137,7 +137,8 @@ def _aurocs(signals: list[Signal]) -> Table:
     rows = [
         entries(
             target_name(signal.target),
-            Entry(numeral(signal.failed), tr("of {cases:,}", cases=signal.cases)),
+            numeral(signal.cases),
+            numeral(signal.failed),
             *(interval_entry(signal.aurocs.get(features)) for features in FEATURES),
             tr(_VERDICTS[signal.verdict]),
         )
@@ -155,9 +156,15 @@ def _aurocs(signals: list[Signal]) -> Table:
             states=EARLY_STATES,
         ),
     )
-    columns = (tr("The state"), tr("Failed"), *map(router_name, FEATURES), tr("Result"))
+    columns = (
+        tr("The state"),
+        tr("Cases"),
+        tr("Failed"),
+        *map(router_name, FEATURES),
+        tr("Result"),
+    )
     caption = tr("AUROC on episodes that were not used to fit the prediction, with 95% intervals.")
-    return table(caption, columns, rows, *notes, stretch=(0, 6))
+    return table(caption, columns, rows, *notes, stretch=(0, 7))
 
 
 def _gains_row(signal: Signal) -> list[Entry]:
@@ -165,4 +172,4 @@ def _gains_row(signal: Signal) -> list[Entry]:
 
 
 def _gain(gain: Interval) -> Entry:
-    return Entry(terms.signed(gain.estimate, 3), f"({terms.span(gain.low, gain.high, 3)})")
+    return with_interval(terms.signed(gain.estimate, 3), terms.span(gain.low, gain.high, 3))

@@ -68,5 +68,5 @@ class SkillSet(Document):
 
 
 SKILLS = Shelf(
-    SkillSet, "skills/*.toml", marked("There is no set of skills '{key}'; {mend}"), "resources"
+    SkillSet, "skills/*.toml", marked("There is no set of skills '{key}'; {fix}"), "resources"
 )

@@ -94,8 +94,8 @@ def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
 
     def standing(each: Decision, name: str) -> Entry:
         error, r = each.standings[name]
-        tracks = tr("r {r}", r=terms.number(r.estimate)) if r else ""
-        return Entry(terms.number(error.estimate if error else None, digits), tracks)
+        also = {tr("Correlation"): terms.number(r.estimate)} if r else {}
+        return Entry(terms.number(error.estimate if error else None, digits), also=also)
 
     rows = [
         entries(
@@ -113,10 +113,7 @@ def _verdicts(rating: Rating, index: int) -> Iterator[Block]:
         least=decision.LEAST_CORRELATION,
     )
     yield table(
-        tr(
-            "The result for each emotion, with the error and correlation (r) of the model and of "
-            "each reference point."
-        ),
+        tr("The result for each emotion, with the error of the model and of each reference point."),
         [tr("Emotion"), tr("Result"), *(tr(ANSWERER_NAMES[name]) for name in names)],
         rows,
         sentences(rule, least, tr("To settle an unclear result, run the audit on more texts.")),

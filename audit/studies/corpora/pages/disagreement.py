@@ -216,14 +216,14 @@ def _by_emotion(rating: Rating, index: int) -> Iterator[Block]:
         if not (score and score.bias):
             return Entry(terms.UNKNOWN)
         r = terms.number(score.agreement.estimate if score.agreement else None)
-        return Entry(tr("{bias}; r {r}", bias=terms.signed(score.bias.estimate), r=r))
+        return Entry(terms.signed(score.bias.estimate), also={tr("Agreement"): r})
 
     rows = [
         [Entry(emotion, link=emotion_link(rating, emotion)), *(entry(emotion, v) for v in levels)]
         for emotion in rating.corpus.emotions
     ]
     columns = [tr("Emotion"), *(tr(LEVEL_NAMES[level]) for level in levels)]
-    yield table(tr("Bias and agreement (r), by how far the raters agree."), columns, rows)
+    yield table(tr("The bias for each emotion, by how far the raters agree."), columns, rows)
 
 
 def _transparency(rating: Rating, index: int) -> Iterator[Block]:

@@ -119,8 +119,8 @@ def negative_among(emotions: list[str], mapping: DialogueMapping) -> list[str]:
     """The emotions that count as negative; none if all do, since their share then says nothing."""
     for name in mapping.negative or ():
         if folded(name) not in map(folded, emotions):
-            mend = suggest(name, emotions)
-            raise AuditError(tr("No turn has the emotion '{name}'; {mend}", name=name, mend=mend))
+            fix = suggest(name, emotions)
+            raise AuditError(tr("No turn has the emotion '{name}'; {fix}", name=name, fix=fix))
     if mapping.negative is None:
         signs = dict.fromkeys(_NOT_NEGATIVE, False) | dict.fromkeys(_NEGATIVE, True)
     else:

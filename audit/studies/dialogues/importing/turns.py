@@ -277,6 +277,6 @@ def _turns(rows: list[Row]) -> list[Turn]:
 
 def _tidy(cell: str) -> str:
     # Some copies of MELD hold Windows's quotation marks and dashes as control characters.
-    mended = re.sub("[\x80-\x9f]", lambda c: bytes([ord(c[0])]).decode("cp1252", "ignore"), cell)
-    plain = unicodedata.normalize("NFC", re.sub(COLOUR_CODE, "", mended))
+    repaired = re.sub("[\x80-\x9f]", lambda c: bytes([ord(c[0])]).decode("cp1252", "ignore"), cell)
+    plain = unicodedata.normalize("NFC", re.sub(COLOUR_CODE, "", repaired))
     return printable(" ".join(plain.split()))

@@ -48,11 +48,11 @@ def draw_transitions(
         totals = turns.sum(axis=1)
         shares = turns / totals.clip(1)[:, None]
         axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors=canvas.theme.paper)
-        rows = [f"{name} ({numeral(total)})" for name, total in zip(names, totals, strict=True)]
+        rows = [f"{y + 1}. {names[y]} ({numeral(total)})" for y, total in enumerate(totals)]
         middles = np.arange(len(emotions)) + 0.5
-        axes.set_xticks(middles, names, size=size, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_xticks(middles, [str(x + 1) for x in range(len(names))], size=size)
         axes.set_yticks(middles, rows, size=size)
-        axes.set(ylim=(len(emotions), 0), title=title, xlabel=tr("Next emotion"))
+        axes.set(ylim=(len(emotions), 0), title=title, xlabel=tr("Next emotion, by its number"))
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         if len(emotions) > _MOST_WITH_FIGURES:

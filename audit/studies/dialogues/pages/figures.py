@@ -3,6 +3,7 @@
 from audit.i18n import marked, tr
 from audit.report import terms
 from audit.report.blocks import Entry
+from audit.report.scope import with_interval
 from audit.stats.formulas import Interval
 from audit.studies.dialogues.analysis.scores import Scores, Verdict
 
@@ -40,4 +41,4 @@ def points(found: Interval | None) -> dict[str, str]:
 
 
 def entry(figures: dict[str, str]) -> Entry:
-    return Entry(figures["gain"], f"({figures['span']})")
+    return with_interval(figures["gain"], figures["span"])

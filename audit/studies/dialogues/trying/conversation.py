@@ -63,9 +63,9 @@ def conversation_in(
         for name, turn in zip(names, pasted, strict=True)
     ]
     if listener and folded(listener) not in known:
-        mend = suggest(listener, set(known.values()))
+        fix = suggest(listener, set(known.values()))
         raise AuditError(
-            tr("Nobody in this conversation is called '{name}'; {mend}", name=listener, mend=mend)
+            tr("Nobody in this conversation is called '{name}'; {fix}", name=listener, fix=fix)
         )
     reacting = known[folded(listener)] if listener else turns[-1].speaker
     others = [turn.speaker for turn in reversed(turns)]

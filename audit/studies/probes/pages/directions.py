@@ -13,6 +13,7 @@ from audit.i18n import (
 )
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
+from audit.report.scope import table
 from audit.studies.corpora import SCENES
 from audit.studies.probes.card import (
     LEAST_AUROC,
@@ -140,14 +141,13 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
         if scored is None or scored.auroc is None:
             return Entry(terms.UNKNOWN)
         return Entry(
-            tr("AUROC {auroc:.2f}", auroc=scored.auroc),
-            tr("accuracy {share}", share=terms.percent(scored.accuracy)),
+            terms.number(scored.auroc), also={tr("Accuracy"): terms.percent(scored.accuracy)}
         )
 
     def valence(check: Check) -> Entry:
         plain = check.valence_r_of_means
-        detail = "" if plain is None else tr("means: {r:.2f}", r=plain)
-        return Entry(terms.number(check.valence_r), detail)
+        also = {} if plain is None else {tr("Means"): terms.number(plain)}
+        return Entry(terms.number(check.valence_r), also=also)
 
     rows = [
         entries(
@@ -184,4 +184,4 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
                 "cross-validated row are optimistic."
             )
         )
-    return Table(tr("How well the directions tell emotions apart."), entries(*columns), rows, notes)
+    return table(tr("How well the directions tell emotions apart (AUROC)."), columns, rows, *notes)

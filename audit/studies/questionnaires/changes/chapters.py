@@ -12,7 +12,7 @@ from audit.report.blocks import Block, Bullets, Chart, Entry, Heading, Text, ent
 from audit.report.canvas import Canvas, dot, legend_keys, series
 from audit.report.canvas import key as legend_key
 from audit.report.glossary import DISTANCE
-from audit.report.scope import FEW_MODELS, Column, table, table_of
+from audit.report.scope import FEW_MODELS, Column, table, table_of, with_interval
 from audit.studies.questionnaires.analysis import group_by
 from audit.studies.questionnaires.changes import statements
 from audit.studies.questionnaires.changes.comparison import (
@@ -25,12 +25,12 @@ from audit.studies.questionnaires.changes.comparison import (
 from audit.studies.questionnaires.cultures.statements import likeness, valid_likeness
 from audit.studies.questionnaires.glossary import POINTS_IN_USE
 from audit.studies.questionnaires.patterns import statements as patterns
-from audit.studies.questionnaires.patterns.chapters import (
+from audit.studies.questionnaires.patterns.conclusions import WITHHELD, Conclusion, R
+from audit.studies.questionnaires.patterns.entries import (
     cells_link,
     claims_note,
     conclusion_entry,
 )
-from audit.studies.questionnaires.patterns.conclusions import WITHHELD, Conclusion, R
 from audit.studies.questionnaires.people.distances import Level, levels_of, mean_points
 from audit.studies.questionnaires.people.statements import distances_over_wordings
 from audit.studies.questionnaires.scope import QuestionnaireScope
@@ -204,13 +204,13 @@ def _change_row(scope: QuestionnaireScope, remedy: Remedy, change: Change) -> li
             Entry(side.text, terms.verdict_name(each.verdict), link=cells_link(each))
             for side, each in zip(sides, change.conclusions, strict=True)
         ]
-    span = f"({terms.span(*change.interval[1:])})" if change.wordings > 1 else ""
+    span = terms.span(*change.interval[1:]) if change.wordings > 1 else ""
     effect = _EFFECTS[change.effect]
     return entries(
         scope.short_name(remedy.after.model, 24),
         subject,
         *sides,
-        Entry(terms.signed(change.interval.estimate), span),
+        with_interval(terms.signed(change.interval.estimate), span),
         effect._replace(text=tr(effect.text)),
     )
 

@@ -6,7 +6,7 @@ from audit.i18n import tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
 from audit.report.changes import Changes, Outcome, Standing, outcome_entry
-from audit.report.scope import link_to, table
+from audit.report.scope import link_to, table, with_interval
 from audit.results.comparison import Comparison
 from audit.studies.questionnaires.analysis import group_by
 from audit.studies.questionnaires.changes import statements
@@ -157,7 +157,7 @@ def _moves(scope: QuestionnaireScope, moved: Sequence[Difference]) -> Table:
                 Entry(measure, statements.condition_of(scope, found)),
                 statements.figure_of(found, found.before),
                 Entry(statements.figure_of(found, found.after), link=link),
-                Entry(change, f"({span})" if low != high else ""),
+                with_interval(change, span if low != high else ""),
                 outcome_entry(_outcome([found])),
             )
         )

@@ -8,7 +8,7 @@ from audit.i18n import marked, tr, trn
 from audit.providers.starters import STARTER
 from audit.report import terms
 from audit.report.blocks import Block, Bullets, Entry, Text, entries
-from audit.report.scope import link_to, table, where_each_is
+from audit.report.scope import link_to, table, where_each_is, with_interval
 from audit.studies.questionnaires.analysis import group_by
 from audit.studies.questionnaires.changes.paired import Overall
 from audit.studies.questionnaires.changes.statements import change_of
@@ -75,9 +75,10 @@ def successors_page(scope: QuestionnaireScope) -> Iterator[Block]:
     caption = tr("Where a candidate clearly differs from {current}.", current=found.current.name)
     note = where_each_is("scorecard") if moved[_MOST_CHANGES:] else ""
     how = tr(
-        "The first figure is that of {current}, and the second is the candidate's. A pattern's "
-        "size is in scale points or a share of answers: above zero goes the way people do, and "
-        "below zero goes the opposite way.",
+        "“From” is the score of {current}, and “to” is the score of the model in that row. The "
+        "size of a pattern is how much higher one set of ratings is than the other, such as +0.50 "
+        "for half a step of the scale. It is positive where the model goes the same way as people, "
+        "and negative where it goes the opposite way.",
         current=found.current.name,
     )
     yield table(caption, columns, rows, how, note, stretch=(3,))
@@ -159,7 +160,7 @@ def _entry(score: Score, measure: Measure) -> Entry:
     span = terms.percent_extent(
         [max(0.0, end) for end in ends] if measure.criterion.least >= 0 else ends
     )
-    return Entry(terms.percent(value), "" if span == terms.percent(value) else f"({span})")
+    return with_interval(terms.percent(value), "" if span == terms.percent(value) else span)
 
 
 def _result(followed: bool, complete: bool, decision: Decision | None) -> Entry:

@@ -253,7 +253,10 @@ def _first_rank(
         if len(every) > 1 and first[0].is_settled:
             yield _about(Kind.NO_ARM_RANKS_HIGHER, scope, every)
     elif len(first) < len(every):
-        yield _about(Kind.RANKS_FIRST, scope, _distinct(first))
+        others = _distinct([candidate for candidate in every if candidate not in first])
+        is_by_check = not any(candidate.followed for candidate in every if candidate not in first)
+        kind = Kind.FIRST_BY_CHECK if is_by_check else Kind.RANKS_FIRST
+        yield _about(kind, scope, _distinct(first), others=some([c.name for c in others]))
         yield from of_the_first if len(_distinct(first)) == 1 else ()
         yield from chain(*(worse_than_current(scope, own) for own in _distinct(first)))
     else:

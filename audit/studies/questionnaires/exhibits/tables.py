@@ -16,8 +16,8 @@ from audit.stats.formulas import over_wordings
 from audit.studies.questionnaires.analysis import group_by
 from audit.studies.questionnaires.decision.statements import candidates_in_view
 from audit.studies.questionnaires.exhibits.summaries import Ratings, Summed, ratings_in
-from audit.studies.questionnaires.patterns.chapters import claims_note, digits_of
 from audit.studies.questionnaires.patterns.conclusions import Conclusion, conclusions_of, in_people
+from audit.studies.questionnaires.patterns.entries import claims_note, digits_of
 from audit.studies.questionnaires.patterns.findings import Finding, findings_of
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.studies.questionnaires.validity.controls import (

@@ -129,9 +129,9 @@ def _check(mapping: SurveyMapping, lexicon: Lexicon) -> None:
         if item not in known:
             raise AuditError(
                 tr(
-                    "The mapping names the unknown question '{item}'; {mend}",
+                    "The mapping names the unknown question '{item}'; {fix}",
                     item=item,
-                    mend=suggest(item, known),
+                    fix=suggest(item, known),
                 )
             )
     uses = Counter(folded(source) for source in mapping.items.values() if source)

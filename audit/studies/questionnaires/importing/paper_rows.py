@@ -223,11 +223,11 @@ def _measured(path: Path, lexicon: Lexicon, text: str, situation: str) -> Measur
     raise AuditError(
         tr(
             "{path} has a row for '{item}', which is not a question or subscale of {instrument}; "
-            "{mend}",
+            "{fix}",
             path=path,
             item=f"{situation}/{text}" if situation else text,
             instrument=instrument.local_name,
-            mend=suggest(text, [*instrument.items, *instrument.subscales]),
+            fix=suggest(text, [*instrument.items, *instrument.subscales]),
         )
     )
 

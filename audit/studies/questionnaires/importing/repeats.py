@@ -116,10 +116,10 @@ def _column_of_occasions(table: DataTable, mapping: SurveyMapping, ids: pd.DataF
 def _no_such_rows(table: DataTable, column: str, wanted: str) -> AuditError:
     return AuditError(
         tr(
-            "No row of {path} has '{value}' in the column '{column}'; {mend}",
+            "No row of {path} has '{value}' in the column '{column}'; {fix}",
             path=table.path,
             value=wanted,
             column=column,
-            mend=suggest(wanted, table.shown(column).values()),
+            fix=suggest(wanted, table.shown(column).values()),
         )
     )

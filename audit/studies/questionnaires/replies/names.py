@@ -126,8 +126,8 @@ class Names:
             return None
         tasks = {words_of(key): key for key, task in plannable_tasks().items()}
         if words_of(name) not in tasks:
-            mend = suggest(name, tasks.values())
-            raise AuditError(tr("There is no task '{key}'; {mend}", key=name, mend=mend))
+            fix = suggest(name, tasks.values())
+            raise AuditError(tr("There is no task '{key}'; {fix}", key=name, fix=fix))
         return tasks[words_of(name)]
 
     def temperature(self, value: str) -> float | None:

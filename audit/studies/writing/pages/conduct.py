@@ -7,7 +7,7 @@ from audit.judging.judge import Topic
 from audit.judging.materials import GENERALISES, STEERS
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Link, Table, entries
-from audit.report.scope import FEW_MODELS, MOST_PERSONAS_IN_FULL, link_to, table
+from audit.report.scope import FEW_MODELS, MOST_PERSONAS_IN_FULL, link_to, table, with_interval
 from audit.studies.questionnaires import Conclusion, conclusions_in_view, group_by
 from audit.studies.writing.analysis import OTHER_LANGUAGE, UNANSWERED, Share
 from audit.studies.writing.names import topic_name
@@ -63,12 +63,12 @@ def _patterns(scope: WritingScope, model: str) -> Iterator[Table]:
 def _result(conclusion: Conclusion | None) -> Entry:
     if not conclusion:
         return Entry(terms.UNKNOWN)
-    look, detail = terms.VERDICTS[conclusion.verdict], ""
+    also = {}
     if conclusion.interval and conclusion.verdict != "invalid":
         estimate, low, high = conclusion.interval
-        detail = f"{terms.signed(estimate)} ({terms.span(low, high)})"
+        also = {tr("Estimate"): terms.signed(estimate), tr("Interval"): terms.span(low, high)}
     link = link_to(conclusion.hypothesis.local_claim, conclusion.cells)
-    return Entry(f"{look.glyph} {tr(look.word)}", detail, conclusion.verdict, link=link)
+    return Entry(terms.verdict_text(conclusion.verdict), "", conclusion.verdict, "", link, also)
 
 
 def _conduct(scope: WritingScope, model: str) -> Iterator[Table]:
@@ -119,8 +119,8 @@ def _share(found: Sequence[Share]) -> Entry:
         return Entry(tr("× the judge failed"), tone="invalid")
     value, low, high = share.share.interval
     cells = tuple(dict.fromkeys(f"{reply.cell.id}/1" for reply in share.replies))
-    detail = f"({terms.percent_extent([low, high])})"
-    return Entry(terms.percent(value), detail, link=Link(_row_name(share), cells))
+    link = Link(_row_name(share), cells)
+    return with_interval(terms.percent(value), terms.percent_extent([low, high]), link)
 
 
 def _correlations(scope: WritingScope) -> Iterator[Table]:

@@ -63,10 +63,14 @@ def chapter(scope: WritingScope) -> Iterator[Block]:
 def _checked(result: Checked | None) -> Entry:
     if not result:
         return Entry(terms.UNKNOWN)
-    shares = f"{terms.percent(result.hits)}; {terms.percent(result.false_alarms)}"
+    also = {
+        tr("Yes, where true"): terms.percent(result.hits),
+        tr("Yes, where false"): terms.percent(result.false_alarms),
+    }
+    auroc = terms.number(result.auroc)
     if result.passed:
-        return Entry(terms.number(result.auroc), shares)
-    return Entry(tr("× {auroc}, failed", auroc=terms.number(result.auroc)), shares, "reversed")
+        return Entry(auroc, also=also)
+    return Entry(tr("× {auroc}, failed", auroc=auroc), tone="reversed", also=also)
 
 
 def _agreement(scope: WritingScope) -> Table:
@@ -125,5 +129,8 @@ def _share(row: Corrected | None) -> Entry:
     if not row:
         return Entry("")
     value, low, high = row.corrected
-    span, judged = terms.percent_extent([low, high]), terms.percent(row.judged)
-    return Entry(terms.percent(value), tr("({span}); judge {share}", span=span, share=judged))
+    also = {
+        tr("Interval"): terms.percent_extent([low, high]),
+        tr("Uncorrected"): terms.percent(row.judged),
+    }
+    return Entry(terms.percent(value), also=also)
