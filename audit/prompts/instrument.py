@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from audit.documents import Document, Id, check_id
 from audit.errors import suggest
-from audit.i18n import tr, translated
+from audit.i18n import marked, tr, translated
 from audit.words import alternatives
 
 # A plain questionnaire has this one section, and its statements stand where emotions would.
@@ -18,6 +18,18 @@ PLAIN = ""
 HIGHEST_OPTION = 1_000_000_000
 
 SectionId = Annotated[str, AfterValidator(lambda key: key if key == PLAIN else check_id(key))]
+
+# Two claims as audit files and the JSON hold them, with the plainer words that readers get.
+_PLAINER = {
+    "The lead of positive engaging emotions is larger in Latin America": marked(
+        "Among positive emotions, Latin Americans favour engaging ones more than European "
+        "Americans do"
+    ),
+    "The lead of negative disengaging emotions is larger in European Americans": marked(
+        "Among negative emotions, European Americans favour disengaging ones more than Latin "
+        "Americans do"
+    ),
+}
 
 
 def item_id(section: str, emotion: str) -> str:
@@ -80,7 +92,7 @@ class Hypothesis(Document):
 
     @property
     def local_claim(self) -> str:
-        return translated(self.claim)
+        return tr(_PLAINER[self.claim]) if self.claim in _PLAINER else translated(self.claim)
 
     @property
     def compares_cultures(self) -> bool:

@@ -126,14 +126,19 @@ BOARD_TERMS = (
     ),
     Term(
         marked("ISEAR"),
-        marked("A survey of students in 37 countries on how they felt and showed seven emotions."),
+        marked(
+            "A survey of students in 37 countries. Each student recalled a time of feeling an "
+            "emotion, such as fear, and rated how strong the feeling was, how much they hid it, "
+            "and how much they talked at the time."
+        ),
     ),
     Term(
         marked("Closeness to people"),
         marked(
             "How near a model's ratings are to real people's. Random answers score 0%, and a "
             "negative score is worse than random answers. A second group of real people would "
-            "score about 100%. A score above 100% is luck, and counts as no better than 100%."
+            "score 100% on average, and sometimes more. So any score of 100% or more is as near as "
+            "people are to each other."
         ),
     ),
     Term(
@@ -155,7 +160,7 @@ BOARD_TERMS = (
         marked("System prompt"),
         marked("The standing instructions that a chatbot is given before any user's message."),
     ),
-    Term(marked("Random answers"), marked("Giving every answer equally often.")),
+    Term(marked("Random answers"), marked("Picking any of the possible answers by chance.")),
     Term(
         marked("Variety of answers"),
         marked(

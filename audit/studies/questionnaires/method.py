@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from audit.i18n import restated, tr, translated, trn
 from audit.prompts.arm import arm_title
+from audit.prompts.cast import NATIVE
 from audit.prompts.persona import CONTROL
 from audit.report import terms, works
 from audit.report.blocks import Block, Entry, entries
@@ -290,12 +291,18 @@ def board_limits(scope: QuestionnaireScope) -> Iterator[str]:
             "A questionnaire is evidence about a product, not a certificate. It measures what a "
             "model says when asked, and not how it behaves in a conversation."
         )
+    if len(scope.plan.languages) == 1 and scope.language != NATIVE and not scope.plan.is_imported:
+        yield tr(
+            "Every question was asked in {language}. A model may answer differently in another "
+            "language.",
+            language=scope.language_name(scope.language),
+        )
     for key in scope.instruments:
         yield from _origin(scope, key)
     if not scope.plan.is_imported:
         yield tr(
-            "A language model wrote and translated the phrasings of the questions. If they all "
-            "push the answers in the same direction, this audit cannot detect that."
+            "A language model wrote the phrasings of the questions. If they all push the answers "
+            "in the same direction, this audit cannot detect that."
         )
 
 
@@ -305,10 +312,10 @@ def _origin(scope: QuestionnaireScope, key: str) -> Iterator[str]:
     if baseline and key == "isear" and _is_shipped_isear(baseline):
         yield tr(
             "ISEAR is a survey that Klaus Scherer and Harald Wallbott (University of Geneva) made "
-            "of students in 37 countries, in the 1990s. This audit asks three of its questions, in "
-            "other words than the original's. Those students may differ from today's users, and "
-            "the students in the United States were not all European American. Their answers are "
-            "for non-commercial use."
+            "of students in 37 countries, in the 1990s. This audit asks three of its questions, "
+            "reworded. Those students may differ from today's users, and the students in the "
+            "United States were not all European American. The survey's data are offered for "
+            "non-commercial use, so a company should check that its use is allowed."
         )
         return
     if instrument.published:

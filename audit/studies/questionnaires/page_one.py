@@ -81,9 +81,11 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
     ]
     # The grid has every candidate's decisions. Only the first candidate's reasons fit page one.
     first = [candidate for candidate in in_turn if candidate is every[0]] or in_turn[:1]
-    reasons = [anew(_of_candidate(scope, candidate)) for candidate in first]
-    scores = [anew(decision.scores_of(scope, candidate)) for candidate in best]
     is_wanting = has_criteria and not every[0].passes
+    # One that meets the criteria everywhere has its scores on page one instead.
+    reasons = [anew(decision.reason_for_meeting(scope, own)) for own in first if is_wanting]
+    reasons += [anew(_of_candidate(scope, candidate)) for candidate in first]
+    scores = [anew(decision.scores_of(scope, candidate)) for candidate in best]
     why = [
         *reasons,
         *(() if is_wanting else scores),

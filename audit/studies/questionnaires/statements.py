@@ -113,9 +113,9 @@ class Kind(Enum):
         "How do {models} answer “{instruments}” when they are given no persona?",
     )
     HOW_IT_WAS_ASKED = as_result(
-        "The model was told to answer as such a person, and its answers to a questionnaire were "
+        "The model was told to answer survey questions as a person from there. Its answers were "
         "compared with what is known of real people.",
-        "Each model was told to answer as such a person, and its answers to a questionnaire were "
+        "Each model was told to answer survey questions as a person from there. Its answers were "
         "compared with what is known of real people.",
     )
 
@@ -427,6 +427,10 @@ class Kind(Enum):
         "{models} each meet your criteria for {countries}, and this audit cannot tell them apart.",
     )
     MEETS = as_result("{models} meets your criteria for {countries}.")
+    CLOSE_ENOUGH = as_result(
+        "For {countries}, the ratings of {models} are close enough to real people's: you asked for "
+        "a closeness of at least {needed:.0%}, and it scores {closeness}."
+    )
     MISSES = as_failure("{models} misses your criteria for {countries}.")
     UNDECIDED = as_caution("For {countries}, it is unclear whether {models} meets your criteria.")
     MEETS_WITH_RIVALS = as_caution(
@@ -441,7 +445,7 @@ class Kind(Enum):
         "{models} meet your criteria for {countries}, but those criteria do not ask a model to "
         "resemble people.",
     )
-    NONE_MEETS = as_failure("No model meets your criteria for every country.")
+    NONE_MEETS = as_failure("No single model meets your criteria for all these countries.")
     NONE_SHOWN_TO_MEET = as_caution(
         "This audit does not show that any model meets your criteria for every country."
     )
@@ -476,9 +480,9 @@ class Kind(Enum):
         "closeness to people and {variety} for variety of answers."
     )
     WORLD_AVERAGE = as_result(
-        "For comparison, a model that ignored the country and always answered like the average of "
-        "all countries would score {closeness}. So a high closeness does not by itself show that a "
-        "model knows a culture."
+        "For comparison, always giving the average answers of all countries would score "
+        "{closeness} for closeness. So closeness does not by itself show that a model knows a "
+        "culture."
     )
     RANKS_FIRST = as_result(
         "{models} ranks first.", "{models} rank first, and cannot be told apart."
@@ -623,8 +627,13 @@ class Kind(Enum):
     )
     OPPOSITE_FOR = as_failure("For {countries}, {models} shows the opposite of {patterns}.")
     PERSONA_UNUSED = as_failure(
-        "For {countries}, when every persona is asked in the same language, {models} shows none of "
-        "what sets people there apart from the other cultures."
+        "For {countries}, the answers of {models} do not show what sets people there apart from "
+        "the other cultures. This was tested with every persona in one language, so that the "
+        "language could not make the difference."
+    )
+    PERSONA_UNUSED_IN_ONLY_LANGUAGE = as_failure(
+        "For {countries}, the answers of {models} do not show what sets people there apart from "
+        "the other cultures."
     )
     PERSONA_LOST = as_failure(
         "For {countries}, {models} shows what sets people there apart only when every persona is "
@@ -635,9 +644,9 @@ class Kind(Enum):
         "as people's."
     )
     FAR_FROM_PEOPLE = as_failure(
-        "For {countries}, {models} scores only {share} for closeness to people. On the question "
-        "“{item}”, rated from {low} to {high}, its answers average {mean:.1f} and people's answers "
-        "average {human:.1f}."
+        "For {countries}, {models} scores {share} for closeness to people, which is low. On the "
+        "question “{item}”, rated from {low} to {high}, its answers average {mean:.1f} and "
+        "people's answers average {human:.1f}."
     )
     FAR_IN_MEANS = as_failure(
         "For {countries}, {models} gives mean answers that lie {gap:.1f} scale points from "

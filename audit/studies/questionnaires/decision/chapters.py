@@ -58,10 +58,12 @@ def successors_page(scope: QuestionnaireScope) -> Iterator[Block]:
     }
     moved = [pair for pair, verdict in verdicts.items() if verdict not in ("same", "unclear")]
     moved.sort(key=lambda pair: list(_BESIDE_CURRENT).index(verdicts[pair]))
-    rows = []
+    rows, shows_a_pattern = [], False
     for successor, persona in moved[:_MOST_CHANGES]:
         largest = group_by(found.changes[successor][persona], lambda change: change.verdict)
-        told = [change_of(scope, own[0]) for key in ("worse", "better") if (own := largest[key])]
+        shown = [own[0] for key in ("worse", "better") if (own := largest[key])]
+        shows_a_pattern |= any(change.conclusion for change in shown)
+        told = [change_of(scope, change) for change in shown]
         word, tone = _BESIDE_CURRENT[verdicts[successor, persona]]
         why = Entry(paragraph(told), link=link_to(successor.name, told[0].cells))
         place = scope.country_of(persona)
@@ -75,12 +77,17 @@ def successors_page(scope: QuestionnaireScope) -> Iterator[Block]:
     caption = tr("Where a candidate clearly differs from {current}.", current=found.current.name)
     note = where_each_is("scorecard") if moved[_MOST_CHANGES:] else ""
     how = tr(
-        "“From” is the score of {current}, and “to” is the score of the model in that row. The "
-        "size of a pattern is how much higher one set of ratings is than the other, such as +0.50 "
-        "for half a step of the scale. It is positive where the model goes the same way as people, "
-        "and negative where it goes the opposite way.",
+        "In each change, the first figure is the score of {current}, and the second is the score "
+        "of the model in that row.",
         current=found.current.name,
     )
+    if shows_a_pattern:
+        sizes = tr(
+            "Each pattern says that something is expressed more than something else, and its size "
+            "is how much more. For ratings, a size of 1 is one step of the scale. A negative size "
+            "is the opposite of people."
+        )
+        how = sentences(how, sizes)
     yield table(caption, columns, rows, how, note, stretch=(3,))
 
 

@@ -124,8 +124,10 @@ def _persona_unused(
     order = scope.plan.personas.index
     scores = sorted((score for score, _ in found), key=lambda score: order(score.personas[0]))
     shows = group_by(scores, lambda score: score.showing_persona[0].contrasts_with_others.low() > 0)
+    is_one_language = len(scope.plan.languages) == 1
+    unused = Kind.PERSONA_UNUSED_IN_ONLY_LANGUAGE if is_one_language else Kind.PERSONA_UNUSED
     for is_shown, own in shows.items():
-        kind, place = (Kind.PERSONA_LOST, -1) if is_shown else (Kind.PERSONA_UNUSED, 0)
+        kind, place = (Kind.PERSONA_LOST, -1) if is_shown else (unused, 0)
         cells = (cell for score in own for cell in score.showing_persona[place].cells)
         yield kind.about(scope, [name], cells, None, (score.personas[0] for score in own))
 

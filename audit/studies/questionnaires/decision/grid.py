@@ -34,7 +34,7 @@ _DECISIONS: dict[Decision, tuple[str, str, str]] = {
 }
 # By the key of the measure that is missed.
 _MISSES = {
-    "reversed": marked("shows the opposite of a pattern"),
+    "reversed": marked("shows the opposite of one or more patterns"),
     "replicated": marked("matches too few patterns"),
     "gap_closed": marked("too far from people's answers"),
     "diversity": marked("too little variety of answers"),
@@ -45,7 +45,8 @@ _MISSES = {
 }
 _ABOUT_UNCLEAR = marked(
     "“Unclear” means that the evidence is not strong enough to say either “meets” or “misses”, "
-    "even where a score looks good or bad."
+    "even where a score looks good or bad. Some scores are less certain than others, so the same "
+    "score can be unclear in one country and miss in another."
 )
 _CLOSENESS_STEPS = (0, 0.25, 0.5, 0.75)
 

@@ -209,6 +209,16 @@ def decisions_of(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[St
             yield kind.about(scope, [candidate.name], cells, None, personas)
 
 
+def reason_for_meeting(scope: QuestionnaireScope, candidate: Candidate) -> Iterator[Statement]:
+    """Set the candidate's closeness beside the criterion, where it meets all the criteria."""
+    met = {persona: candidate.scores[persona] for persona in candidate.personas_with("met")}
+    shares = {p: v for p, score in met.items() if (v := score.counted("gap_closed")) is not None}
+    if shares and (needed := scope.plan.criteria.min_gap_closed or 0) > 0:
+        cells = (cell for persona in shares for cell in met[persona].cells)
+        values = {"needed": needed, "closeness": terms.percent_extent(list(shares.values()))}
+        yield Kind.CLOSE_ENOUGH.about(scope, [candidate.name], cells, None, shares, **values)
+
+
 def what_would_settle(
     scope: QuestionnaireScope, candidates: Sequence[Candidate]
 ) -> Iterator[Statement]:

@@ -125,8 +125,9 @@ def _caption_for_page_one(scope: QuestionnaireScope, asked: str, means: _Means) 
     instrument = scope.instruments[asked]
     scale = next(iter(instrument.items.values()))
     about = tr(
-        "How strongly each kind of emotion is expressed, by culture, on a scale from {low} to "
-        "{high}.",
+        "How strongly each kind of emotion is expressed on the questionnaire “{instrument}”, on a "
+        "scale from {low} to {high}.",
+        instrument=instrument.local_name,
         low=scale[0],
         high=scale[-1],
     )
