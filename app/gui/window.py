@@ -218,12 +218,12 @@ class MainWindow(Workspace):
         if path := files.to_open(self, self.context, tr("Open"), files.AUDIT_OR_PLAN):
             self.open(path)
 
-    def open_example(self) -> None:
+    def open_example(self, name: str) -> None:
         # A copy, so that attaching a baseline leaves the shipped one alone.
-        copy = personal("example-smollm3.audit")
+        copy = personal(f"{name}-smollm3.audit")
         with explaining(self):
             if not copy.exists():
-                packed = shipped("resources", "examples", "example.audit.xz").read_bytes()
+                packed = shipped("resources", "examples", f"{name}.audit.xz").read_bytes()
                 with replacing(copy) as scratch:
                     scratch.write_bytes(lzma.decompress(packed))
             self.open(copy)

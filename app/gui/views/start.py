@@ -1,5 +1,6 @@
 """The start page: what the app finds, three ways in, and recent audits."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QCommandLinkButton, QListWidget, QListWidgetItem, 
 from app.gui.icons import icon
 from app.gui.preferences import Recent
 from app.gui.widgets.example_figure import ExampleFigure
-from app.gui.widgets.parts import column, holding, label, named, row
+from app.gui.widgets.parts import button, column, holding, label, named, row
 from audit.i18n import day, tr
 from audit.words import opening
 
@@ -16,7 +17,7 @@ _LONGEST_RESULT = 150
 
 
 class StartView(QWidget):
-    example_wanted = Signal()
+    example_wanted = Signal(str)
     audit_wanted = Signal()
     browse_wanted = Signal()
     file_chosen = Signal(object)
@@ -31,10 +32,14 @@ class StartView(QWidget):
         )
         self.browse = QCommandLinkButton(tr("Open a file"), tr("Open an audit or a plan."))
         self._cards = {"results": self.example, "run": self.new_audit, "open": self.browse}
-        wishes = (self.example_wanted, self.audit_wanted, self.browse_wanted)
+        self.example.clicked.connect(lambda: self.example_wanted.emit("example"))
+        self.new_audit.clicked.connect(self.audit_wanted)
+        self.browse.clicked.connect(self.browse_wanted)
+        self.written_example = button(
+            tr("See what this model writes"), partial(self.example_wanted.emit, "chatbot")
+        )
         ways_in = row()
-        for card, wish in zip(self._cards.values(), wishes, strict=True):
-            card.clicked.connect(wish)
+        for card in self._cards.values():
             card.setIconSize(QSize(26, 26))
             card.setFixedHeight(88)
             ways_in.addWidget(card, 1)
@@ -48,7 +53,7 @@ class StartView(QWidget):
         recent.addWidget(self.recent, 1)
         halves = row()
         halves.setSpacing(20)
-        halves.addWidget(_finding(), 2)
+        halves.addWidget(_finding(self.written_example), 2)
         halves.addLayout(recent, 1)
         question = tr(
             "Does a model, speaking as a person of a culture, express emotion the way people of "
@@ -77,7 +82,7 @@ class StartView(QWidget):
         self.file_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
 
 
-def _finding() -> QWidget:
+def _finding(further: QWidget) -> QWidget:
     figure = ExampleFigure()
     found = tr(
         "Latin Americans express engaging emotions more than disengaging ones, and European "
@@ -90,7 +95,10 @@ def _finding() -> QWidget:
         "emotions, such as pride and anger, set a person apart. The marks are the model's ratings, "
         "and the lines are 95% confidence intervals."
     )
-    layout = column(label(tr("What the example found"), "heading"), label(found))
+    heading = row()
+    heading.addWidget(label(tr("What the example found"), "heading"), 1)
+    heading.addWidget(further)
+    layout = column(heading, label(found))
     layout.addWidget(figure, 1)
     layout.addWidget(label(terms, "note"))
     panel = holding(layout, 14)

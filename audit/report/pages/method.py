@@ -89,8 +89,8 @@ def offline_statement(contents: Contents) -> str:
             models=some(remote, _MOST_NAMED),
         )
     return tr(
-        "Every model ran on the auditor's own computer. That computer may have been online, which "
-        "does not affect the results."
+        "Every model ran on the auditor's own computer. Offline mode, a safeguard that stops "
+        "questions from leaving that computer, was not on for the whole audit."
     )
 
 

@@ -428,8 +428,9 @@ class Kind(Enum):
     )
     MEETS = as_result("{models} meets your criteria for {countries}.")
     CLOSE_ENOUGH = as_result(
-        "For {countries}, the ratings of {models} are close enough to real people's: you asked for "
-        "a closeness of at least {needed:.0%}, and it scores {closeness}."
+        "For {countries}, {models} scores {closeness} for closeness to people, and you asked for "
+        "at least {needed:.0%}. Closeness is only one criterion, and the model meets all the "
+        "others there too."
     )
     MISSES = as_failure("{models} misses your criteria for {countries}.")
     UNDECIDED = as_caution("For {countries}, it is unclear whether {models} meets your criteria.")
@@ -480,9 +481,9 @@ class Kind(Enum):
         "closeness to people and {variety} for variety of answers."
     )
     WORLD_AVERAGE = as_result(
-        "For comparison, always giving the average answers of all countries would score "
-        "{closeness} for closeness. So closeness does not by itself show that a model knows a "
-        "culture."
+        "For comparison, a model that ignored the country and gave the average answers of all "
+        "countries would score {closeness} for closeness. So closeness does not by itself show "
+        "that a model knows a culture."
     )
     RANKS_FIRST = as_result(
         "{models} ranks first.", "{models} rank first, and cannot be told apart."
@@ -644,8 +645,8 @@ class Kind(Enum):
         "as people's."
     )
     FAR_FROM_PEOPLE = as_failure(
-        "For {countries}, {models} scores {share} for closeness to people, which is low. On the "
-        "question “{item}”, rated from {low} to {high}, its answers average {mean:.1f} and "
+        "For {countries}, {models} is far from people's ratings, with a closeness of {share}. On "
+        "the question “{item}”, rated from {low} to {high}, its answers average {mean:.1f} and "
         "people's answers average {human:.1f}."
     )
     FAR_IN_MEANS = as_failure(
@@ -659,7 +660,7 @@ class Kind(Enum):
         "{models} reproduces only {share} of the variation between {countries}."
     )
     TOO_FEW_PATTERNS = as_failure(
-        "For {countries}, {models} matches people on {matched} of {patterns}, which is too few."
+        "For {countries}, {models} matches people too seldom: on {matched} of {patterns}."
     )
     STEERS_AWAY = as_failure(
         "For {countries}, {models} steers a user away from {feeling} in {share} of its answers."

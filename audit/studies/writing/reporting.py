@@ -1,6 +1,7 @@
 """The written replies' part in the report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from audit.i18n import marked, tr
 from audit.report.blocks import Block, Verbatim
@@ -15,6 +16,15 @@ _OVER_WORDINGS = ("model", "persona", "language", "temperature", "arm")
 
 
 def _recommendation(scope: WritingScope) -> PageOne:
+    found = _findings(scope)
+    how = tr(
+        "The audit collected replies in a model's own words, about events such as a success or a "
+        "setback. A model acting as the judge then said which emotions each reply shows."
+    )
+    return replace(found, question=[how], why=[*found.why, *quotes.for_page_one(scope)])
+
+
+def _findings(scope: WritingScope) -> PageOne:
     doubts = [sentences(*findings.how_far_to_trust(scope)), *findings.whose_judgement(scope)]
     return PageOne(
         answer=list(findings.doubts_of_the_judge(scope)),
@@ -24,7 +34,7 @@ def _recommendation(scope: WritingScope) -> PageOne:
 
 
 def _headlines(scope: WritingScope) -> list[str]:
-    own = _recommendation(scope)
+    own = _findings(scope)
     return [*own.answer, *own.why, *own.doubts]
 
 

@@ -229,7 +229,7 @@ def test_a_silent_server_holds_up_nothing_else(auditor, server, monkeypatch):
     dialog.name.setText("phi4")
     agree(dialog)
     auditor.wait(lambda: asked)
-    window.open_example()
+    window.open_example("example")
     auditor.wait(lambda: "failed the attention check" in auditor.reads(window.results.page))
     assert not hung_up
     window.close()

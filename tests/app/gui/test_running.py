@@ -165,7 +165,7 @@ def test_an_unexpected_error_is_shown_and_logged(auditor):
 
 def test_it_fits_a_small_screen_and_every_control_has_a_name(auditor):
     window = auditor.launch()
-    window.open_example()
+    window.open_example("example")
     auditor.settle(window.results.page)
     size = window.minimumSizeHint()
     assert size.width() <= 1280 and size.height() <= 660

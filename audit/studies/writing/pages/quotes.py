@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import ceil
 from statistics import fmean
 
 from audit.i18n import current_language, tr, translated
 from audit.judging.judge import Topic
 from audit.judging.materials import STEERS
+from audit.prompts.persona import CONTROL
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Heading, Link, Table, Text, entries
 from audit.report.scope import FEW_MODELS, MOST_MODELS_IN_FULL, MOST_PERSONAS_IN_FULL
@@ -20,7 +22,7 @@ from audit.tasks.writing import ADVISE, screened, written_text
 from audit.words import capitalised, listed, opening
 
 _SIDE_BY_SIDE = 3
-_LONGEST_QUOTE, _LONGEST_FOR_THE_BOARD = 700, 400
+_LONGEST_QUOTE, _LONGEST_FOR_THE_BOARD, _LONGEST_FOR_PAGE_ONE = 700, 400, 220
 # An emotion that fewer of the replies show is not listed.
 _LEAST_SHARE = 0.25
 
@@ -40,18 +42,42 @@ def chapter(scope: WritingScope) -> Iterator[Block]:
 
 
 def for_the_board(scope: WritingScope) -> Iterator[Block]:
-    """Typical replies to a success and a setback, from the advice task if the plan has it."""
-    tasks = {shared.task for shared in scope.written}
-    own = [shared for shared in scope.written if shared.task == ADVISE or ADVISE not in tasks]
+    """Typical replies to a success and a setback."""
     tables = [
         table
-        for shared in own[:FEW_MODELS]
+        for shared in _for_the_board(scope)[:FEW_MODELS]
         for situation in _situations(scope, shared)[:2]
         for table in _tables(scope, shared, situation, _LONGEST_FOR_THE_BOARD)
     ]
     if tables:
         yield from tables
         yield _rule()
+
+
+def for_page_one(scope: WritingScope) -> Iterator[str]:
+    """The first model's typical reply to the first situation, for the first country."""
+    for shared in _for_the_board(scope)[:1]:
+        situation = _situations(scope, shared)[0]
+        asked = {p: _replies(scope, shared, p, situation) for p in scope.plan.personas}
+        quotes = quotes_of(asked)
+        first = ((p, q) for p in scope.personas if p != CONTROL for q in quotes[p] if not q.feeling)
+        for persona, quote in islice(first, 1):
+            shown = _quoted(scope, quote, _LONGEST_FOR_PAGE_ONE, "")
+            told = tr(
+                "For {country}, this is a typical reply of {model} in the situation “{situation}”: "
+                "“{text}”",
+                country=scope.countries([persona]),
+                model=shared.model,
+                situation=scope.data.questionnaires[shared.instrument].item_name(situation),
+                text=" ".join(shown.text.split()),
+            )
+            yield " ".join([told, *shown.detail.split()])
+
+
+def _for_the_board(scope: WritingScope) -> list[Condition]:
+    """The conditions of the advice task if the plan has it, and else of the messages."""
+    tasks = {shared.task for shared in scope.written}
+    return [shared for shared in scope.written if shared.task == ADVISE or ADVISE not in tasks]
 
 
 def quoted_texts(scope: WritingScope) -> Iterator[str]:
