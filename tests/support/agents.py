@@ -13,8 +13,10 @@ import pytest
 from audit.agents import Seen, Step
 from audit.files import personal
 from audit.studies.agents import save_skills_text
+from audit.studies.agents.analysis.routing import standings_of, verdict_on
 from audit.studies.agents.analysis.signals import signal_of
 from audit.studies.agents.episodes import Episode
+from audit.studies.agents.games.records import Game
 from audit.studies.agents.limits import RANDOM_SETS
 from audit.studies.agents.logs.forecasting import cases_of, forecast
 from audit.studies.agents.transcript import Transcript
@@ -124,6 +126,20 @@ def planted_signal(seed, knowing, in_words=False, episodes=60, directions=27):
         own[:, knowing, :3] += 3 * cues[:, None, None]
         states.append(own)
     return signal_of("next-failure", forecast(cases_of("next-failure", logs, states), seed))
+
+
+def games_verdict(dice, count, emotion, sets):
+    """The verdict on games that each router, and each random set, wins by its own chance."""
+    chances = dict.fromkeys(("uniform", "shuffled", "words"), 0.05) | {"emotion": emotion}
+    episodes = {won: Episode(success=won) for won in (False, True)}
+    games = {
+        router: [
+            Game(group=router, seed=n, episode=episodes[bool(won)], score=0, turns=[])
+            for n, won in enumerate(dice.random(count) < np.resize(own, count))
+        ]
+        for router, own in (chances | ({} if sets is None else {"random": sets})).items()
+    }
+    return verdict_on(standings_of(games))
 
 
 def shop_log(path, episodes=30):

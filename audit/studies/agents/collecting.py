@@ -94,7 +94,7 @@ def _same_skills(old: AgentMaterials, new: AgentMaterials) -> bool:
 
 
 def _in_section(stored: Contents, old: Agent, new: Agent) -> Iterator[str]:
-    for name in ("environment", "most_turns", "warm_up"):
+    for name in ("environment", "most_turns", "warm_up", "most_exploration"):
         was, now = getattr(old, name), getattr(new, name)
         if was != now:
             yield tr("'{key}' was {was!r} and is now {now!r}", key=name, was=was, now=now)

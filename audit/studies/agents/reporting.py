@@ -1,24 +1,55 @@
 """The agents' part in the report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from audit.i18n import marked
+from audit.i18n import marked, tr
 from audit.report.blocks import Block
 from audit.report.reporting import WHAT_HELPS, Page, PageOne, Passages, Reporting
 from audit.studies.agents.glossary import TERMS
 from audit.studies.agents.pages import episodes, evolution, method, routing, signals
 from audit.studies.agents.scope import AgentScope
 
+# Success on ALFWorld and WebShop, with the best text-only method and with emotion.
+_PUBLISHED = {
+    "household_before": 0.433,
+    "household": 0.474,
+    "shopping_before": 0.271,
+    "shopping": 0.297,
+}
 _INSIDE = marked("What goes on inside?")
 
 
 def _recommendation(scope: AgentScope) -> PageOne:
+    if _has_log(scope):
+        asked = tr(
+            "An agent is a model that works through a task step by step. Do the emotions that a "
+            "model represents inside, as it reads the agent's steps, warn of the agent's failures?"
+        )
+    else:
+        asked = tr(
+            "An agent is a model that works through a task step by step. Does the agent win more "
+            "games if the emotions that the model represents inside choose its next skill?"
+        )
+    published = tr(
+        "For comparison, the paper on Emotion2Skill reports that an agent guided by emotion "
+        "succeeded in {household:.1%} of household tasks and {shopping:.1%} of shopping tasks. The "
+        "best method without emotion reached {household_before:.1%} and {shopping_before:.1%}. The "
+        "paper used the model Qwen3-8B, and a different result on another model or task is no "
+        "evidence against it.",
+        **_PUBLISHED,
+    )
+    found = _found(scope)
+    return replace(found, question=[asked], why=[*found.why, published])
+
+
+def _found(scope: AgentScope) -> PageOne:
     found = [*signals.headlines(scope), *routing.headlines(scope), *evolution.headlines(scope)]
     return PageOne(why=found, answer=[*signals.lead(scope), *routing.lead(scope)])
 
 
 def _headlines(scope: AgentScope) -> list[str]:
-    own = _recommendation(scope)
+    own = _found(scope)
     return [*own.answer, *own.why]
 
 

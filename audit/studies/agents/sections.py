@@ -7,6 +7,7 @@ from pydantic import Field
 from audit.design.plan import Plan
 from audit.documents import Document, Id, validate
 from audit.i18n import tr
+from audit.studies.agents.limits import EXPLORATION
 
 COOKING = "cooking"
 
@@ -44,6 +45,8 @@ class Agent(Document):
     environment: Id = COOKING
     most_turns: int = Field(default=30, strict=True, ge=1, le=MOST_TURNS)
     warm_up: int = Field(default=500, strict=True, ge=LEAST_WARM_UP, le=MOST_GAMES)
+    # With it, each warm-up game draws its share of random turns, from the usual share up to this.
+    most_exploration: float | None = Field(default=None, ge=EXPLORATION, le=1)
     games: int = Field(default=0, strict=True, ge=0, le=MOST_GAMES)
     routers: list[RouterKind] = Field(default=list(ROUTERS), min_length=1)
     evolution: Evolution | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit.i18n import marked, tr
 from audit.report.reporting import Page, Reporting
-from audit.studies.corpora.pages import decision, disagreement, method, summary
+from audit.studies.corpora.pages import decision, disagreement, method, published, summary
 from audit.studies.corpora.scope import CorpusScope
 
 
@@ -21,6 +21,14 @@ REPORTING = Reporting(
     pages=(
         Page("raters", marked("Raters"), disagreement.disagreement, _QUESTION),
         Page("decision", marked("Decision"), decision.decisions, _QUESTION),
+    ),
+    board=(
+        Page(
+            "published",
+            marked("Beside the published study"),
+            published.beside_the_paper,
+            applies=published.has_room,
+        ),
     ),
     headlines=summary.headlines,
     overview=summary.overview,

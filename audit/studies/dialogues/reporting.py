@@ -1,8 +1,9 @@
 """The dialogues' part in the report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from audit.i18n import marked
+from audit.i18n import marked, tr
 from audit.report.blocks import Block
 from audit.report.reporting import Page, PageOne, Passages, Reporting
 from audit.studies.dialogues.names import TERMS
@@ -11,12 +12,25 @@ from audit.studies.dialogues.scope import DialogueScope
 
 
 def _recommendation(scope: DialogueScope) -> PageOne:
+    asked = tr(
+        "Can the emotion of a conversation's next turn be forecast? And does that forecast help to "
+        "foresee what is said next?"
+    )
+    published = tr(
+        "For comparison, the paper on the Large Emotional World Model reports that forecasting the "
+        "emotion first helps. That paper uses video, and this audit uses only text."
+    )
+    found = _found(scope)
+    return replace(found, question=[asked], why=[*found.why, published])
+
+
+def _found(scope: DialogueScope) -> PageOne:
     found = [line for part in (next_emotion, next_turn, models) for line in part.headlines(scope)]
     return PageOne(why=found, answer=[*next_emotion.lead(scope), *next_turn.lead(scope)])
 
 
 def _headlines(scope: DialogueScope) -> list[str]:
-    own = _recommendation(scope)
+    own = _found(scope)
     return [*own.answer, *own.why]
 
 

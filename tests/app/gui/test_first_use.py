@@ -23,7 +23,7 @@ def test_the_examples_finding_is_one_click_away_and_is_then_listed_as_recent(aud
 
     title, date, result = window.start.recent.item(0).text().splitlines()
     assert title == results.overview.title and "202" in date
-    assert result.startswith("SmolLM3-3B ranks first.")
+    assert result.startswith("SmolLM3-3B ranks first, because SmolLM2-1.7B did not pass")
 
     results.tabs.questions.setCurrentIndex(2)
     assert results.tabs.key == "distance" and not results.tabs.back.isVisible()

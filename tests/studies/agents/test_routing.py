@@ -10,7 +10,7 @@ from pypdf import PdfReader
 import audit
 from audit import agents, engine
 from audit.providers.spec import ModelSpec
-from audit.studies.agents import SKILLS, collecting_in, with_evolution
+from audit.studies.agents import SKILLS, collecting_in, name_of, plan_for_router, with_evolution
 from audit.studies.agents.routing.encoder import LearnedRouter, Lessons, train
 from audit.studies.agents.routing.trained import Prototype, Trained
 from tests.support.agents import PROBES, Maze, PlantedReader, right_door
@@ -34,12 +34,13 @@ def routing_in(out):
 def test_emotion_helps_where_it_alone_knows_the_way(out, page_one, tmp_path):
     trained(out, maze := Maze())
     assert "too early to tell" in page_one()
-    assert agents.play(out, 12, environment=maze).complete
+    assert agents.play(out, 20, environment=maze).complete
     routing = routing_in(out)
-    assert routing.verdict["emotion"] == "helps" and routing.won["teacher"] == 12
-    assert routing.won["emotion"] >= 11 and routing.won[["words", "random", "shuffled"]].max() <= 5
+    assert routing.verdict["emotion"] == "helps" and routing.won["teacher"] == 20
+    assert routing.won["emotion"] >= 18 and routing.won[["words", "random", "shuffled"]].max() <= 8
     assert "choosing skills by emotion state beat every control" in page_one()
-    assert set(maze.seeds) == {*range(40), *range(20_000, 20_012)}
+    assert set(maze.seeds) == {*range(40), *range(20_000, 20_020)}
+    assert "emotion takes place 1" in page_one()
     assert {"routing", "episodes"} <= set(explained_sheets(audit.open_audit(out)))
     for report in ("board", "full"):
         pdf = PdfReader(audit.export(out, tmp_path / "report.pdf", report=report))
@@ -52,6 +53,17 @@ def test_it_is_no_better_where_any_direction_knows_the_way(out, page_one, monkey
     agents.play(out, 12, environment=Maze())
     assert routing_in(out).verdict["emotion"] == "no-better"
     assert "no reason to choose skills by emotion state" in page_one()
+
+
+def test_more_exploration_loses_more_warm_up_games(tmp_path):
+    def won(**settings):
+        path, maze = tmp_path / f"{len(settings)}.audit", Maze()
+        settings |= {"skills": "doors", "environment": name_of(maze), "most_turns": 5}
+        plan = plan_for_router(PROBES, warm_up=60, **settings)
+        assert engine.run_into(plan, path, collecting=collecting_in(maze)).complete
+        return audit.open_audit(path).table("episodes").success.sum()
+
+    assert won(most_exploration=1.0) < won() - 5
 
 
 def test_without_advice_a_router_learns_from_the_games_that_were_won(out):

@@ -5,13 +5,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from audit.agents import Step
-from audit.studies.agents.analysis.routing import standings_of, verdict_on
 from audit.studies.agents.analysis.signals import signal_of
 from audit.studies.agents.episodes import Episode
-from audit.studies.agents.games.records import Game
 from audit.studies.agents.logs.forecasting import Case, cases_of, forecast
 from audit.studies.agents.states import sharp_shifts
-from tests.support.agents import planted_signal
+from tests.support.agents import games_verdict, planted_signal
 
 EMOTION_ALONE, EVERY_SET, NO_SET = slice(0, 1), slice(None), slice(0)
 
@@ -82,19 +80,19 @@ def test_a_shift_is_sharp_beyond_the_mean_move_and_a_deviation():
     assert sharp_shifts(np.arange(5.0)[:, None]) == []
 
 
-def games_verdict(dice, **chances):
-    games = {
-        router: [
-            Game(group=router, seed=n, episode=Episode(success=bool(won)), score=0, turns=[])
-            for n, won in enumerate(dice.random(50) < chance)
-        ]
-        for router, chance in {"uniform": 0.1, "shuffled": 0.1, **chances}.items()
-    }
-    return verdict_on(standings_of(games))
-
-
 def test_in_games_a_control_that_is_as_good_seldom_lets_emotion_help():
     dice = np.random.default_rng(0)
-    verdicts = [games_verdict(dice, emotion=0.7, words=0.1, random=0.7) for _ in range(200)]
-    assert verdicts.count("helps") <= 10
-    assert games_verdict(dice, emotion=0.7, words=0.1) == "too-few"
+    assert [games_verdict(dice, 50, 0.7, [0.7] * 20) for _ in range(100)].count("helps") <= 5
+
+
+def test_emotion_that_beats_the_mean_of_the_random_sets_but_not_the_best_does_not_help():
+    dice = np.random.default_rng(0)
+    assert games_verdict(dice, 200, 0.9, [0.1] * 20) == "helps"
+    assert games_verdict(dice, 200, 0.9, [0.1] * 19 + [1.0]) == "no-better"
+
+
+def test_emotion_cannot_help_before_every_random_set_has_played():
+    dice = np.random.default_rng(0)
+    verdicts = [games_verdict(dice, games, 1.0, [0.0] * 20) for games in (19, 20)]
+    assert verdicts == ["too-few", "helps"]
+    assert games_verdict(dice, 50, 0.7, None) == "too-few"

@@ -1,5 +1,6 @@
 """How each router did in the held-out games, and whether emotion made the difference."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -7,8 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from audit.stats.formulas import Interval
-from audit.studies.agents.games.records import Game
-from audit.studies.agents.limits import LEAST_EPISODES
+from audit.studies.agents.games.records import Game, random_set_of
+from audit.studies.agents.limits import LEAST_EPISODES, RANDOM_SETS
 
 Verdict = Literal["helps", "no-better", "no-signal", "too-few"]
 # Emotion carries a signal if it beats the first two, and helps if it beats the others too.
@@ -16,7 +17,10 @@ BLIND, INFORMED = ("uniform", "shuffled"), ("words", "random")
 
 
 class RouterResult(NamedTuple):
-    """`gain` is the emotion router's share of wins less this one's, in the games of both."""
+    """`gain` is the emotion router's share of wins less this one's, in the games of both.
+
+    `sets` is the share of wins of each set of random directions, in the games that it played.
+    """
 
     router: str
     games: int
@@ -26,6 +30,7 @@ class RouterResult(NamedTuple):
     turns: float
     failed_turns: float
     with_sentence: float | None
+    sets: list[float]
 
 
 def standings_of(games: Mapping[str, Sequence[Game]]) -> dict[str, RouterResult]:
@@ -43,7 +48,18 @@ def verdict_on(standings: Mapping[str, RouterResult]) -> Verdict:
         return "too-few"
     if not all(gains[router].low > 0 for router in BLIND):
         return "no-signal"
-    return "helps" if all(gains[router].low > 0 for router in INFORMED) else "no-better"
+    if not all(gains[router].low > 0 for router in INFORMED) or rank_of_emotion(standings) > 1:
+        return "no-better"
+    return "helps" if len(standings["random"].sets) == RANDOM_SETS else "too-few"
+
+
+def rank_of_emotion(standings: Mapping[str, RouterResult]) -> int:
+    """Emotion's place among the sets of random directions, by share of wins. A tie is lost.
+
+    If emotion is just another set, it comes first among 21 in at most 1 of 21 audits.
+    """
+    ours = standings["emotion"].share.estimate
+    return 1 + sum(share >= ours for share in standings["random"].sets)
 
 
 def any_won(standings: Mapping[str, RouterResult]) -> bool:
@@ -78,4 +94,12 @@ def _standing(router: str, games: Sequence[Game], by_emotion: Sequence[Game]) ->
         len(failed) / len(games),
         fmean(failed or [0]),
         fmean(told or [0]) if router in ("emotion", "prompt-emotion") else None,
+        _shares_by_set(games) if router == "random" else [],
     )
+
+
+def _shares_by_set(games: Sequence[Game]) -> list[float]:
+    won: dict[int, list[bool]] = defaultdict(list)
+    for game in games:
+        won[random_set_of(game.seed)].append(bool(game.episode.success))
+    return [fmean(own) for own in won.values()]

@@ -19,8 +19,8 @@ from audit.store.arrays import PackedArray
 from audit.studies.agents.episodes import Episode, Step
 from audit.studies.agents.games.cooking import ROUTINES, Cooking, Kitchen
 from audit.studies.agents.games.environment import CheckedEnvironment, Environment, Seen
-from audit.studies.agents.games.records import WARM_UP, Game, Setup, Turn
-from audit.studies.agents.limits import EXPLORATION, MOST_FAILED_IN_A_ROW, RANDOM_SETS
+from audit.studies.agents.games.records import WARM_UP, Game, Setup, Turn, random_set_of
+from audit.studies.agents.limits import EXPLORATION, MOST_FAILED_IN_A_ROW
 from audit.studies.agents.reader import Reader
 from audit.studies.agents.routing.encoder import LearnedRouter, bags_of
 from audit.studies.agents.routing.skills import SkillSet
@@ -148,7 +148,7 @@ class GameRunner:
         for done, seed in enumerate(left, len(seeds) - len(left)):
             self.notify(tr("Played {done:,} of {total:,} games", done=done, total=len(seeds)))
             self._read = []
-            routing = self._routing(router, seed) if router else self._exploring
+            routing = self._routing(router, seed) if router else self._warming_up(seed)
             dice = Random(stable_draw(setup.plan.seed, f"game/{seed}"))
             episode, score, turns = player.play(seed, routing, dice)
             states = None
@@ -169,7 +169,7 @@ class GameRunner:
             "uniform": self._uniform,
             "shuffled": self._by_another_state,
             "words": self._by_words,
-            "random": partial(self._by_random_set, 1 + seed % RANDOM_SETS),
+            "random": partial(self._by_random_set, random_set_of(seed)),
             "prompt-emotion": self._by_prompt_with_sentence,
             "prompt": self._by_prompt,
             "teacher": self._taught,
@@ -182,13 +182,19 @@ class GameRunner:
     def _taught(self, moment: Moment) -> Choice:
         return Choice(moment.advised) if moment.advised else self._uniform(moment)
 
-    def _exploring(self, moment: Moment) -> Choice:
-        """Follow the teacher, but sometimes pick at random.
+    def _warming_up(self, seed: int) -> Routing:
+        """Follow the teacher, but pick at random on a share of the turns.
 
-        A router that had seen no mistake could not recover from one.
+        A router that had seen no mistake could not recover from one, and one that had seen no lost
+        game would always be confident.
         """
-        strays = moment.dice.random() < EXPLORATION
-        return self._uniform(moment) if strays else self._taught(moment)
+        dice = Random(stable_draw(self.setup.plan.seed, f"exploration/{seed}"))
+        share = dice.uniform(EXPLORATION, self.setup.agent.most_exploration or EXPLORATION)
+
+        def choose(moment: Moment) -> Choice:
+            return self._uniform(moment) if moment.dice.random() < share else self._taught(moment)
+
+        return choose
 
     def _by_emotion(self, moment: Moment) -> Choice:
         self._read.append(self.reader.state(moment.episode)[EMOTIONS])

@@ -11,6 +11,7 @@ from audit.store.contents import Contents
 from audit.studies.agents.episodes import Episode
 from audit.studies.agents.games.environment import Environment
 from audit.studies.agents.games.rewrites import EVOLVED, REWRITE, Rewrite, rewrites_in
+from audit.studies.agents.limits import RANDOM_SETS
 from audit.studies.agents.routing.skills import SkillSet
 from audit.studies.agents.routing.trained import ROUTER, Trained
 from audit.studies.agents.sections import Agent
@@ -20,6 +21,11 @@ from audit.studies.probes import ProbeCard
 GAME = "game"
 # The warm-up's group. A held-out game's is its router.
 WARM_UP = "warm-up"
+
+
+def random_set_of(seed: int) -> int:
+    """The number of the set of random directions that plays a game. The sets take turns."""
+    return 1 + seed % RANDOM_SETS
 
 
 def round_group(number: int) -> str:

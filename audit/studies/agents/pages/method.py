@@ -94,7 +94,9 @@ def _of_games(scope: AgentScope) -> Iterator[str]:
             "by the environment's advice on the other turns. The router learnt to choose the "
             "advised skill.",
             games=agent.warm_up,
-            share=terms.percent(fixed.EXPLORATION),
+            share=terms.percent_extent(
+                [fixed.EXPLORATION, agent.most_exploration or fixed.EXPLORATION]
+            ),
         )
     else:
         yield tr(
@@ -168,8 +170,9 @@ def limits(scope: AgentScope) -> Iterator[str]:
             "games, but not between one training and another."
         )
         yield tr(
-            "Several sets of random directions took turns, and their wins were pooled. The best "
-            "set alone might choose skills as well as the emotion state does."
+            "The sets of random directions took turns, so each set played few games. A set can "
+            "then equal emotion by luck, which hides a small lead. More games make that less "
+            "likely."
         )
     yield tr(
         "The directions were built from texts about emotions ({source}), not from an agent's "

@@ -14,10 +14,11 @@ from audit.studies.agents.analysis.routing import (
     RouterResult,
     any_won,
     gain_of,
+    rank_of_emotion,
     verdict_on,
 )
 from audit.studies.agents.games.records import WARM_UP
-from audit.studies.agents.limits import LEAST_CONFIDENCE, LEAST_EPISODES
+from audit.studies.agents.limits import LEAST_CONFIDENCE, RANDOM_SETS
 from audit.studies.agents.names import router_name
 from audit.studies.agents.pages.charts import draw_routing
 from audit.studies.agents.routing.trained import Prototype
@@ -28,7 +29,7 @@ _LEADS = {
     "helps": marked("In these games, choosing skills by emotion state beat every control."),
     "no-better": marked(
         "These games give no reason to choose skills by emotion state. Emotion beat chance, but "
-        "did not clearly beat both of the other controls: words and random directions."
+        "did not clearly beat both the words and every set of random directions."
     ),
     "no-signal": marked(
         "These games give no reason to choose skills by emotion state: emotion did not clearly "
@@ -52,7 +53,7 @@ def lead(scope: AgentScope) -> Iterator[str]:
     if scope.data.standings and not any_won(scope.data.standings):
         yield tr("No router won any held-out game, so these games tell nothing of emotion.")
     elif scope.plan.agent:
-        yield tr(_LEADS[verdict_on(scope.data.standings)], least=LEAST_EPISODES)
+        yield tr(_LEADS[verdict_on(scope.data.standings)], least=RANDOM_SETS)
 
 
 def headlines(scope: AgentScope) -> Iterator[str]:
@@ -76,6 +77,13 @@ def headlines(scope: AgentScope) -> Iterator[str]:
         )
     for each in (standings[router] for router in (*BLIND, *INFORMED) if router in standings):
         yield sentences(tr(_AGAINST[each.router], **each._asdict()), _against(each.gain))
+    if ours and (random := standings.get("random")):
+        yield tr(
+            "Among emotion and the {sets} sets of random directions, emotion takes place {place} "
+            "by its share of games won. Emotion must take first place to count as better.",
+            sets=len(random.sets),
+            place=rank_of_emotion(standings),
+        )
     yield from _by_prompt(scope)
 
 
@@ -123,8 +131,8 @@ def _by_prompt(scope: AgentScope) -> Iterator[str]:
 def picture(scope: AgentScope) -> Iterator[Chart]:
     if standings := list(scope.data.standings.values()):
         caption = tr(
-            "Share of held-out games won, with 95% intervals. Emotion adds something only if its "
-            "dot lies clearly to the right of the dots for words and random directions."
+            "Share of held-out games won, with 95% intervals. The dot for random directions is the "
+            "mean of their sets, and emotion must beat every one of those sets."
         )
         yield Chart("routing", caption, partial(draw_routing, standings))
 
