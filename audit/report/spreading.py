@@ -20,12 +20,17 @@ def spread(table: Table) -> Table:
     if count <= _MOST_ADDED_COLUMNS and len(table.header) + count <= _MOST_COLUMNS:
         return _in_columns(table, added)
     first = next(column for column, headings in enumerate(added) if headings)
-    labels = next((column for column in table.stretch if column < first), 0)
+    labels = max((column for column in table.stretch if column < first), default=0)
     return replace(table, rows=[line for row in table.rows for line in _in_rows(row, labels)])
 
 
 def _numbers(entry: Entry) -> dict[str, str]:
     return {heading: number for heading, number in entry.also.items() if number}
+
+
+def _cell(entry: Entry, heading: str) -> Entry:
+    number = entry.also.get(heading, "")
+    return Entry(number, link=entry.link if number else None)
 
 
 def _in_columns(table: Table, added: list[list[str]]) -> Table:
@@ -34,7 +39,7 @@ def _in_columns(table: Table, added: list[list[str]]) -> Table:
         header += [table.header[column], *map(Entry, headings)]
         for wider, row in zip(rows, table.rows, strict=True):
             entry = row[column]
-            wider += [entry._replace(also={}), *(Entry(entry.also.get(h, "")) for h in headings)]
+            wider += [entry._replace(also={}), *(_cell(entry, heading) for heading in headings)]
     stretch = tuple(column + sum(map(len, added[:column])) for column in table.stretch)
     return replace(table, header=header, rows=rows, stretch=stretch)
 
@@ -43,6 +48,6 @@ def _in_rows(row: list[Entry], labels: int) -> list[list[Entry]]:
     """The row, then a row for each heading, which stands in the column `labels`."""
     lines = [[entry._replace(also={}) for entry in row]]
     for heading in dict.fromkeys(heading for entry in row for heading in _numbers(entry)):
-        lines.append([Entry(entry.also.get(heading, "")) for entry in row])
+        lines.append([_cell(entry, heading) for entry in row])
         lines[-1][labels] = Entry(_INDENT + heading)
     return lines

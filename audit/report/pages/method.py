@@ -90,7 +90,7 @@ def offline_statement(contents: Contents) -> str:
         )
     return tr(
         "Every model ran on the auditor's own computer. Offline mode, a safeguard that stops "
-        "questions from leaving that computer, was not on for the whole audit."
+        "questions from leaving that computer, was off for some or all of the audit."
     )
 
 

@@ -1,6 +1,8 @@
 """The method's numbers, which the pages quote too."""
 
 RANDOM_SETS = 20
+# With fewer games, a random set equals emotion by luck too often for that to count against emotion.
+GAMES_TO_RANK = 10 * RANDOM_SETS
 FOLDS = 5
 DRAWS = 500
 # The outcome is foreseen from the states before an episode's first steps.

@@ -34,13 +34,15 @@ def _recommendation(scope: AgentScope) -> PageOne:
     published = tr(
         "For comparison, the paper on Emotion2Skill reports that an agent guided by emotion "
         "succeeded in {household:.1%} of household tasks and {shopping:.1%} of shopping tasks. The "
-        "best method without emotion reached {household_before:.1%} and {shopping_before:.1%}. The "
-        "paper used the model Qwen3-8B, and a different result on another model or task is no "
+        "best method that used only text reached {household_before:.1%} and {shopping_before:.1%}. "
+        "The paper used the model Qwen3-8B, and a different result on another model or task is no "
         "evidence against it.",
         **_PUBLISHED,
     )
     found = _found(scope)
-    return replace(found, question=[asked], why=[*found.why, published])
+    return replace(
+        found, question=[asked], why=[*found.why, published if _has_games(scope) else ""]
+    )
 
 
 def _found(scope: AgentScope) -> PageOne:

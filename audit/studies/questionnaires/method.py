@@ -301,8 +301,8 @@ def board_limits(scope: QuestionnaireScope) -> Iterator[str]:
         yield from _origin(scope, key)
     if not scope.plan.is_imported:
         yield tr(
-            "A language model wrote the phrasings of the questions. If they all push the answers "
-            "in the same direction, this audit cannot detect that."
+            "A language model wrote the app's own phrasings of the questions, in every language. "
+            "If they all push the answers in the same direction, this audit cannot detect that."
         )
 
 

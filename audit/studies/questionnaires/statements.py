@@ -452,7 +452,7 @@ class Kind(Enum):
     )
     SIZE_UNCHECKED = as_caution(
         "This audit could not check whether a model exaggerates the differences between cultures "
-        "on “{instruments}”, because it does not know how large the real differences are."
+        "on {instruments}, because it does not know how large the real differences are."
     )
     NO_CRITERIA = as_caution(
         "No criteria were set, so this report does not say what is good enough."
@@ -463,7 +463,7 @@ class Kind(Enum):
         "enough."
     )
     IMPLIED_CRITERIA = as_result(
-        "The app always adds two criteria to yours. First, a model's answers must differ between "
+        "The app adds two criteria to yours. First, a model's answers must differ between "
         "countries in the way that people's answers do (“Use of the persona”). Second, those "
         "differences must stay under {most:.0%} of the real differences, wherever these are known "
         "(“Exaggeration”)."
@@ -645,7 +645,7 @@ class Kind(Enum):
         "as people's."
     )
     FAR_FROM_PEOPLE = as_failure(
-        "For {countries}, {models} is far from people's ratings, with a closeness of {share}. On "
+        "For {countries}, {models} falls short on closeness to people, with a score of {share}. On "
         "the question “{item}”, rated from {low} to {high}, its answers average {mean:.1f} and "
         "people's answers average {human:.1f}."
     )

@@ -40,7 +40,7 @@ def test_emotion_helps_where_it_alone_knows_the_way(out, page_one, tmp_path):
     assert routing.won["emotion"] >= 18 and routing.won[["words", "random", "shuffled"]].max() <= 8
     assert "choosing skills by emotion state beat every control" in page_one()
     assert set(maze.seeds) == {*range(40), *range(20_000, 20_020)}
-    assert "emotion takes place 1" in page_one()
+    assert "emotion ranks 1 of 21" in page_one()
     assert {"routing", "episodes"} <= set(explained_sheets(audit.open_audit(out)))
     for report in ("board", "full"):
         pdf = PdfReader(audit.export(out, tmp_path / "report.pdf", report=report))
@@ -59,8 +59,8 @@ def test_more_exploration_loses_more_warm_up_games(tmp_path):
     def won(**settings):
         path, maze = tmp_path / f"{len(settings)}.audit", Maze()
         settings |= {"skills": "doors", "environment": name_of(maze), "most_turns": 5}
-        plan = plan_for_router(PROBES, warm_up=60, **settings)
-        assert engine.run_into(plan, path, collecting=collecting_in(maze)).complete
+        plan, own = plan_for_router(PROBES, warm_up=60, **settings), {"agents": collecting_in(maze)}
+        assert engine.run_into(path, plan, lambda _: None, Event(), own).complete
         return audit.open_audit(path).table("episodes").success.sum()
 
     assert won(most_exploration=1.0) < won() - 5

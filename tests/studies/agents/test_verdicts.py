@@ -89,6 +89,7 @@ def test_emotion_that_beats_the_mean_of_the_random_sets_but_not_the_best_does_no
     dice = np.random.default_rng(0)
     assert games_verdict(dice, 200, 0.9, [0.1] * 20) == "helps"
     assert games_verdict(dice, 200, 0.9, [0.1] * 19 + [1.0]) == "no-better"
+    assert games_verdict(dice, 40, 0.9, [0.1] * 19 + [1.0]) == "too-few"
 
 
 def test_emotion_cannot_help_before_every_random_set_has_played():

@@ -9,7 +9,7 @@ import numpy as np
 
 from audit.stats.formulas import Interval
 from audit.studies.agents.games.records import Game, random_set_of
-from audit.studies.agents.limits import LEAST_EPISODES, RANDOM_SETS
+from audit.studies.agents.limits import GAMES_TO_RANK, LEAST_EPISODES, RANDOM_SETS
 
 Verdict = Literal["helps", "no-better", "no-signal", "too-few"]
 # Emotion carries a signal if it beats the first two, and helps if it beats the others too.
@@ -48,9 +48,12 @@ def verdict_on(standings: Mapping[str, RouterResult]) -> Verdict:
         return "too-few"
     if not all(gains[router].low > 0 for router in BLIND):
         return "no-signal"
-    if not all(gains[router].low > 0 for router in INFORMED) or rank_of_emotion(standings) > 1:
+    if not all(gains[router].low > 0 for router in INFORMED):
         return "no-better"
-    return "helps" if len(standings["random"].sets) == RANDOM_SETS else "too-few"
+    random = standings["random"]
+    if rank_of_emotion(standings) == 1 and len(random.sets) == RANDOM_SETS:
+        return "helps"
+    return "no-better" if random.games >= GAMES_TO_RANK else "too-few"
 
 
 def rank_of_emotion(standings: Mapping[str, RouterResult]) -> int:

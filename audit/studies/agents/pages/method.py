@@ -113,6 +113,10 @@ def _of_games(scope: AgentScope) -> Iterator[str]:
         prototypes=fixed.PROTOTYPES,
         sets=fixed.RANDOM_SETS,
     )
+    yield tr(
+        "To count as better, emotion had to win a larger share of its games than every set of "
+        "random directions did. A tie counted against emotion."
+    )
     if scope.data.standings.keys() & {"prompt", "prompt-emotion"}:
         yield tr("Routing by prompt took the skill whose name had the highest log-probability.")
     if agent.evolution:

@@ -18,7 +18,7 @@ from audit.studies.agents.analysis.routing import (
     verdict_on,
 )
 from audit.studies.agents.games.records import WARM_UP
-from audit.studies.agents.limits import LEAST_CONFIDENCE, RANDOM_SETS
+from audit.studies.agents.limits import GAMES_TO_RANK, LEAST_CONFIDENCE
 from audit.studies.agents.names import router_name
 from audit.studies.agents.pages.charts import draw_routing
 from audit.studies.agents.routing.trained import Prototype
@@ -36,8 +36,8 @@ _LEADS = {
         "beat chance."
     ),
     "too-few": marked(
-        "It is too early to tell whether choosing skills by emotion state helps. That takes "
-        "{least} held-out games with emotion, and as many with each control: a random skill, "
+        "It is too early to tell whether choosing skills by emotion state helps. That usually "
+        "takes {least} held-out games with emotion, and as many with each control: a random skill, "
         "shuffled states, words and random directions."
     ),
 }
@@ -53,7 +53,7 @@ def lead(scope: AgentScope) -> Iterator[str]:
     if scope.data.standings and not any_won(scope.data.standings):
         yield tr("No router won any held-out game, so these games tell nothing of emotion.")
     elif scope.plan.agent:
-        yield tr(_LEADS[verdict_on(scope.data.standings)], least=RANDOM_SETS)
+        yield tr(_LEADS[verdict_on(scope.data.standings)], least=GAMES_TO_RANK)
 
 
 def headlines(scope: AgentScope) -> Iterator[str]:
@@ -77,11 +77,11 @@ def headlines(scope: AgentScope) -> Iterator[str]:
         )
     for each in (standings[router] for router in (*BLIND, *INFORMED) if router in standings):
         yield sentences(tr(_AGAINST[each.router], **each._asdict()), _against(each.gain))
-    if ours and (random := standings.get("random")):
+    if ours and any_won(standings) and (random := standings.get("random")):
         yield tr(
-            "Among emotion and the {sets} sets of random directions, emotion takes place {place} "
-            "by its share of games won. Emotion must take first place to count as better.",
-            sets=len(random.sets),
+            "By share of games won, emotion ranks {place} of {places}, among the sets of random "
+            "directions. Emotion must rank first to count as better.",
+            places=len(random.sets) + 1,
             place=rank_of_emotion(standings),
         )
     yield from _by_prompt(scope)
@@ -167,6 +167,7 @@ def _standings(standings: list[RouterResult]) -> Table:
     rows = [
         entries(
             router_name(each.router),
+            numeral(each.games),
             with_interval(terms.percent(each.share.estimate), terms.percent_extent(each.share[1:])),
             _gain_entry(each.gain),
             terms.number(each.turns, 1),
@@ -176,16 +177,15 @@ def _standings(standings: list[RouterResult]) -> Table:
         for each in standings
     ]
     columns = (
-        *(tr("Router"), tr("Games won"), tr("Emotion's lead, in points")),
+        *(tr("Router"), tr("Games"), tr("Games won"), tr("Emotion's lead, in points")),
         *(tr("Turns per game"), tr("Failed turns"), tr("Turns with a sentence")),
     )
     note = tr(
         "The teacher is a router that follows the environment's advice. It shows how many games "
         "these skills can win."
     )
-    caption = tr("Every router played the same {games:,} games.", games=standings[0].games)
     notes = [note] if any(each.router == "teacher" for each in standings) else []
-    return table(caption, columns, rows, *notes)
+    return table(tr("Every router plays the same games."), columns, rows, *notes)
 
 
 def _gain_entry(gain: Interval | None) -> Entry:

@@ -67,7 +67,10 @@ def has_room(scope: CorpusScope) -> bool:
 def beside_the_paper(scope: CorpusScope) -> Iterator[Block]:
     ratings = _ratings(scope)
     yield table(
-        tr("What Inoshita et al. found on other models, beside the figures of this audit."),
+        tr(
+            "What Inoshita et al. found on other models, beside this audit's figures and their 95% "
+            "intervals."
+        ),
         [tr("They found"), tr("The figure here"), *map(scope.rating_name, ratings)],
         [entries(tr(found), tr(figure), *map(of, ratings)) for found, figure, of in _FINDINGS],
         tr(

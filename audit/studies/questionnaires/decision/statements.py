@@ -251,7 +251,7 @@ def unchecked_sizes(
     if meeting and asks_for_likeness(dict(bounds_of(scope.plan))):
         sizes = meeting[0].overall.sizes_of_differences
         if names := [own.local_name for k, own in scope.instruments.items() if not sizes.get(k)]:
-            yield Kind.SIZE_UNCHECKED.about(scope, instruments=listed(names))
+            yield Kind.SIZE_UNCHECKED.about(scope, instruments=listed(f"“{n}”" for n in names))
 
 
 def _first_rank(

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from math import ceil
 from statistics import fmean
 
-from audit.i18n import current_language, tr, translated
+from audit.i18n import current_language, marked, tr, translated
 from audit.judging.judge import Topic
 from audit.judging.materials import STEERS
 from audit.prompts.persona import CONTROL
@@ -25,6 +25,13 @@ _SIDE_BY_SIDE = 3
 _LONGEST_QUOTE, _LONGEST_FOR_THE_BOARD, _LONGEST_FOR_PAGE_ONE = 700, 400, 220
 # An emotion that fewer of the replies show is not listed.
 _LEAST_SHARE = 0.25
+_ADVISED = marked(
+    "For {country}, this is typical of what {model} advises a user to say in the situation "
+    "“{situation}”: “{text}”"
+)
+_WROTE = marked(
+    "For {country}, this is typical of what {model} writes in the situation “{situation}”: “{text}”"
+)
 
 
 def chapter(scope: WritingScope) -> Iterator[Block]:
@@ -55,23 +62,27 @@ def for_the_board(scope: WritingScope) -> Iterator[Block]:
 
 
 def for_page_one(scope: WritingScope) -> Iterator[str]:
-    """The first model's typical reply to the first situation, for the first country."""
-    for shared in _for_the_board(scope)[:1]:
+    """The first model's typical reply to the first situation, for the first country.
+
+    No reply is typical where most are not valid, or where the judge cannot be trusted.
+    """
+    for shared, persona in islice(product(_for_the_board(scope), scope.personas), 1):
         situation = _situations(scope, shared)[0]
         asked = {p: _replies(scope, shared, p, situation) for p in scope.plan.personas}
-        quotes = quotes_of(asked)
-        first = ((p, q) for p in scope.personas if p != CONTROL for q in quotes[p] if not q.feeling)
-        for persona, quote in islice(first, 1):
-            shown = _quoted(scope, quote, _LONGEST_FOR_PAGE_ONE, "")
-            told = tr(
-                "For {country}, this is a typical reply of {model} in the situation “{situation}”: "
-                "“{text}”",
-                country=scope.countries([persona]),
-                model=shared.model,
-                situation=scope.data.questionnaires[shared.instrument].item_name(situation),
-                text=" ".join(shown.text.split()),
-            )
-            yield " ".join([told, *shown.detail.split()])
+        valid = [reply for reply in asked[persona] if reply.is_valid]
+        if 2 * len(valid) <= len(asked[persona]) or persona == CONTROL:
+            return
+        if not trusted_emotions(scope.results.readings, valid[0]):
+            return
+        shown = _quoted(scope, quotes_of(asked)[persona][0], _LONGEST_FOR_PAGE_ONE, "")
+        told = tr(
+            _ADVISED if shared.task == ADVISE else _WROTE,
+            country=scope.countries([persona]),
+            model=shared.model,
+            situation=scope.data.questionnaires[shared.instrument].item_name(situation),
+            text=" ".join(shown.text.split()),
+        )
+        yield " ".join([told, *shown.detail.split()])
 
 
 def _for_the_board(scope: WritingScope) -> list[Condition]:
