@@ -27,7 +27,7 @@ def test_every_page_of_the_example_in_the_dark(auditor):
         page = auditor.turn_to(key)
         assert len(auditor.reads(page)) > 100, key
         assert all(picture.rendered for picture in page.findChildren(Picture)), key
-    assert "but not their participant file" in auditor.reads(auditor.turn_to("distance"))
+    assert "but not the answers of each participant" in auditor.reads(auditor.turn_to("distance"))
     for theme in ("light", "dark") * 3:
         window.use_theme(theme)
         auditor.settle(window.results.page)

@@ -91,8 +91,10 @@ def test_page_one_says_which_successor_is_wrong_and_where(auditor, server, out, 
         for country, square in zip(grid.header, row, strict=True)
         if "misses" in square.text
     ]
-    assert missed == [("sage", "Japan", "shows the opposite of a pattern; worse than care")]
-    assert pages[0].count("misses shows the opposite of a pattern") == 1
+    assert missed == [
+        ("sage", "Japan", "shows the opposite of one or more patterns; worse than care")
+    ]
+    assert pages[0].count("misses shows the opposite of one or more patterns") == 1
     for said in (in_the_window, " ".join(pages)):
         assert re.findall(r"(\w+) misses your criteria for (.*?)\.", said) == [("sage", "Japan")]
         assert re.findall(r"(\w+) is worse than care for (.*?)\.", said) == [("sage", "Japan")]

@@ -90,7 +90,7 @@ def test_the_board_report(three):
     full = PdfReader(audit.export(three, "f.pdf", notes="Ours alone.", chapters=["means"])).pages
     assert text_of(full[0])[:-8] == first[:-8]
     rest = " ".join(map(text_of, full[len(pages) :]))
-    assert "mean (standard deviation)" in rest and "Robustness" not in rest
+    assert "the mean answer, and its standard deviation" in rest and "Robustness" not in rest
 
 
 @pytest.mark.parametrize(

@@ -58,8 +58,8 @@ def test_the_criteria_are_listed_as_they_are_applied():
     models = {"near": FAITHFUL, "far": Model(lambda q: impostors.moved(faithful(q), 0.2))}
     _, rest = page_of(models, criteria={"min_replicated": 2}, languages=["native", "en"])
     assert "fewer than 2 patterns can be tested, so matching all of them is enough" in rest
-    assert "what sets each country's people apart (“Use of the persona”)" in rest
-    assert "must also stay under 150% of people's (“Exaggeration”)" in rest
+    assert "in the way that people's answers do (“Use of the persona”)" in rest
+    assert "must stay under 150% of the real differences" in rest
     assert "rests on the answers given in each persona's own language" in rest
     assert "because, averaged over the United States, Brazil and Japan, it is" in rest
 
