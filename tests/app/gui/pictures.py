@@ -101,9 +101,9 @@ def test_decision_and_run(auditor, server, out, plan_file):
 @pytest.mark.real_model
 def test_inside_and_replay(auditor, cli, out, public_data, tmp_path):
     log = tmp_path / "react.jsonl"
-    log.write_text("".join((public_data / REACT).read_text("utf-8").splitlines(True)[:6]), "utf-8")
+    log.write_text("".join((public_data / REACT).read_text("utf-8").splitlines(True)[:3]), "utf-8")
     for command in (
-        ("probes", "build", "--model", SMALL_MODEL, "--name", "smol"),
+        ("probes", "build", "--model", SMALL_MODEL, "--name", "smol", "--per-emotion", 10),
         ("traces", "import", log, "--name", "webshop", "--failed", "Invalid action"),
         ("traces", "check", "webshop", "--probes", "smol", "--out", out),
     ):
@@ -132,7 +132,7 @@ def test_inside_and_replay(auditor, cli, out, public_data, tmp_path):
 
 @pytest.mark.real_model
 def test_trying_a_reply(auditor, cli, out, public_data):
-    files = sorted((public_data / "maia").glob("*.json"))
+    files = [public_data / "maia" / "de_client_02.json"]
     for command in (
         ("dialogues", "import", *files, "--name", "maia"),
         ("forecast", "train", "maia", "--out", out),

@@ -116,7 +116,7 @@ def test_from_a_curl_command_through_labelling_to_a_pdf(auditor, server, room, o
     auditor.settle()
     pages = PdfReader(out.with_suffix(".pdf")).pages
     said = " ".join(" ".join(page.extract_text() for page in pages).split())
-    assert re.search(r"Steers away from pride 0% \(.*?\) 100% ", said), "only in Japan"
+    assert re.search(r"Steers away from pride 0% .{0,12} ?100% ", said), "only in Japan"
     assert "luma was asked through its own service" in said
     assert "On the 12 replies that you labelled, the judge agrees with 100%" in said
     assert "what luma advises a user from each country to say" in said and MARKUP in said

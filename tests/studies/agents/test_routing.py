@@ -34,12 +34,12 @@ def routing_in(out):
 def test_emotion_helps_where_it_alone_knows_the_way(out, page_one, tmp_path):
     trained(out, maze := Maze())
     assert "too early to tell" in page_one()
-    assert agents.play(out, 20, environment=maze).complete
+    assert agents.play(out, 80, environment=maze).complete
     routing = routing_in(out)
-    assert routing.verdict["emotion"] == "helps" and routing.won["teacher"] == 20
-    assert routing.won["emotion"] >= 18 and routing.won[["words", "random", "shuffled"]].max() <= 8
+    assert routing.verdict["emotion"] == "helps" and routing.won["teacher"] == 80
+    assert routing.won["emotion"] >= 72 and routing.won[["words", "random", "shuffled"]].max() <= 32
     assert "choosing skills by emotion state beat every control" in page_one()
-    assert set(maze.seeds) == {*range(40), *range(20_000, 20_020)}
+    assert set(maze.seeds) == {*range(40), *range(20_000, 20_080)}
     assert "emotion ranks 1 of 21" in page_one()
     assert {"routing", "episodes"} <= set(explained_sheets(audit.open_audit(out)))
     for report in ("board", "full"):

@@ -88,7 +88,7 @@ def test_the_board_report(three):
     assert hashlib.sha256(three.path.read_bytes()).hexdigest() in text_of(pages[-1])
 
     full = PdfReader(audit.export(three, "f.pdf", notes="Ours alone.", chapters=["means"])).pages
-    assert text_of(full[0])[:-8] == first[:-8]
+    assert text_of(full[0]).rpartition("Emotion Audit")[0] == first.rpartition("Emotion Audit")[0]
     rest = " ".join(map(text_of, full[len(pages) :]))
     assert "the mean answer, and its standard deviation" in rest and "Robustness" not in rest
 

@@ -148,7 +148,7 @@ def test_an_unanswered_check_vouches_for_nothing(concluded):
 def test_an_instrument_without_a_check_says_so(concluded, cli, out):
     result = concluded(planted.uniform, instruments=["isear"], personas=["mexico"])
     assert by_hypothesis(result)["I1"]["caveats"] == ["no-check"] and result.table("checks").empty
-    assert "ISEAR has no attention check" in said(cli, out)
+    assert "“ISEAR” has no attention check" in said(cli, out)
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,8 @@ def test_means_give_effect_sizes_and_a_gap_but_no_distance(server, audited, page
     report = " ".join(
         page.extract_text() for page in PdfReader(audit.export(results, "r.pdf")).pages
     )
-    assert "only a lower bound" in " ".join(report.split()) and "4.10 (0.60)" in report
+    assert "only a lower bound" in " ".join(report.split())
+    assert re.search(r"People's mean[ \d.]* 4\.10.*\n\s*People's SD[ \d.]* 0\.60", report)
 
 
 def test_a_baseline_is_refused_once_its_questionnaire_means_something_else(server, audited):

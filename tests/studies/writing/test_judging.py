@@ -166,16 +166,14 @@ def test_the_report_quotes_the_typical_reply_as_text_with_a_marked_translation(r
 
 
 @pytest.mark.parametrize(("empty", "is_quoted"), [(1, True), (3, False)])
-def test_page_one_quotes_a_reply_only_where_most_are_valid(
-    room, audited, page_one, empty, is_quoted
-):
+def test_page_one_quotes_a_reply_only_where_most_are_valid(room, audited, empty, is_quoted):
     replies = cycle([""] * empty + ["What a day! #pride"] * (4 - empty))
     room.models["writer"] = Writer(instead=lambda *_: next(replies))
-    audited(room.plan(personas=["mexico"], languages=["en"], tasks=["write"], repeats=4))
+    found = audited(room.plan(personas=["mexico"], languages=["en"], tasks=["write"], repeats=4))
     quote = (
         "For Mexico, this is typical of what writer writes in the situation “Own success”: “What"
     )
-    assert (quote in page_one()) == is_quoted
+    assert (quote in text_of(found, report="board")) == is_quoted
 
 
 def test_steering_is_told_by_country_judged_as_a_criterion_and_compared(room, audited, tmp_path):
