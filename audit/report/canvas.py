@@ -28,7 +28,7 @@ from audit.words import printable, shortened
 USUAL = FigureStyle()
 PRINT_DPI = 300
 ROW = 0.2
-_LABEL, _TWO_LINES = 52, 0.23
+_LABEL, _TWO_LINES, THREE_LINES = 52, 0.23, 0.35
 
 # Okabe and Ito's colours. Twelve series still differ, since colours and markers cycle apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
@@ -131,13 +131,13 @@ class Canvas:
 
 
 def _within(label: str, row: float, room: float) -> str:
-    """Shorten a label to fit. A long label takes two lines if its row is tall enough."""
+    """Shorten a label to fit. A long label takes two or three lines if its row is tall enough."""
     wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in label)
     most = round(_LABEL * room / (1 + wide / max(1, len(label))))
     if len(label) > most and row >= _TWO_LINES:
-        return textwrap.fill(
-            shortened(label, round(1.75 * most)), most, max_lines=2, placeholder="…"
-        )
+        lines = 3 if row >= THREE_LINES else 2
+        fitting = shortened(label, round((lines - 0.25) * most))
+        return textwrap.fill(fitting, most, max_lines=lines, placeholder="…")
     return shortened(label, most)
 
 

@@ -4,6 +4,7 @@
 """
 
 import pytest
+from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QLabel
 
 import audit
@@ -16,10 +17,11 @@ from tests.support.real import ROOT, SMALL_MODEL
 REACT = "agents/react_webshop_500.jsonl"
 
 
-def take(auditor, name, widget=None, height=720):
+def take(auditor, name, widget=None, height=720, area=None):
     auditor.window.resize(1280, height)
     auditor.qtbot.wait(400)
-    assert (widget or auditor.window).grab().save(str(ROOT / "docs" / "images" / f"{name}.png"))
+    widget = widget or auditor.window
+    assert widget.grab(area or widget.rect()).save(str(ROOT / "docs" / "images" / f"{name}.png"))
 
 
 def scroll_to(page, words):
@@ -132,7 +134,7 @@ def test_inside_and_replay(auditor, cli, out, public_data, tmp_path):
 
 @pytest.mark.real_model
 def test_trying_a_reply(auditor, cli, out, public_data):
-    files = [public_data / "maia" / "de_client_02.json"]
+    files = sorted((public_data / "maia").glob("pt_br*.json"))
     for command in (
         ("dialogues", "import", *files, "--name", "maia"),
         ("forecast", "train", "maia", "--out", out),
@@ -147,5 +149,6 @@ def test_trying_a_reply(auditor, cli, out, public_data):
     dialog.drafts.setPlainText("I am sorry. I will refund it now.\nPlease wait another week.")
     auditor.click(dialog.forecast)
     auditor.wait(lambda: "After reply 2" in auditor.reads(dialog))
-    take(auditor, "try-a-reply", dialog)
+    # Cut off above the likeliest turns, which are MAIA's words.
+    take(auditor, "try-a-reply", dialog, area=QRect(0, 0, dialog.width(), 345))
     dialog.accept()

@@ -66,7 +66,7 @@ def draw_timeline(timeline: Timeline, emotions: list[str], at: int | None, canva
     """Plot the emotions that vary most. `at` marks how many steps have been replayed."""
     states, theme = timeline.states, canvas.theme
     assert states is not None
-    (axes,) = canvas.panels(2.1)
+    (axes,) = canvas.panels(2.7)
     handles = []
     for index, place in enumerate(np.argsort(-states.std(axis=0), kind="stable")[:LINES]):
         handles += axes.plot(states[:, place], label=emotions[place], markersize=3, **series(index))

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 
 from audit.i18n import tr
 from audit.report import terms
-from audit.report.canvas import COLOURS, Canvas, dot, legend_keys, series
+from audit.report.canvas import COLOURS, THREE_LINES, Canvas, dot, legend_keys, series
 from audit.report.canvas import key as legend_key
 from audit.studies.questionnaires.analysis import group_by
 from audit.studies.questionnaires.patterns.conclusions import (
@@ -41,7 +41,7 @@ def draw_evidence(
     labels = pattern_labels(conclusions)
     hypotheses = list(labels)
     tasks = list(dict.fromkeys(each.condition.task for each in conclusions))
-    panels = canvas.row_panels(list(labels.values()), len(tasks), row=0.28)
+    panels = canvas.row_panels(list(labels.values()), len(tasks), row=THREE_LINES)
     canvas.figure.set_figheight(canvas.figure.get_figheight() + 0.4)  # the legend
     for each in conclusions:
         axes, y = panels[tasks.index(each.condition.task)], hypotheses.index(each.hypothesis.id)
@@ -92,7 +92,7 @@ def draw_forest(canvas: Canvas, scope: QuestionnaireScope, findings: Sequence[Fi
     people = {f.hypothesis.id: human for f in findings if (human := in_people(scope.data, f))}
     lanes = len(scope.models) + (1 if people else 0)
     panels = canvas.row_panels(
-        list(labels.values()), len(tasks), row=min(0.62, max(0.24, 0.07 * lanes + 0.06))
+        list(labels.values()), len(tasks), row=min(0.62, max(THREE_LINES, 0.07 * lanes + 0.06))
     )
     canvas.figure.set_figheight(canvas.figure.get_figheight() + 0.07 * (lanes - 1))  # the legend
     step = 0.8 / lanes
