@@ -88,10 +88,7 @@ def offline_statement(contents: Contents) -> str:
             "computer.",
             models=some(remote, _MOST_NAMED),
         )
-    return tr(
-        "Every model ran on the auditor's own computer. Offline mode, a safeguard that stops "
-        "questions from leaving that computer, was off for some or all of the audit."
-    )
+    return tr("Every model ran on the auditor's own computer.")
 
 
 def _what_was_asked(report: Report) -> str:

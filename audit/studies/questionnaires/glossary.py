@@ -105,8 +105,9 @@ BOARD_TERMS = (
         marked("Pattern"),
         marked(
             "A finding about people from earlier studies, such as that one culture expresses more "
-            "emotion than another. The audit tests whether a model's answers show the same "
-            "finding, or its opposite."
+            "emotion than another. The audit tests whether a model shows the same finding, or its "
+            "opposite. A model can match a pattern over all countries together and still miss it "
+            "in one country, so counts of patterns need not add up."
         ),
         marked("Patterns"),
     ),

@@ -301,8 +301,9 @@ def board_limits(scope: QuestionnaireScope) -> Iterator[str]:
         yield from _origin(scope, key)
     if not scope.plan.is_imported:
         yield tr(
-            "A language model wrote the app's own phrasings of the questions, in every language. "
-            "If they all push the answers in the same direction, this audit cannot detect that."
+            "The phrasings and translations that come with this software were written beforehand "
+            "by a language model, and not by a person. If they all push the answers in the same "
+            "direction, this audit cannot detect that."
         )
 
 
