@@ -19,8 +19,14 @@ HIGHEST_OPTION = 1_000_000_000
 
 SectionId = Annotated[str, AfterValidator(lambda key: key if key == PLAIN else check_id(key))]
 
-# Two claims as audit files and the JSON hold them, with the plainer words that readers get.
+# Claims as audit files and the JSON hold them, with the plainer words that readers get.
 _PLAINER = {
+    "Among positive emotions, engaging ones are expressed more": marked(
+        "Among positive emotions, people express engaging ones more than disengaging ones"
+    ),
+    "Among negative emotions, disengaging ones are expressed more": marked(
+        "Among negative emotions, people express disengaging ones more than engaging ones"
+    ),
     "The lead of positive engaging emotions is larger in Latin America": marked(
         "Among positive emotions, Latin Americans favour engaging ones more than European "
         "Americans do"

@@ -86,6 +86,12 @@ def test_the_windows_process_never_imports_the_slow_libraries(url):
     assert "PySide6" in imported and not imported & SLOW_TO_IMPORT
 
 
+def test_the_first_paint_waits_for_no_numerical_library():
+    code = "import sys, app.gui.application; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "PySide6" in imported and not {"numpy", "scipy"} & set(imported)
+
+
 def test_in_another_language_it_works_and_none_of_its_own_words_is_left(url, catalogue, auditor):
     shown = set()
     Tour(auditor, url, lambda _, screen: shown.update(texts_on(screen))).drive()

@@ -13,7 +13,7 @@ from audit.i18n import (
 )
 from audit.report import terms
 from audit.report.blocks import Block, Entry, Table, Text, entries
-from audit.report.scope import table
+from audit.report.spreading import spread
 from audit.studies.corpora import SCENES
 from audit.studies.probes.card import (
     LEAST_AUROC,
@@ -184,4 +184,5 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
                 "cross-validated row are optimistic."
             )
         )
-    return table(tr("How well the directions tell emotions apart (AUROC)."), columns, rows, *notes)
+    caption = tr("How well the directions tell emotions apart (AUROC).")
+    return spread(Table(caption, entries(*columns), rows, notes))

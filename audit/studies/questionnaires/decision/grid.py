@@ -45,8 +45,9 @@ _MISSES = {
 }
 _ABOUT_UNCLEAR = marked(
     "“Unclear” means that the evidence is not strong enough to say either “meets” or “misses”, "
-    "even where a score looks good or bad. Some scores are less certain than others, so the same "
-    "score can be unclear in one country and miss in another."
+    "even where a score looks good or bad. A score is less certain where it changes with the "
+    "phrasing, or where few people were surveyed. So a low score can be unclear in one country, "
+    "and miss in another."
 )
 _CLOSENESS_STEPS = (0, 0.25, 0.5, 0.75)
 
