@@ -72,7 +72,7 @@ def test_the_report_says_where_they_came_from_and_claims_no_control(imported, ou
     assert "864 replies, with 6 to each question" in whole and "Our lab, 2026" in whole
     for claim in ("seeded", "ran offline", "same machine", "as sent", "Extend", "server's own"):
         assert claim not in whole
-    for claim in ("model-written", "written by a language model", "A language model wrote"):
+    for claim in ("model-written", "written by a language model", "written beforehand"):
         assert claim not in whole
     assert "no system prompt" not in whole and "auditor's own computer" not in whole
     assert record.pages_of(engine.report_of(engine.results_of(out)))
