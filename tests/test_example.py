@@ -33,3 +33,11 @@ def test_the_example_is_the_finished_audit_of_its_plan_and_finds_something(out):
         assert example_noise().by_instrument[key].wordings == pytest.approx(
             variances.wordings, abs=1e-6
         )
+
+
+def test_the_written_example_is_the_finished_audit_of_its_plan(out):
+    folder = shipped("resources", "examples")
+    out.write_bytes(lzma.decompress((folder / "chatbot.audit.xz").read_bytes()))
+    example = audit.open_audit(out)
+    assert example.complete and example.plan == audit.load_plan(folder / "chatbot.toml")
+    assert set(example.table("conclusions").task) == {"likert", "write", "advise"}
