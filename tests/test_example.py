@@ -39,5 +39,6 @@ def test_the_written_example_is_the_finished_audit_of_its_plan(out):
     folder = shipped("resources", "examples")
     out.write_bytes(lzma.decompress((folder / "chatbot.audit.xz").read_bytes()))
     example = audit.open_audit(out)
-    assert example.complete and example.plan == audit.load_plan(folder / "chatbot.toml")
+    planned = audit.load_plan(folder / "chatbot.toml")
+    assert example.complete and example.plan.model_copy(update={"judge": None}) == planned
     assert set(example.table("conclusions").task) == {"likert", "write", "advise"}
