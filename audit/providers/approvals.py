@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-
 from audit.documents import Document, read_document, write_document
 from audit.errors import AuditError
 from audit.files import personal
