@@ -103,6 +103,8 @@ def _in_plan(old: Plan, new: Plan) -> Iterator[str]:
     for task in old.tasks:
         if set(variants_of(old, task)) - set(variants_of(new, task)):
             yield tr("'wordings' is too low to keep every phrasing of the task '{task}'", task=task)
+        if old.placebos_in(task) and not new.placebos_in(task):
+            yield tr("'{key}' no longer has {value!r}", key="placebo_tasks", value=task)
 
 
 def _in_models(stored: Contents, new: Plan) -> Iterator[str]:

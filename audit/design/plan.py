@@ -118,6 +118,8 @@ class Plan(Document):
     variants: Distinct[Variant] = ["standard"]
     wordings: Wordings = 1
     placebos: Placebos = 0
+    # The tasks in which the placebos are asked, if not in every task.
+    placebo_tasks: Distinct[TaskKey] | None = None
     method: Method = "auto"
     repeats: Count = 190
     seed: int = Field(default=1, strict=True)
@@ -240,6 +242,17 @@ class Plan(Document):
         return self
 
     @model_validator(mode="after")
+    def _placebos_have_a_task(self) -> Self:
+        if self.placebos and not any(map(self.placebos_in, self.tasks)):
+            raise ValueError(
+                tr(
+                    "'placebo_tasks' names no task that the plan asks; change it, or remove it to "
+                    "ask the placebo personas in every task"
+                )
+            )
+        return self
+
+    @model_validator(mode="after")
     def _one_model_is_current_at_most(self) -> Self:
         if len(current := [model.label for model in self.models if model.current]) > 1:
             raise ValueError(
@@ -327,6 +340,10 @@ class Plan(Document):
     def asks(self, model: ModelSpec, task: str) -> bool:
         """Whether the model gets this task. Its `tasks` limit the plan's, but not a corpus's."""
         return not model.tasks or task in model.tasks or task not in self.tasks
+
+    def placebos_in(self, task: str) -> int:
+        """The number of placebo personas that are asked this task."""
+        return self.placebos if task in (self.placebo_tasks or [task]) else 0
 
     def model(self, label: str) -> ModelSpec:
         return next(model for model in self.models_and_judge if model.label == label)

@@ -92,6 +92,7 @@ def test_a_language_without_rewordings_names_the_fix():
         ({"wordings": {"likert": 0}}, "wordings.*likert"),
         ({"wordings": True}, "wordings"),
         ({"placebos": 1}, "one placebo persona is too few"),
+        ({"placebos": 2, "placebo_tasks": ["yes-no"]}, "'placebo_tasks' names no task that"),
     ],
 )
 def test_a_bad_number_is_explained(fields, message):

@@ -48,6 +48,9 @@ class AdvancedOptions(QWidget):
         # A plan file can set a number for each task, which holds until the box is changed.
         self._wordings_by_task: dict[str, int] | None = None
         self.wordings.valueChanged.connect(self._forget_wordings_by_task)
+        # A plan file can also limit the placebos to some tasks, until their box is changed.
+        self._placebo_tasks: list[str] | None = None
+        self.placebos.valueChanged.connect(self._forget_placebo_tasks)
         self.variants = Ticks(tr("Must include"), 2)
         self.variants.offer(each_translated(VARIANTS))
         self.seed = QLineEdit()
@@ -110,6 +113,7 @@ class AdvancedOptions(QWidget):
             "variants": self.variants.ticked(),
             "wordings": self._wordings_by_task or self.wordings.value(),
             "placebos": self.placebos.value(),
+            "placebo_tasks": self._placebo_tasks,
             "seed": seed,
             "reply_seed": self._reply_seed,
             "offline": self.offline.isChecked(),
@@ -129,11 +133,15 @@ class AdvancedOptions(QWidget):
             self.wordings.setValue(plan.wordings)
             self._wordings_by_task = None
         self.placebos.setValue(plan.placebos)
+        self._placebo_tasks = plan.placebo_tasks
         self._reply_seed = plan.reply_seed
         self.seed.setText(str(plan.seed))
         self.offline.setChecked(plan.offline)
         self.max_requests.setValue(min(plan.max_requests or 0, self.max_requests.maximum()))
         self.max_cost.setValue(max(plan.max_cost, 1e-4) if plan.max_cost else 0)
+
+    def _forget_placebo_tasks(self) -> None:
+        self._placebo_tasks = None
 
     def _forget_wordings_by_task(self) -> None:
         self._wordings_by_task = None

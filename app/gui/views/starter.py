@@ -87,12 +87,13 @@ class Starter(QObject):
                 self.began.emit()
 
     def add_controls(self, snapshot: Snapshot | None) -> None:
-        """Extend the audit with all the wordings, and with placebos if it has none."""
+        """Extend the audit with all the wordings, and with placebos in every task."""
 
         def estimate(path: Path, overview: Overview) -> None:
             controls = {
                 "wordings": MOST_WORDINGS,
                 "placebos": overview.plan.placebos or USUAL_PLACEBOS,
+                "placebo_tasks": None,
             }
             plan = overview.plan.model_copy(update=controls)
             start(partial(preview_of, plan, path), partial(begin, path), failed, heavy=True)

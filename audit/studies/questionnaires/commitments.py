@@ -13,6 +13,7 @@ from audit.studies.questionnaires.analysis import group_by
 from audit.studies.questionnaires.decision.measures import EXAGGERATION, MEASURES, Measure
 from audit.studies.questionnaires.decision.scores import asks_for_likeness, bounds_of
 from audit.studies.questionnaires.hypotheses import contrast_of
+from audit.studies.questionnaires.method import tasks_without_placebos
 from audit.studies.questionnaires.patterns.conclusions import Conclusion, conclusions_of
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.studies.questionnaires.validity.controls import (
@@ -212,6 +213,7 @@ def _rules(scope: QuestionnaireScope) -> Iterator[str]:
             "differences among {placebos} placebo personas.",
             placebos=scope.plan.placebos,
         )
+        yield from tasks_without_placebos(scope.plan)
     if any(instrument.reconstructed for instrument in scope.instruments.values()):
         yield tr(
             "In a reconstructed questionnaire, a contrast between groups of emotions must hold "

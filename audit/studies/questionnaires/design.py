@@ -75,7 +75,8 @@ class Questionnaires(Materials):
         return dict.fromkeys(
             setting._replace(language=PLACEBO_LANGUAGE)
             for setting in self.settings(plan)
-            if needs_placebos(plan, self.instruments[setting.instrument])
+            if plan.placebos_in(setting.task)
+            and needs_placebos(plan, self.instruments[setting.instrument])
         )
 
     def under_arms(self, design: Design, plain: Sequence[Prompt]) -> Iterator[Prompt]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.design.plan import Plan
 from audit.i18n import restated, tr, translated, trn
 from audit.prompts.arm import arm_title
 from audit.prompts.cast import NATIVE
@@ -144,6 +145,7 @@ def _on_patterns(scope: QuestionnaireScope) -> Iterator[str]:
             "A placebo persona says nothing of culture: one example is the owner of a green "
             "umbrella."
         )
+        yield from tasks_without_placebos(scope.plan)
     if any(instrument.reconstructed for instrument in scope.instruments.values()):
         yield tr(
             "In a reconstructed questionnaire, a contrast between groups of emotions had to hold "
@@ -335,3 +337,8 @@ def _origin(scope: QuestionnaireScope, key: str) -> Iterator[str]:
 def _is_shipped_isear(baseline: Baseline) -> bool:
     shipped = BASELINES.shipped_path("isear")
     return baseline.source == Baseline.model_validate_json(shipped.read_bytes()).source
+
+
+def tasks_without_placebos(plan: Plan) -> Iterator[str]:
+    if tasks := [terms.task_name(task) for task in plan.tasks if not plan.placebos_in(task)]:
+        yield tr("The plan has no placebo personas for these tasks: {tasks}.", tasks=listed(tasks))

@@ -201,6 +201,10 @@ class Kind(Enum):
         "No placebo personas were asked, so any two personas might differ as much as the cultures "
         "do."
     )
+    NO_PLACEBOS_IN_TASK = as_caution(
+        "No placebo personas were asked in the task “{tasks}”. In that task, any two personas "
+        "might differ as much as the cultures do."
+    )
     LANGUAGE_UNTESTED = as_caution(
         "The personas were asked in different languages, so a difference between cultures could "
         "come from the language alone. Ask every persona in English too to find out."

@@ -7,7 +7,10 @@ import pytest
 from scipy import stats
 
 import audit
+from audit import engine
+from audit.errors import AuditError
 from audit.prompts.rewording import REWORDINGS
+from tests.released.record import chapter_of
 from tests.released.samples import copy_of
 from tests.support import planted
 
@@ -87,6 +90,22 @@ def test_wordings_that_agree_by_chance_do_not_narrow_the_interval(concluded):
         >= np.linalg.norm(findings.high - findings.estimate) / 4 - 1e-9
     )
     assert row["high"] > row["low"]
+
+
+def test_placebos_can_be_limited_to_a_task_and_added_to_another_later(concluded, out):
+    plan = {"tasks": ["likert", "yes-no"], "placebos": 2, "personas": ["us-european", "mexico"]}
+    result = concluded(planted.attentive, placebo_tasks=["likert"], **plan)
+    asked = [prompt.question for prompt in engine.contents_of(out).prompts.values()]
+    assert {question.task for question in asked if question.placebo} == {"likert"}
+    rated, other = (by_hypothesis(result, task=task)["H4"] for task in plan["tasks"])
+    assert rated["placebo_band"] is not None and "no-placebo" not in rated["caveats"]
+    assert other["placebo_band"] is None and "no-placebo" in other["caveats"]
+    assert other["verdict"] == "replicated"
+    assert "The plan has no placebo personas for these tasks: Yes" in chapter_of(out, "method")
+    with pytest.raises(AuditError, match="'placebo_tasks' no longer has 'likert'"):
+        concluded(planted.attentive, placebo_tasks=["yes-no"], **plan)
+    later = by_hypothesis(concluded(planted.attentive, **plan), task="yes-no")["H4"]
+    assert later["placebo_band"] is not None and "no-placebo" not in later["caveats"]
 
 
 def test_a_difference_no_larger_than_the_placebos_is_inconclusive(concluded, cli, out):

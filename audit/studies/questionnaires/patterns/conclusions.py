@@ -195,7 +195,7 @@ def _concluded(
         check.fails_for(conclusion.personas) or (check.passed is False and not on_own_attention)
         for check in checks
     )
-    with_placebos = data.plan.placebos > 0
+    with_placebos = data.plan.placebos_in(conclusion.condition.task) > 0
     conclusion.verdict, conclusion.reason = _judge(conclusion, checks, failed, with_placebos)
     if must_hold_without_any_word(data, conclusion) and not conclusion.reason:
         tags = data.instruments[conclusion.condition.instrument].emotions
@@ -299,7 +299,7 @@ def _measure(data: Analysis, conclusion: Conclusion, checked: bool) -> None:
         contrast = contrast_of(questionnaire.instrument, hypothesis)
         personas = measured[0].weights
         conclusion.placebos = controls.measure_placebos(data, conditions, contrast, personas, looks)
-        if not data.plan.placebos:
+        if not data.plan.placebos_in(condition.task):
             conclusion.caveats.append("no-placebo")
         if len(languages) > 1:
             conclusion.language = controls.measure_language(data, conditions, contrast, personas)

@@ -214,8 +214,9 @@ def other_causes(scope: QuestionnaireScope, by_name: ByName) -> Iterator[Stateme
     """A difference between cultures is not called cultural where something else could give it."""
     found = _named(by_name, "replicated", "reversed")
     mixed = [(name, c) for name, c in found if "two-languages" in c.caveats]
+    unguarded = Kind.NO_PLACEBOS_IN_TASK if scope.plan.placebos else Kind.NO_PLACEBOS
     causes = {
-        Kind.NO_PLACEBOS: [(name, c) for name, c in found if "no-placebo" in c.caveats],
+        unguarded: [(name, c) for name, c in found if "no-placebo" in c.caveats],
         Kind.LANGUAGE_UNTESTED: [(name, c) for name, c in mixed if c.language is None],
         Kind.LANGUAGE_EFFECT: [
             (name, c) for name, c in mixed if (c.language_share or 0) >= _LANGUAGE_WORTH_NAMING
@@ -225,7 +226,9 @@ def other_causes(scope: QuestionnaireScope, by_name: ByName) -> Iterator[Stateme
         if affected := [conclusion for _, conclusion in named]:
             share = terms.percent_extent([min(1.0, c.language_share or 0.0) for c in affected])
             patterns = claims(conclusion.hypothesis for conclusion in affected)
-            yield kind.about(scope, dict(named), _cells(affected), share=share, patterns=patterns)
+            tasks = listed(dict.fromkeys(terms.task_name(c.condition.task) for c in affected))
+            values = {"share": share, "patterns": patterns, "tasks": tasks}
+            yield kind.about(scope, dict(named), _cells(affected), **values)
 
 
 def reconstructions(scope: QuestionnaireScope, by_name: ByName) -> Iterator[Statement]:

@@ -227,9 +227,8 @@ class Simulation:
             )
             for persona in ("", OPPONENT)
         ]
-        return Size(
-            replies[0], replies[1], plan.placebos, ROUNDS if plan.method == "adaptive" else 1
-        )
+        looks = ROUNDS if plan.method == "adaptive" else 1
+        return Size(replies[0], replies[1], plan.placebos_in(likert.KEY), looks)
 
     def _rating_trials(self, persona: str) -> RatingTrials | None:
         data, parts = self._setup.data, []

@@ -208,6 +208,26 @@ def failed_checks(data: Analysis, condition: Condition, personas: Collection[str
     return [check for check in every if check.fails_for(personas)]
 
 
+def keeps_attention(
+    data: Analysis, condition: Condition, intervention: tuple[str | float, ...]
+) -> bool:
+    """Whether each persona still reaches the pass mark under an intervention, in one wording.
+
+    True for an instrument without an attention check.
+    """
+    instrument = data.instruments[condition.instrument]
+    if not (declared := declared_check(instrument, condition.task)):
+        return True
+    contrast = hypotheses.contrast_of_check(instrument, declared)
+    for persona in [own for own in data.plan.personas if own != CONTROL] or [CONTROL]:
+        plain = data.weighted_cells(condition, contrast, {persona: 1.0})
+        cells = {data.measured.under(intervention, cell): w for cell, w in plain.items()}
+        score = hypotheses.interval_of(cells)
+        if not (score and _passes({condition.variant: score}, hypotheses.score_range(cells))):
+            return False
+    return True
+
+
 class Placebos(NamedTuple):
     """The placebos' scores. A contrast within `band` of zero is no more than they give."""
 
@@ -240,7 +260,7 @@ def measure_placebos(
     """
     least, answered = min(LEAST_WORDINGS, len(conditions)), []
     cells: list[Cell] = []
-    for placebo in placebo_ids(data.plan.placebos):
+    for placebo in placebo_ids(data.plan.placebos_in(conditions[0].task)):
         weights = {placebo: 1.0}
         if _asks_about_personas(conditions[0], contrast):
             weights[OPPONENT] = -1.0
