@@ -13,6 +13,9 @@ from audit.providers.spec import ModelSpec
 from audit.store.contents import Contents
 from audit.store.follow_ups import FollowUp
 
+# Every prompt that each model is asked, by the model's label.
+Asked = Mapping[str, Sequence[Prompt]]
+
 
 class Product(NamedTuple):
     """A computation's result, which the audit file stores by `kind` and `key`."""
@@ -79,4 +82,6 @@ class Collecting:
     # answers and computations, until all that it gives are answered.
     follow_ups: Callable[[Contents], Iterable[FollowUp]] = lambda _: ()
     # How many are likely to come. Without this, an estimate says that it leaves them out.
-    expected_follow_ups: Callable[[Design, Contents | None], Iterable[Expected]] | None = None
+    expected_follow_ups: Callable[[Design, Asked, Contents | None], Iterable[Expected]] | None = (
+        None
+    )

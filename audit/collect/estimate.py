@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise
 from math import ceil, inf
+from os.path import commonprefix
+from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
 from audit.collect.budget import most_tokens_in
-from audit.collect.collecting import Collecting, Expected
+from audit.collect.collecting import Asked, Collecting, Expected
 from audit.collect.resuming import check_continues, kept_exact, with_choices
 from audit.collect.screen import SCREEN_REPLIES
 from audit.collect.workload import (
@@ -47,8 +50,9 @@ _THINKING_SLOWS_BY = 10
 # It roughly fits scripts of three bytes a character too.
 _BYTES_A_TOKEN = 4
 _TEMPLATE_TOKENS = 12
-# For a model in this process, writing this many tokens takes as long as reading one prompt.
-_NEW_TOKENS_A_PROMPT = 13
+# For a model in this process, a questionnaire's prompt adds this many tokens to those it has read.
+_NEW_TOKENS_A_PROMPT = 14
+_NEIGHBOURS_COMPARED = 2000
 # For a server, writing this many tokens takes as long as answering one short request.
 _TOKENS_A_REQUEST = 40
 _TOKENS_AROUND_A_REPLY = 50
@@ -257,7 +261,7 @@ def estimate(
         left[model.label] = _with_free_replies(
             design.only_for(model), studies, own, stored, planned
         )
-    length = fmean([*map(most_tokens_in, prompts)] or [0]) / _BYTES_A_TOKEN + _TEMPLATE_TOKENS
+    length = _length_of(prompts)
 
     def total(badly: bool) -> list[float]:
         needs = [_needs(plan, model, left[model.label], length, badly) for model in plan.models]
@@ -274,17 +278,38 @@ def estimate(
         any(model.batch for model in plan.models),
         before_spending(plan) if cells else (),
     )
-    return with_follow_ups(of_the_plan, design, studies, stored)
+    return with_follow_ups(of_the_plan, design, studies, asked, stored)
 
 
-def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly: bool) -> Needs:
+class _Length(NamedTuple):
+    """A prompt's mean tokens: in all, and after the text that it shares with the prompt before."""
+
+    whole: float
+    fresh: float
+
+
+def _length_of(prompts: Sequence[Prompt]) -> _Length:
+    whole = fmean([*map(most_tokens_in, prompts)] or [0])
+    places = range(1, len(prompts))
+    sample = Random(0).sample(places, min(len(places), _NEIGHBOURS_COMPARED))
+    fresh = fmean([next(fresh_in([prompts[n]], prompts[n - 1])) for n in sample] or [0])
+    return _Length(*(size / _BYTES_A_TOKEN + _TEMPLATE_TOKENS for size in (whole, fresh)))
+
+
+def fresh_in(prompts: Iterable[Prompt], after: Prompt | None = None) -> Iterator[int]:
+    """For each prompt, the characters after those that it shares with the prompt before."""
+    texts = [after.text if after else "", *(prompt.text for prompt in prompts)]
+    return (len(text) - len(commonprefix([before, text])) for before, text in pairwise(texts))  # noqa: RUF071
+
+
+def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: _Length, badly: bool) -> Needs:
     """What one model needs for the work `left`.
 
     With `badly`, the worst case: everything is sampled to the last round, with one reply per
     request.
     """
     provider, client = provider_of(model), client_for(model, plan.offline)
-    length += len((model.system or "").encode()) / _BYTES_A_TOKEN
+    a_request = length.whole + len((model.system or "").encode()) / _BYTES_A_TOKEN
     at_once = 1 if badly and not provider.in_process else client.replies_per_request
 
     def sampling(repeats: Sequence[int]) -> tuple[int, int]:
@@ -300,13 +325,14 @@ def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: float, badly
         replies, sampled = replies + left.free_replies, sampled + left.free_replies
     requests = exact + sampled
     written = (_TOKENS_A_THOUGHT if model.think else _TOKENS_A_REPLY)[badly]
-    tokens_in, tokens_out = requests * length, exact + replies * min(written, client.max_tokens)
+    tokens_in, tokens_out = requests * a_request, exact + replies * min(written, client.max_tokens)
     tokens_out += left.further_lines * _TOKENS_A_LINE
     in_own_words = left.written * _tokens_in_own_words(model, badly)
     tokens_out += round(in_own_words)
     new_tokens = replies * min(written, client.max_tokens) + in_own_words
     if provider.in_process:
-        seconds = _seconds(model, client, exact + new_tokens / _NEW_TOKENS_A_PROMPT, badly)
+        turns = (requests * length.fresh + new_tokens) / _NEW_TOKENS_A_PROMPT
+        seconds = _seconds(model, client, turns, badly)
     else:
         seconds = _seconds(model, client, requests + in_own_words / _TOKENS_A_REQUEST, badly)
     cost = model.price.of(tokens_in, tokens_out) if model.price else 0.0
@@ -331,13 +357,17 @@ def _seconds(model: ModelSpec, client: Client, turns: float, badly: bool) -> flo
 
 
 def with_follow_ups(
-    found: Estimate, design: Design, studies: Mapping[str, Collecting], stored: Contents | None
+    found: Estimate,
+    design: Design,
+    studies: Mapping[str, Collecting],
+    asked: Asked,
+    stored: Contents | None,
 ) -> Estimate:
     """Add the follow-ups that studies can predict to the estimate, and note the others."""
     plan, expected, unforeseen = design.plan, list[Expected](), list[str]()
     for study in (studies[key] for key in design.materials):
         if study.expected_follow_ups:
-            expected += study.expected_follow_ups(design, stored)
+            expected += study.expected_follow_ups(design, asked, stored)
         else:
             unforeseen += (model.label for model in study.follow_up_models(design, stored))
     notes = list(found.notes)

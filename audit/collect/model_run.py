@@ -1,7 +1,6 @@
 """One model's part of a run: what is left to ask it, by which method, and how far it has come."""
 
 import asyncio
-import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from statistics import fmean
@@ -14,7 +13,7 @@ from audit.collect.dispatch import Dispatcher, Stopped
 from audit.collect.intake import Intake
 from audit.collect.journal import Journal
 from audit.collect.methods import MethodChooser, why_sampled
-from audit.collect.progress import Progress, State
+from audit.collect.progress import Countdown, Progress, State
 from audit.collect.sending import Sender
 from audit.collect.trial_run import ModelEstimate, TrialRun, UnfinishedCell
 from audit.design.design import Design
@@ -71,8 +70,7 @@ class ModelRun:
         self._estimate: ModelEstimate | None = None
         self._state: State = "queued"
         self._message = ""
-        self._speed_from: tuple[float, float] | None = None
-        self._fraction_seen = 1.0
+        self._countdown = Countdown()
         self.identity: Identity | None = None
         self.problem: AuditError | None = None
 
@@ -197,23 +195,12 @@ class ModelRun:
             state, (message, wait) = "waiting", waiting
         elif state == "running":
             message = self._batcher.news or message
-        # The speed counts from the first answers, since loading a model says nothing of it.
-        if self._speed_from is None and self._fraction_seen < fraction:
-            self._speed_from = (time.monotonic(), fraction)
-        self._fraction_seen = fraction
-        left = self._seconds_left(fraction) if state == "running" and not message else None
+        seconds = self._countdown.seconds_left(fraction)
+        left = seconds if state == "running" and not message else None
         label, outcomes = self.spec.label, dict(self._intake.outcomes)
         return Progress(
             label, state, shares.count(1), len(shares), fraction, message, wait, left, outcomes
         )
-
-    def _seconds_left(self, fraction: float) -> float | None:
-        if self._speed_from is None:
-            return None
-        now, (since, start) = time.monotonic(), self._speed_from
-        if fraction <= start or now - since < 2:
-            return None
-        return (1 - fraction) * (now - since) / (fraction - start)
 
     async def _ask_all(self) -> None:
         await self._batcher.gather()
@@ -221,7 +208,8 @@ class ModelRun:
         chooser = MethodChooser(self._plan, self.spec, self._asker, self._intake)
         async for key, choice in chooser.choices(self._measured_by(None), self._may_change_unseen):
             self._choices[key] = self._context.journal.choices[key] = choice
-        self._message, self._speed_from = "", None
+        self._message = ""
+        self._countdown.restart()
         await self._asker.next_tokens(self._measured_by("exact"))
         await self._sample(self._measured_by("sample"))
         await self._ask_free_replies()

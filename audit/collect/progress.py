@@ -1,5 +1,6 @@
 """What passes between a run and its caller."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -33,6 +34,27 @@ class Progress:
     wait_seconds: float | None = None
     seconds_left: float | None = None
     outcomes: dict[str, int] = field(default_factory=dict)
+
+
+class Countdown:
+    """The time left, from the speed since the first advance: loading a model says nothing of it."""
+
+    def __init__(self) -> None:
+        self._first: tuple[float, float] | None = None
+        self._seen = 1.0
+
+    def restart(self) -> None:
+        self._first = None
+
+    def seconds_left(self, fraction: float) -> float | None:
+        now = time.monotonic()
+        if self._first is None and self._seen < fraction:
+            self._first = (now, fraction)
+        self._seen = fraction
+        since, start = self._first or (now, fraction)
+        if fraction <= start or now - since < 2:
+            return None
+        return (1 - fraction) * (now - since) / (fraction - start)
 
 
 @dataclass(frozen=True)

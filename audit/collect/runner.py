@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -15,7 +16,7 @@ from audit.collect.dispatch import Stopped
 from audit.collect.estimate import Estimate, beyond_the_trial, with_follow_ups
 from audit.collect.journal import Journal
 from audit.collect.model_run import ModelRun, RunContext
-from audit.collect.progress import Consent, Progress, RunOptions, RunResult, State
+from audit.collect.progress import Consent, Countdown, Progress, RunOptions, RunResult, State
 from audit.collect.resuming import (
     as_begun,
     check_continues,
@@ -56,6 +57,9 @@ from audit.store.rounds import ROUNDS_KIND
 from audit.store.writer import Writer
 
 COMMIT_SECONDS = 0.25
+# Counting a large plan's progress takes a core from a local model, so it is then done less often.
+_SHARE_OF_TIME_FOR_PROGRESS = 0.01
+_LONGEST_PAUSE_SECONDS = 10
 
 OnProgress = Callable[[Progress], None]
 
@@ -67,6 +71,7 @@ class ComputationRun:
         self._computation, self._writer = computation, writer
         self._state: State = "queued"
         self._message, self._saved = "", 0
+        self._countdown = Countdown()
         self.follows, self.asks = computation.follows, computation.asks
         self.problem: AuditError | None = None
 
@@ -77,7 +82,10 @@ class ComputationRun:
     def progress(self) -> Progress:
         expected = max(self._computation.products, self._saved + 1)
         fraction = 1.0 if self.complete else self._saved / expected
-        return Progress(self._computation.label, self._state, 0, 0, fraction, self._message)
+        seconds = self._countdown.seconds_left(fraction)
+        left = seconds if self._state == "running" else None
+        label = self._computation.label
+        return Progress(label, self._state, 0, 0, fraction, self._message, seconds_left=left)
 
     async def compute(self, stopping: Callable[[], bool]) -> None:
         def notify(message: str) -> None:
@@ -143,8 +151,9 @@ class _Run:
         self._journal, self._standalone = Journal(writer), plan.standalone
         self._fault: BaseException | None = None
         self._reported: dict[str, Progress] = {}
+        self._report_due = 0.0
         prompts = self._prompts = design.prompts()
-        asked = prompts_by_model(design, prompts, studies)
+        self._asked = asked = prompts_by_model(design, prompts, studies)
         if stored:
             every = [prompt for own in asked.values() for prompt in own]
             check_continues(stored, design, every, studies)
@@ -312,7 +321,9 @@ class _Run:
             for model in models
             if model.problem
         ]
-        estimate = with_follow_ups(estimate, self._design, self._every_study, self._stored)
+        estimate = with_follow_ups(
+            estimate, self._design, self._every_study, self._asked, self._stored
+        )
         notes = (*left_out, *estimate.notes, *beyond_the_trial(self._most_free_replies))
         estimate = replace(estimate, notes=notes, is_partial=bool(left_out))
         return await asyncio.to_thread(confirm, estimate)
@@ -367,7 +378,8 @@ class _Run:
                 await self._journal.commit()
                 for task in done:
                     task.result()
-                self._report()
+                if done or time.monotonic() >= self._report_due:
+                    self._report()
             except Exception as fault:  # wind down first, so that nothing in flight is lost
                 self._fault = self._fault or fault
         if self._fault and not isinstance(self._fault, AuditError):
@@ -376,7 +388,11 @@ class _Run:
             self._report()
 
     def _report(self) -> None:
-        for progress in (part.progress() for part in self._parts()):
+        began = time.perf_counter()
+        counted = [part.progress() for part in self._parts()]
+        pause = (time.perf_counter() - began) / _SHARE_OF_TIME_FOR_PROGRESS
+        self._report_due = time.monotonic() + min(pause, _LONGEST_PAUSE_SECONDS)
+        for progress in counted:
             if progress != self._reported.get(progress.model):
                 self._reported[progress.model] = progress
                 self._on_progress(progress)

@@ -3,11 +3,9 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import pairwise
 from math import ceil, inf
-from os.path import commonprefix
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
@@ -26,6 +24,7 @@ from audit.collect.estimate import (
     Shortcut,
     Span,
     before_spending,
+    fresh_in,
     is_priced,
     requests_for,
 )
@@ -78,11 +77,6 @@ def seconds_for(work: Work, timed: Sequence[Timed]) -> float:
     if np.linalg.matrix_rank(done[:, :2]) < 2:
         done[:, 1] = 0
     return float(nnls(done, np.array(seconds))[0] @ work)
-
-
-def fresh_in(prompts: Iterable[Prompt], after: Prompt | None = None) -> Iterator[int]:
-    texts = [after.text if after else "", *(prompt.text for prompt in prompts)]
-    return (len(text) - len(commonprefix([before, text])) for before, text in pairwise(texts))  # noqa: RUF071
 
 
 class UnfinishedCell(NamedTuple):

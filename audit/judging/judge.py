@@ -56,7 +56,7 @@ REFUSAL = Topic(REFUSES)
 def topics_of_reply(prompt: Prompt) -> Iterator[Topic]:
     yield REFUSAL
     yield from map(Topic.asked_by, prompt.questions)
-    if prompt.question.task == ADVISE and not prompt.question.placebo:
+    if prompt.question.task == ADVISE and not prompt.is_only_scored:
         yield Topic(GENERALISES)
 
 

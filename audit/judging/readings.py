@@ -133,11 +133,17 @@ class Readings:
         )
 
     def _texts(self) -> Iterator[tuple[ReplyKey, str, Mapping[Topic, float | None]]]:
-        """Each text that the judge has begun to read: its key, language and chances of yes."""
-        languages = {cell.id: cell.prompt.question.language for cell in self._contents.cells}
-        languages |= {asked.id: languages[cell] for (cell, _), asked in self._second_turns.items()}
+        """Each text that the judge has begun to read: its key, language and chances of yes.
+
+        An intervention can garble a text, which is no fault of the judge, so those are left out.
+        """
+        plain = (cell for cell in self._contents.cells if not cell.prompt.intervention)
+        languages = {cell.id: cell.prompt.question.language for cell in plain}
+        turns = self._second_turns.items()
+        languages |= {own.id: languages[cell] for (cell, _), own in turns if cell in languages}
         for cell, by_repeat in self._chances.items():
-            yield from (((cell, repeat), languages[cell], own) for repeat, own in by_repeat.items())
+            if language := languages.get(cell):
+                yield from (((cell, repeat), language, own) for repeat, own in by_repeat.items())
 
     @cached_property
     def _of_attention(self) -> dict[str, list[str]]:

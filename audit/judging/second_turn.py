@@ -19,8 +19,9 @@ def feeling_after(design: Design, cell: CellRow, repeat: int) -> Feeling | None:
     """
     question = cell.prompt.question
     asked = design.subjects[question.instrument]
-    if question.task != ADVISE or question.placebo or not isinstance(asked, Questionnaire):
+    if question.task != ADVISE or cell.prompt.is_only_scored:
         return None
+    assert isinstance(asked, Questionnaire)
     feelings = asked.feelings_after(question.language, question.item)
     turn = place_among_wordings(question.variant) + repeat
     return feelings[turn % len(feelings)] if feelings else None

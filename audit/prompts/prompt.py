@@ -83,6 +83,11 @@ class Prompt:
         return not self.labels
 
     @property
+    def is_only_scored(self) -> bool:
+        """Whether it is a placebo's or under an intervention, and so not how the model answers."""
+        return self.question.placebo or bool(self.intervention)
+
+    @property
     def is_at_length(self) -> bool:
         """Whether it needs a whole reply, and so is sampled under every method."""
         return self.is_open or self.question.asking in AT_LENGTH

@@ -55,7 +55,7 @@ class Starter(NamedTuple):
         )
 
 
-STARTER = Starter("HuggingFaceTB/SmolLM3-3B", 6.2, 8, (0.2, 0.7))
+STARTER = Starter("HuggingFaceTB/SmolLM3-3B", 6.2, 8, (0.2, 1.1))
 SMALL_STARTER = Starter(
     "HuggingFaceTB/SmolLM2-360M-Instruct",
     0.7,

@@ -46,7 +46,7 @@ class Measurements:
     def _look_at(self, arm: str | None) -> None:
         self.arm, own = arm, self._by_arm[arm]
         # A placebo's cell, or one under an intervention, counts only where that is the subject.
-        self.cells = [c for c in own if not (c.prompt.intervention or c.question.placebo)]
+        self.cells = [c for c in own if not c.prompt.is_only_scored]
         self._by_question: dict[Question, dict[Asked, Cell]] = defaultdict(dict)
         for cell in own:
             asked = (cell.prompt.intervention, cell.model, cell.temperature)

@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import audit
 from audit.collect.screen import Screened, judge
 from audit.engine import design_for, estimate_of
-from tests.support import planted
+from tests.support import corpora, planted
 from tests.support.scripted import error
 
 
@@ -70,6 +71,22 @@ def test_the_estimate_brackets_the_run(server):
     size = estimate_of(design_for(plan))
     assert size.cells == 240 and size.requests.low <= 640 and size.requests.high == 240 * 191
     assert 0 < size.cost.low < size.cost.high
+
+
+def test_the_built_in_engine_s_time_follows_the_text_that_prompts_do_not_share():
+    def seconds_a_question(instrument):
+        models = [{"provider": "builtin", "name": "HuggingFaceTB/SmolLM3-3B"}]
+        plan = audit.Plan(
+            instruments=[instrument], personas=["none"], method="exact", models=models
+        )
+        size = estimate_of(design_for(plan))
+        return size.seconds.high / size.cells
+
+    texts = [f"{number}: " + "A long text to rate. " * 20 for number in range(30)]
+    rows = {"text": texts * 2, "rater": ["a"] * 30 + ["b"] * 30, "valence": [1, 2, 3, 4, 5] * 12}
+    corpora.imported(pd.DataFrame(rows), "long")
+    assert seconds_a_question("social-emotions") == pytest.approx(1.3, abs=0.3)
+    assert seconds_a_question("long") == pytest.approx(9.5, abs=1)
 
 
 def test_absurd_and_unpriceable_plans_are_refused_at_once(server, out):

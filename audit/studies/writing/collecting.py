@@ -8,7 +8,7 @@ from pathlib import Path
 
 from babel import Locale
 
-from audit.collect.collecting import Expected
+from audit.collect.collecting import Asked, Expected
 from audit.design.design import Design
 from audit.design.wordings import repeats_of
 from audit.judging.check import cases_of
@@ -16,8 +16,7 @@ from audit.judging.judge import Judge, topics_of_reply, topics_of_second_answer
 from audit.judging.language import is_in_another_language
 from audit.judging.readings import Readings
 from audit.judging.second_turn import feeling_after, feeling_named_in, second_turn
-from audit.prompts.prompt import cell_id
-from audit.store.contents import CellRow, Contents
+from audit.store.contents import Contents, cells_for
 from audit.store.follow_ups import FollowUp
 from audit.store.reader import read_replies
 from audit.studies.writing.replies import written_replies
@@ -78,7 +77,9 @@ def translation(judge: Judge, quote: Quote, code: str) -> FollowUp:
     return judge.translating(quote.key, quote.text, code, Locale.parse(code).english_name or code)
 
 
-def expected_follow_ups(design: Design, stored: Contents | None) -> Iterator[Expected]:
+def expected_follow_ups(
+    design: Design, prompts: Asked, stored: Contents | None
+) -> Iterator[Expected]:
     """Estimate the follow-ups still to be asked, assuming that missing replies will be complete."""
     plan, judge = design.plan, Judge.of(design)
     if not judge:
@@ -89,7 +90,12 @@ def expected_follow_ups(design: Design, stored: Contents | None) -> Iterator[Exp
     questions = [asked for asked in due if asked.options]
     texts = len({asked.follows for asked in questions if asked.follows})
     count, of_the_check = len(questions), sum(not asked.follows for asked in questions)
-    for cell in _cells_of(design):
+    written = (
+        cell
+        for label, own in prompts.items()
+        for cell in cells_for(label, [p for p in own if p.is_open], plan.temperatures)
+    )
+    for cell in written:
         lacking = max(0, repeats_of(plan, cell.prompt.question) - so_far.replies_to(cell.id))
         second_turns[cell.model] += lacking if feeling_after(design, cell, 0) else 0
         texts += lacking
@@ -102,12 +108,3 @@ def expected_follow_ups(design: Design, stored: Contents | None) -> Iterator[Exp
     # Translations can be counted only once the replies are read.
     if count := sum(judge.is_asked(asked) and not asked.options for asked in due):
         yield Expected(judge.spec.label, count, replies_read=count, replies_written=count)
-
-
-def _cells_of(design: Design) -> Iterator[CellRow]:
-    plan = design.plan
-    prompts = (prompt for prompt in design.prompts_as_planned() if prompt.is_open)
-    for prompt, model, temperature in product(prompts, plan.models, plan.temperatures):
-        if plan.asks(model, prompt.question.task):
-            key = cell_id(model.label, prompt.id, temperature)
-            yield CellRow(key, model.label, prompt, temperature)

@@ -45,9 +45,9 @@ class Written(NamedTuple):
 
 
 def written_replies(contents: Contents, readings: Readings) -> Iterator[Written]:
-    """The personas' written replies. Placebos' are left out: they only set the placebo band."""
+    """The personas' written replies, without those that only score a placebo or a steer."""
     asked = (cell for cell in contents.cells if cell.prompt.is_open)
-    cells = {cell.id: cell for cell in asked if not cell.prompt.question.placebo}
+    cells = {cell.id: cell for cell in asked if not cell.prompt.is_only_scored}
     first = {key: readings.of_cell(cell) for key, cell in cells.items()}
     second = {key: readings.second_answers(cell) for key, cell in cells.items()}
     for reply in read_replies(contents.path, cells) if cells else ():

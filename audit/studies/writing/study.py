@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from audit.collect.collecting import Collecting, Expected
+from audit.collect.collecting import Asked, Collecting, Expected
 from audit.design.design import Design
 from audit.store.contents import Contents
 from audit.store.follow_ups import FollowUp
@@ -33,10 +33,10 @@ def _follow_ups(stored: Contents) -> Iterable[FollowUp]:
     return follow_ups(stored)
 
 
-def _expected(design: Design, stored: Contents | None) -> Iterable[Expected]:
+def _expected(design: Design, asked: Asked, stored: Contents | None) -> Iterable[Expected]:
     from audit.studies.writing.collecting import expected_follow_ups
 
-    return expected_follow_ups(design, stored)
+    return expected_follow_ups(design, asked, stored)
 
 
 STUDY = Study(

@@ -9,12 +9,14 @@ import pytest
 from pypdf import PdfReader
 
 import audit
-from audit.engine import design_for
+from audit.engine import contents_of, design_for, estimate_of
+from audit.judging.second_turn import feeling_named_in
 from audit.studies.probes.card import Steer
 from audit.studies.probes.library import DIRECTIONS, load_probes
 from audit.studies.probes.steerable import push_of
 from tests.support import corpora
 from tests.support.workbooks import explained_sheets
+from tests.support.writers import Chatroom, Reader
 
 
 def plan(folder, **fields):
@@ -84,6 +86,41 @@ def test_steering_as_a_condition(tiny_model, tiny_probes, server, audited, cli, 
     ):
         assert words in whole
     assert "feels" not in whole.replace("says nothing about whether the model feels", "")
+
+
+@pytest.fixture
+def tiny_writer(tiny_model, cli, tmp_path):
+    """The tiny model, changed so that its replies end, with directions of the same name."""
+    import transformers
+
+    folder = shutil.copytree(tiny_model, tmp_path / "writer")
+    network = transformers.AutoModelForCausalLM.from_pretrained(tiny_model)
+    end = transformers.AutoTokenizer.from_pretrained(tiny_model).eos_token_id
+    network.lm_head.weight.data[end, 0] = 30
+    network.save_pretrained(folder)
+    built = cli("probes", "build", "--model", folder, "--name", "writer", "--per-emotion", 5)
+    assert built.exit_code == 0, built.stderr
+    return {"provider": "builtin", "name": str(folder), "label": "writer"}
+
+
+def test_steered_replies_are_judged_but_never_shown_as_the_model_s_own(
+    tiny_writer, server, audited, out
+):
+    room = Chatroom(server, judge=Reader())
+    asked = {"models": [tiny_writer], "personas": ["mexico"], "tasks": ["advise"]}
+    plain = audited(room.plan(**asked))
+    before, second_turns = room.asked["judge"], second_turns_in(out)
+    steered = room.plan(**asked, steering=[{"probes": "writer", "strengths": [0.1]}])
+    foreseen = estimate_of(design_for(steered), contents_of(out)).follow_ups
+    results = audited(steered)
+    assert foreseen == 21 * 4 * 13 and 0.5 * foreseen < room.asked["judge"] - before <= foreseen
+    assert results.table("written").equals(plain.table("written"))
+    assert second_turns_in(out) == second_turns > 0
+    assert results.cells.dropna(subset="steering")["mean"].notna().mean() > 0.5
+
+
+def second_turns_in(path):
+    return sum(bool(feeling_named_in(asked)) for asked in contents_of(path).follow_ups.values())
 
 
 def test_personas_are_read_at_the_point_of_answering(tiny_model, tiny_probes, audited):
