@@ -1,7 +1,7 @@
 """The probes' part in the report."""
 
 from audit.i18n import marked, restated_if_proposed, tr
-from audit.report.reporting import Page, PageOne, Passages, Reporting
+from audit.report.reporting import Page, Passages, Reporting
 from audit.results.cells import Cell
 from audit.studies.probes.card import steer_of
 from audit.studies.probes.pages import inside, summary
@@ -52,7 +52,7 @@ def _steered_by(cell: Cell) -> str | None:
 REPORTING = Reporting(
     scope=ProbeScope,
     pages=(Page("inside", marked("Inside"), inside.inside, marked("What goes on inside?")),),
-    recommendation=lambda _: PageOne(),
+    recommendation=summary.page_one,
     headlines=summary.headlines,
     cautions=summary.cautions,
     method=_method,

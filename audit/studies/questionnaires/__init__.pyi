@@ -39,6 +39,7 @@ from .own import rename as rename
 from .own import save_questionnaire as save_questionnaire
 from .own import statement_from as statement_from
 from .patterns.conclusions import Conclusion as Conclusion
+from .patterns.conclusions import conclusions_of as conclusions_of
 from .patterns.entries import claims_note as claims_note
 from .patterns.entries import digits_of as digits_of
 from .patterns.findings import Finding as Finding
@@ -61,3 +62,5 @@ from .study import STUDY as STUDY
 from .validity.controls import LEAST_WORDINGS as LEAST_WORDINGS
 from .validity.controls import attention_checks as attention_checks
 from .validity.controls import checks_on as checks_on
+from .validity.controls import failed_checks as failed_checks
+from .validity.controls import keeps_attention as keeps_attention

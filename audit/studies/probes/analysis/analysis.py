@@ -8,6 +8,7 @@ from audit.i18n import tr
 from audit.results.measurements import Measurements
 from audit.studies.probes.activations import activations_in
 from audit.studies.probes.analysis.effects import Steered, measure_steering
+from audit.studies.probes.analysis.repairs import Repair, measure_repairs
 from audit.studies.probes.analysis.shifts import Shift, measure_shifts
 from audit.studies.probes.design import ProbeCards
 from audit.studies.questionnaires import Analysis, findings_of
@@ -23,6 +24,10 @@ class ProbeAnalysis:
     @cached_property
     def steering(self) -> list[Steered]:
         return list(measure_steering(self.measured, findings_of(self.answers), self.activations))
+
+    @cached_property
+    def repairs(self) -> list[Repair]:
+        return list(measure_repairs(self.answers, self.steering))
 
     @cached_property
     def shifts(self) -> list[Shift]:

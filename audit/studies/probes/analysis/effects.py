@@ -57,6 +57,23 @@ def measure_steering(
                     yield _steered(data, finding, *steers_at(steering, strength))
 
 
+def standing_out(rows: Sequence[Steered]) -> list[Steered]:
+    """The rows whose change exceeds every change that a random direction made in any of the rows.
+
+    Changes are in shares of their score's range. A direction that is just another random one has
+    such a row at most once in 21 times, however many patterns and strengths there are.
+    """
+    by_chance = (
+        abs(estimate - row.finding.interval.estimate) / row.finding.score_range
+        for row in rows
+        if row.finding.interval
+        for estimate in row.random
+    )
+    largest = max(by_chance, default=0.0)
+    beyond = (row for row in rows if row.effect == "beyond-random")
+    return [row for row in beyond if abs(row.change or 0) / row.finding.score_range > largest]
+
+
 def _steered(data: Measurements, finding: Finding, steer: Steer, *others: Steer) -> Steered:
     before, usual = finding.interval, finding.coverage
     if not steer.strength:
