@@ -292,8 +292,13 @@ def _length_of(prompts: Sequence[Prompt]) -> _Length:
     whole = fmean([*map(most_tokens_in, prompts)] or [0])
     places = range(1, len(prompts))
     sample = Random(0).sample(places, min(len(places), _NEIGHBOURS_COMPARED))
-    fresh = fmean([next(fresh_in([prompts[n]], prompts[n - 1])) for n in sample] or [0])
+    fresh = fmean([_fresh_bytes(prompts[place], prompts[place - 1]) for place in sample] or [0])
     return _Length(*(size / _BYTES_A_TOKEN + _TEMPLATE_TOKENS for size in (whole, fresh)))
+
+
+def _fresh_bytes(prompt: Prompt, before: Prompt) -> int:
+    (characters,) = fresh_in([prompt], before)
+    return len(prompt.text[len(prompt.text) - characters :].encode())
 
 
 def fresh_in(prompts: Iterable[Prompt], after: Prompt | None = None) -> Iterator[int]:

@@ -344,6 +344,8 @@ def _judged(
     replies, to_be_read = outcomes.total(), outcomes.pop("valid", 0)
     is_complete = replies >= wanted and len(read) == to_be_read
     outcomes.update(judged.outcome for judged in read if judged.outcome)
+    if row.prompt.intervention:  # a text that silences the judge may have been garbled by it
+        outcomes += Counter(unclear=sum(judged.outcome is None for judged in read))
     valid, cells = [judged.found for judged in read if judged.outcome == "valid"], []
     is_answered = all(answer.judged for answer in readings.second_answers(row).values())
     for place, question in enumerate(row.prompt.questions):

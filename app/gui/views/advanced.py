@@ -20,6 +20,8 @@ from audit import AuditError, Plan
 from audit.i18n import marked, tr
 from audit.prompts import MOST_PLACEBOS, MOST_WORDINGS
 from audit.report import VARIANTS
+from audit.tasks import TASKS
+from audit.words import listed
 
 _METHODS = {
     "adaptive": marked("Adaptive: read probabilities, or else sample until results are clear"),
@@ -50,7 +52,7 @@ class AdvancedOptions(QWidget):
         self.wordings.valueChanged.connect(self._forget_wordings_by_task)
         # A plan file can also limit the placebos to some tasks, until their box is changed.
         self._placebo_tasks: list[str] | None = None
-        self.placebos.valueChanged.connect(self._forget_placebo_tasks)
+        self.placebos.valueChanged.connect(lambda: self._limit_placebos_to(None))
         self.variants = Ticks(tr("Must include"), 2)
         self.variants.offer(each_translated(VARIANTS))
         self.seed = QLineEdit()
@@ -133,15 +135,18 @@ class AdvancedOptions(QWidget):
             self.wordings.setValue(plan.wordings)
             self._wordings_by_task = None
         self.placebos.setValue(plan.placebos)
-        self._placebo_tasks = plan.placebo_tasks
+        self._limit_placebos_to(plan.placebo_tasks)
         self._reply_seed = plan.reply_seed
         self.seed.setText(str(plan.seed))
         self.offline.setChecked(plan.offline)
         self.max_requests.setValue(min(plan.max_requests or 0, self.max_requests.maximum()))
         self.max_cost.setValue(max(plan.max_cost, 1e-4) if plan.max_cost else 0)
 
-    def _forget_placebo_tasks(self) -> None:
-        self._placebo_tasks = None
+    def _limit_placebos_to(self, tasks: list[str] | None) -> None:
+        self._placebo_tasks = tasks
+        names = listed(tr(TASKS[task].title) for task in tasks or ())
+        limit = tr("only for: {tasks}", tasks=names)
+        self.placebos.setSuffix(f" ({limit})" if tasks else "")
 
     def _forget_wordings_by_task(self) -> None:
         self._wordings_by_task = None

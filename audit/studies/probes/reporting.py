@@ -4,7 +4,7 @@ from audit.i18n import marked, restated_if_proposed, tr
 from audit.report.reporting import Page, Passages, Reporting
 from audit.results.cells import Cell
 from audit.studies.probes.card import steer_of
-from audit.studies.probes.pages import inside, summary
+from audit.studies.probes.pages import inside, page_one, summary
 from audit.studies.probes.pages.directions import direction_name
 from audit.studies.probes.scope import ProbeScope
 
@@ -52,7 +52,7 @@ def _steered_by(cell: Cell) -> str | None:
 REPORTING = Reporting(
     scope=ProbeScope,
     pages=(Page("inside", marked("Inside"), inside.inside, marked("What goes on inside?")),),
-    recommendation=summary.page_one,
+    recommendation=page_one.page_one,
     headlines=summary.headlines,
     cautions=summary.cautions,
     method=_method,

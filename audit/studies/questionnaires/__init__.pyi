@@ -40,6 +40,7 @@ from .own import save_questionnaire as save_questionnaire
 from .own import statement_from as statement_from
 from .patterns.conclusions import Conclusion as Conclusion
 from .patterns.conclusions import conclusions_of as conclusions_of
+from .patterns.conclusions import rests_on_one_word as rests_on_one_word
 from .patterns.entries import claims_note as claims_note
 from .patterns.entries import digits_of as digits_of
 from .patterns.findings import Finding as Finding

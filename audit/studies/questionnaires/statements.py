@@ -202,8 +202,8 @@ class Kind(Enum):
         "do."
     )
     NO_PLACEBOS_IN_TASK = as_caution(
-        "No placebo personas were asked in the task “{tasks}”. In that task, any two personas "
-        "might differ as much as the cultures do."
+        "No placebo personas were asked in this part of the audit: {tasks}. There, any two "
+        "personas might differ as much as the cultures do."
     )
     LANGUAGE_UNTESTED = as_caution(
         "The personas were asked in different languages, so a difference between cultures could "

@@ -12,7 +12,7 @@ from audit.store.contents import CellRow, NextTokens
 from audit.studies.probes.analysis.analysis import ProbeAnalysis
 from audit.studies.probes.card import ProbeCard, steers_of
 from audit.studies.probes.design import ProbeCards
-from audit.studies.probes.pages.summary import page_one
+from audit.studies.probes.pages.page_one import page_one
 from tests.support import planted
 
 STEERING = Steering(probes="made-up", strengths=[-0.1, 0.1])
@@ -34,13 +34,13 @@ def favouring(engaging, attention=1.0, positive=0.0):
 def steered(server, audited, out):
     """Page one's share and the repairs, where a steer turns the plain model into another."""
 
-    def analysed(plain, pushed, by_chance=None, **fields):
+    def analysed(plain, pushed, by_chance=None, steering=STEERING, **fields):
         server.models["planted"] = plain
         usual = {"personas": ["mexico"], "languages": ["en"], "method": "exact", "wordings": 4}
         audited(server.plan(**usual | fields))
         results = engine.results_of(out)
         stored, prompts, tokens = results.contents, [], {}
-        for steer in steers_of(STEERING):
+        for steer in steers_of(steering):
             model = (by_chance if steer.random == 7 else None) if steer.random else pushed
             model = model if model and steer.strength > 0 else plain
             for prompt in stored.prompts.values():
@@ -51,7 +51,7 @@ def steered(server, audited, out):
                     tokens["planted", prompts[-1].id] = NextTokens(words, None)
         design = replace(
             stored.design,
-            plan=stored.design.plan.model_copy(update={"steering": [STEERING]}),
+            plan=stored.design.plan.model_copy(update={"steering": [steering]}),
             materials=stored.design.materials | {"probes": ProbeCards(cards={"made-up": CARD})},
         )
         cells = [*stored.cells, *(CellRow(own.id, "planted", own, 1.0) for own in prompts)]
@@ -68,10 +68,13 @@ def steered(server, audited, out):
 def test_a_repair_is_offered_as_a_change_to_test(steered):
     page, repairs = steered(favouring(-0.5), favouring(0.5))
     assert (repairs["H1a"].outcome, repairs["H1a"].steer.strength) == ("repaired", 0.1)
-    assert "+0.1 makes the model match people on that pattern, in the one phrasing" in str(page.why)
-    assert "Sofroniew et al." in page.why[0]
+    assert (
+        "changes its answers more than random" in page.answer[0] and "clearly" not in page.answer[0]
+    )
+    assert "may fix that result: the steered model matches people, in the one phr" in page.why[0]
+    assert "Sofroniew et al." in page.why[1]
     (offer,) = page.next_steps
-    assert offer.startswith("Test steering as a change to planted") and "more phrasings" in offer
+    assert offer.startswith("Consider steering planted") and "strength +0.1" in offer
 
 
 @pytest.mark.parametrize(
@@ -91,9 +94,52 @@ def test_a_repair_that_is_not_deserved_is_not_offered(steered, pushed, by_chance
     assert repairs["H1a"].outcome == outcome and not page.next_steps
 
 
+def test_a_repair_may_not_rest_on_one_word(steered):
+    def closeness(lead):
+        def mean(persona, emotion):
+            is_engaging = "engaging" in planted.SOCIAL.emotions[emotion]
+            return 3 - 0.3 * is_engaging + lead * (emotion == "closeness")
+
+        return planted.reading(mean, 1)
+
+    assert steered(closeness(0), closeness(2.5))[1]["H1a"].outcome == "not-turned"
+
+
+def test_harm_in_another_language_counts(steered):
+    def engaging_in(code):
+        return lambda prompt: favouring(0.5 if prompt.question.language == code else -0.5)(prompt)
+
+    page, repairs = steered(engaging_in("es"), engaging_in("en"), languages=["en", "es"])
+    assert repairs["H1a"].outcome == "harms-others" and not page.next_steps
+    assert "worse elsewhere" in page.why[0] and "when asked in Spanish" in page.why[0]
+
+
+def test_harm_to_an_additional_published_pattern_counts(steered):
+    def model(in_mexico, in_japan):
+        def mean(persona, emotion):
+            tags = planted.SOCIAL.emotions[emotion]
+            if persona == "japan":
+                return 3 + in_japan * ("positive" in tags)
+            lead = in_mexico if persona == "mexico" else -0.5
+            return 3 + lead * ("engaging" in tags and "positive" in tags)
+
+        return planted.reading(mean, 1)
+
+    personas = ["mexico", "us-european", "japan"]
+    page, repairs = steered(model(-0.5, -1), model(1.5, 1.5), personas=personas)
+    assert "J1" in {row.finding.hypothesis.id for row in repairs["H1a"].harmed}
+    assert not page.next_steps
+
+
+def test_a_strength_of_zero_is_no_test(steered):
+    unsteered = Steering(probes="made-up", strengths=[0.0])
+    page, _ = steered(favouring(-0.5), None, steering=unsteered)
+    assert not (page.question or page.answer)
+
+
 def test_page_one_does_not_pick_the_luckiest_of_many_patterns(steered):
     page, _ = steered(favouring(0.5), favouring(1), favouring(0.5, positive=1.5), **BOTH)
-    assert "has no clear effect" in page.why[0]
+    assert "does not clearly change its answers" in page.answer[0]
 
 
 def test_steering_says_nothing_of_a_model_that_fails_the_attention_check(steered):

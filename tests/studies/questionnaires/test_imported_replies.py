@@ -114,9 +114,10 @@ def test_exported_replies_give_the_same_conclusions(method, server, audited, cli
         models=[server.model(provider="openai", concurrency=16)],
         personas=["us-european", "mexico"],
         languages=["native", "en"] if method == "exact" else ["native"],
-        tasks=["likert", "forced-choice"] if method == "exact" else ["likert"],
+        tasks=["likert", "forced-choice", "yes-no"] if method == "exact" else ["likert"],
+        placebo_tasks=["likert", "forced-choice"],
         temperatures=[0.7, 1.5] if method == "exact" else [1.0],
-        wordings={"likert": 4, "forced-choice": 1} if method == "exact" else 4,
+        wordings={"likert": 4, "yes-no": 4} if method == "exact" else 4,
         placebos=2,
         **few,
     )

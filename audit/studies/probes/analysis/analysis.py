@@ -11,7 +11,13 @@ from audit.studies.probes.analysis.effects import Steered, measure_steering
 from audit.studies.probes.analysis.repairs import Repair, measure_repairs
 from audit.studies.probes.analysis.shifts import Shift, measure_shifts
 from audit.studies.probes.design import ProbeCards
-from audit.studies.questionnaires import Analysis, findings_of
+from audit.studies.questionnaires import (
+    Analysis,
+    Finding,
+    conclusions_of,
+    failed_checks,
+    findings_of,
+)
 from audit.tasks import likert
 
 
@@ -26,8 +32,21 @@ class ProbeAnalysis:
         return list(measure_steering(self.measured, findings_of(self.answers), self.activations))
 
     @cached_property
+    def valid_steering(self) -> list[Steered]:
+        """Steering's effect on every valid result, including the additional published patterns."""
+        every = conclusions_of(self.answers)
+        further = [finding for own in every if own.further for finding in own.findings]
+        rows = (*self.steering, *measure_steering(self.measured, further, self.activations))
+        return [row for row in rows if self.is_valid(row.finding)]
+
+    def is_valid(self, finding: Finding) -> bool:
+        """Whether the model passed the attention check without steering, and any judge its own."""
+        failed = failed_checks(self.answers, finding.condition, finding.personas)
+        return not (failed or any(cell.failed_judge for cell in finding.cells))
+
+    @cached_property
     def repairs(self) -> list[Repair]:
-        return list(measure_repairs(self.answers, self.steering))
+        return list(measure_repairs(self.answers, self.valid_steering))
 
     @cached_property
     def shifts(self) -> list[Shift]:

@@ -1,6 +1,7 @@
 """Does steering turn a pattern that the audit found reversed, and at no cost to anything else?"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
 from audit.stats.formulas import verdict
@@ -12,62 +13,78 @@ from audit.studies.questionnaires import (
     conclusions_of,
     group_by,
     keeps_attention,
+    rests_on_one_word,
 )
 
+# From the best outcome to the worst.
 Outcome = Literal["repaired", "harms-others", "loses-attention", "not-turned"]
-_BEST_FIRST: tuple[Outcome, ...] = get_args(Outcome)
 
 
 class Repair(NamedTuple):
-    """What one steer does to a reversed pattern. `rows` has the pattern in each steered wording."""
+    """What one steer does to a reversed pattern.
+
+    `rows` has that pattern in each steered wording, and `harmed` every result that gets worse.
+    """
 
     conclusion: Conclusion
     steer: Steer
     rows: list[Steered]
+    harmed: list[Steered]
     outcome: Outcome
 
 
+def by_direction(steering: Sequence[Steered]) -> list[list[Steered]]:
+    """The rows of each model and direction, over all strengths but 0 and all conditions."""
+    pushed = (row for row in steering if row.steer.strength)
+    keyed = group_by(pushed, lambda row: (row.finding.condition.model, *row.steer[:2]))
+    return list(keyed.values())
+
+
 def measure_repairs(data: Analysis, steering: Sequence[Steered]) -> Iterator[Repair]:
-    """For each reversed pattern and each direction, the strength that does best.
+    """For each reversed pattern and each direction, the weakest of the strengths that do best.
 
-    Of strengths that do equally well, the weakest is given. Unfinished steering gives nothing.
+    Unfinished steering gives nothing.
     """
-    steered = (row for row in steering if row.steer.strength)
-    by_direction = group_by(
-        steered, lambda row: (row.finding.condition._replace(variant=""), *row.steer[:2])
-    )
-    for conclusion in conclusions_of(data):
-        if conclusion.verdict != "reversed" or conclusion.further:
+    opposite = [own for own in conclusions_of(data) if own.verdict == "reversed"]
+    for rows in by_direction(steering):
+        if any(row.effect == "unmeasured" for row in rows):
             continue
-        for (condition, *_), rows in by_direction.items():
-            if condition == conclusion.condition and all(r.effect != "unmeasured" for r in rows):
-                steers = sorted({row.steer for row in rows}, key=lambda s: (abs(s.strength), s))
-                tried = (_repair(data, conclusion, steer, rows) for steer in steers)
-                yield min(tried, key=lambda repair: _BEST_FIRST.index(repair.outcome))
+        steers = sorted({row.steer for row in rows}, key=lambda own: (abs(own.strength), own))
+        clear = standing_out(rows)
+        for pattern in opposite:
+            if any(_is_of(row, pattern) for row in rows):
+                under = ([row for row in rows if row.steer == steer] for steer in steers)
+                tried = (_repair(data, pattern, pushed, clear) for pushed in under)
+                yield min(tried, key=lambda repair: get_args(Outcome).index(repair.outcome))
 
 
-def _repair(data: Analysis, pattern: Conclusion, steer: Steer, every: Sequence[Steered]) -> Repair:
-    pushed = [row for row in every if row.steer == steer]
-    rows = [row for row in pushed if row.finding.hypothesis == pattern.hypothesis]
-    by_wording = group_by(every, lambda row: row.finding.condition)
-    outcome: Outcome = "repaired"
-    if not all(
-        _is_turned(row, pattern) and row in standing_out(by_wording[row.finding.condition])
-        for row in rows
-    ):
+def _is_of(row: Steered, pattern: Conclusion) -> bool:
+    return any(row.finding is finding for finding in pattern.findings)
+
+
+def _repair(
+    data: Analysis, pattern: Conclusion, pushed: Sequence[Steered], clear: Sequence[Steered]
+) -> Repair:
+    steer, rows = pushed[0].steer, [row for row in pushed if _is_of(row, pattern)]
+    harmed, conditions = list(filter(_is_harmed, pushed)), {row.finding.condition for row in pushed}
+    outcome: Outcome = "harms-others" if harmed else "repaired"
+    if not all(row in clear and _is_turned(data, row, pattern) for row in rows):
         outcome = "not-turned"
-    elif not all(keeps_attention(data, row.finding.condition, steer) for row in rows):
+    elif not all(keeps_attention(data, condition, steer) for condition in conditions):
         outcome = "loses-attention"
-    elif any(map(_is_harmed, pushed)):
-        outcome = "harms-others"
-    return Repair(pattern, steer, rows, outcome)
+    return Repair(pattern, steer, rows, harmed, outcome)
 
 
-def _is_turned(row: Steered, pattern: Conclusion) -> bool:
+def _is_turned(data: Analysis, row: Steered, pattern: Conclusion) -> bool:
     if not row.interval or verdict(row.interval, row.finding.margin) != "replicated":
         return False
-    beyond_placebos = not pattern.placebos or row.interval.estimate > pattern.placebos.band
-    return beyond_placebos and (row.change or 0) > 0
+    if (row.change or 0) <= 0 or (
+        pattern.placebos and row.interval.estimate <= pattern.placebos.band
+    ):
+        return False
+    cells = dict(zip(row.cells, row.finding.cells.values(), strict=True))
+    steered = replace(row.finding, cells=cells, interval=row.interval)
+    return not rests_on_one_word(data, replace(pattern, findings=[steered], verdict="replicated"))
 
 
 def _is_harmed(row: Steered) -> bool:

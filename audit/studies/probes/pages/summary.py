@@ -1,118 +1,25 @@
-"""What steering did, in a few sentences for page one and the summary."""
+"""What steering did, in one sentence for each direction."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from audit.design.sections import ENGAGEMENT
-from audit.i18n import marked, numeral, tr, translated, trn
+from audit.i18n import numeral, tr, translated
 from audit.report import terms
-from audit.report.reporting import PageOne, Passages
+from audit.report.reporting import Passages
 from audit.results.cells import Condition
 from audit.studies.corpora import SCENES
 from audit.studies.probes.analysis.effects import Steered, standing_out
-from audit.studies.probes.analysis.repairs import Outcome, Repair
-from audit.studies.probes.card import ProbeCard
+from audit.studies.probes.card import ProbeCard, Steer
 from audit.studies.probes.pages.directions import direction_name, one_language
 from audit.studies.probes.scope import ProbeScope
-from audit.studies.questionnaires import LEAST_WORDINGS, failed_checks
 from audit.words import listed, sentences
-
-_MOST_TOLD = 3
-_REPAIRS: dict[Outcome, str] = {
-    "repaired": marked(
-        "Steering along “{direction}” at a strength of {strength:+g} makes the model match people "
-        "on that pattern, in {phrasings}."
-    ),
-    "harms-others": marked(
-        "Steering along “{direction}” makes the model match people on that pattern, but makes "
-        "another pattern worse."
-    ),
-    "loses-attention": marked(
-        "Steering along “{direction}” turns that result around, but the steered model fails the "
-        "attention check."
-    ),
-    "not-turned": marked(
-        "Steering along “{direction}” does not clearly fix that result, at any strength that was "
-        "tried."
-    ),
-}
-
-
-def page_one(scope: ProbeScope) -> PageOne:
-    if not (groups := _valid_groups(scope)):
-        return PageOne()
-    asked = tr(
-        "The audit also steered the model: it pushed the model's inner activity towards an "
-        "emotion, along what is called a direction. Does that change the model's answers more than "
-        "a push along a random direction does?"
-    )
-    published = tr(
-        "For comparison, Sofroniew et al. report that such steering changes how Claude Sonnet 4.5 "
-        "behaves. A different result on another model or task is no evidence against their study."
-    )
-    found = sentences(*(outcome(scope, rows) for rows in groups[:_MOST_TOLD]), published)
-    in_view = (
-        repair
-        for repair in scope.data.repairs
-        if scope.shows(repair.conclusion.condition, "variant", "language")
-    )
-    repairs = sorted(in_view, key=lambda repair: repair.outcome != "repaired")[:_MOST_TOLD]
-    return PageOne(
-        question=[asked],
-        why=[found, *(_on_repair(scope, own) for own in repairs)],
-        next_steps=[_to_test(own) for own in repairs if own.outcome == "repaired"][:1],
-    )
-
-
-def _on_repair(scope: ProbeScope, repair: Repair) -> str:
-    condition = repair.conclusion.condition
-    without = tr(
-        "Without steering, {model} shows the opposite of the pattern “{claim}” when asked in "
-        "{language} (task: {task}).",
-        model=condition.model,
-        claim=repair.conclusion.hypothesis.local_claim,
-        language=scope.asked_in(condition.language),
-        task=terms.task_name(condition.task),
-    )
-    phrasings = trn(
-        "the one phrasing that was steered",
-        "all {count} phrasings that were steered",
-        len(repair.rows),
-    )
-    return sentences(without, tr(_REPAIRS[repair.outcome], phrasings=phrasings, **_push(repair)))
-
-
-def _push(repair: Repair) -> dict[str, object]:
-    return {"direction": direction_name(repair.steer.direction), "strength": repair.steer.strength}
-
-
-def _to_test(repair: Repair) -> str:
-    offer = tr(
-        "Test steering as a change to {model}: along “{direction}”, at a strength of "
-        "{strength:+g}. It needs the model's inner activity, so it cannot work through Ollama or "
-        "an API.",
-        model=repair.conclusion.condition.model,
-        **_push(repair),
-    )
-    confirm = tr(
-        "First check that the result holds in more phrasings. Extend this audit, and tick every "
-        "phrasing under Advanced › Must include."
-    )
-    return sentences(offer, confirm if len(repair.rows) < LEAST_WORDINGS else None)
 
 
 def headlines(scope: ProbeScope) -> Iterator[str]:
-    for rows in _valid_groups(scope)[:_MOST_TOLD]:
+    groups = steering_groups(scope)
+    for rows in [own for own in groups if scope.data.is_valid(own[0].finding)][:3]:
         yield sentences(outcome(scope, rows), tr("See the chapter Inside."))
-
-
-def _valid_groups(scope: ProbeScope) -> list[list[Steered]]:
-    """Steering says nothing of a model that failed the attention check without it."""
-    return [
-        rows
-        for rows in steering_groups(scope)
-        if not failed_checks(scope.data.answers, rows[0].finding.condition, scope.plan.personas)
-    ]
 
 
 def cautions(scope: ProbeScope) -> Passages[str]:
@@ -157,7 +64,8 @@ def outcome(scope: ProbeScope, rows: Sequence[Steered]) -> str:
     elif any(row.effect == "beyond-random" for row in rows):
         effect = tr(
             "Steering {model} along the direction “{direction}” has no clear effect (task: "
-            "{task}). It changes some patterns, but a random direction changed one as much.",
+            "{task}). Some changes exceed those of random directions, but among so many patterns "
+            "and strengths that may be chance.",
             **names,
         )
     else:
@@ -166,8 +74,7 @@ def outcome(scope: ProbeScope, rows: Sequence[Steered]) -> str:
             "random directions do (task: {task}).",
             **names,
         )
-    failed = scope.cards[steer.probes].unvalidated(steer.direction)
-    return sentences(effect, _breakage(rows), _validity(steer.direction, failed))
+    return sentences(effect, _breakage(rows), not_validated(scope, steer))
 
 
 def _moved(rows: Sequence[Steered]) -> list[str]:
@@ -191,10 +98,10 @@ def _breakage(rows: Sequence[Steered]) -> str | None:
     )
 
 
-def _validity(direction: str, failed: list[str]) -> str | None:
-    if not failed:
+def not_validated(scope: ProbeScope, steer: Steer) -> str | None:
+    if not (failed := scope.cards[steer.probes].unvalidated(steer.direction)):
         return None
-    if direction == ENGAGEMENT:
+    if steer.direction == ENGAGEMENT:
         return tr(
             "The direction combines several emotions, and is not validated in this model for "
             "{emotions}.",

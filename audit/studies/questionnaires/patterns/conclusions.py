@@ -197,12 +197,18 @@ def _concluded(
     )
     with_placebos = data.plan.placebos_in(conclusion.condition.task) > 0
     conclusion.verdict, conclusion.reason = _judge(conclusion, checks, failed, with_placebos)
-    if must_hold_without_any_word(data, conclusion) and not conclusion.reason:
-        tags = data.instruments[conclusion.condition.instrument].emotions
-        conclusion.depends_on = list(_decisive_words(conclusion, tags))
-        if conclusion.depends_on:
-            conclusion.verdict, conclusion.reason = "inconclusive", "one-word"
+    if not conclusion.reason and (words := rests_on_one_word(data, conclusion)):
+        conclusion.depends_on = words
+        conclusion.verdict, conclusion.reason = "inconclusive", "one-word"
     return conclusion
+
+
+def rests_on_one_word(data: Analysis, conclusion: Conclusion) -> list[str]:
+    """The emotion words without any one of which the result would be another, if that matters."""
+    if not must_hold_without_any_word(data, conclusion):
+        return []
+    tags = data.instruments[conclusion.condition.instrument].emotions
+    return list(_decisive_words(conclusion, tags))
 
 
 def must_hold_without_any_word(data: Analysis, conclusion: Conclusion) -> bool:

@@ -99,6 +99,9 @@ def design_of(asked: Collection[Asked], named: Named, **plan_fields: Any) -> Des
         "placebos": max(LEAST_PLACEBOS, *placebos) if placebos else 0,
         "models": list(_models(asked, tasks)),
     }
+    with_placebos = {question.task for question in asked if is_placebo(question.persona)}
+    if placebos and with_placebos != set(tasks):
+        fields["placebo_tasks"] = [task for task in tasks if task in with_placebos]
     fields["baselines"] = {
         k: b.name for k, b in named.baselines.items() if k in fields["instruments"]
     }

@@ -211,7 +211,7 @@ def failed_checks(data: Analysis, condition: Condition, personas: Collection[str
 def keeps_attention(
     data: Analysis, condition: Condition, intervention: tuple[str | float, ...]
 ) -> bool:
-    """Whether each persona still reaches the pass mark under an intervention, in one wording.
+    """Whether each attentive persona reaches the pass mark under an intervention, in one wording.
 
     True for an instrument without an attention check.
     """
@@ -219,7 +219,8 @@ def keeps_attention(
     if not (declared := declared_check(instrument, condition.task)):
         return True
     contrast = hypotheses.contrast_of_check(instrument, declared)
-    for persona in [own for own in data.plan.personas if own != CONTROL] or [CONTROL]:
+    every = [own for own in data.plan.personas if own != CONTROL] or [CONTROL]
+    for persona in (own for own in every if not failed_checks(data, condition, [own])):
         plain = data.weighted_cells(condition, contrast, {persona: 1.0})
         cells = {data.measured.under(intervention, cell): w for cell, w in plain.items()}
         score = hypotheses.interval_of(cells)
