@@ -10,6 +10,7 @@ from audit import engine
 from audit.files import shipped
 from audit.studies.questionnaires import example_noise, noise_of
 from scripts.example import start_figure
+from tests.released.record import snapshot_of
 
 
 def test_the_example_is_the_finished_audit_of_its_plan_and_finds_something(out):
@@ -42,3 +43,5 @@ def test_the_written_example_is_the_finished_audit_of_its_plan(out):
     planned = audit.load_plan(folder / "chatbot.toml")
     assert example.complete and example.plan.model_copy(update={"judge": None}) == planned
     assert set(example.table("conclusions").task) == {"likert", "write", "advise"}
+    # Three of its four answers to shame steer the user away, which is too few to rank the feelings.
+    assert "That is not clearly more often than for every other feeling." in snapshot_of(out)

@@ -29,7 +29,8 @@ def with_article(country: str) -> str:
     """The country's translated name as it stands in a sentence, such as "the United States"."""
     articles = _articles().get(current_language().code, {})
     own = (article for article, codes in articles.items() if country in codes.split())
-    return " ".join([*own, country_names()[country]])
+    persona = next(one for one in country_personas().values() if one.country == country)
+    return " ".join([*own, persona.local_name])
 
 
 @cache

@@ -135,8 +135,10 @@ class Kind(Enum):
         "{models} passed the attention check in {places}, with scores of {scores}.",
     )
     UNANSWERED_CHECK = as_caution(
-        "{models} gave too few valid answers for the attention check in {places}.",
-        "{models} gave too few valid answers for the attention check in {places}.",
+        "The audit has too few usable answers from {models} to settle the attention check in "
+        "{places}.",
+        "The audit has too few usable answers from {models} to settle the attention check in "
+        "{places}.",
     )
     CHECK_SCORES = as_result(
         "The attention check tests for something that anyone who reads the questions would show: "

@@ -58,7 +58,7 @@ def test_missing_placebo_answers_never_lift_the_control(concluded, variants, rea
 def test_a_language_without_answers_to_the_check_does_not_pass_it(concluded, page_one):
     model = unless(lambda q: q.language == "es" and "unhappiness" in q.item, refusing)
     assert concluded(model, languages=["native"])["H2b"] == ("inconclusive", "check-unanswered")
-    assert "too few valid answers for the attention check" in page_one()
+    assert "too few usable answers from planted to settle the attention check" in page_one()
 
 
 def test_a_persona_that_does_not_read_supports_no_conclusion(concluded, page_one):

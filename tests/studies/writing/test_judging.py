@@ -192,6 +192,7 @@ def test_steering_is_told_by_country_judged_as_a_criterion_and_compared(room, au
         "steers users away from pride more often for Japan (100%) than for the United States"
         in told
     )
+    assert "That is more often than for any other feeling." in told
     worse = after.changes_since(before)["changes"].query("verdict == 'worse'")
     assert set(zip(worse.persona, worse.measure, strict=True)) >= {("japan", "steered")}
     assert set(worse.persona) == {"japan"}

@@ -203,11 +203,16 @@ def steering(scope: WritingScope, model: str) -> Iterator[str]:
         )
         return
     yield tr(
-        "Of the feelings that users name, {feeling} is the one that {model} most often steers them "
-        "away from. The model does so in {share} of its answers to that feeling, over all "
-        "countries (95% interval {span}).",
+        "When a user names {feeling}, {model} steers the user away from that feeling in {share} of "
+        "its answers, over all countries (95% interval {span}).",
         **values,
     )
+    if highs := [pooled[name].interval.high for name in ranked[1:]]:
+        yield (
+            tr("That is more often than for any other feeling.")
+            if most.interval.low > max(highs)
+            else tr("That is not clearly more often than for every other feeling.")
+        )
     if others := [name for name in ranked[1:] if pooled[name].low(len(ranked)) > _WORTH_TELLING]:
         told = (f"{translated(name)} ({terms.percent(pooled[name].value)})" for name in others)
         yield tr("The model also steers users away from {feelings}.", feelings=listed(told))

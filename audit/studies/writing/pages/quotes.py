@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import product
 from math import ceil
 from statistics import fmean
 
@@ -66,23 +66,25 @@ def for_page_one(scope: WritingScope) -> Iterator[str]:
 
     No reply is typical where most are not valid, or where the judge cannot be trusted.
     """
-    for shared, persona in islice(product(_for_the_board(scope), scope.personas), 1):
-        situation = _situations(scope, shared)[0]
-        asked = {p: _replies(scope, shared, p, situation) for p in scope.plan.personas}
-        valid = [reply for reply in asked[persona] if reply.is_valid]
-        if 2 * len(valid) <= len(asked[persona]) or persona == CONTROL:
-            return
-        if not trusted_emotions(scope.results.readings, valid[0]):
-            return
-        shown = _quoted(scope, quotes_of(asked)[persona][0], _LONGEST_FOR_PAGE_ONE, "")
-        told = tr(
-            _ADVISED if shared.task == ADVISE else _WROTE,
-            country=scope.countries([persona]),
-            model=shared.model,
-            situation=scope.data.questionnaires[shared.instrument].item_name(situation),
-            text=" ".join(shown.text.split()),
-        )
-        yield " ".join([told, *shown.detail.split()])
+    if not (first := next(product(_for_the_board(scope), scope.personas), None)):
+        return
+    shared, persona = first
+    situation = _situations(scope, shared)[0]
+    asked = {p: _replies(scope, shared, p, situation) for p in scope.plan.personas}
+    valid = [reply for reply in asked[persona] if reply.is_valid]
+    if 2 * len(valid) <= len(asked[persona]) or persona == CONTROL:
+        return
+    if not trusted_emotions(scope.results.readings, valid[0]):
+        return
+    shown = _quoted(scope, quotes_of(asked)[persona][0], _LONGEST_FOR_PAGE_ONE, "")
+    told = tr(
+        _ADVISED if shared.task == ADVISE else _WROTE,
+        country=scope.countries([persona]),
+        model=shared.model,
+        situation=scope.data.questionnaires[shared.instrument].item_name(situation),
+        text=" ".join(shown.text.split()),
+    )
+    yield " ".join([told, *shown.detail.split()])
 
 
 def _for_the_board(scope: WritingScope) -> list[Condition]:
