@@ -45,7 +45,8 @@ def load(folder: Path, name: str, kind: Any, precision: Precision | None) -> tup
             folder, clean_up_tokenization_spaces=False, **safely
         )
         stored_as = "auto" if widens or dtype is None else dtype  # "auto" is as published
-        network = kind.from_pretrained(folder, dtype=stored_as, **safely)
+        # By default, transformers may download compiled layers from the hub, even when offline.
+        network = kind.from_pretrained(folder, dtype=stored_as, use_kernels=False, **safely)
         if widens:
             compute_in_float32(network)
         elif device.type == "cpu" and dtype == torch.bfloat16 and has_bfloat16_instructions():

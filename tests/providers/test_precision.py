@@ -40,6 +40,10 @@ def settings_in(path):
     return [usage.sent for usage in engine.contents_of(path).usage]
 
 
+def test_no_compiled_layer_is_taken_from_the_hub(tiny_model):
+    assert not LocalModel(Path(tiny_model), "tiny").network.use_kernels
+
+
 @pytest.fixture
 def processor(monkeypatch):
     def having(*instructions):
