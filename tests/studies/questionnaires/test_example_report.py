@@ -102,8 +102,9 @@ def test_the_share_of_answers_is_that_of_the_condition_on_page_one(pages):
     before = {
         row[0]: float(row[2]) for row in changes if row[1].startswith("Share of usable answers")
     }
-    assert before == {VALID: 0.72, INVALID: 0.9}
-    for model, share in before.items():
+    assert before == {VALID: 0.66, INVALID: 0.9}
+    # The comparison weighs phrasings equally and page one prompts, and only four have choices.
+    for model, share in ((VALID, 0.64), (INVALID, 0.9)):
         assert f"{model} gave a usable answer {share:.0%} of" in words(pages["Recommendation"])
 
 
@@ -111,3 +112,15 @@ def test_the_grid_explains_no_dash_where_it_draws_none(pages):
     grid = table(pages["Recommendation"], "How each model compares")
     assert all(entry.text != UNKNOWN for row in grid.rows for entry in row)
     assert "dash" not in " ".join([grid.caption, *grid.notes])
+
+
+def test_a_model_has_no_column_for_a_task_that_it_was_not_given(pages):
+    header = table(pages["summary"], "each of people's patterns").header
+    assert [entry.text.split()[0] for entry in header[2:]] == [VALID, VALID, INVALID]
+
+
+def test_forced_choices_without_placebos_are_not_counted_as_a_gain_over_ratings(pages):
+    assert rows(pages["conclusions"], "compared with this audit")[1][-1] == "Cannot tell"
+    assert "No placebo personas were asked in this part of the audit: Forced choice." in words(
+        pages["ablations"]
+    )

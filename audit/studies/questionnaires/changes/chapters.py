@@ -417,6 +417,9 @@ def _gain(pairs: Sequence[Pair[Conclusion]]) -> str:
         return tr("Not run")
     if any(side.verdict in WITHHELD for pair in pairs for side in pair):
         return tr("Cannot tell")
+    # A result is easier to get without placebos, so the counts would not be comparable.
+    if any(("no-placebo" in a.caveats) != ("no-placebo" in b.caveats) for a, b in pairs):
+        return tr("Cannot tell")
     return tr(
         "From {before} to {after} matching patterns",
         before=sum(pair.first.verdict == "replicated" for pair in pairs),

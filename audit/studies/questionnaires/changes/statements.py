@@ -16,6 +16,7 @@ from audit.studies.questionnaires.changes.setup import PersonaAnswers
 from audit.studies.questionnaires.patterns.conclusions import Conclusion, conclusions_of
 from audit.studies.questionnaires.patterns.statements import (
     matches,
+    other_causes,
     patterns_of,
     provisional_results,
 )
@@ -146,6 +147,8 @@ def two_conditions(
         yield from provisional_results(scope, sides)
     else:
         yield from matches(scope, sides, partial(patterns_of, scope, key))
+        causes = other_causes(scope, sides)
+        yield from (own for own in causes if own.kind is Kind.NO_PLACEBOS_IN_TASK)
         differing = listed(
             tr(
                 "“{pattern}” (first {first}, then {second})",

@@ -91,7 +91,10 @@ def _a_column_a_task(
     tasks: list[str],
 ) -> tuple[list[Entry], list[list[Entry]]]:
     found = {(each.condition.model, each.condition.task, _key(each)): each for each in shown}
-    speakers = list(product(scope.models, tasks))
+    plan = scope.plan
+    speakers = [
+        (m, task) for m, task in product(scope.models, tasks) if plan.asks(plan.model(m), task)
+    ]
     width = 18 if len(speakers) > 2 else 40
     names = (
         f"{scope.short_name(model, width)}\n{terms.task_name(task)}" for model, task in speakers
