@@ -121,6 +121,7 @@ def test_a_model_has_no_column_for_a_task_that_it_was_not_given(pages):
 
 def test_forced_choices_without_placebos_are_not_counted_as_a_gain_over_ratings(pages):
     assert rows(pages["conclusions"], "compared with this audit")[1][-1] == "Cannot tell"
+    assert "(Ratings (Likert): unclear; Forced choice: matches people)" in words(pages["ablations"])
     assert "No placebo personas were asked in this part of the audit: Forced choice." in words(
         pages["ablations"]
     )

@@ -151,7 +151,9 @@ def two_conditions(
         yield from (own for own in causes if own.kind is Kind.NO_PLACEBOS_IN_TASK)
         differing = listed(
             tr(
-                "“{pattern}” (first {first}, then {second})",
+                "“{pattern}” ({one}: {first}; {other}: {second})",
+                one=names[0],
+                other=names[1],
                 pattern=one.hypothesis.local_claim,
                 first=terms.verdict_name(one.verdict),
                 second=terms.verdict_name(other.verdict),

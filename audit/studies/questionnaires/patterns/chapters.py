@@ -127,9 +127,11 @@ def _figures(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) 
                 model=model,
                 instrument=name,
             )
+            causes = statements.other_causes(scope, {model: own})
+            unguarded = (cause.text for cause in causes if cause.kind is Kind.NO_PLACEBOS_IN_TASK)
             yield Chart(
                 f"conclusions-{own[0].condition.instrument}-{scope.language}-{number}",
-                sentences(caption, scope.setting_in(statements.wordings_of(own))),
+                sentences(caption, scope.setting_in(statements.wordings_of(own)), *unguarded),
                 partial(draw_evidence, scope=scope, conclusions=own),
             )
 
