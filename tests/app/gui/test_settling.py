@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QPushButton
 
+from app.gui.views.advanced import AdvancedOptions
 from audit import engine
 from tests.support import impostors
 
@@ -45,3 +46,12 @@ def test_one_button_extends_an_unclear_audit_by_what_decides_it(auditor, server,
     auditor.settle(window.results.page)
     assert "meets your criteria" in auditor.reads(auditor.turn_to("board"))
     assert not settle_buttons(window.results.page)
+
+
+def test_the_form_shows_and_keeps_the_placebos_tasks_until_their_number_changes(qtbot, server):
+    qtbot.addWidget(form := AdvancedOptions())
+    form.show_plan(server.plan(tasks=["likert", "yes-no"], placebos=6, placebo_tasks=["likert"]))
+    assert form.placebos.text() == "6 (only for: Ratings (Likert))"
+    assert form.fields()["placebo_tasks"] == ["likert"]
+    form.placebos.setValue(8)
+    assert form.placebos.text() == "8" and form.fields()["placebo_tasks"] is None
