@@ -16,9 +16,9 @@ from audit.studies.questionnaires.changes.setup import PersonaAnswers
 from audit.studies.questionnaires.patterns.conclusions import Conclusion, conclusions_of
 from audit.studies.questionnaires.patterns.statements import (
     matches,
-    other_causes,
     patterns_of,
     provisional_results,
+    task_without_placebos,
 )
 from audit.studies.questionnaires.scope import QuestionnaireScope
 from audit.studies.questionnaires.statements import Kind, Statement
@@ -147,8 +147,7 @@ def two_conditions(
         yield from provisional_results(scope, sides)
     else:
         yield from matches(scope, sides, partial(patterns_of, scope, key))
-        causes = other_causes(scope, sides)
-        yield from (own for own in causes if own.kind is Kind.NO_PLACEBOS_IN_TASK)
+        yield from task_without_placebos(scope, sides)
         differing = listed(
             tr(
                 "“{pattern}” ({one}: {first}; {other}: {second})",

@@ -127,8 +127,7 @@ def _figures(scope: QuestionnaireScope, name: str, shown: Sequence[Conclusion]) 
                 model=model,
                 instrument=name,
             )
-            causes = statements.other_causes(scope, {model: own})
-            unguarded = (cause.text for cause in causes if cause.kind is Kind.NO_PLACEBOS_IN_TASK)
+            unguarded = texts(statements.task_without_placebos(scope, {model: own}))
             yield Chart(
                 f"conclusions-{own[0].condition.instrument}-{scope.language}-{number}",
                 sentences(caption, scope.setting_in(statements.wordings_of(own)), *unguarded),

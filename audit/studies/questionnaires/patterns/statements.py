@@ -231,6 +231,11 @@ def other_causes(scope: QuestionnaireScope, by_name: ByName) -> Iterator[Stateme
             yield kind.about(scope, dict(named), _cells(affected), **values)
 
 
+def task_without_placebos(scope: QuestionnaireScope, by_name: ByName) -> Iterator[Statement]:
+    """The caution on results from a task that lacks the placebos which other tasks have."""
+    return (own for own in other_causes(scope, by_name) if own.kind is Kind.NO_PLACEBOS_IN_TASK)
+
+
 def reconstructions(scope: QuestionnaireScope, by_name: ByName) -> Iterator[Statement]:
     drawn = {c.condition.instrument for own in by_name.values() for c in own if c.is_drawn}
     for key, instrument in scope.instruments.items():
