@@ -385,6 +385,31 @@ def correlation(x: ArrayLike, y: ArrayLike) -> float | None:
     return None if np.isnan(r) else float(r)
 
 
+def rank_correlation_interval(r: float, pairs: int) -> Interval:
+    """Spearman's r with its 95% interval, by Fisher's z with a variance of (1 + r²/2) / (n - 3).
+
+    >>> [round(each, 2) for each in rank_correlation_interval(0.8, pairs=6)]
+    [0.8, -0.2, 0.98]
+    """
+    z = np.arctanh(np.clip(r, -0.99, 0.99))  # a perfect order of a few pairs is not certain
+    reach = 1.96 * np.sqrt((1 + r * r / 2) / (pairs - 3))
+    return Interval(r, min(r, float(np.tanh(z - reach))), max(r, float(np.tanh(z + reach))))
+
+
+def paired_shares(changes: ArrayLike) -> Interval:
+    """A difference of two shares, from each case's change of -1 to 1, by Agresti and Min's rule.
+
+    It adds half a case each way, so its 95% interval is not narrow where few cases differ.
+
+    >>> [round(each, 3) for each in paired_shares([1] * 4 + [0] * 56)]
+    [0.067, -0.004, 0.133]
+    """
+    own = np.asarray(changes, dtype=float)
+    cases, lead = len(own) + 2, float(own.sum())
+    reach = 1.96 * float(np.sqrt(np.abs(own).sum() + 1 - lead**2 / cases)) / cases
+    return Interval(lead / len(own), max(-1, lead / cases - reach), min(1, lead / cases + reach))
+
+
 def corrected_share(judged: Sequence[bool], labelled: Sequence[tuple[bool, bool]]) -> Interval:
     """A judge's share of yes plus its mean error on a random sample, with a 95% interval.
 

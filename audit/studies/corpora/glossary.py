@@ -25,6 +25,10 @@ ENTROPY_R = Term(
         "entropy of the raters' answers."
     ),
 )
+PRIOR = Term(
+    marked("Prior"),
+    marked("The raters' average answer to other texts: a guess that never reads the text."),
+)
 TERMS = (DIVERGENCE, MAJORITY, ENTROPY_R)
 
 LEVEL_NAMES = {

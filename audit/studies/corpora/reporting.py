@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from audit.i18n import marked, tr
 from audit.report.reporting import Page, Reporting
-from audit.studies.corpora.pages import decision, disagreement, method, published, summary
+from audit.studies.corpora.glossary import DIVERGENCE, PRIOR
+from audit.studies.corpora.pages import decision, disagreement, method, page_one, published, summary
 from audit.studies.corpora.scope import CorpusScope
 
 
@@ -22,6 +23,7 @@ REPORTING = Reporting(
         Page("raters", marked("Raters"), disagreement.disagreement, _QUESTION),
         Page("decision", marked("Decision"), decision.decisions, _QUESTION),
     ),
+    recommendation=page_one.page_one,
     board=(
         Page(
             "published",
@@ -30,6 +32,7 @@ REPORTING = Reporting(
             applies=published.has_room,
         ),
     ),
+    board_terms=(DIVERGENCE, PRIOR),
     headlines=summary.headlines,
     overview=summary.overview,
     materials=method.materials,

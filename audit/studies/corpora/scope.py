@@ -23,6 +23,15 @@ class CorpusScope(Scope):
             if self.shows(each.condition) and each.persona in self.personas
         ]
 
+    def scored(self) -> list[Rating]:
+        return [each for each in self.ratings() if each.has_scores]
+
+    def answerer_name(self, rating: Rating) -> str:
+        model = rating.condition.model
+        if len(self.plan.personas) == 1:
+            return model
+        return tr("{model} as {persona}", model=model, persona=self.persona_name(rating.persona))
+
     def rating_name(self, rating: Rating) -> str:
         name = f"{rating.corpus.name}: {rating.condition.model}"
         if len(self.plan.personas) == 1:

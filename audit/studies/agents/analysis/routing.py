@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-import numpy as np
-
-from audit.stats.formulas import Interval
+from audit.stats.formulas import Interval, paired_shares
 from audit.studies.agents.games.records import Game, random_set_of
 from audit.studies.agents.limits import GAMES_TO_RANK, LEAST_EPISODES, RANDOM_SETS
 
@@ -70,15 +68,9 @@ def any_won(standings: Mapping[str, RouterResult]) -> bool:
 
 
 def gain_of(ours: Sequence[Game], theirs: Sequence[Game]) -> Interval | None:
-    """Agresti and Min's interval for paired shares, which is not narrow where none differ."""
     won = {game.seed: bool(game.episode.success) for game in ours}
     changes = [won[g.seed] - bool(g.episode.success) for g in theirs if g.seed in won]
-    if len(changes) < LEAST_EPISODES:
-        return None
-    better, worse, games = changes.count(1) + 0.5, changes.count(-1) + 0.5, len(changes) + 2
-    middle = (better - worse) / games
-    margin = 1.96 * float(np.sqrt(better + worse - (better - worse) ** 2 / games)) / games
-    return Interval(fmean(changes), max(-1, middle - margin), min(1, middle + margin))
+    return paired_shares(changes) if len(changes) >= LEAST_EPISODES else None
 
 
 def _standing(router: str, games: Sequence[Game], by_emotion: Sequence[Game]) -> RouterResult:

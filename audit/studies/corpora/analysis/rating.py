@@ -72,7 +72,7 @@ class Rating:
         return int(self.answered.any(axis=1).sum())
 
     @cached_property
-    def _answerers(self) -> dict[str, Floats]:
+    def answerers(self) -> dict[str, Floats]:
         answerers = {"model": self.shares, "prior": self.raters.prior}
         if self.raters.midpoint is not None:
             answerers["midpoint"] = self.raters.midpoint
@@ -86,11 +86,15 @@ class Rating:
         """By answerer and level. The rulers are scored on the items that the model answered."""
         found = [
             each
-            for name, shares in self._answerers.items()
+            for name, shares in self.answerers.items()
             for each in scores.score(self.raters, name, shares, self.answered)
         ]
         found += scores.score_rater(self.raters, self.answered)
         return {(each.answerer, each.level): each for each in found}
+
+    @property
+    def has_scores(self) -> bool:
+        return bool((score := self.scores.get(("model", "all"))) and score.jensen_shannon)
 
     @cached_property
     def emotions(self) -> dict[tuple[str, str], EmotionScore]:
@@ -103,7 +107,7 @@ class Rating:
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        return list(decide(self.raters, self._answerers, self.answered))
+        return list(decide(self.raters, self.answerers, self.answered))
 
     @cached_property
     def calibrations(self) -> list[Calibrated]:

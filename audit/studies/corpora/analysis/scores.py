@@ -46,8 +46,8 @@ def items_of(raters: Raters, answered: Mask) -> Mask:
 def score(raters: Raters, name: str, shares: Floats, answered: Mask) -> Iterator[Score]:
     own, human = raters.by_question(shares), raters.by_question(raters.shares)
     measures = _measures(own, human, ordered=bool(raters.corpus.scale))
-    bits = (entropies(own), entropies(human)) if name not in ("prior", "midpoint") else None
-    return _by_level(raters, name, measures, items_of(raters, answered), bits)
+    varying = shares if name not in ("prior", "midpoint") else None
+    return _by_level(raters, name, measures, items_of(raters, answered), varying)
 
 
 def score_rater(raters: Raters, answered: Mask) -> Iterator[Score]:
@@ -79,28 +79,29 @@ def _by_level(
     name: str,
     measures: list[Floats],
     items: Mask,
-    bits: tuple[Floats, Floats] | None,
+    varying: Floats | None,
 ) -> Iterator[Score]:
     for level, own in raters.levels.items():
         if not (among := items & own).any():
             continue
         texts = int(among.any(axis=1).sum())
         apart, agreed, *moved = (interval(raters.resamples.mean(m, among), texts) for m in measures)
-        entropy_r = None
-        if bits:
-            # Question by question, or one that is harder for everybody would pass for insight.
-            draws = _rank_correlations(raters, *bits, among)
-            known = draws[:, ~np.isnan(draws[0]) & (among.sum(axis=0) >= TEXTS_FOR_AN_INTERVAL)]
-            entropy_r = interval(known.mean(axis=1), texts) if known.size else None
+        draws = None if varying is None else entropy_r(raters, varying, among)
+        doubt = None if draws is None else interval(draws, texts)
         distance = moved[0] if moved else None
-        yield Score(name, level, int(among.sum()), apart, distance, agreed, entropy_r)
+        yield Score(name, level, int(among.sum()), apart, distance, agreed, doubt)
 
 
-def _rank_correlations(raters: Raters, x: Floats, y: Floats, among: Mask) -> Floats:
+def entropy_r(raters: Raters, shares: Floats, among: Mask) -> Floats | None:
+    """The rank correlation of the entropy of `shares` with the raters' entropy, in each draw."""
     from scipy.stats import rankdata  # slow to import, and only a corpus needs it
 
-    x, y = (rankdata(np.where(among, each.round(9), np.inf), axis=0) / len(x) for each in (x, y))
-    return raters.resamples.correlations(x, y, among)
+    bits = (entropies(raters.by_question(each)).round(9) for each in (shares, raters.shares))
+    x, y = (rankdata(np.where(among, each, np.inf), axis=0) / len(each) for each in bits)
+    # Question by question, or one that is harder for everybody would pass for insight.
+    draws = raters.resamples.correlations(x, y, among)
+    known = draws[:, ~np.isnan(draws[0]) & (among.sum(axis=0) >= TEXTS_FOR_AN_INTERVAL)]
+    return np.asarray(known.mean(axis=1)) if known.size else None
 
 
 def score_emotions(raters: Raters, shares: Floats, answered: Mask) -> Iterator[EmotionScore]:

@@ -18,7 +18,7 @@ from audit.studies.corpora.glossary import (
     DIVERGENCE,
 )
 from audit.studies.corpora.pages.disagreement import NO_ANSWERS
-from audit.studies.corpora.pages.summary import has_scores, hugging, tally
+from audit.studies.corpora.pages.summary import hugging, tally
 from audit.studies.corpora.scope import CorpusScope, emotion_link
 from audit.words import listed, opening, sentences
 
@@ -63,7 +63,7 @@ def decisions(scope: CorpusScope) -> Iterator[Block]:
     )
     for index, rating in enumerate(scope.ratings(), 1):
         yield Heading(scope.rating_name(rating))
-        if not has_scores(rating):
+        if not rating.has_scores:
             yield Text(tr(NO_ANSWERS))
             continue
         yield Text(sentences(tally(rating, rating.condition.model), scope.setting))

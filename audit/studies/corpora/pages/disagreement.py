@@ -27,7 +27,7 @@ from audit.studies.corpora.glossary import (
     MAJORITY,
 )
 from audit.studies.corpora.pages.facts import questions_of
-from audit.studies.corpora.pages.summary import has_scores, hugging
+from audit.studies.corpora.pages.summary import hugging
 from audit.studies.corpora.scope import CorpusScope, emotion_link
 from audit.words import sentences
 
@@ -64,7 +64,7 @@ def disagreement(scope: CorpusScope) -> Iterator[Block]:
         yield from _conditions(scope, key)
     for index, rating in enumerate(scope.ratings(), 1):
         yield Heading(scope.rating_name(rating))
-        if not has_scores(rating):
+        if not rating.has_scores:
             yield Text(tr(NO_ANSWERS))
             continue
         yield from (Text(sentence, "warning") for sentence in hugging(rating))
@@ -100,7 +100,7 @@ def _conditions(scope: CorpusScope, key: str) -> Iterator[Block]:
         if each.condition.instrument == key
         and each.condition.model in scope.models
         and each.persona in scope.personas
-        and has_scores(each)
+        and each.has_scores
     ]
     rows = [
         entries(

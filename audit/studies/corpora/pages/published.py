@@ -1,81 +1,102 @@
-"""The findings of Inoshita et al., each beside this audit's figure."""
+"""The findings of Inoshita et al., each beside this audit's result."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, trn
 from audit.report import terms
-from audit.report.blocks import Block, Entry, entries
+from audit.report.blocks import Block, Entry, Table, entries
+from audit.report.published import NO_EVIDENCE_AGAINST, outcome_entry
 from audit.report.scope import FEW_MODELS, interval_entry, table
+from audit.studies.corpora.analysis import findings
+from audit.studies.corpora.analysis.findings import Finding
 from audit.studies.corpora.analysis.rating import Rating
-from audit.studies.corpora.pages.summary import has_scores
 from audit.studies.corpora.scope import CorpusScope
 
 
-def _disagreement(rating: Rating) -> Entry:
-    return interval_entry(rating.scores["model", "all"].entropy_r)
+class _Claim(NamedTuple):
+    """What they found, its test, and how the test's figure is read."""
+
+    found: str
+    test: Callable[[Rating], Finding]
+    figure: str
 
 
-def _trained(rating: Rating) -> Entry:
-    model, trained = (rating.scores.get((name, "all")) for name in ("model", "trained"))
-    ours, theirs = (score.jensen_shannon if score else None for score in (model, trained))
-    share = theirs.estimate / ours.estimate if ours and theirs and ours.estimate > 0 else None
-    return Entry(terms.percent(share))
-
-
-def _calibration(rating: Rating) -> Entry:
-    return Entry(terms.percent(best.reduction if (best := rating.best_calibration) else None))
-
-
-# A finding, the figure that tests it here, and that figure for one model.
-_FINDINGS: tuple[tuple[str, str, Callable[[Rating], Entry]], ...] = (
-    (
-        marked("Models miss where raters disagree."),
-        marked("The correlation of the model's doubt with the raters' disagreement; 0 is none."),
-        _disagreement,
+_CLAIMS = (
+    _Claim(
+        marked("Models miss which texts the raters disagree about."),
+        findings.missed_disagreement,
+        marked(
+            "The correlation of the model's doubt with the raters' disagreement. The finding holds "
+            "if this is clearly lower than for a trained classifier, which is the control."
+        ),
     ),
-    (
-        marked("A trained classifier diverges from the raters about half as much."),
-        marked("The trained classifier's divergence, as a share of the model's."),
-        _trained,
+    _Claim(
+        marked("A classifier that is trained on raters' answers comes much closer to the raters."),
+        findings.trained_lead,
+        marked(
+            "The classifier's divergence from the raters, divided by the model's. They found about "
+            "0.5, and the finding holds under 0.75. The control is the prior."
+        ),
     ),
-    (
-        marked("Emotions with tell-tale words are read best."),
-        marked("The correlation of tell-tale words with agreement, over the emotions."),
-        lambda rating: Entry(terms.number(rating.transparency_r)),
+    _Claim(
+        marked("Models rate an emotion best when particular words give it away."),
+        findings.telltale_words,
+        marked(
+            "Over the emotions, the correlation of such words with the model's agreement with the "
+            "raters. The finding holds above 0. The test needs five emotions."
+        ),
     ),
-    (
-        marked("Three of four models overrate negative emotions."),
-        marked("The model's lean towards negative emotions; above 0 overrates them."),
-        lambda rating: interval_entry(rating.negative_lean),
+    _Claim(
+        marked("Most models judge texts more negatively than raters do."),
+        findings.negative_lean,
+        marked("The model's lean towards negative emotions. The finding holds above 0."),
     ),
-    (
-        marked("Calibration removes up to 14% of the divergence."),
-        marked("The share of the divergence that the best calibration removes."),
-        _calibration,
+    _Claim(
+        marked("Adjusting a model's answers afterwards (calibration) brings them closer."),
+        findings.calibration_gain,
+        marked(
+            "The divergence after calibration, divided by the divergence before. They found 0.86 "
+            "at best. The finding holds if this is under 1 and beats the prior, which is the "
+            "control."
+        ),
     ),
 )
 
 
-def _ratings(scope: CorpusScope) -> list[Rating]:
-    return [rating for rating in scope.ratings() if has_scores(rating)]
-
-
 def has_room(scope: CorpusScope) -> bool:
-    return 0 < len(_ratings(scope)) <= FEW_MODELS
+    return 0 < len(scope.scored()) <= FEW_MODELS
+
+
+def in_brief(scope: CorpusScope) -> Table:
+    ratings = scope.scored()
+    return table(
+        tr("Do the findings of Inoshita et al., who studied four other models, hold here?"),
+        [tr("They found"), *map(scope.rating_name, ratings)],
+        [
+            entries(tr(claim.found), *(outcome_entry(claim.test(own).outcome) for own in ratings))
+            for claim in _CLAIMS
+        ],
+    )
 
 
 def beside_the_paper(scope: CorpusScope) -> Iterator[Block]:
-    ratings = _ratings(scope)
-    yield table(
-        tr(
-            "What Inoshita et al. found on other models, beside this audit's figures and their 95% "
-            "intervals."
-        ),
-        [tr("They found"), tr("The figure here"), *map(scope.rating_name, ratings)],
-        [entries(tr(found), tr(figure), *map(of, ratings)) for found, figure, of in _FINDINGS],
-        tr(
-            "A dash means that this audit could not measure the figure. A different result on "
-            "other models or texts is no evidence against their study."
-        ),
-        stretch=(0, 1),
-    )
+    ratings = scope.scored()
+    for rating in ratings:
+        rows = []
+        for claim in _CLAIMS:
+            outcome, figure, control = claim.test(rating)
+            said = Entry(tr(claim.found), tr(claim.figure) if rating is ratings[0] else "")
+            against = terms.number(control and control.estimate)
+            rows.append(entries(said, interval_entry(figure), against, outcome_entry(outcome)))
+        yield table(
+            trn(
+                "{name}, on {count:,} text, with 95% intervals.",
+                "{name}, on {count:,} texts, with 95% intervals.",
+                rating.texts_answered,
+                name=scope.rating_name(rating),
+            ),
+            [tr("They found"), tr("Figure"), tr("Control"), tr("Result")],
+            rows,
+            *([tr(NO_EVIDENCE_AGAINST)] if rating is ratings[-1] else []),
+        )

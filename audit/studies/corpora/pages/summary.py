@@ -1,4 +1,4 @@
-"""What was found on the corpora, in the few words and the one table that page one has room for."""
+"""What was found on the corpora, in a few words and one table."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,15 +27,21 @@ _UNPASSED = {
 
 
 def headlines(scope: CorpusScope) -> Iterator[str]:
+    yield from unscored(scope)
     for key in scope.corpora:
-        ratings = [each for each in scope.ratings() if each.corpus.name == key and has_scores(each)]
-        if not ratings:
-            yield tr("On {corpus}, there are too few usable answers for any score.", corpus=key)
-        elif len(ratings) > _FEW:
+        ratings = [each for each in scope.scored() if each.corpus.name == key]
+        if len(ratings) > _FEW:
             yield _joint_headline(key, ratings)
         else:
             yield from (_headline(scope, each) for each in ratings)
-        yield from _cautions(ratings)[:_FEW]
+        yield from cautions(ratings)[:_FEW]
+
+
+def unscored(scope: CorpusScope) -> Iterator[str]:
+    scored = {each.corpus.name for each in scope.scored()}
+    for key in scope.corpora:
+        if key not in scored:
+            yield tr("On {corpus}, there are too few usable answers for any score.", corpus=key)
 
 
 def _joint_headline(corpus: str, ratings: list[Rating]) -> str:
@@ -60,12 +66,9 @@ def _joint_headline(corpus: str, ratings: list[Rating]) -> str:
 
 
 def _headline(scope: CorpusScope, rating: Rating) -> str:
-    model = rating.condition.model
-    if len(scope.plan.personas) > 1:
-        model = tr("{model} as {persona}", model=model, persona=scope.persona_name(rating.persona))
     values = {
         "corpus": rating.corpus.name,
-        "model": model,
+        "model": scope.answerer_name(rating),
         "divergence": _divergence(rating, "model"),
         "prior": _divergence(rating, "prior"),
     }
@@ -95,8 +98,8 @@ def _headline(scope: CorpusScope, rating: Rating) -> str:
     return sentences(divergence, tally(rating, trc("a model", "The model")))
 
 
-def _cautions(ratings: list[Rating]) -> list[str]:
-    cautions = (
+def cautions(ratings: list[Rating]) -> list[str]:
+    told = (
         tr(
             "Caution: on {emotions}, {model} stays close to the midpoint of the scale. Most "
             "people's ratings lie there too, so any good score comes from staying near the "
@@ -107,11 +110,11 @@ def _cautions(ratings: list[Rating]) -> list[str]:
         for each in ratings
         if (emotions := _hugged(each))
     )
-    return list(dict.fromkeys(cautions))
+    return list(dict.fromkeys(told))
 
 
 def overview(scope: CorpusScope) -> Iterator[Block]:
-    ratings = [each for each in scope.ratings() if has_scores(each)]
+    ratings = scope.scored()
     if not 0 < len(ratings) <= _MOST_ROWS:
         return
     names = [n for n in ANSWERER_NAMES if any((n, "all") in each.scores for each in ratings)]
@@ -167,8 +170,12 @@ def tally(rating: Rating, subject: str) -> str:
         )
     if passed := listed(emotions["pass"]):
         lead = tr("{subject} can stand in for a rater on {passed}.", subject=subject, passed=passed)
+    elif len(emotions["fail"]) == len(rating.decisions):
+        return tr("{subject} cannot stand in for a rater on any emotion.", subject=subject)
     else:
-        lead = tr("{subject} cannot stand in for a rater on any emotion.", subject=subject)
+        lead = tr(
+            "{subject} is not shown to do as well as a rater on any emotion.", subject=subject
+        )
     unpassed = (
         tr(sentence, emotions=_named_or_counted(emotions[verdict]))
         for verdict, sentence in _UNPASSED.items()
@@ -181,10 +188,6 @@ def _named_or_counted(emotions: list[str]) -> str:
     if len(emotions) <= _MOST_NAMED:
         return listed(emotions)
     return trn("{count:,} emotion", "{count:,} emotions", len(emotions))
-
-
-def has_scores(rating: Rating) -> bool:
-    return bool((score := rating.scores.get(("model", "all"))) and score.jensen_shannon)
 
 
 def _hugged(rating: Rating) -> list[str]:

@@ -1,0 +1,150 @@
+"""The corpora's share of page one: whether a model can stand in for a rater."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from audit.i18n import restated, tr, trn
+from audit.report import terms
+from audit.report.reporting import PageOne
+from audit.report.scope import FEW_MODELS
+from audit.studies.corpora.analysis.decision import Decision
+from audit.studies.corpora.analysis.rating import Rating
+from audit.studies.corpora.pages import method, published, summary
+from audit.studies.corpora.scope import CorpusScope
+from audit.words import listed, sentences
+
+# With more answerers, their reasons and advice would not fit on the page.
+_MOST_EXPLAINED = 2
+
+
+def page_one(scope: CorpusScope) -> PageOne:
+    ratings = scope.scored()
+    question = [
+        tr(
+            "Can a model stand in for a person who rates the emotions in texts? The model's "
+            "answers were compared with human raters' answers to {texts}.",
+            texts=listed(method.materials(scope)),
+        )
+    ]
+    limits = [
+        *dict.fromkeys(told for rating in ratings for told in _raters_miss_too(rating)),
+        tr(
+            "The results hold only for texts like these, and for this phrasing of the questions. "
+            "A model may have seen published texts in its training."
+        ),
+        *(
+            f"{name}: {restated(note)}"
+            for name, corpus in scope.corpora.items()
+            for note in corpus.cautions
+        ),
+    ]
+    if not 0 < len(ratings) <= FEW_MODELS:
+        return PageOne(question, why=list(summary.headlines(scope)), limits=limits)
+    reasons = [_reasons(scope, rating) for rating in ratings]
+    advice = list(dict.fromkeys(told for rating in ratings for told in _advice(scope, rating)))
+    fits = len(ratings) <= _MOST_EXPLAINED
+    return PageOne(
+        question,
+        answer=[*summary.unscored(scope), *(_answer(scope, rating) for rating in ratings)],
+        exhibits=[published.in_brief(scope)],
+        why=reasons if fits else [],
+        next_steps=advice if fits else [],
+        doubts=summary.cautions(ratings),
+        limits=limits,
+        details=[] if fits else [*reasons, *advice],
+    )
+
+
+def _answer(scope: CorpusScope, rating: Rating) -> str:
+    subject = tr(
+        "On the texts of {corpus}, {model}",
+        corpus=rating.corpus.name,
+        model=scope.answerer_name(rating),
+    )
+    return summary.tally(rating, subject)
+
+
+def _reasons(scope: CorpusScope, rating: Rating) -> str:
+    names = {"corpus": rating.corpus.name, "model": scope.answerer_name(rating)}
+    judged = [each for each in rating.decisions if each.checks]
+    if not judged:
+        return ""
+    errors = {name: fmean(_error(each, name) for each in judged) for name in ("model", "rater")}
+    if scale := rating.corpus.scale:
+        error = tr(
+            "On {corpus}'s scale from {lowest} to {highest}, an answer by {model} is on average "
+            "{ours:.2f} points from the raters' mean. One rater is {theirs:.2f} points from the "
+            "other raters' mean.",
+            lowest=scale[0],
+            highest=scale[-1],
+            ours=errors["model"],
+            theirs=errors["rater"],
+            **names,
+        )
+    else:
+        error = tr(
+            "On {corpus}, {model} disagrees with a rater on whether a label applies {ours:.1%} of "
+            "the time. Two raters disagree {theirs:.1%} of the time.",
+            ours=errors["model"],
+            theirs=errors["rater"],
+            **names,
+        )
+    return sentences(error, _tracking(judged))
+
+
+def _tracking(judged: list[Decision]) -> str | None:
+    ours, theirs = (
+        [r.estimate for each in judged if (r := each.standings[name].correlation)]
+        for name in ("model", "rater")
+    )
+    if not (ours and theirs):
+        return None
+    return tr(
+        "The model's answers follow the raters' from text to text with a correlation of {ours}, "
+        "and one rater's answers with {theirs} (0 is not at all, and 1 is perfectly).",
+        ours=terms.extent(ours),
+        theirs=terms.extent(theirs),
+    )
+
+
+def _advice(scope: CorpusScope, rating: Rating) -> Iterator[str]:
+    names = {"corpus": rating.corpus.name, "model": scope.answerer_name(rating)}
+    verdicts = {each.verdict for each in rating.decisions}
+    if "pass" in verdicts:
+        yield trn(
+            "If {model} rates {corpus}, still send {sent:,} of the {count:,} text to human raters. "
+            "The chapter Decision says which.",
+            "If {model} rates {corpus}, still send {sent:,} of the {count:,} texts to human "
+            "raters. The chapter Decision says which.",
+            len(rating.corpus.texts),
+            sent=len(rating.referrals),
+            **names,
+        )
+    else:
+        yield tr("Do not replace human raters with {model} on this evidence.", **names)
+    has_more = len(rating.corpus.texts) < rating.corpus.size
+    if "inconclusive" in verdicts and has_more:
+        yield tr("To settle an unclear result, run the audit on more texts.")
+
+
+def _raters_miss_too(rating: Rating) -> Iterator[str]:
+    """Where the midpoint beats a real rater, its criterion asks more of a model than of people."""
+    strict = [
+        each.emotion
+        for each in rating.decisions
+        if each.checks.get("midpoint") == "fail"
+        and _error(each, "rater") > _error(each, "midpoint")
+    ]
+    if strict:
+        yield tr(
+            "One criterion is to have less error than always answering the middle of the scale. "
+            "On {emotions} in {corpus}, human raters miss that criterion too.",
+            emotions=listed(strict),
+            corpus=rating.corpus.name,
+        )
+
+
+def _error(decision: Decision, answerer: str) -> float:
+    error = decision.standings[answerer].error
+    assert error
+    return error.estimate
