@@ -1,37 +1,21 @@
 """The dialogues' part in the report."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from audit.i18n import marked, tr
+from audit.i18n import marked
 from audit.report.blocks import Block
-from audit.report.reporting import Page, PageOne, Passages, Reporting
+from audit.report.reporting import Page, Passages, Reporting
 from audit.studies.dialogues.names import TERMS
-from audit.studies.dialogues.pages import facts, method, models, next_emotion, next_turn
+from audit.studies.dialogues.pages import facts, method, models, next_emotion, next_turn, page_one
 from audit.studies.dialogues.scope import DialogueScope
 
 
-def _recommendation(scope: DialogueScope) -> PageOne:
-    asked = tr(
-        "Can the emotion of a conversation's next turn be forecast? And does that forecast help to "
-        "foresee what is said next?"
-    )
-    published = tr(
-        "For comparison, the paper on the Large Emotional World Model reports that forecasting the "
-        "emotion first helps. That paper uses video, and this audit uses only text."
-    )
-    found = _found(scope)
-    return replace(found, question=[asked], why=[*found.why, published])
-
-
-def _found(scope: DialogueScope) -> PageOne:
-    found = [line for part in (next_emotion, next_turn, models) for line in part.headlines(scope)]
-    return PageOne(why=found, answer=[*next_emotion.lead(scope), *next_turn.lead(scope)])
-
-
-def _headlines(scope: DialogueScope) -> list[str]:
-    own = _found(scope)
-    return [*own.answer, *own.why]
+def _headlines(scope: DialogueScope) -> Iterator[str]:
+    yield from next_emotion.lead(scope)
+    yield from next_turn.lead(scope)
+    for part in (next_emotion, next_turn, models):
+        yield from part.headlines(scope)
+    yield from models.unscored(scope)
 
 
 def _pictures(scope: DialogueScope) -> Iterator[Block]:
@@ -54,9 +38,8 @@ REPORTING = Reporting(
         ),
         Page("transitions", marked("Transitions"), _dialogues, filters=()),
     ),
-    recommendation=_recommendation,
+    recommendation=page_one.page_one,
     board=(Page("steps", marked("The two steps beside their controls"), _pictures),),
-    board_limits=method.limits,
     board_terms=TERMS,
     headlines=_headlines,
     overview=_pictures,

@@ -82,3 +82,16 @@ def test_the_wrong_candidates_come_from_other_dialogues_of_the_fold_and_the_same
         assert cases.owners[place] not in {cases.owners[p] for p in wrong}
         alike = {(cases.folds[p], cases.turns[p].speaker) for p in (own, *wrong)}
         assert len(alike) == 1
+
+
+@pytest.mark.parametrize(
+    ("turns", "better", "outcome"),
+    [(60, 0, "unclear"), (60, 4, "unclear"), (60, 8, "holds"), (600, 0, "does-not-hold")],
+)
+def test_a_few_changed_picks_neither_show_a_gain_nor_rule_one_out(turns, better, outcome):
+    owners = np.arange(turns)
+    scores = Scores("utterance", owners, owners % FOLDS)
+    for name in ("no-emotion", "shuffled-emotion"):
+        scores.add(name, np.zeros(turns))
+    scores.add("predicted-emotion", owners < better)
+    assert scores.outcome("predicted-emotion") == outcome

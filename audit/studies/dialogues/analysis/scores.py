@@ -4,8 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from audit.stats.formulas import Floats, Interval
+from audit.stats.formulas import Floats, Interval, paired_shares
+from audit.stats.replication import Outcome
 from audit.stats.resampling import Mask, Places, Resamples, aurocs, interval
+from audit.studies.dialogues.limits import LEAST_GAIN
 from audit.studies.dialogues.records import (
     BASE_RATES,
     NO_EMOTION,
@@ -43,6 +45,7 @@ class Scores:
         self.target, self.turns, self.dialogues = target, len(owners), len(own)
         self._folds, self._weights = folds, Resamples(len(own)).weights
         self._draws: dict[str, dict[Measure, Floats]] = {}
+        self._hits: dict[str, Floats] = {}
         self.reliability: dict[str, list[Bin]] = {}
         self._step_one = target in ("emotion", "negative")
         self.controls = (PRIOR, SPEAKER, BASE_RATES) if self._step_one else (NO_EMOTION, SHUFFLED)
@@ -52,6 +55,7 @@ class Scores:
         return list(self._draws)
 
     def add(self, predictor: str, hit: Floats, chance_of_truth: Floats | None = None) -> None:
+        self._hits[predictor] = np.asarray(hit, dtype=float)
         own = self._draws[predictor] = {"accuracy": self._mean(hit)}
         if chance_of_truth is not None:
             own["log_loss"] = self._mean(-np.log(chance_of_truth.clip(_LEAST_CHANCE)))
@@ -71,12 +75,16 @@ class Scores:
     def gain(self, predictor: str, over: str | None = None) -> Interval | None:
         """The predictor's gain over `over`, or over the first control. Above 0 is better."""
         measure: Measure = "log_loss" if self._step_one else "accuracy"
-        ours, theirs = (
-            self._draws[each].get(measure) for each in (predictor, over or self.controls[0])
-        )
+        over = over or self.controls[0]
+        ours, theirs = (self._draws[each].get(measure) for each in (predictor, over))
         if ours is None or theirs is None:
             return None
-        return interval(theirs - ours if self._step_one else ours - theirs, self.dialogues)
+        found = interval(theirs - ours if self._step_one else ours - theirs, self.dialogues)
+        if self._step_one or not found:
+            return found
+        # Where few picks differ, resampling them gives too narrow an interval.
+        least = paired_shares(self._hits[predictor] - self._hits[over])
+        return found._replace(low=min(found.low, least.low), high=max(found.high, least.high))
 
     def least_gain(self, predictor: str, *rivals: str) -> Interval | None:
         """The predictor's gain over the best of the controls and any `rivals`."""
@@ -100,6 +108,14 @@ class Scores:
         if not all(gains):
             return "too-few"
         return "helped" if all(gain and gain.low > 0 for gain in gains) else "no-gain"
+
+    def outcome(self, predictor: str) -> Outcome:
+        """In step two: whether the published finding, that an emotion helps, holds."""
+        if not (gain := self.gain(predictor)):
+            return "untested"
+        if self.verdict(predictor) == "helped":
+            return "holds"
+        return "does-not-hold" if gain.high < LEAST_GAIN else "unclear"
 
     def calibration_error(self, predictor: str) -> float | None:
         """How much probability lies in the wrong place, from 0 to 1."""

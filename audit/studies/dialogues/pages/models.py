@@ -23,7 +23,11 @@ def headlines(scope: DialogueScope) -> Iterator[str]:
     for each in scope.data.models:
         if each.followed:
             yield sentences(_step_one(each), _step_two(each))
-        else:
+
+
+def unscored(scope: DialogueScope) -> Iterator[str]:
+    for each in scope.data.models:
+        if not each.followed:
             yield tr(
                 "{model} is not scored, because in one of the two steps only {share} of its "
                 "answers were usable.",
