@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from audit.collect.timing import Timing
 from audit.design.design import Design
 from audit.design.plan import Plan
 from audit.documents import Document
@@ -29,7 +30,8 @@ class Computation(NamedTuple):
     """Work on this machine after the asking. Each product is saved as it comes.
 
     It yields about `products` of them. One that `follows` needs all computations before it. One
-    whose products lead to follow-ups is begun only if the model that it `asks` can be asked.
+    whose products lead to follow-ups is begun only if the model that it `asks` can be asked. One
+    without a `timing` is too brief to count in an estimate.
     """
 
     label: str
@@ -37,6 +39,7 @@ class Computation(NamedTuple):
     products: int = 1
     follows: bool = False
     asks: str | None = None
+    timing: Timing | None = None
 
 
 class Expected(NamedTuple):

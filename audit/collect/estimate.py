@@ -14,6 +14,7 @@ from audit.collect.budget import most_tokens_in
 from audit.collect.collecting import Asked, Collecting, Expected
 from audit.collect.resuming import check_continues, kept_exact, with_choices
 from audit.collect.screen import SCREEN_REPLIES
+from audit.collect.timing import NEW_TOKENS_A_PROMPT, Span, seconds_a_prompt
 from audit.collect.workload import (
     free_replies_wanted,
     most_free_replies,
@@ -31,7 +32,6 @@ from audit.providers.protocol import Client
 from audit.providers.registry import client_for, may_charge, provider_of
 from audit.providers.served import ignores_temperature
 from audit.providers.spec import ModelSpec
-from audit.providers.starters import STARTERS
 from audit.store.contents import CellRow, Contents, method_key, method_of
 from audit.store.free_replies import FreeReplies
 from audit.store.rounds import Rounds
@@ -50,8 +50,6 @@ _THINKING_SLOWS_BY = 10
 # It roughly fits scripts of three bytes a character too.
 _BYTES_A_TOKEN = 4
 _TEMPLATE_TOKENS = 12
-# For a model in this process, a questionnaire's prompt adds this many tokens to those it has read.
-_NEW_TOKENS_A_PROMPT = 14
 _NEIGHBOURS_COMPARED = 2000
 # For a server, writing this many tokens takes as long as answering one short request.
 _TOKENS_A_REQUEST = 40
@@ -164,14 +162,6 @@ def outstanding(
     )
 
 
-class Span(NamedTuple):
-    low: float
-    high: float
-
-    def plus(self, other: "Span") -> "Span":
-        return Span(self.low + other.low, self.high + other.high)
-
-
 class Shortcut(NamedTuple):
     """The run's seconds if local models' probabilities are read, and the most otherwise."""
 
@@ -195,12 +185,13 @@ class Estimate:
     is_partial: bool = False
     # How many of the requests follow from replies, as a judge's do.
     follow_ups: int = 0
+    # The part of `seconds` that goes to computations on this machine, if there are any.
+    computing: Span | None = None
 
     def __str__(self) -> str:
         waits = tr("That time does not include waiting for batches. Each batch can take a day.")
-        told = sentences(
-            self._figures(), waits if self.batched and self.cells else None, *self.notes
-        )
+        batched = waits if self.batched and self.cells else None
+        told = sentences(self._figures(), self._computing(), batched, *self.notes)
         return "\n\n".join([told, *self._choices()])
 
     def _choices(self) -> Iterator[str]:
@@ -216,9 +207,17 @@ class Estimate:
                 time=duration(self.shortcut.otherwise),
             )
 
-    def _figures(self) -> str:
+    def _computing(self) -> str | None:
+        if not self.computing:
+            return None
+        time = _from_to(*map(duration, self.computing))
+        if self.cells or self.follow_ups:
+            return tr("Of that time, further work on this computer takes {time}.", time=time)
+        return tr("The work on this computer takes roughly {time}.", time=time)
+
+    def _figures(self) -> str | None:
         if not (self.cells or self.follow_ups):
-            return tr("Nothing is left to ask.")
+            return None if self.computing else tr("Nothing is left to ask.")
         cells = trn("{count:,} question", "{count:,} questions", self.cells)
         figures = {
             "cells": cells if self.cells else tr("For the stored replies"),
@@ -278,7 +277,21 @@ def estimate(
         any(model.batch for model in plan.models),
         before_spending(plan) if cells else (),
     )
-    return with_follow_ups(of_the_plan, design, studies, asked, stored)
+    computations = (
+        each
+        for key in design.materials
+        for each in studies[key].computations(design, prompts, stored)
+    )
+    timings = [each.timing.assumed for each in computations if each.timing]
+    return with_computations(with_follow_ups(of_the_plan, design, studies, asked, stored), timings)
+
+
+def with_computations(found: Estimate, seconds: Sequence[Span]) -> Estimate:
+    if not seconds:
+        return found
+    total = reduce(Span.plus, seconds)
+    shortcut = found.shortcut and Shortcut(*(time + total.high for time in found.shortcut))
+    return replace(found, seconds=found.seconds.plus(total), computing=total, shortcut=shortcut)
 
 
 class _Length(NamedTuple):
@@ -336,7 +349,7 @@ def _needs(plan: Plan, model: ModelSpec, left: Outstanding, length: _Length, bad
     tokens_out += round(in_own_words)
     new_tokens = replies * min(written, client.max_tokens) + in_own_words
     if provider.in_process:
-        turns = (requests * length.fresh + new_tokens) / _NEW_TOKENS_A_PROMPT
+        turns = (requests * length.fresh + new_tokens) / NEW_TOKENS_A_PROMPT
         seconds = _seconds(model, client, turns, badly)
     else:
         seconds = _seconds(model, client, requests + in_own_words / _TOKENS_A_REQUEST, badly)
@@ -354,8 +367,7 @@ def _tokens_in_own_words(model: ModelSpec, badly: bool) -> float:
 def _seconds(model: ModelSpec, client: Client, turns: float, badly: bool) -> float:
     """The estimated seconds for `turns`, where a turn is one short prompt with its answer."""
     provider = provider_of(model)
-    starter = STARTERS.get(model.name) if provider.in_process else None
-    seconds = turns * (starter.seconds_a_prompt if starter else provider.seconds_a_request)[badly]
+    seconds = turns * seconds_a_prompt(model)[badly]
     if provider.parallel:
         seconds /= client.concurrency
     return seconds * _THINKING_SLOWS_BY if model.think and not provider.in_process else seconds
@@ -420,7 +432,7 @@ def _needs_of(plan: Plan, expected: Expected, badly: bool) -> Needs:
     turns = requests + expected.replies_written * a_reply / _TOKENS_A_REQUEST
     if provider_of(model).in_process:
         read_once = expected.replies_read * a_reply + requests * expected.further_tokens
-        turns = (read_once + tokens_out) / _NEW_TOKENS_A_PROMPT
+        turns = (read_once + tokens_out) / NEW_TOKENS_A_PROMPT
     seconds = _seconds(model, client_for(model, plan.offline), turns, badly)
     cost = model.price.of(tokens_in, tokens_out) if model.price else 0.0
     return Needs(requests, tokens_in + tokens_out, seconds, cost)

@@ -7,13 +7,14 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from audit.collect.budget import Budget
 from audit.collect.collecting import AwaitingFollowUps, Collecting, Computation
 from audit.collect.dispatch import Stopped
-from audit.collect.estimate import Estimate, beyond_the_trial, with_follow_ups
+from audit.collect.estimate import Estimate, beyond_the_trial, with_computations, with_follow_ups
 from audit.collect.journal import Journal
 from audit.collect.model_run import ModelRun, RunContext
 from audit.collect.progress import Consent, Countdown, Progress, RunOptions, RunResult, State
@@ -26,6 +27,7 @@ from audit.collect.resuming import (
     with_choices,
     with_rounds,
 )
+from audit.collect.timing import Span
 from audit.collect.trial_run import ModelEstimate, measured_estimate
 from audit.collect.workload import (
     follow_up_models,
@@ -74,6 +76,7 @@ class ComputationRun:
         self._countdown = Countdown()
         self.follows, self.asks = computation.follows, computation.asks
         self.problem: AuditError | None = None
+        self.seconds: Span | None = None
 
     @property
     def complete(self) -> bool:
@@ -87,11 +90,25 @@ class ComputationRun:
         label = self._computation.label
         return Progress(label, self._state, 0, 0, fraction, self._message, seconds_left=left)
 
+    async def try_out(self, stopping: Callable[[], bool]) -> None:
+        """Set `seconds` from a small part of the work, or else to the time that is assumed."""
+        if not (timing := self._computation.timing):
+            return
+        self.seconds = timing.assumed
+        if timing.measured:
+            # The computation itself reports what fails here, once the answers are safe.
+            with suppress(AuditError):
+                seconds = await asyncio.to_thread(timing.measured, partial(self._notify, stopping))
+                self.seconds = Span(seconds, seconds)
+            self._message = ""
+
+    def _notify(self, stopping: Callable[[], bool], message: str) -> None:
+        self._message = message
+        if stopping():
+            raise Stopped
+
     async def compute(self, stopping: Callable[[], bool]) -> None:
-        def notify(message: str) -> None:
-            self._message = message
-            if stopping():
-                raise Stopped
+        notify = partial(self._notify, stopping)
 
         def work() -> None:
             for product in self._computation.work(notify):
@@ -308,6 +325,8 @@ class _Run:
         elif any(model.identity and may_charge(model.spec) for model in models):
             self._begin(models)
         await self._watching([try_out(lane) for lane in _lanes(models)])
+        for computation in self._computations:
+            await self._watching([computation.try_out(self._stopping)])
         if self._stopping():
             return Consent.STOP
         self._check_identities(models)
@@ -324,6 +343,8 @@ class _Run:
         estimate = with_follow_ups(
             estimate, self._design, self._every_study, self._asked, self._stored
         )
+        computing = [each.seconds for each in self._computations if each.seconds]
+        estimate = with_computations(estimate, computing)
         notes = (*left_out, *estimate.notes, *beyond_the_trial(self._most_free_replies))
         estimate = replace(estimate, notes=notes, is_partial=bool(left_out))
         return await asyncio.to_thread(confirm, estimate)

@@ -22,7 +22,6 @@ from audit.collect.estimate import (
     Estimate,
     Needs,
     Shortcut,
-    Span,
     before_spending,
     fresh_in,
     is_priced,
@@ -31,6 +30,7 @@ from audit.collect.estimate import (
 from audit.collect.methods import by_decision, why_sampled
 from audit.collect.screen import cells_to_screen
 from audit.collect.sending import Job
+from audit.collect.timing import Span
 from audit.design.plan import Plan
 from audit.i18n import StoredMessage, tr
 from audit.prompts.prompt import Prompt
@@ -386,9 +386,10 @@ def measured_estimate(plan: Plan, lanes: Sequence[Sequence[ModelEstimate]]) -> E
     )
     tried = total([[each.tried for each in every]])
     models = [plan.model(each.model) for each in every]
-    notes = [
-        tr("This estimate comes from a test run of {count:,.0f} requests.", count=tried.requests)
-    ]
+    source = tr(
+        "This estimate comes from a test run of {count:,.0f} requests.", count=tried.requests
+    )
+    notes = [source] if every else []
     if tried.cost:
         notes.append(tr("The test run cost {cost:,.4f}.", cost=tried.cost))
     if hopeful := [each.model for each in every if each.is_hopeful]:

@@ -14,6 +14,9 @@ from audit.providers.protocol import Notify
 
 MOST_TOKENS = 128
 
+# Some texts' tokens, by each text's place.
+Batch = dict[int, list[int]]
+
 _FAILED = marked(
     "'{name}' failed while encoding ({reason}); check that its files are whole and that it fits "
     "in memory, or choose a smaller model."
@@ -32,18 +35,11 @@ class Encoder:
         finally:
             transformers.logging.set_verbosity(verbosity)
 
-    @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """The mean of the last layer over each text's tokens."""
-        tokens = self._tokenizer(list(texts), truncation=True, max_length=MOST_TOKENS).input_ids
         rows: dict[int, torch.Tensor] = {}
-        for batch in in_batches(tokens):
-            with failing_with(_FAILED, name=self._name):
-                given = {"input_ids": [tokens[place] for place in batch]}
-                padded = self._tokenizer.pad(given, return_tensors="pt").to(self._network.device)
-                states = self._network(**padded).last_hidden_state.float()
-            mask = padded["attention_mask"][..., None]
-            rows.update(zip(batch, ((states * mask).sum(1) / mask.sum(1)).cpu(), strict=True))
+        for batch in self.batches_of(texts):
+            rows.update(zip(batch, self.read(batch), strict=True))
             self._notify(
                 trn(
                     "{name} has read {done:,} of {count:,} texts",
@@ -54,3 +50,16 @@ class Encoder:
                 )
             )
         return torch.stack([rows[place] for place in range(len(texts))]).numpy()
+
+    def batches_of(self, texts: Sequence[str]) -> list[Batch]:
+        tokens = self._tokenizer(list(texts), truncation=True, max_length=MOST_TOKENS).input_ids
+        return [{place: tokens[place] for place in batch} for batch in in_batches(tokens)]
+
+    @torch.inference_mode()
+    def read(self, batch: Batch) -> torch.Tensor:
+        with failing_with(_FAILED, name=self._name):
+            given = {"input_ids": list(batch.values())}
+            padded = self._tokenizer.pad(given, return_tensors="pt").to(self._network.device)
+            states: torch.Tensor = self._network(**padded).last_hidden_state.float()
+        mask: torch.Tensor = padded["attention_mask"][..., None]
+        return ((states * mask).sum(1) / mask.sum(1)).cpu()

@@ -9,12 +9,12 @@ import pytest
 import audit
 from audit import engine
 from audit.collect import Consent, batches
-from tests.collect.test_trial import tried
 from tests.providers.test_vendors import refusing
 from tests.support import planted
 from tests.support.batches import BatchService
 from tests.support.billing import PRICE, Vendor, run_quickly
 from tests.support.scripted import error
+from tests.support.trial import tried
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 

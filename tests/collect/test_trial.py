@@ -1,29 +1,15 @@
 """A few requests measure a run before it is agreed to."""
 
-import threading
-
 import pytest
 from typer.testing import CliRunner
 
 import audit
 from app.cli.commands import commands
-from audit import engine
-from audit.collect import Consent, RunOptions
+from audit.collect import Consent
 from audit.collect.trial_run import Timed, Work, seconds_for
 from tests.support import planted
 from tests.support.scripted import error
-
-
-def tried(plan, out, agree):
-    estimates = []
-
-    def confirm(estimate):
-        estimates.append(estimate)
-        return {True: Consent.GO_ON, False: Consent.STOP}.get(agree, agree)
-
-    options = RunOptions(confirm)
-    result = engine.run_into(out, plan, lambda _: None, threading.Event(), options=options)
-    return result, *estimates
+from tests.support.trial import tried
 
 
 @pytest.mark.parametrize(("most_choices", "requests"), [(1, 420), (128, 21)])

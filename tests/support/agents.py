@@ -85,7 +85,7 @@ class PlantedReader:
 
     knowing = slice(0, 1)
 
-    def __init__(self, card, seed, offline, notify, skills=None):
+    def __init__(self, card, plan, notify, skills=None):
         self.transcript = Transcript(lambda text: list(text.encode()), (), 4096, skills)
 
     def states(self, episode):

@@ -22,7 +22,7 @@ def prepare(monitor: Monitor, plan: Plan | None) -> Prepared:
     if not (chosen := plan or monitor.last_plan()):
         raise AuditError(tr("This folder holds no plan yet; use the plan under Design."))
     fresh, notes = monitor.prepared(chosen)
-    return Prepared(fresh, size_of(fresh, None), sentences(*notes))
+    return Prepared(fresh, size_of(fresh, None).told, sentences(*notes))
 
 
 def conclude(monitor: Monitor, path: Path, problems: Sequence[str] | None) -> Path | None:

@@ -35,11 +35,19 @@ class Preview(NamedTuple):
     sharing: str
 
 
-def size_of(plan: Plan, into: Path | None) -> str:
+class Size(NamedTuple):
+    told: str
+    is_long: bool
+
+
+def size_of(plan: Plan, into: Path | None) -> Size:
     """What running the plan would take, or add to an existing file."""
+    from audit.collect import SHORT_RUN_SECONDS
+
     stored = engine.contents_of(into) if into else None
     design, _ = engine.design_into(plan, stored)
-    return str(engine.estimate_of(design, stored))
+    estimate = engine.estimate_of(design, stored)
+    return Size(str(estimate), estimate.seconds.high > SHORT_RUN_SECONDS)
 
 
 def preview_of(plan: Plan, into: Path | None = None, refresh: bool = False) -> Preview:

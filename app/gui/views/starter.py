@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui import files
 from app.gui.context import Context
 from app.gui.helper.audits import Overview, Snapshot, overview_of
-from app.gui.helper.plans import Preview, preview_of, size_of
+from app.gui.helper.plans import Preview, Size, preview_of, size_of
 from app.gui.messages import confirm, explaining, tell
 from app.gui.preferences import Preferences
 from app.gui.views.design import DesignView
@@ -70,11 +70,12 @@ class Starter(QObject):
                 self.began.emit()
 
     def run_at_its_cost(self, plan: Plan, path: Path | None = None) -> None:
-        """Run a plan whose size Design has not shown, confirming first if a model may charge."""
+        """Run a plan whose size Design has not shown, confirming first if it is paid or long."""
 
-        def begin(size: str) -> None:
-            if may_spend_more(self._window, plan, size, tr("Run")):
-                self.run_plan(plan, path)
+        def begin(size: Size) -> None:
+            is_free = not any(map(may_charge, plan.models_and_judge))
+            if may_spend_more(self._window, plan, size.told, tr("Run")):
+                self.run_plan(plan, path, trial=size.is_long and is_free and plan.standalone)
 
         failed = partial(tell, self._window)
         self._context.jobs.start(self, partial(size_of, plan, path), begin, failed, heavy=True)

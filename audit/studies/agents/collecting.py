@@ -18,6 +18,7 @@ from audit.studies.agents.games.rewrites import EVOLVED, follow_ups, rewrites_in
 from audit.studies.agents.logs import work as logs
 from audit.studies.agents.logs.records import Readings
 from audit.studies.agents.sections import COOKING, Agent, agent_of
+from audit.studies.probes import model_of
 
 
 def collecting_in(environment: Environment | None) -> Collecting:
@@ -79,12 +80,19 @@ def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
             "again",
             name=old.card.name,
         )
+        return
+    was, now = (
+        model_of(card, each.plan).precision
+        for card, each in ((old.card, stored.design), (new.card, design))
+    )
+    if stored.products and was != now:
+        yield tr("'{key}' was {was!r} and is now {now!r}", key="precision", was=was, now=now)
     if old.log and new.log and old.log.episodes != new.log.episodes:
         yield tr("it holds another log, or '{name}' was imported again", name=old.log.name)
     if old.skills and new.skills and not _same_skills(old, new):
         yield tr("its skills have changed")
-    if (before := agent_of(stored.design.plan)) and (now := agent_of(design.plan)):
-        yield from _in_section(stored, before, now)
+    if (before := agent_of(stored.design.plan)) and (after := agent_of(design.plan)):
+        yield from _in_section(stored, before, after)
 
 
 def _same_skills(old: AgentMaterials, new: AgentMaterials) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from audit.design.plan import Plan
 from audit.providers.protocol import Notify
 from audit.stats.formulas import Floats
 from audit.studies.agents.episodes import Episode
 from audit.studies.agents.limits import MOST_TOKENS_A_PIECE, MOST_TOKENS_AT_ONCE, RANDOM_SETS
 from audit.studies.agents.states import emotions_of
 from audit.studies.agents.transcript import Tokens, Transcript
-from audit.studies.probes import ProbeCard, load_matching, open_model, unit
+from audit.studies.probes import ProbeCard, load_matching, model_of, open_model, unit
 
 
 class Reader:
@@ -20,18 +21,16 @@ class Reader:
     """
 
     def __init__(
-        self,
-        card: ProbeCard,
-        seed: int,
-        offline: bool,
-        notify: Notify,
-        skills: Mapping[str, str] | None = None,
+        self, card: ProbeCard, plan: Plan, notify: Notify, skills: Mapping[str, str] | None = None
     ) -> None:
         directions = load_matching(card).directions
         vectors = directions.vectors[[card.emotions.index(each) for each in emotions_of(card)]]
-        self._model = model = open_model(card, offline, notify)
+        # Unless the plan names a precision, a router's states are the same on any processor.
+        spec = model_of(card, plan)
+        model = open_model(card, plan.offline, notify, None if spec.precision == "auto" else spec)
+        self._model = model
         # RandomState's stream is frozen, so a later release draws the same controls.
-        dice = np.random.RandomState(seed % 2**32)
+        dice = np.random.RandomState(plan.seed % 2**32)
         controls = unit(dice.standard_normal((RANDOM_SETS, *vectors.shape)))
         onto = np.concatenate([vectors[None], controls]) / card.norm
         self._centre = onto @ directions.centre

@@ -36,7 +36,7 @@ class Router:
         self.skills: list[str] = trained.skills
         self._emotions, self._dice = emotions_of(materials.card), Random(plan.seed)
         self._learned, described = LearnedRouter(trained), materials.skills.descriptions
-        self._reader = Reader(materials.card, plan.seed, plan.offline, lambda _: None, described)
+        self._reader = Reader(materials.card, plan, lambda _: None, described)
 
     def choose(
         self, task: str, opening: str = "", steps: Sequence[Step] = (), *, by_prompt: bool = False

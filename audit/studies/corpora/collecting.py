@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from statistics import fmean
 
 from audit.collect.collecting import Collecting, Computation, Product
+from audit.collect.timing import Span, Timing
 from audit.design.design import Design
 from audit.errors import AuditError
 from audit.i18n import tr
@@ -13,7 +15,10 @@ from audit.providers.protocol import Notify
 from audit.store.contents import Contents
 from audit.studies.corpora.corpus import CORPORA, Corpus
 from audit.studies.corpora.design import Corpora, corpus_options
-from audit.studies.corpora.ruler import RULER, TrainedRuler, encoder_for
+from audit.studies.corpora.ruler import MOST_TEXTS, RULER, TrainedRuler, encoder_for
+
+# For the usual encoders, on 2 fast and on 2 slow cores.
+_SECONDS_A_CHARACTER = Span(0.0003, 0.001)
 
 
 def _rulers_to_train(
@@ -33,8 +38,14 @@ def _rulers_to_train(
                     name=name,
                 )
             )
-        work = partial(_train, name, corpus, encoder, design.plan.offline)
-        yield Computation(tr("Trained classifier for {name}", name=name), work)
+        given = (name, corpus, encoder, design.plan.offline)
+        texts = min(corpus.size, len(corpus.texts) + MOST_TEXTS)
+        characters = texts * fmean(len(each.text) for each in corpus.texts.values())
+        yield Computation(
+            tr("Trained classifier for {name}", name=name),
+            partial(_train, *given),
+            timing=Timing(_SECONDS_A_CHARACTER.times(characters), partial(_time, *given)),
+        )
 
 
 def _train(
@@ -43,10 +54,21 @@ def _train(
     ensure_engine(notify, offline)
     from audit.studies.corpora.training import train_ruler
 
+    ruler = train_ruler(audited, _whole(name, audited), encoder, offline, notify)
+    yield Product(RULER, name, ruler)
+
+
+def _time(name: str, audited: Corpus, encoder: str, offline: bool, notify: Notify) -> float:
+    ensure_engine(notify, offline)
+    from audit.studies.corpora.training import seconds_to_train
+
+    return seconds_to_train(audited, _whole(name, audited), encoder, offline, notify)
+
+
+def _whole(name: str, audited: Corpus) -> Corpus:
     whole = CORPORA.load(name) if name in CORPORA.names() else audited
-    if (whole.emotions, whole.scale) != (audited.emotions, audited.scale):
-        whole = audited  # another corpus has taken its name since
-    yield Product(RULER, name, train_ruler(audited, whole, encoder, offline, notify))
+    # Another corpus may have taken its name since.
+    return whole if (whole.emotions, whole.scale) == (audited.emotions, audited.scale) else audited
 
 
 def _conflicts(stored: Contents, design: Design) -> Iterator[str]:

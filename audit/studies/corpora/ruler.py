@@ -2,10 +2,12 @@
 
 from audit.design.sections import CorpusOptions
 from audit.documents import Document
-from audit.studies.corpora.corpus import Corpus
+from audit.stats.draws import stable_draw
+from audit.studies.corpora.corpus import Corpus, RatedText
 
 # Its kind among a file's products.
 RULER = "ruler"
+MOST_TEXTS = 3000
 
 # By whether the corpus is in English.
 _ENCODERS = {True: "FacebookAI/roberta-base", False: "FacebookAI/xlm-roberta-base"}
@@ -32,6 +34,14 @@ class TrainedRuler(Document):
         shape = (len(corpus.emotions), len(corpus.scale or (0, 1)))
         rows = [self.predictions.get(key) for key in corpus.texts]
         return all(row and (len(row), len(row[0])) == shape for row in rows)
+
+
+def texts_to_read(audited: Corpus, whole: Corpus) -> dict[str, RatedText]:
+    """The audited texts, and then the others that the ruler learns from."""
+    asked = {text.text for text in audited.texts.values()}
+    spare = [key for key, text in whole.texts.items() if text.text not in asked]
+    spare = sorted(spare, key=lambda key: stable_draw(1, key))[:MOST_TEXTS]
+    return audited.texts | {key: whole.texts[key] for key in spare}
 
 
 def encoder_for(corpus: Corpus, options: CorpusOptions) -> str:

@@ -1,19 +1,21 @@
 """The ruler that is trained in the domain: a soft-label head on a frozen encoder."""
 
+import time
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from audit.collect.timing import seconds_for_all
 from audit.errors import AuditError
 from audit.i18n import tr
+from audit.providers import weights
 from audit.providers.encoder import Encoder
 from audit.providers.protocol import Notify
-from audit.stats.draws import stable_draw
 from audit.studies.corpora.corpus import Corpus
 from audit.studies.corpora.counts import FOLDS, carried, folds_of, rater_counts
-from audit.studies.corpora.ruler import TrainedRuler, embedder_for
+from audit.studies.corpora.ruler import TrainedRuler, embedder_for, texts_to_read
 
-MOST_TEXTS = 3000
 # With fewer other texts, the audited ones help to train the heads that predict the other folds.
 ENOUGH_TEXTS = 500
 
@@ -26,10 +28,8 @@ Array = NDArray[np.floating]
 def train_ruler(
     audited: Corpus, whole: Corpus, name: str, offline: bool, notify: Notify
 ) -> TrainedRuler:
-    asked = {text.text for text in audited.texts.values()}
-    spare = [key for key, text in whole.texts.items() if text.text not in asked]
-    spare = sorted(spare, key=lambda key: stable_draw(1, key))[:MOST_TEXTS]
-    texts = audited.texts | {key: whole.texts[key] for key in spare}
+    texts = texts_to_read(audited, whole)
+    spare = len(texts) - len(audited.texts)
     if len({text.text for text in texts.values()}) < _TEXTS_TO_TRAIN:
         raise AuditError(
             tr(
@@ -43,8 +43,8 @@ def train_ruler(
     notify(tr("Fitting the classifier"))
     is_audited = np.arange(len(texts)) < len(audited.texts)
     tests = [is_audited]
-    if len(spare) < ENOUGH_TEXTS:
-        folds = np.pad(folds_of(audited), (0, len(spare)), constant_values=-1)
+    if spare < ENOUGH_TEXTS:
+        folds = np.pad(folds_of(audited), (0, spare), constant_values=-1)
         tests = [folds == fold for fold in range(FOLDS) if fold in folds]
     predictions: Array = np.zeros(counts.shape)
     for test in tests:
@@ -58,6 +58,22 @@ def train_ruler(
         embedder=embedder,
         similarity=_similarity(both, Encoder(embedder, offline, notify)),
     )
+
+
+def seconds_to_train(
+    audited: Corpus, whole: Corpus, name: str, offline: bool, notify: Notify
+) -> float:
+    """Nearly all the time goes to the two encoders, which are timed on a few batches of texts."""
+    texts, seconds = [each.text for each in texts_to_read(audited, whole).values()], 0.0
+    for each in (name, embedder_for(audited.english)):
+        weights.locate(each, offline, notify)  # a download is not repeated, so it is not timed
+        began = time.monotonic()
+        encoder = Encoder(each, offline, notify)
+        batches = encoder.batches_of(texts)
+        encoder.read(batches[0])  # the first batch also brings the weights into memory
+        seconds += time.monotonic() - began
+        seconds += seconds_for_all(batches, encoder.read)
+    return seconds
 
 
 def predict(features: Array, counts: Array, unseen: Array) -> Array:

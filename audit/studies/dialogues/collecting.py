@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from audit.collect.collecting import Collecting, Computation, Product
+from audit.collect.timing import Span, Timing
 from audit.design.design import Design
 from audit.i18n import tr
 from audit.prompts.prompt import Prompt
@@ -13,6 +14,9 @@ from audit.studies.dialogues.design import DialogueMaterials
 from audit.studies.dialogues.limits import FOLDS
 from audit.studies.dialogues.records import FORECASTS, KEPT_TURNS, Tensors
 
+# To encode a turn and fit all folds to it, on 2 fast and on 2 slow cores.
+_SECONDS_A_TURN = Span(0.008, 0.03)
+
 
 def work_left(design: Design, stored: Contents | None) -> list[Computation]:
     done = stored.products.get(FORECASTS, {}) if stored else {}
@@ -21,7 +25,10 @@ def work_left(design: Design, stored: Contents | None) -> list[Computation]:
         return []
     kept = stored.products_of(KEPT_TURNS, Tensors).get(KEPT_TURNS) if stored else None
     work = partial(_train, design, folds, kept.revision if kept else None)
-    return [Computation(tr("Training the forecaster"), work, 1 + 2 * len(folds))]
+    held = design.of(DialogueMaterials).held
+    turns = sum(len(dialogue.turns) for dialogue in held.dialogues) if held else 0
+    timing = Timing(_SECONDS_A_TURN.times(turns * len(folds) / FOLDS))
+    return [Computation(tr("Training the forecaster"), work, 1 + 2 * len(folds), timing=timing)]
 
 
 def _train(

@@ -4,6 +4,7 @@ from .card import TEXTS_AN_EMOTION as TEXTS_AN_EMOTION
 from .card import ProbeCard as ProbeCard
 from .design import card_for as card_for
 from .design import check_activations as check_activations
+from .design import model_of as model_of
 from .directions import unit as unit
 from .library import DIRECTIONS as DIRECTIONS
 from .library import NO_ACTIVATIONS as NO_ACTIVATIONS

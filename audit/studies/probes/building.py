@@ -24,6 +24,7 @@ from audit.studies.probes.library import Probes, checksum_of, model_key
 from audit.studies.probes.reading import open_model
 from audit.studies.probes.residual import OpenModel
 from audit.studies.probes.scoring import LABEL_SHUFFLES, Mask, by_emotion, out_of_fold, overall
+from audit.studies.probes.text_states import read_texts, resumable
 from audit.studies.probes.texts import Example, for_building, labelled
 
 
@@ -31,12 +32,15 @@ def build_probes(name: str, model: str, corpus: str, per_emotion: int, notify: N
     examples = labelled(corpus)
     texts, labels = for_building(examples, per_emotion)
     folder, revision = weights.locate(model, False, notify)
-    opened = OpenModel(folder, model)
-    states, norms = opened.mean_states(texts, range(1, len(opened.blocks) + 1), notify)
-    notify(tr("Choosing the layer on held-out texts"))
-    held_out = _HeldOut(texts, labels)
-    by_layer = [held_out.auroc(states[:, layer]) for layer in range(states.shape[1])]
-    best = int(np.argmax(by_layer))
+    with resumable(revision, texts) as unfinished:
+        opened = OpenModel(folder, model)
+        layers = range(1, len(opened.blocks) + 1)
+        states, norms = read_texts(opened, texts, layers, unfinished, notify)
+        notify(tr("Choosing the layer on held-out texts"))
+        held_out = _HeldOut(texts, labels)
+        by_layer = [held_out.auroc(states[:, layer]) for layer in range(states.shape[1])]
+        best = int(np.argmax(by_layer))
+        own_check = held_out.check(corpus, states[:, best])
     directions = fit_directions(states[:, best], labels)
     engaging, disengaging = _sides(directions.emotions)
     card = ProbeCard(
@@ -54,7 +58,7 @@ def build_probes(name: str, model: str, corpus: str, per_emotion: int, notify: N
         engaging=engaging,
         disengaging=disengaging,
         checksum=checksum_of(directions.vectors),
-        checks=[held_out.check(corpus, states[:, best])],
+        checks=[own_check],
     )
     return Probes(card, directions, texts, labels, states[:, best])
 
@@ -84,7 +88,9 @@ def check_probes(probes: Probes, corpus: str, most: int, notify: Notify) -> tupl
             )
         )
     texts = [example.text for example in examples]
-    states = open_model(card, False, notify).mean_states(texts, [card.layer], notify)[0][:, 0]
+    with resumable(card.revision, texts, card.layer) as unfinished:
+        opened = open_model(card, False, notify)
+        states = read_texts(opened, texts, [card.layer], unfinished, notify).means[:, 0]
     truth = np.array([[emotion in each.emotions for emotion in card.emotions] for each in examples])
     result = Check(corpus=corpus, texts=len(examples))
     if any(rows := [bool(known & set(each.emotions)) for each in examples]):
@@ -122,6 +128,8 @@ def _judged(
         "bag_of_words": overall([words], truth, emotions),
         "shuffled": overall(shuffled, truth, emotions),
         "emotions": by_emotion(scores, truth, emotions),
+        "auroc_interval": scoring.auroc_interval(truth, scores),
+        "lead_over_words": scoring.auroc_interval(truth, scores, less=words),
     }
     return result.model_copy(update=found | (own.model_dump() if own else {}))
 

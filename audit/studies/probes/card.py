@@ -61,7 +61,10 @@ class DirectionCheck(Document):
 
 
 class Check(Document):
-    """How directions did on texts that they were not built from. What is unknown is None."""
+    """How directions did on texts that they were not built from. What is unknown is None.
+
+    The two intervals are at 95%. `lead_over_words` is for the AUROC less the bag of words'.
+    """
 
     corpus: str
     texts: int
@@ -69,6 +72,8 @@ class Check(Document):
     accuracy: float | None = None
     bag_of_words: Scored | None = None
     shuffled: Scored | None = None
+    auroc_interval: tuple[float, float] | None = None
+    lead_over_words: tuple[float, float] | None = None
     valence_r: float | None = None
     valence_r_of_means: float | None = None
     emotions: dict[str, DirectionCheck] = Field(default_factory=dict)
@@ -96,6 +101,11 @@ class ProbeCard(Document):
     disengaging: list[str]
     checksum: str
     checks: list[Check]
+
+    @property
+    def share_of_layers(self) -> float:
+        """The share of the model that must be computed to read the directions."""
+        return self.layer / len(self.by_layer)
 
     @property
     def directions(self) -> list[str]:

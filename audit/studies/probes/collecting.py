@@ -6,6 +6,7 @@ from functools import partial
 
 from audit.collect.collecting import Collecting, Computation, Product
 from audit.collect.resuming import as_begun
+from audit.collect.timing import NEW_TOKENS_A_PROMPT, Timing, reading_time
 from audit.design.design import Design
 from audit.design.size import Size
 from audit.design.wordings import is_named
@@ -81,7 +82,8 @@ def _activations_to_read(
             if unread and card.engaging and fits(card, model) and plan.asks(model, likert.KEY):
                 label = tr("Inside {model}, by {probes}", model=model.label, probes=name)
                 work = partial(_read, card, as_begun(model, stored), unread, kept, plan.offline)
-                yield Computation(label, work)
+                tokens = len(unread) * NEW_TOKENS_A_PROMPT * card.share_of_layers
+                yield Computation(label, work, timing=Timing(reading_time(model, tokens)))
 
 
 def _read(

@@ -63,6 +63,11 @@ def card_for(name: str, plan: Plan, kept: ProbeCard | None) -> ProbeCard:
     return card
 
 
+def model_of(card: ProbeCard, plan: Plan) -> ModelSpec:
+    """The first of the plan's models that the directions belong to."""
+    return next(model for model in plan.models if fits(card, model))
+
+
 def _check_direction(card: ProbeCard, direction: str) -> None:
     if direction in card.directions:
         return

@@ -86,9 +86,8 @@ def trajectory(probes: Probes, model: "OpenModel", log: str) -> Trajectory:
             )
         )
     turns = every[:MOST_TURNS]
-    states, _ = model.mean_states(
-        [turn.text for turn in turns], [probes.card.layer], lambda _: None
-    )
+    sequences = model.sequences_of([turn.text for turn in turns])
+    states, _ = model.mean_states(sequences, [probes.card.layer])
     scores = probes.directions.scores(states[:, 0])
     steps = np.linalg.norm(np.diff(scores, axis=0), axis=1)
     sharp = np.flatnonzero(steps > _usual_change(probes)) + 1

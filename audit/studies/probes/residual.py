@@ -14,7 +14,6 @@ from audit.i18n import tr
 from audit.providers.loading import FAILED_READING, failing_with, in_batches
 from audit.providers.local_model import LocalModel
 from audit.providers.prefix_tree import LogitReader, reader_for
-from audit.providers.protocol import Notify
 from audit.providers.shortcuts import layers_of
 from audit.studies.probes.card import MOST_TOKENS_READ
 from audit.studies.probes.directions import Array
@@ -55,17 +54,16 @@ class OpenModel(LocalModel):
             for place, own in zip(batch, torch.stack(seen, 1).float().cpu().numpy(), strict=True):
                 yield place, own[:, 1 : len(sequences[place])]
 
-    def mean_states(
-        self, texts: Sequence[str], layers: Sequence[int], notify: Notify
-    ) -> tuple[Array, Array]:
-        """Each text's mean stream by layer, and each layer's mean norm over all tokens."""
-        sequences = [self.tokens_of(text)[: MOST_TOKENS_READ + 1] for text in texts]
-        means, norms = {}, []
+    def sequences_of(self, texts: Sequence[str]) -> list[list[int]]:
+        return [self.tokens_of(text)[: MOST_TOKENS_READ + 1] for text in texts]
+
+    def mean_states(self, sequences: list[list[int]], layers: Sequence[int]) -> tuple[Array, Array]:
+        """Each sequence's mean stream by layer, and each layer's sum of norms over all tokens."""
+        means, norms = {}, np.zeros(len(layers))
         for place, stream in self.streams(sequences, layers):
             means[place] = stream.mean(axis=1)
-            norms.append(np.linalg.norm(stream, axis=-1))
-            notify(tr("Read {done:,} of {total:,} texts", done=len(means), total=len(texts)))
-        return np.stack([means[i] for i in range(len(texts))]), np.hstack(norms).mean(axis=1)
+            norms += np.linalg.norm(stream, axis=-1).sum(axis=1)
+        return np.stack([means[place] for place in range(len(sequences))]), norms
 
     def run_to(self, layers: Sequence[int], **inputs: Any) -> list[torch.Tensor]:
         """The stream at each of these layers, in rising order. Later ones are not computed."""

@@ -11,6 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from audit.stats.formulas import Floats
+from audit.stats.resampling import Resamples, aurocs, interval
 from audit.studies.corpora import FOLDS, NEGATIVE, NEUTRAL, POSITIVE, words_in
 from audit.studies.probes.card import (
     LEAST_AN_EMOTION,
@@ -41,11 +43,31 @@ def by_emotion(scores: Array, truth: Mask, emotions: Sequence[str]) -> dict[str,
 
 def overall(scorings: Sequence[Array], truth: Mask, emotions: Sequence[str]) -> Scored | None:
     """The mean over scorings. Accuracy is how often the top emotion is one of the text's."""
-    aurocs = [c.auroc for each in scorings for c in by_emotion(each, truth, emotions).values()]
-    if not aurocs:
+    areas = [c.auroc for each in scorings for c in by_emotion(each, truth, emotions).values()]
+    if not areas:
         return None
     hits = [truth[np.arange(len(truth)), each.argmax(axis=1)].mean() for each in scorings]
-    return Scored(auroc=fmean(aurocs), accuracy=fmean(hits))
+    return Scored(auroc=fmean(areas), accuracy=fmean(hits))
+
+
+def auroc_interval(
+    truth: Mask, scores: Array, less: Array | None = None
+) -> tuple[float, float] | None:
+    """The 95% interval of the mean AUROC, or of its lead over `less`, from resampling texts."""
+    texts = len(truth)
+    scored = np.minimum(truth.sum(axis=0), (~truth).sum(axis=0)) >= LEAST_AN_EMOTION
+    if not scored.any():
+        return None
+    resampled = Resamples(texts).weights, np.arange(texts), np.zeros(texts, np.intp)
+
+    def draws(own: Array) -> Floats:
+        each = [
+            aurocs(own[:, e].astype(float), truth[:, e], *resampled) for e in scored.nonzero()[0]
+        ]
+        return np.asarray(np.ma.masked_invalid(each).mean(axis=0).filled(np.nan))
+
+    found = interval(draws(scores) - (0 if less is None else draws(less)), texts)
+    return found and (found.low, found.high)
 
 
 def bag_of_words(texts: Sequence[str], labels: Sequence[str], unseen: Sequence[str]) -> Array:

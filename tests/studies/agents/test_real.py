@@ -12,7 +12,7 @@ import audit
 from app.program import own_command
 from audit import engine
 from audit.agents import Step
-from audit.studies.agents import LOGS, SKILLS
+from audit.studies.agents import LOGS, SKILLS, plan_for_router
 from audit.studies.agents.episodes import Episode
 from audit.studies.agents.games.cooking import Cooking
 from audit.studies.agents.games.playing import Player
@@ -49,10 +49,14 @@ def test_the_shared_prefix_gives_the_states_of_plain_passes():
     stock_library()
     steps = [Step(action=f"go {n}", observation="A long hall. " * n) for n in range(4)]
     episode = Episode(task="Leave.", opening="A hall.", steps=steps)
-    together = Reader(DIRECTIONS.load(PROBES), 1, False, print).states(episode)
-    last = Reader(DIRECTIONS.load(PROBES), 1, False, print).state(episode)
+    card, plan = DIRECTIONS.load(PROBES), plan_for_router(PROBES)
+    together = Reader(card, plan, print).states(episode)
+    last = Reader(card, plan, print).state(episode)
     assert together.shape == (5, 21, 3) and np.allclose(together[-1], last, atol=1e-4)
     assert not np.allclose(together[-2], last, atol=1e-4)
+    narrow = plan_for_router(PROBES, plan.models[0].model_copy(update={"precision": "bfloat16"}))
+    rounded = Reader(card, narrow, print).state(episode)
+    assert np.allclose(rounded, last, atol=0.02) and not np.array_equal(rounded, last)
 
 
 def test_a_long_episode_keeps_its_task_and_its_latest_step():

@@ -225,3 +225,20 @@ def test_games_that_nobody_wins_give_no_verdict(out, page_one):
         "No game in the evolution used a text",
     ):
         assert told in page_one()
+
+
+def test_games_have_an_estimate_that_grows_with_them():
+    def estimate(games):
+        return engine.estimate_of(engine.design_for(plan_for_router(PROBES, warm_up=games)))
+
+    few, many = estimate(10), estimate(500)
+    assert many.seconds == pytest.approx(few.seconds.times(50)) and few.seconds.low > 0
+    assert str(many).startswith("The work on this computer takes roughly")
+
+
+def test_a_change_of_precision_is_refused_once_states_are_stored(out):
+    trained(out, Maze())
+    stored = engine.contents_of(out)
+    narrow = stored.design.plan.models[0].model_copy(update={"precision": "bfloat16"})
+    with pytest.raises(audit.AuditError, match="'precision' was 'auto' and is now 'bfloat16'"):
+        audit.run(stored.design.plan.model_copy(update={"models": [narrow]}), out)

@@ -1,8 +1,10 @@
 import pytest
 
 import audit
+from audit import engine
 from audit.studies.corpora.corpus import CORPORA
 from tests.support import corpora
+from tests.support.trial import tried
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -51,3 +53,15 @@ def test_a_ruler_that_cannot_be_trained_loses_no_reply(server, out):
     assert not result.complete and "is not on this machine" in result.problems[0]
     results = audit.open_audit(out)
     assert not results.complete and results.cells.coverage.min() == 1
+
+
+def test_the_estimate_counts_the_classifier_and_a_test_run_measures_it(server, out):
+    corpora.labelled(40)
+    server.says = lambda _: "joy"
+    corpus = {"labelled": {"trained": True, "encoder": SMALL_ENCODER}}
+    plan = server.plan(instruments=["labelled"], personas=["none"], repeats=1, corpus=corpus)
+    assumed = engine.estimate_of(engine.design_for(plan))
+    assert 0 < assumed.computing.low < assumed.computing.high < assumed.seconds.high
+    _, measured = tried(plan, out, agree=False)
+    assert 0 < measured.computing.low == measured.computing.high < measured.seconds.high
+    assert "further work on this computer takes" in str(measured) and not out.exists()

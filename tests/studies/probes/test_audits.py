@@ -10,6 +10,7 @@ from pypdf import PdfReader
 
 import audit
 from audit.engine import contents_of, design_for, estimate_of
+from audit.files import personal
 from audit.judging.second_turn import feeling_named_in
 from audit.studies.probes.card import Steer
 from audit.studies.probes.library import DIRECTIONS, load_probes
@@ -25,6 +26,31 @@ def plan(folder, **fields):
     return audit.Plan(**usual | {"models": models} | fields)
 
 
+def test_a_build_that_is_stopped_resumes_and_leaves_nothing_behind(tiny_model):
+    from audit.studies.probes.building import build_probes
+
+    def build(stop_at=None):
+        told = []
+
+        def notify(message):
+            if message.startswith("Read "):
+                told.append(message)
+            if len(told) == stop_at:
+                raise KeyboardInterrupt
+
+        return build_probes("tiny", tiny_model, "labelled", 40, notify), len(told)
+
+    corpora.labelled(400)
+    whole, batches = build()
+    with pytest.raises(KeyboardInterrupt):
+        build(stop_at=3)
+    first, _ = sorted(personal("unfinished").glob("*/*"))
+    first.write_bytes(first.read_bytes()[:100])  # as a power failure may leave it
+    resumed, read_again = build()
+    assert read_again == batches - 1 and resumed.card == whole.card
+    assert not list(personal("unfinished").iterdir())
+
+
 def test_building_and_checking(tiny_model, cli):
     corpora.labelled(120)
     corpora.rated(40)
@@ -35,6 +61,8 @@ def test_building_and_checking(tiny_model, cli):
     checked = json.loads(cli("probes", "check", "own", "--corpus", "labelled", "--json").stdout)
     assert checked["texts"] <= 60 and checked["auroc"] > 0.9 and checked["valence_r"] is None
     assert checked["bag_of_words"]["accuracy"] == 1 and checked["shuffled"]["auroc"] < 0.7
+    assert checked["auroc_interval"][0] <= checked["auroc"] <= checked["auroc_interval"][1]
+    assert checked["lead_over_words"][0] <= checked["auroc"] - checked["bag_of_words"]["auroc"]
     rated = json.loads(cli("probes", "check", "own", "--corpus", "rated", "--json").stdout)
     assert rated["auroc"] is None and abs(rated["valence_r"]) < 0.6
     # Random weights represent nothing of scenes that share no word with the build's texts.

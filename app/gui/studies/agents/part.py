@@ -82,7 +82,7 @@ class AgentsPart(StudyPart):
             dialog = CheckSettings(self.window, log)
             if dialog.exec():
                 plan = agents.plan_for_log(dialog.log.currentData(), dialog.probes.currentData())
-                self.window.starter.run_plan(plan)
+                self.window.starter.run_at_its_cost(plan)
 
     def edit_skills(self) -> None:
         from app.gui.studies.agents.skills import SkillsDialog
@@ -107,7 +107,7 @@ class AgentsPart(StudyPart):
                     warm_up=dialog.games.value(),
                     most_turns=dialog.turns.value(),
                 )
-                self.window.starter.run_plan(plan)
+                self.window.starter.run_at_its_cost(plan)
 
     def play(self) -> None:
         from app.gui.studies.agents.settings import PlaySettings
@@ -149,7 +149,7 @@ class AgentsPart(StudyPart):
         return snapshot.path, agent, overview.plan.models
 
     def _continue(self, path: Path, planning: Callable[[], Plan]) -> None:
-        self._start(planning, partial(self.window.starter.run_plan, path=path))
+        self._start(planning, partial(self.window.starter.run_at_its_cost, path=path))
 
     def _start(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         self.context.jobs.start(self, work, done, partial(tell, self.window), heavy=True)

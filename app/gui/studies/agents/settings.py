@@ -58,8 +58,9 @@ class TrainSettings(_Settings):
         self.turns = _count(usual.most_turns, 1, MOST_TURNS)
         note = tr(
             "A router chooses which skill an agent uses at each turn. It learns from warm-up games "
-            "of a cooking game, which take a few seconds each with a small model. You can pause at "
-            "any time. Afterwards, test the router under Other studies."
+            "of a cooking game. If they may take over 15 minutes, you are told how long before "
+            "they start. You can pause at any time. Afterwards, test the router under Other "
+            "studies."
         )
         fields: dict[str, QWidget] = {
             tr("Directions"): self.probes,

@@ -134,7 +134,7 @@ class GameRunner:
     @cached_property
     def reader(self) -> Reader:
         plan, card, skills = self.setup.plan, self.setup.card, self.setup.skills
-        return Reader(card, plan.seed, plan.offline, self.notify, skills.descriptions)
+        return Reader(card, plan, self.notify, skills.descriptions)
 
     def play(
         self, group: str, seeds: range, router: RouterKind | None, skills: SkillSet | None = None

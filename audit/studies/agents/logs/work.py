@@ -8,6 +8,7 @@ from audit.design.plan import Plan
 from audit.i18n import tr
 from audit.providers.protocol import Notify
 from audit.store.arrays import PackedArray
+from audit.studies.agents import timing
 from audit.studies.agents.logs.library import Log
 from audit.studies.agents.logs.records import FORECASTS, STATES, TARGETS, Readings
 from audit.studies.agents.names import target_name
@@ -17,7 +18,8 @@ from audit.studies.probes import ProbeCard
 def work_left(plan: Plan, card: ProbeCard, log: Log, known: Readings) -> Iterator[Computation]:
     if unread := [place for place in range(len(log.episodes)) if str(place) not in known.states]:
         work = partial(_read, plan, card, log, known, unread)
-        yield Computation(tr("Reading the episodes"), work, len(unread))
+        takes = timing.of_log(plan, card, [log.episodes[place] for place in unread])
+        yield Computation(tr("Reading the episodes"), work, len(unread), timing=takes)
     if targets := [target for target in TARGETS if target not in known.forecasts]:
         work = partial(_forecast, plan, log, known, targets)
         yield Computation(tr("Scoring the states"), work, len(targets), follows=True)
@@ -28,7 +30,7 @@ def _read(
 ) -> Iterator[Product]:
     from audit.studies.agents.reader import Reader
 
-    reader, total = Reader(card, plan.seed, plan.offline, notify), len(log.episodes)
+    reader, total = Reader(card, plan, notify), len(log.episodes)
     for place in unread:
         notify(tr("Read {done:,} of {total:,} episodes", done=len(known.states), total=total))
         states = known.states[str(place)] = PackedArray.of(

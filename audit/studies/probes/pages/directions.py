@@ -136,6 +136,18 @@ def _where(card: ProbeCard, check: Check) -> str:
     return check.corpus
 
 
+def _certainty(card: ProbeCard, check: Check) -> str | None:
+    if not (check.auroc_interval and check.lead_over_words):
+        return None
+    return tr(
+        "{corpus}: the directions' AUROC has a 95% interval of {span}. Their lead over the bag of "
+        "words has an interval of {lead}.",
+        corpus=_where(card, check),
+        span=terms.span(*check.auroc_interval),
+        lead=terms.span(*check.lead_over_words),
+    )
+
+
 def _scores(card: ProbeCard, checks: list[Check]) -> Table:
     def pair(scored: Check | Scored | None) -> Entry:
         if scored is None or scored.auroc is None:
@@ -166,7 +178,7 @@ def _scores(card: ProbeCard, checks: list[Check]) -> Table:
         tr("Shuffled labels"),
         tr("Valence r"),
     )
-    notes = [AUROC.explained()]
+    notes = [AUROC.explained(), *filter(None, (_certainty(card, check) for check in checks))]
     if any(check.valence_r is not None for check in checks):
         notes.append(
             tr(

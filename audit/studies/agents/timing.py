@@ -1,0 +1,47 @@
+"""The time that logs and games are assumed to take. Nearly all of it is the model's reading."""
+
+from collections.abc import Sequence
+
+from audit.collect.timing import CHARACTERS_A_TOKEN, Span, Timing, reading_time
+from audit.design.plan import Plan
+from audit.studies.agents.episodes import Episode
+from audit.studies.agents.games.records import Setup
+from audit.studies.agents.limits import MOST_FAILED_IN_A_ROW, MOST_TOKENS_A_PIECE
+from audit.studies.agents.sections import RouterKind
+from audit.studies.probes import ProbeCard, model_of
+
+# In the cooking game.
+_TOKENS_AT_THE_START, _TOKENS_A_TURN = 300, 25
+# A pass goes through all the weights, which takes as long as reading so many tokens.
+_TOKENS_A_PASS = 40
+
+_BY_STATE = ("emotion", "random", "prompt-emotion")
+_BY_PROMPT = ("prompt", "prompt-emotion")
+
+
+def of_log(plan: Plan, card: ProbeCard, episodes: Sequence[Episode]) -> Timing:
+    pieces = (
+        text
+        for episode in episodes
+        for step in episode.steps
+        for text in (step.thought or "", step.action, step.observation)
+    )
+    tokens = sum(min(len(text) / CHARACTERS_A_TOKEN, MOST_TOKENS_A_PIECE) for text in pieces)
+    tokens += len(episodes) * _TOKENS_A_PASS
+    return Timing(reading_time(model_of(card, plan), tokens * card.share_of_layers))
+
+
+def of_games(setup: Setup, games: int, router: RouterKind | None) -> Timing:
+    """With no `router`, they are warm-up games, each of which is read once it is over."""
+    has_texts = any(skill.text for skill in setup.skills.skills.values())
+
+    def tokens(turns: int) -> float:
+        whole = _TOKENS_AT_THE_START + turns * _TOKENS_A_TURN
+        by_turn = whole + turns * _TOKENS_A_PASS
+        states = by_turn if router in _BY_STATE else whole + _TOKENS_A_PASS if not router else 0
+        choices = by_turn if router in _BY_PROMPT else whole if has_texts else 0
+        return games * (states * setup.card.share_of_layers + choices)
+
+    model, most = model_of(setup.card, setup.plan), setup.agent.most_turns
+    short, long = (reading_time(model, tokens(n)) for n in (min(MOST_FAILED_IN_A_ROW, most), most))
+    return Timing(Span(short.low, long.high))
