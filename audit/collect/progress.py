@@ -39,22 +39,27 @@ class Progress:
 class Countdown:
     """The time left, from the speed since the first advance: loading a model says nothing of it."""
 
-    def __init__(self) -> None:
-        self._first: tuple[float, float] | None = None
-        self._seen = 1.0
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._seen = clock, 1.0
+        self.restart()
 
     def restart(self) -> None:
-        self._first = None
+        self._first: tuple[float, float] | None = None
+        self._advanced = self._longest_step = 0.0
 
     def seconds_left(self, fraction: float) -> float | None:
-        now = time.monotonic()
-        if self._first is None and self._seen < fraction:
-            self._first = (now, fraction)
+        now = self._clock()
+        if self._seen < fraction:
+            if self._first:
+                self._longest_step = max(self._longest_step, now - self._advanced)
+            self._first, self._advanced = self._first or (now, fraction), now
         self._seen = fraction
         since, start = self._first or (now, fraction)
         if fraction <= start or now - since < 2:
             return None
-        return (1 - fraction) * (now - since) / (fraction - start)
+        # A large model advances once in minutes. Only a step that is overdue means a lower speed.
+        spent = max(self._advanced, now - self._longest_step) - since
+        return (1 - fraction) * spent / (fraction - start)
 
 
 @dataclass(frozen=True)
