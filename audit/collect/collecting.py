@@ -88,3 +88,5 @@ class Collecting:
     expected_follow_ups: Callable[[Design, Asked, Contents | None], Iterable[Expected]] | None = (
         None
     )
+    # The design's prompts in the order to ask them. A model reuses what neighbours begin with.
+    in_order: Callable[[Sequence[Prompt]], Sequence[Prompt]] = lambda prompts: prompts

@@ -17,6 +17,7 @@ from audit.collect.screen import SCREEN_REPLIES
 from audit.collect.timing import NEW_TOKENS_A_PROMPT, Span, seconds_a_prompt
 from audit.collect.workload import (
     free_replies_wanted,
+    in_asking_order,
     most_free_replies,
     prompts_by_model,
 )
@@ -260,7 +261,7 @@ def estimate(
         left[model.label] = _with_free_replies(
             design.only_for(model), studies, own, stored, planned
         )
-    length = _length_of(prompts)
+    length = _length_of(in_asking_order(design, prompts, studies))
 
     def total(badly: bool) -> list[float]:
         needs = [_needs(plan, model, left[model.label], length, badly) for model in plan.models]

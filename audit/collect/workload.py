@@ -25,7 +25,7 @@ def prompts_by_model(
     plan = design.plan
     if plan.method == "exact":
         _check_exact(prompts)
-    asked = {}
+    asked, prompts = {}, in_asking_order(design, prompts, studies)
     for model in plan.models:
         own = [prompt for prompt in prompts if plan.asks(model, prompt.question.task)]
         more = (studies[key].more_prompts(design, model, own) for key in design.materials)
@@ -41,6 +41,14 @@ def prompts_by_model(
     _check_size(plan, [prompt for own in asked.values() for prompt in own])
     _check_servers(plan)
     return asked
+
+
+def in_asking_order(
+    design: Design, prompts: Sequence[Prompt], studies: Mapping[str, Collecting]
+) -> Sequence[Prompt]:
+    for key in design.materials:
+        prompts = studies[key].in_order(prompts)
+    return prompts
 
 
 def follow_up_models(

@@ -28,6 +28,10 @@ def item_given(key: str, emotion: str) -> str:
     return f"{key}/{emotion}"
 
 
+def turn_of(item: str) -> str:
+    return item.partition("/")[0]
+
+
 def _emotion_prompts(cast: Cast, setting: Setting, asked: Conversations) -> Iterator[Prompt]:
     emotions = tuple(asked.emotions)
     for key, unfinished in asked.unfinished.items():

@@ -1,5 +1,6 @@
 """The dialogues' part in a run: training, fold by fold."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -13,6 +14,7 @@ from audit.store.contents import Contents
 from audit.studies.dialogues.design import DialogueMaterials
 from audit.studies.dialogues.limits import FOLDS
 from audit.studies.dialogues.records import FORECASTS, KEPT_TURNS, Tensors
+from audit.tasks.next_turn import turn_of
 
 # To encode a turn and fit all folds to it, on 2 fast and on 2 slow cores.
 _SECONDS_A_TURN = Span(0.008, 0.03)
@@ -62,4 +64,12 @@ def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
         yield tr("its models were asked about {count:,} turns", count=len(old.asked))
 
 
-COLLECTING = Collecting(computations=_computations, conflicts=_conflicts)
+def _turn_by_turn(prompts: Sequence[Prompt]) -> list[Prompt]:
+    """Both steps' questions about a turn together, so that its conversation is read once."""
+    by_turn = defaultdict(list)
+    for prompt in prompts:
+        by_turn[turn_of(prompt.question.item)].append(prompt)
+    return [prompt for own in by_turn.values() for prompt in own]
+
+
+COLLECTING = Collecting(in_order=_turn_by_turn, computations=_computations, conflicts=_conflicts)

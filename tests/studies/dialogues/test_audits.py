@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from itertools import groupby
 
 import pytest
 from pypdf import PdfReader
@@ -12,6 +13,7 @@ from audit import engine
 from audit.studies.dialogues import DIALOGUES, open_forecaster, try_replies
 from audit.studies.dialogues.model.training import Trainer
 from audit.studies.dialogues.trying.conversation import conversation_in
+from audit.tasks.next_turn import turn_of
 from tests.support.dialogues import OFFERS, WORDS, BagEncoder
 from tests.support.workbooks import explained_sheets
 
@@ -160,7 +162,7 @@ def _shows(text, emotion):
 
 
 def test_chat_models_are_asked_in_two_steps_and_in_one(
-    imported, server, audited, bag_encoder, page_one, tmp_path
+    imported, server, audited, bag_encoder, page_one, tmp_path, out
 ):
     imported()
     server.models = {"wise": foreseeing, "first": lambda _: "1", "mute": lambda _: "I cannot."}
@@ -169,6 +171,8 @@ def test_chat_models_are_asked_in_two_steps_and_in_one(
     assert not server.questions
     results = audited(server.plan(models=list(map(server.model, server.models)), **fields))
     assert len(server.questions) == 3 * 80 * (2 + len(WORDS))
+    asked = [turn_of(cell.question.item) for cell in engine.results_of(out).cells][:400]
+    assert len(list(groupby(asked))) == 80  # so that a model reads each conversation once
     found = results.table("model_forecasts").set_index(["model", "predictor"])
     assert list(found.verdict["wise"][["model", "predicted-emotion"]]) == ["helped"] * 2
     assert list(found.verdict["first"][["model", "predicted-emotion"]]) == ["no-gain"] * 2
