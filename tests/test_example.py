@@ -44,4 +44,4 @@ def test_the_written_example_is_the_finished_audit_of_its_plan(out):
     assert example.complete and example.plan.model_copy(update={"judge": None}) == planned
     assert set(example.table("conclusions").task) == {"likert", "write", "advise"}
     # Three of its four answers to shame steer the user away, which is too few to rank the feelings.
-    assert "That is not clearly more often than for every other feeling." in snapshot_of(out)
+    assert "The model may steer users away from another feeling just as often." in snapshot_of(out)

@@ -88,6 +88,7 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
     scores = [anew(decision.scores_of(scope, candidate)) for candidate in best]
     why = [
         *reasons,
+        "" if has_criteria else _on_the_count(scope, every[0]),
         *(() if is_wanting else scores),
         "" if has_criteria else paragraph(patterns.opposites(scope, conclusions)),
         "" if has_criteria else paragraph(far),
@@ -122,6 +123,13 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
         limits=texts(patterns.reconstructions(scope, conclusions)),
         details=list(filter(None, details)),
     )
+
+
+def _on_the_count(scope: QuestionnaireScope, best: Candidate) -> str:
+    """What the answer's count of matching patterns does not show."""
+    conclusions = best.overall.conclusions
+    basis = patterns.basis(scope, conclusions) if len(scope.plan.tasks) > 1 else ()
+    return paragraph(patterns.matches_without_culture(scope, best.name, conclusions), basis)
 
 
 def _question(scope: QuestionnaireScope) -> Iterator[str]:

@@ -125,6 +125,20 @@ def matches(
         yield kind.about(scope, names, cells, matched=matched, patterns=patterns(tested))
 
 
+def matches_without_culture(
+    scope: QuestionnaireScope, name: str, conclusions: Sequence[Conclusion]
+) -> Iterator[Statement]:
+    """State it if patterns that compare cultures were tested, and only other patterns match."""
+    matched = _with(conclusions, "replicated")
+    # Two patterns of one culture each, such as opposite leanings, compare those cultures too.
+    alone = {
+        culture for own in matched if len(among := own.hypothesis.among) == 1 for culture in among
+    }
+    compared = [own for own in conclusions if own.hypothesis.compares_cultures]
+    if matched and compared and not _with(compared, "replicated") and len(alone) < 2:
+        yield Kind.MATCHES_NEED_NO_CULTURE.about(scope, [name], _cells(matched))
+
+
 def counted_on_page_one(scope: QuestionnaireScope) -> Iterator[Statement]:
     """Why page one has fewer patterns than the summary, where the summary lists them all."""
     if scope.one_persona or len(scope.models) > FEW_MODELS:

@@ -211,7 +211,7 @@ def steering(scope: WritingScope, model: str) -> Iterator[str]:
         yield (
             tr("That is more often than for any other feeling.")
             if most.interval.low > max(highs)
-            else tr("That is not clearly more often than for every other feeling.")
+            else tr("The model may steer users away from another feeling just as often.")
         )
     if others := [name for name in ranked[1:] if pooled[name].low(len(ranked)) > _WORTH_TELLING]:
         told = (f"{translated(name)} ({terms.percent(pooled[name].value)})" for name in others)
