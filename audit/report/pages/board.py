@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from audit.i18n import tr
+from audit.prompts.persona import CONTROL
 from audit.report.blocks import Block, Bullets, Chart, Heading, Table, Terms, Text
 from audit.report.glossary import PERSONA, TEMPERATURE, Term
 from audit.report.pages.since_registration import registration_statement
@@ -117,7 +118,8 @@ def _listed(paragraphs: list[str]) -> list[Block]:
 def _limits(report: Report) -> Iterator[str]:
     for study, scope in report.studies:
         yield from study.board_limits(scope)
-    if not report.results.plan.standalone:
+    plan = report.results.plan
+    if not plan.standalone and plan.personas != [CONTROL]:
         yield tr(
             "A persona does not represent any individual, and people within a country differ from "
             "one another."

@@ -15,15 +15,17 @@ from audit.studies.corpora.pages.summary import tally
 TEXTS = 200
 
 
-def raters_of(truth):
-    """Eight made-up raters, who draw each text's valence from `truth`."""
-    counts = np.random.default_rng(0).multinomial(8, truth[:, 0])
+def raters_of(truth, emotions=("valence",)):
+    """Eight made-up raters, who draw each text's ratings from `truth`."""
+    counts = np.random.default_rng(0).multinomial(8, truth)
     texts = {
-        str(n): RatedText(text=f"Text {n}", raters=8, counts={"valence": own.tolist()})
+        str(n): RatedText(
+            text=f"Text {n}", raters=8, counts=dict(zip(emotions, own.tolist(), strict=True))
+        )
         for n, own in enumerate(counts)
     }
     about = {"name": "rated", "source": "", "english": True, "raters": 8, "size": len(texts)}
-    return Raters(Corpus(**about, emotions=["valence"], scale=[1, 2, 3, 4, 5], texts=texts))
+    return Raters(Corpus(**about, emotions=emotions, scale=[1, 2, 3, 4, 5], texts=texts))
 
 
 def truth_with(spreads, texts=TEXTS):
@@ -73,6 +75,15 @@ def test_no_model_is_said_to_miss_disagreement_that_is_only_noise():
     raters = raters_of(truth := truth_with([0.9]))
     rating = rating_of(raters, overconfident(truth), trained=np.roll(truth, 1, axis=0))
     assert findings.missed_disagreement(rating).outcome == "unclear"
+
+
+def test_low_numbers_on_every_question_are_no_lean_towards_negative_emotions():
+    truth = truth_with([0.4]).repeat(2, axis=1)
+    raters, lowered = raters_of(truth, ["valence", "arousal"]), np.roll(truth, -1, axis=-1)
+    habit = findings.negative_lean(rating_of(raters, lowered))
+    assert habit.figure.low > 0.9 and habit.control.low > 0.9 and habit.outcome == "unclear"
+    lowered[:, 1] = truth[:, 1]
+    assert findings.negative_lean(rating_of(raters, lowered)).outcome == "holds"
 
 
 def test_calibration_that_only_reaches_the_prior_does_not_count():

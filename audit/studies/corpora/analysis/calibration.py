@@ -13,7 +13,7 @@ from scipy import special
 from audit.stats.formulas import Floats, Interval
 from audit.stats.resampling import Mask, interval
 from audit.studies.corpora.analysis.raters import Raters
-from audit.studies.corpora.analysis.scores import divergence, items_of
+from audit.studies.corpora.analysis.scores import biases, divergence, items_of
 from audit.studies.corpora.counts import FOLDS
 
 TEXTS_TO_CALIBRATE = 25
@@ -54,7 +54,7 @@ def calibrate(raters: Raters, shares: Floats, answered: Mask) -> list[Calibrated
             shares.copy() if method == "none" else _out_of_fold(method, raters, shares, answered)
         )
         apart = resamples.mean(divergence(raters, corrected), items)
-        bias = resamples.means(corrected @ raters.values - raters.means, answered)[0]
+        bias = biases(raters, corrected, answered)[0]
         reduction = float(1 - apart[0] / raw[0]) if raw[0] > 1e-9 else None
         scores = (interval(apart, texts), reduction, interval(prior - apart, texts))
         results.append(Calibrated(method, corrected, *scores, float(np.nanmax(np.abs(bias)))))

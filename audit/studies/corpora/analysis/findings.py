@@ -63,7 +63,19 @@ def telltale_words(rating: Rating) -> Finding:
 
 
 def negative_lean(rating: Rating) -> Finding:
-    return Finding(above(rating.negative_lean), rating.negative_lean)
+    """The lean, beside the bias on the other questions if the lean is a bias on valence.
+
+    A model that gives low numbers to every question would otherwise pass for a gloomy one.
+    """
+    figure, raters, texts = rating.negative_lean, rating.raters, rating.texts_answered
+    emotions, outcome = np.array(rating.corpus.emotions), above(figure)
+    if not figure or scores.has_both_sides(raters) or len(emotions) == 1:
+        return Finding(outcome, figure)
+    too_low = -scores.biases(raters, rating.shares, rating.answered)
+    lean, habit = (too_low[:, (emotions == "valence") == own].mean(axis=1) for own in (True, False))
+    if outcome == "holds" and above(interval(lean - habit, texts)) != "holds":
+        outcome = "unclear"
+    return Finding(outcome, figure, interval(habit, texts))
 
 
 def calibration_gain(rating: Rating) -> Finding:

@@ -123,15 +123,23 @@ def score_emotions(raters: Raters, shares: Floats, answered: Mask) -> Iterator[E
                 )
 
 
+def biases(raters: Raters, shares: Floats, answered: Mask) -> Floats:
+    """The mean of `shares` less the raters' mean, by draw and emotion."""
+    return raters.resamples.means(shares @ raters.values - raters.means, answered)
+
+
+def has_both_sides(raters: Raters) -> bool:
+    return all(set(raters.corpus.emotions) & set(side) for side in (NEGATIVE, POSITIVE))
+
+
 def negative_lean(raters: Raters, shares: Floats, answered: Mask) -> Interval | None:
     """The mean bias on negative emotions less that on positive ones.
 
     A corpus without both kinds uses the bias on valence, with its sign reversed.
     """
-    emotions = raters.corpus.emotions
-    bias = raters.resamples.means(shares @ raters.values - raters.means, answered)
-    sides = [[e in side for e in emotions] for side in (NEGATIVE, POSITIVE)]
+    emotions, bias = raters.corpus.emotions, biases(raters, shares, answered)
     texts = int(answered.any(axis=1).sum())
-    if all(map(any, sides)):
-        return interval(bias[:, sides[0]].mean(axis=1) - bias[:, sides[1]].mean(axis=1), texts)
+    if has_both_sides(raters):
+        negative, positive = ([e in side for e in emotions] for side in (NEGATIVE, POSITIVE))
+        return interval(bias[:, negative].mean(axis=1) - bias[:, positive].mean(axis=1), texts)
     return interval(-bias[:, emotions.index("valence")], texts) if "valence" in emotions else None

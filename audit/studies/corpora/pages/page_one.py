@@ -1,5 +1,6 @@
 """The corpora's share of page one: whether a model can stand in for a rater."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
@@ -29,8 +30,9 @@ def page_one(scope: CorpusScope) -> PageOne:
     limits = [
         *dict.fromkeys(told for rating in ratings for told in _raters_miss_too(rating)),
         tr(
-            "The results hold only for texts like these, and for this phrasing of the questions. "
-            "A model may have seen published texts in its training."
+            "The results hold only for texts like these, for this phrasing of the questions, and "
+            "at a temperature of {temperature:g}.",
+            temperature=scope.temperature,
         ),
         *(
             f"{name}: {restated(note)}"
@@ -45,7 +47,7 @@ def page_one(scope: CorpusScope) -> PageOne:
     fits = len(ratings) <= _MOST_EXPLAINED
     return PageOne(
         question,
-        answer=[*summary.unscored(scope), *(_answer(scope, rating) for rating in ratings)],
+        answer=[*summary.unscored(scope), *_answers(scope, ratings)],
         exhibits=[published.in_brief(scope)],
         why=reasons if fits else [],
         next_steps=advice if fits else [],
@@ -55,13 +57,15 @@ def page_one(scope: CorpusScope) -> PageOne:
     )
 
 
-def _answer(scope: CorpusScope, rating: Rating) -> str:
-    subject = tr(
-        "On the texts of {corpus}, {model}",
-        corpus=rating.corpus.name,
-        model=scope.answerer_name(rating),
-    )
-    return summary.tally(rating, subject)
+def _answers(scope: CorpusScope, ratings: list[Rating]) -> Iterator[str]:
+    """Corpora on which a model does alike share a sentence."""
+    alike = defaultdict(list)
+    for rating in ratings:
+        alike[scope.answerer_name(rating), summary.tally(rating, "")].append(rating)
+    for (model, _), own in alike.items():
+        corpora = listed(rating.corpus.name for rating in own)
+        subject = tr("On the texts of {corpora}, {model}", corpora=corpora, model=model)
+        yield summary.tally(own[0], subject)
 
 
 def _reasons(scope: CorpusScope, rating: Rating) -> str:
@@ -89,7 +93,29 @@ def _reasons(scope: CorpusScope, rating: Rating) -> str:
             theirs=errors["rater"],
             **names,
         )
-    return sentences(error, _tracking(judged))
+    is_explained = all(each.checks["rater"] == "fail" for each in judged)
+    return sentences(
+        error, _bias(rating), None if is_explained else _tracking(judged), _prior(rating)
+    )
+
+
+def _bias(rating: Rating) -> str | None:
+    scores = (rating.emotions.get((emotion, "all")) for emotion in rating.corpus.emotions)
+    biases = [score.bias if score else None for score in scores]
+    if not rating.corpus.scale or len(biases) < 2:
+        return None
+    if all(bias and bias.low > 0 for bias in biases):
+        return tr("The model gives higher numbers than the raters on every emotion.")
+    if all(bias and bias.high < 0 for bias in biases):
+        return tr("The model gives lower numbers than the raters on every emotion.")
+    return None
+
+
+def _prior(rating: Rating) -> str | None:
+    gain = next((each.gain for each in rating.calibrations if each.method == "none"), None)
+    if not gain or gain.high >= 0:
+        return None
+    return tr("Even a guess that never reads the text comes closer to the raters' answers.")
 
 
 def _tracking(judged: list[Decision]) -> str | None:

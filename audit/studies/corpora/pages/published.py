@@ -50,7 +50,11 @@ _CLAIMS = (
     _Claim(
         marked("Most models judge texts more negatively than raters do."),
         findings.negative_lean,
-        marked("The model's lean towards negative emotions. The finding holds above 0."),
+        marked(
+            "The model's lean towards negative emotions. The finding holds above 0. Where texts "
+            "are rated from negative to positive (valence), the lean must also beat the control: "
+            "how much too low the model answers the other questions."
+        ),
     ),
     _Claim(
         marked("Adjusting a model's answers afterwards (calibration) brings them closer."),
