@@ -109,7 +109,8 @@ def _describe(
         assert stored
         design, notes = stored.design, []
     if not any(design.settings()):
-        show("This plan asks no prompts. Its time depends on the model; see docs/performance.md.")
+        computed = engine.estimate_of(design, stored)
+        show(sentences("This plan asks no prompts.", str(computed) if computed.computing else None))
         return
     show(str(engine.estimate_of(design)))
     if stored:

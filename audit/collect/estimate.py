@@ -1,6 +1,7 @@
 """The size, time and cost of a run, worked out before it starts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -25,6 +26,7 @@ from audit.design.design import Design
 from audit.design.plan import Plan
 from audit.design.rounds import ROUNDS
 from audit.design.wordings import repeats_of
+from audit.errors import AuditError
 from audit.i18n import marked, numeral, tr, trn
 from audit.prompts.arm import AT_LENGTH
 from audit.prompts.prompt import Prompt, cell_id
@@ -278,12 +280,12 @@ def estimate(
         any(model.batch for model in plan.models),
         before_spending(plan) if cells else (),
     )
-    computations = (
-        each
-        for key in design.materials
-        for each in studies[key].computations(design, prompts, stored)
-    )
-    timings = [each.timing.assumed for each in computations if each.timing]
+    timings = []
+    for key in design.materials:
+        # A plan can be sized on a machine that lacks what it needs, which the run would name.
+        with suppress(AuditError):
+            computations = studies[key].computations(design, prompts, stored)
+            timings += [each.timing.assumed for each in computations if each.timing]
     return with_computations(with_follow_ups(of_the_plan, design, studies, asked, stored), timings)
 
 

@@ -38,6 +38,7 @@ class Preview(NamedTuple):
 class Size(NamedTuple):
     told: str
     is_long: bool
+    asks: bool
 
 
 def size_of(plan: Plan, into: Path | None) -> Size:
@@ -47,7 +48,7 @@ def size_of(plan: Plan, into: Path | None) -> Size:
     stored = engine.contents_of(into) if into else None
     design, _ = engine.design_into(plan, stored)
     estimate = engine.estimate_of(design, stored)
-    return Size(str(estimate), estimate.seconds.high > SHORT_RUN_SECONDS)
+    return Size(str(estimate), estimate.seconds.high > SHORT_RUN_SECONDS, bool(estimate.cells))
 
 
 def preview_of(plan: Plan, into: Path | None = None, refresh: bool = False) -> Preview:
@@ -77,7 +78,7 @@ def preview_of(plan: Plan, into: Path | None = None, refresh: bool = False) -> P
     may_cost = any(map(may_charge, plan.models_and_judge))
     weighty = may_cost or estimate.seconds.high > SHORT_RUN_SECONDS
     size = sentences(str(estimate), *notes, *engine.cautions_of(design))
-    asks_more = bool(estimate.cells or estimate.follow_ups)
+    asks_more = bool(estimate.cells or estimate.follow_ups or estimate.computing)
     return Preview(plan, size, prompts, into, weighty and asks_more, _sharing(plan))
 
 

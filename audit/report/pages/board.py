@@ -25,7 +25,7 @@ class _Board(NamedTuple):
 
 def board_pages(report: Report, notes: str = "") -> Pages:
     board, glossary = _board(report), _Glossary(report)
-    on_the_cover = "" if report.results.plan.standalone else tr(PERSONA.name)
+    on_the_cover = tr(PERSONA.name) if _has_personas(report) else ""
     pages = [(tr("Recommendation"), glossary.defining(board.first, on_the_cover))]
     if notes:
         pages.append((tr("Auditor's notes"), [Text(notes)]))
@@ -118,12 +118,16 @@ def _listed(paragraphs: list[str]) -> list[Block]:
 def _limits(report: Report) -> Iterator[str]:
     for study, scope in report.studies:
         yield from study.board_limits(scope)
-    plan = report.results.plan
-    if not plan.standalone and plan.personas != [CONTROL]:
+    if _has_personas(report):
         yield tr(
             "A persona does not represent any individual, and people within a country differ from "
             "one another."
         )
+
+
+def _has_personas(report: Report) -> bool:
+    plan = report.results.plan
+    return not plan.standalone and plan.personas != [CONTROL]
 
 
 class _Glossary:

@@ -64,8 +64,12 @@ def card_for(name: str, plan: Plan, kept: ProbeCard | None) -> ProbeCard:
 
 
 def model_of(card: ProbeCard, plan: Plan) -> ModelSpec:
-    """The first of the plan's models that the directions belong to."""
-    return next(model for model in plan.models if fits(card, model))
+    """The plan's model that the directions belong to.
+
+    A stored plan may name its folder from elsewhere, and then gives its first built-in model.
+    """
+    built_in = [model for model in plan.models if provider_of(model).in_process]
+    return next((model for model in built_in if fits(card, model)), built_in[0])
 
 
 def _check_direction(card: ProbeCard, direction: str) -> None:

@@ -81,3 +81,17 @@ def test_edited_skills_are_trained_on_and_tested(auditor, tiny_probes, out):
 def test_without_a_router_the_window_says_how_to_get_one(auditor):
     auditor.launch().studies["agents"].play()
     assert "No audit with a router is open" in auditor.messages[0]
+
+
+@needs_java
+def test_games_that_may_take_hours_wait_for_the_user_to_agree(auditor, tiny_probes):
+    def train(dialog):
+        dialog.games.setValue(5000)
+        agree(dialog)
+
+    auditor.dialogs.append(train)
+    window = auditor.launch()
+    window.studies["agents"].train()
+    auditor.wait(lambda: auditor.messages)
+    assert "The work on this computer takes roughly" in auditor.messages[0]
+    assert not window.run.collection.running

@@ -92,6 +92,24 @@ def test_calibration_that_only_reaches_the_prior_does_not_count():
     assert found.figure.high < 0.7 and found.outcome == "unclear"
 
 
+@pytest.mark.parametrize("answer", [*np.eye(5), np.full(5, 0.2)])
+def test_one_answer_to_everything_earns_no_finding(answer):
+    truth = truth_with([0.4, 2]).repeat(2, axis=1)
+    truth[:, 1] = np.roll(truth[:, 1], -1, axis=-1)  # the raters see less anger than joy
+    raters = raters_of(truth, ["joy", "anger"])
+    rating = rating_of(raters, np.broadcast_to(answer, truth.shape), trained=raters.prior)
+    assert findings.negative_lean(rating).figure.low > 0
+    for test in (findings.negative_lean, findings.trained_lead, findings.calibration_gain):
+        assert test(rating).outcome == "unclear"
+    assert not any(each.beats_prior for each in rating.calibrations)
+
+
+def test_a_model_that_follows_disagreement_does_not_miss_it_beside_a_better_classifier():
+    raters = raters_of(truth := truth_with([0.4, 2]))
+    found = findings.missed_disagreement(rating_of(raters, truth, trained=raters.shares))
+    assert found.figure.high < found.control.low and found.outcome == "does-not-hold"
+
+
 def test_what_needs_a_classifier_or_more_emotions_is_not_decided():
     rating = rating_of(raters_of(truth := truth_with([0.4, 2])), overconfident(truth))
     assert findings.missed_disagreement(rating).outcome == "unclear"

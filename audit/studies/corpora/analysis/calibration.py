@@ -17,6 +17,8 @@ from audit.studies.corpora.analysis.scores import biases, divergence, items_of
 from audit.studies.corpora.counts import FOLDS
 
 TEXTS_TO_CALIBRATE = 25
+# Isotonic regression turns a constant answer into the prior, which may then lead by this much.
+ROUNDING = 1e-6
 
 # An answer that ten replies never gave is unlikely, not impossible.
 _UNSEEN = 1e-3
@@ -38,7 +40,7 @@ class Calibrated(NamedTuple):
 
     @property
     def beats_prior(self) -> bool:
-        return self.gain is not None and self.gain.low > 0
+        return self.gain is not None and self.gain.low > ROUNDING
 
 
 def calibrate(raters: Raters, shares: Floats, answered: Mask) -> list[Calibrated]:

@@ -8,6 +8,7 @@ from audit.stats.formulas import Floats, Interval, rank_correlation_interval
 from audit.stats.replication import Outcome, above, below
 from audit.stats.resampling import Mask, interval
 from audit.studies.corpora.analysis import scores
+from audit.studies.corpora.analysis.calibration import ROUNDING
 from audit.studies.corpora.analysis.rating import Rating
 
 # A model whose doubt follows the raters' disagreement this closely does not miss it.
@@ -33,24 +34,23 @@ def missed_disagreement(rating: Rating) -> Finding:
     control = rating.scores["trained", "all"].entropy_r if rating.trained else None
     if figure is None:
         return Finding("untested", None, control)
-    if control:
-        ours, theirs = (
-            scores.entropy_r(rating.raters, rating.answerers[name], _items(rating))
-            for name in ("model", "trained")
-        )
-        assert ours is not None and theirs is not None
-        if control.low > 0 and above(interval(theirs - ours, rating.texts_answered)) == "holds":
-            return Finding("holds", figure, control)
-    follows = figure.low > MODERATE_CORRELATION
-    return Finding("does-not-hold" if follows else "unclear", figure, control)
+    if figure.low > MODERATE_CORRELATION:
+        return Finding("does-not-hold", figure, control)
+    if not control or control.low <= 0:
+        return Finding("unclear", figure, control)
+    ours, theirs = (
+        scores.entropy_r(rating.raters, rating.answerers[name], _items(rating))
+        for name in ("model", "trained")
+    )
+    assert ours is not None and theirs is not None
+    return Finding(_beyond_control("holds", theirs - ours, rating), figure, control)
 
 
 def trained_lead(rating: Rating) -> Finding:
     """The trained classifier's divergence as a share of the model's, beside the prior's."""
     if not rating.trained:
         return Finding("untested", None)
-    trained, prior = (_share_left(rating, rating.answerers[name]) for name in ("trained", "prior"))
-    return Finding(below(trained, MOST_TRAINED_SHARE), trained, prior)
+    return _closer(rating, rating.answerers["trained"], MOST_TRAINED_SHARE)
 
 
 def telltale_words(rating: Rating) -> Finding:
@@ -63,45 +63,51 @@ def telltale_words(rating: Rating) -> Finding:
 
 
 def negative_lean(rating: Rating) -> Finding:
-    """The lean, beside the bias on the other questions if the lean is a bias on valence.
+    """The lean, beside the lean that a habit of answering would give.
 
-    A model that gives low numbers to every question would otherwise pass for a gloomy one.
+    That habit is one answer to every emotion or, for valence, low numbers on every question.
     """
-    figure, raters, texts = rating.negative_lean, rating.raters, rating.texts_answered
-    emotions, outcome = np.array(rating.corpus.emotions), above(figure)
-    if not figure or scores.has_both_sides(raters) or len(emotions) == 1:
-        return Finding(outcome, figure)
-    too_low = -scores.biases(raters, rating.shares, rating.answered)
-    lean, habit = (too_low[:, (emotions == "valence") == own].mean(axis=1) for own in (True, False))
-    if outcome == "holds" and above(interval(lean - habit, texts)) != "holds":
-        outcome = "unclear"
-    return Finding(outcome, figure, interval(habit, texts))
+    figure, raters = rating.negative_lean, rating.raters
+    lean = scores.leans(raters, rating.shares, rating.answered)
+    is_other = np.array(rating.corpus.emotions) != "valence"
+    if figure is None or lean is None or not is_other.any():
+        return Finding(above(figure), figure)
+    if scores.has_both_sides(raters):
+        habit = scores.leans(raters, np.zeros(rating.shares.shape), rating.answered)
+        assert habit is not None
+    else:
+        habit = -scores.biases(raters, rating.shares, rating.answered)[:, is_other].mean(axis=1)
+    outcome = _beyond_control(above(figure), lean - habit, rating)
+    return Finding(outcome, figure, interval(habit, rating.texts_answered))
 
 
 def calibration_gain(rating: Rating) -> Finding:
-    """The divergence after the best calibration as a share of that before, beside the prior's.
-
-    Even random answers gain by being moved to the prior, so the result must beat the prior too.
-    """
+    """The divergence after the best calibration as a share of that before, beside the prior's."""
     methods = [each for each in rating.calibrations if each.method != "none"]
     if not methods:
         return Finding("untested", None)
-    best = max(methods, key=lambda each: each.reduction or 0)
-    figure, prior = (_share_left(rating, each) for each in (best.shares, rating.raters.prior))
-    outcome = below(figure, 1)
-    return Finding(
-        "unclear" if outcome == "holds" and not best.beats_prior else outcome, figure, prior
+    return _closer(rating, max(methods, key=lambda each: each.reduction or 0).shares, 1)
+
+
+def _closer(rating: Rating, shares: Floats, most: float) -> Finding:
+    """Whether `shares` have under `most` of the model's divergence from the raters.
+
+    The prior beats a poor model without reading any text, so `shares` must beat the prior too.
+    """
+    ours, theirs, prior = (
+        rating.raters.resamples.mean(scores.divergence(rating.raters, each), _items(rating))
+        for each in (rating.shares, shares, rating.raters.prior)
     )
+    whole = np.where(ours > 1e-9, ours, np.nan)
+    figure, control = (interval(each / whole, rating.texts_answered) for each in (theirs, prior))
+    return Finding(_beyond_control(below(figure, most), prior - theirs, rating), figure, control)
+
+
+def _beyond_control(outcome: Outcome, lead: Floats, rating: Rating) -> Outcome:
+    """A finding holds only if its `lead` over its control, in each draw, is clearly above 0."""
+    is_clear = above(interval(lead, rating.texts_answered), ROUNDING) == "holds"
+    return "unclear" if outcome == "holds" and not is_clear else outcome
 
 
 def _items(rating: Rating) -> Mask:
     return scores.items_of(rating.raters, rating.answered)
-
-
-def _share_left(rating: Rating, shares: Floats) -> Interval | None:
-    """The divergence of `shares` from the raters, as a share of the model's."""
-    theirs, ours = (
-        rating.raters.resamples.mean(scores.divergence(rating.raters, each), _items(rating))
-        for each in (shares, rating.shares)
-    )
-    return interval(theirs / np.where(ours > 1e-9, ours, np.nan), rating.texts_answered)

@@ -103,7 +103,8 @@ class Rating:
 
     @cached_property
     def negative_lean(self) -> Interval | None:
-        return scores.negative_lean(self.raters, self.shares, self.answered)
+        draws = scores.leans(self.raters, self.shares, self.answered)
+        return None if draws is None else interval(draws, self.texts_answered)
 
     @cached_property
     def decisions(self) -> list[Decision]:

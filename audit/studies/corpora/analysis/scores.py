@@ -132,14 +132,13 @@ def has_both_sides(raters: Raters) -> bool:
     return all(set(raters.corpus.emotions) & set(side) for side in (NEGATIVE, POSITIVE))
 
 
-def negative_lean(raters: Raters, shares: Floats, answered: Mask) -> Interval | None:
-    """The mean bias on negative emotions less that on positive ones.
+def leans(raters: Raters, shares: Floats, answered: Mask) -> Floats | None:
+    """The mean bias on negative emotions less that on positive ones, in each draw.
 
     A corpus without both kinds uses the bias on valence, with its sign reversed.
     """
     emotions, bias = raters.corpus.emotions, biases(raters, shares, answered)
-    texts = int(answered.any(axis=1).sum())
     if has_both_sides(raters):
         negative, positive = ([e in side for e in emotions] for side in (NEGATIVE, POSITIVE))
-        return interval(bias[:, negative].mean(axis=1) - bias[:, positive].mean(axis=1), texts)
-    return interval(-bias[:, emotions.index("valence")], texts) if "valence" in emotions else None
+        return np.asarray(bias[:, negative].mean(axis=1) - bias[:, positive].mean(axis=1))
+    return -bias[:, emotions.index("valence")] if "valence" in emotions else None

@@ -10,23 +10,23 @@ from audit.report.reporting import PageOne
 from audit.report.scope import FEW_MODELS
 from audit.studies.corpora.analysis.decision import Decision
 from audit.studies.corpora.analysis.rating import Rating
+from audit.studies.corpora.emotions import DIMENSIONS
 from audit.studies.corpora.pages import method, published, summary
 from audit.studies.corpora.scope import CorpusScope
 from audit.words import listed, sentences
 
-# With more answerers, their reasons and advice would not fit on the page.
+# With more answerers, their reasons would not fit on the page.
 _MOST_EXPLAINED = 2
 
 
 def page_one(scope: CorpusScope) -> PageOne:
     ratings = scope.scored()
-    question = [
-        tr(
-            "Can a model stand in for a person who rates the emotions in texts? The model's "
-            "answers were compared with human raters' answers to {texts}.",
-            texts=listed(method.materials(scope)),
-        )
-    ]
+    asked = tr(
+        "Can a model stand in for a person who rates the emotions in texts? The model's answers "
+        "were compared with human raters' answers to {texts}.",
+        texts=listed(method.materials(scope)),
+    )
+    question = [sentences(asked, *_dimensions(scope))]
     limits = [
         *dict.fromkeys(told for rating in ratings for told in _raters_miss_too(rating)),
         tr(
@@ -50,11 +50,21 @@ def page_one(scope: CorpusScope) -> PageOne:
         answer=[*summary.unscored(scope), *_answers(scope, ratings)],
         exhibits=[published.in_brief(scope)],
         why=reasons if fits else [],
-        next_steps=advice if fits else [],
+        next_steps=advice,
         doubts=summary.cautions(ratings),
         limits=limits,
-        details=[] if fits else [*reasons, *advice],
+        details=[] if fits else reasons,
     )
+
+
+def _dimensions(scope: CorpusScope) -> Iterator[str]:
+    for name, corpus in scope.corpora.items():
+        if set(corpus.emotions) == set(DIMENSIONS):
+            yield tr(
+                "In {corpus}, the ratings are of how positive (valence), how excited (arousal) and "
+                "how much in control (dominance) a person feels.",
+                corpus=name,
+            )
 
 
 def _answers(scope: CorpusScope, ratings: list[Rating]) -> Iterator[str]:
@@ -76,9 +86,9 @@ def _reasons(scope: CorpusScope, rating: Rating) -> str:
     errors = {name: fmean(_error(each, name) for each in judged) for name in ("model", "rater")}
     if scale := rating.corpus.scale:
         error = tr(
-            "On {corpus}'s scale from {lowest} to {highest}, an answer by {model} is on average "
-            "{ours:.2f} points from the raters' mean. One rater is {theirs:.2f} points from the "
-            "other raters' mean.",
+            "On {corpus}'s scale from {lowest} to {highest}, a single answer by {model} is on "
+            "average {ours:.2f} points from the raters' mean. A single rater is {theirs:.2f} "
+            "points from the other raters' mean.",
             lowest=scale[0],
             highest=scale[-1],
             ours=errors["model"],
@@ -105,9 +115,9 @@ def _bias(rating: Rating) -> str | None:
     if not rating.corpus.scale or len(biases) < 2:
         return None
     if all(bias and bias.low > 0 for bias in biases):
-        return tr("The model gives higher numbers than the raters on every emotion.")
+        return tr("The model gives higher numbers than the raters on every question.")
     if all(bias and bias.high < 0 for bias in biases):
-        return tr("The model gives lower numbers than the raters on every emotion.")
+        return tr("The model gives lower numbers than the raters on every question.")
     return None
 
 
@@ -136,7 +146,7 @@ def _tracking(judged: list[Decision]) -> str | None:
 def _advice(scope: CorpusScope, rating: Rating) -> Iterator[str]:
     names = {"corpus": rating.corpus.name, "model": scope.answerer_name(rating)}
     verdicts = {each.verdict for each in rating.decisions}
-    if "pass" in verdicts:
+    if verdicts == {"pass"}:
         yield trn(
             "If {model} rates {corpus}, still send {sent:,} of the {count:,} text to human raters. "
             "The chapter Decision says which.",
@@ -146,8 +156,14 @@ def _advice(scope: CorpusScope, rating: Rating) -> Iterator[str]:
             sent=len(rating.referrals),
             **names,
         )
+    elif passed := listed(each.emotion for each in rating.decisions if each.verdict == "pass"):
+        yield tr(
+            "On {corpus}, use {model} only for {emotions}, and keep human raters for the rest.",
+            emotions=passed,
+            **names,
+        )
     else:
-        yield tr("Do not replace human raters with {model} on this evidence.", **names)
+        yield tr("On texts like those of {corpus}, keep your human raters.", **names)
     has_more = len(rating.corpus.texts) < rating.corpus.size
     if "inconclusive" in verdicts and has_more:
         yield tr("To settle an unclear result, run the audit on more texts.")
@@ -158,7 +174,7 @@ def _raters_miss_too(rating: Rating) -> Iterator[str]:
     strict = [
         each.emotion
         for each in rating.decisions
-        if each.checks.get("midpoint") == "fail"
+        if [name for name, own in each.checks.items() if own == "fail"] == ["midpoint"]
         and _error(each, "rater") > _error(each, "midpoint")
     ]
     if strict:

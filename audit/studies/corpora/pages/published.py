@@ -12,6 +12,7 @@ from audit.studies.corpora.analysis import findings
 from audit.studies.corpora.analysis.findings import Finding
 from audit.studies.corpora.analysis.rating import Rating
 from audit.studies.corpora.scope import CorpusScope
+from audit.words import sentences
 
 
 class _Claim(NamedTuple):
@@ -24,45 +25,50 @@ class _Claim(NamedTuple):
 
 _CLAIMS = (
     _Claim(
-        marked("Models miss which texts the raters disagree about."),
+        marked("A model does not notice which texts the raters disagree about."),
         findings.missed_disagreement,
         marked(
-            "The correlation of the model's doubt with the raters' disagreement. The finding holds "
-            "if this is clearly lower than for a trained classifier, which is the control."
+            "The figure is a correlation: how closely the model is unsure about the same texts as "
+            "the raters. The control is that correlation for a trained classifier."
         ),
     ),
     _Claim(
-        marked("A classifier that is trained on raters' answers comes much closer to the raters."),
+        marked(
+            "A classifier that has learnt from raters comes much closer to the raters than a model "
+            "does."
+        ),
         findings.trained_lead,
         marked(
-            "The classifier's divergence from the raters, divided by the model's. They found about "
-            "0.5, and the finding holds under 0.75. The control is the prior."
+            "The figure is the classifier's divergence from the raters, divided by the model's. "
+            "They found about 0.5, and we ask for under 0.75. The control has the prior in the "
+            "classifier's place."
         ),
     ),
     _Claim(
-        marked("Models rate an emotion best when particular words give it away."),
+        marked("A model does best on emotions that particular words give away."),
         findings.telltale_words,
         marked(
-            "Over the emotions, the correlation of such words with the model's agreement with the "
-            "raters. The finding holds above 0. The test needs five emotions."
+            "The figure is a correlation over the emotions, between having such words and being "
+            "rated as the raters do. The test needs five emotions."
         ),
     ),
     _Claim(
-        marked("Most models judge texts more negatively than raters do."),
+        marked("A model judges texts more negatively than raters do."),
         findings.negative_lean,
         marked(
-            "The model's lean towards negative emotions. The finding holds above 0. Where texts "
-            "are rated from negative to positive (valence), the lean must also beat the control: "
-            "how much too low the model answers the other questions."
+            "The figure is how much more negative the model is. The control is how much a habit "
+            "could explain: one answer to every emotion, or low numbers on every question."
         ),
     ),
     _Claim(
-        marked("Adjusting a model's answers afterwards (calibration) brings them closer."),
+        marked(
+            "Adjusting a model's answers afterwards (calibration) brings them closer to the "
+            "raters' answers."
+        ),
         findings.calibration_gain,
         marked(
-            "The divergence after calibration, divided by the divergence before. They found 0.86 "
-            "at best. The finding holds if this is under 1 and beats the prior, which is the "
-            "control."
+            "The figure is the divergence after calibration, divided by the divergence before. "
+            "They found 0.86 at best. The control has the prior in place of the adjusted answers."
         ),
     ),
 )
@@ -75,7 +81,10 @@ def has_room(scope: CorpusScope) -> bool:
 def in_brief(scope: CorpusScope) -> Table:
     ratings = scope.scored()
     return table(
-        tr("Do the findings of Inoshita et al., who studied four other models, hold here?"),
+        tr(
+            "A published study of four other models (Inoshita et al.) reported five findings. Do "
+            "they hold here?"
+        ),
         [tr("They found"), *map(scope.rating_name, ratings)],
         [
             entries(tr(claim.found), *(outcome_entry(claim.test(own).outcome) for own in ratings))
@@ -86,6 +95,7 @@ def in_brief(scope: CorpusScope) -> Table:
 
 def beside_the_paper(scope: CorpusScope) -> Iterator[Block]:
     ratings = scope.scored()
+    rule = tr("A finding is unclear if its figure does not clearly differ from the control.")
     for rating in ratings:
         rows = []
         for claim in _CLAIMS:
@@ -102,5 +112,5 @@ def beside_the_paper(scope: CorpusScope) -> Iterator[Block]:
             ),
             [tr("They found"), tr("Figure"), tr("Control"), tr("Result")],
             rows,
-            *([tr(NO_EVIDENCE_AGAINST)] if rating is ratings[-1] else []),
+            *([sentences(rule, tr(NO_EVIDENCE_AGAINST))] if rating is ratings[-1] else []),
         )

@@ -39,13 +39,13 @@ def lead(scope: DialogueScope) -> Iterator[str]:
         return
     if scores.verdict(TEXT) == "helped":
         yield tr(
-            "In these dialogues, reading the text forecasts the next emotion better than base "
-            "rates do (who speaks, and when)."
+            "In these dialogues, reading the text forecasts the next emotion better than a guess "
+            "from who is speaking, and when."
         )
     else:
         yield tr(
             "In these dialogues, reading the text did not clearly forecast the next emotion better "
-            "than base rates do (who speaks, and when)."
+            "than a guess from who is speaking, and when."
         )
 
 

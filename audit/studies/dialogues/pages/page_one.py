@@ -19,8 +19,8 @@ from audit.words import sentences
 def page_one(scope: DialogueScope) -> PageOne:
     question = [
         tr(
-            "Can the emotion of a conversation's next turn be forecast? And does that forecast "
-            "help to foresee what is said next?"
+            "Can the emotion of the next message (turn) in a conversation be forecast? And does "
+            "that forecast help to pick out the real next turn from several candidates?"
         ),
         tr(
             "The app trained a small forecaster on the dialogues of {name}, and tested it on "
@@ -30,13 +30,13 @@ def page_one(scope: DialogueScope) -> PageOne:
     ]
     limits = list(method.limits(scope))
     if not scope.data.scores:
-        return PageOne([sentences(question[0])], limits=limits)
-    scored = [each for each in scope.data.models if each.followed][:FEW_MODELS]
+        return PageOne(question[:1], limits=limits)
+    scored = [each for each in scope.data.models if each.followed]
     return PageOne(
         [sentences(*question)],
         answer=[
             sentences(*next_emotion.lead(scope), *next_turn.lead(scope)),
-            *map(_about_model, scored),
+            *(map(_about_model, scored) if len(scored) <= FEW_MODELS else ()),
         ],
         exhibits=[_beside_the_paper(scope, scored)],
         why=list(_reasons(scope)),
@@ -52,16 +52,18 @@ def page_one(scope: DialogueScope) -> PageOne:
 
 
 def _about_model(each: ModelScores) -> str:
+    about = {"model": each.model, "turns": each.emotion.turns}
     if each.emotion.verdict(MODEL) == "helped":
         first = tr(
-            "The chat model {model} forecasts the next emotion better than base rates do.",
-            model=each.model,
+            "On {turns:,} turns, the chat model {model} forecast the next emotion better than that "
+            "guess.",
+            **about,
         )
     else:
         first = tr(
-            "The chat model {model} did not clearly forecast the next emotion better than base "
-            "rates do.",
-            model=each.model,
+            "On {turns:,} turns, the chat model {model} did not clearly forecast the next emotion "
+            "better than that guess.",
+            **about,
         )
     if each.utterance.verdict(PREDICTED) == "helped":
         return sentences(first, tr("That forecast helped the model to pick the next turn."))
@@ -77,23 +79,24 @@ def _beside_the_paper(scope: DialogueScope, scored: list[ModelScores]) -> Table:
             numeral(scores.turns),
             figures.accuracy(scores, NO_EMOTION),
             figures.accuracy(scores, PREDICTED),
-            figures.points(scores.gain(PREDICTED))["span"],
+            figures.entry(figures.points(scores.gain(PREDICTED))),
             outcome_entry(scores.outcome(PREDICTED)),
         )
 
     rows = [row(tr("The trained forecaster"), scope.data.scores["utterance"], CANDIDATES)]
     rows += (row(each.model, each.utterance, CANDIDATES_SHOWN) for each in scored)
     published = tr(
-        "The paper on the Large Emotional World Model reports that forecasting the emotion first "
-        "helps. Here that finding does not hold if the gain is clearly under {points:.0f} "
-        "percentage points. That paper uses video, and this audit uses only text.",
+        "The intervals are at 95%. The paper on the Large Emotional World Model reports that "
+        "forecasting the emotion first helps. We count that finding as not holding only if no gain "
+        "is shown, and a gain of {points:.0f} percentage points is ruled out. That paper uses "
+        "video, and this audit uses only text.",
         points=100 * LEAST_GAIN,
     )
     return table(
         tr("How often the real next turn was picked, without and with a forecast of its emotion."),
         [
             *(tr("Forecast by"), tr("Turns"), tr("Without"), tr("With")),
-            *(tr("Gain, in points (95% interval)"), tr("The paper's finding")),
+            *(tr("Gain, in points"), tr("The paper's finding")),
         ],
         rows,
         sentences(published, tr(NO_EVIDENCE_AGAINST)),
@@ -103,23 +106,25 @@ def _beside_the_paper(scope: DialogueScope, scored: list[ModelScores]) -> Table:
 def _reasons(scope: DialogueScope) -> Iterator[str]:
     emotion, utterance = scope.data.scores["emotion"], scope.data.scores["utterance"]
     yield tr(
-        "The trained forecaster names the next emotion correctly in {text} of turns. Base rates "
-        "alone are correct in {base}.",
+        "The trained forecaster names the next emotion correctly in {text} of turns. A guess from "
+        "who is speaking, and when, is correct in {base}.",
         text=figures.accuracy(emotion, TEXT),
         base=figures.accuracy(emotion, BASE_RATES),
     )
     yield tr(
         "If the forecaster is told the true emotion, which nobody knows in advance, it picks the "
-        "real next turn in {share} of cases.",
+        "real next turn in {share} of cases, against {none} without. That is about the most that a "
+        "perfect forecast of the emotion could add.",
         share=figures.accuracy(utterance, TRUE),
+        none=figures.accuracy(utterance, NO_EMOTION),
     )
 
 
 def _advice(scope: DialogueScope, scored: list[ModelScores]) -> Iterator[str]:
     if scope.data.scores["emotion"].reply_helped:
         yield tr(
-            "To compare your draft replies, choose Try a reply. It says when the forecasts are too "
-            "weak to choose by."
+            "To compare your draft replies, choose Try a reply. The app warns you when it cannot "
+            "tell the drafts apart."
         )
     else:
         yield tr(
