@@ -88,7 +88,6 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
     scores = [anew(decision.scores_of(scope, candidate)) for candidate in best]
     why = [
         *reasons,
-        "" if has_criteria else _on_the_count(scope, every[0]),
         *(() if is_wanting else scores),
         "" if has_criteria else paragraph(patterns.opposites(scope, conclusions)),
         "" if has_criteria else paragraph(far),
@@ -96,6 +95,8 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
     ]
     if not any(why):
         why, scores = scores, []
+    if not has_criteria:
+        why.insert(0, _on_the_count(scope, every[0]))
     advice = paragraph(succession.in_service(scope), succession.advice(scope))
     helps = changes.effects_of_changes(scope)[: changes.MOST_CHANGES_ON_PAGE_ONE]
     next_steps = [

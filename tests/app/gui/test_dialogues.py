@@ -33,7 +33,7 @@ def test_import_train_and_try_a_reply(auditor, out, tmp_path):
     window.studies["dialogues"].train()
     auditor.click(window.run.see_results)
     auditor.wait(lambda: window.results.overview and window.results.overview.complete)
-    assert "forecasts the next emotion better than base rates" in auditor.reads(
+    assert "forecasts the next emotion better than a guess" in auditor.reads(
         auditor.turn_to("summary")
     )
     assert auditor.turn_to("transitions").findChild(Picture).rendered

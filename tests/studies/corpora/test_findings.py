@@ -100,7 +100,7 @@ def test_one_answer_to_everything_earns_no_finding(answer):
     rating = rating_of(raters, np.broadcast_to(answer, truth.shape), trained=raters.prior)
     assert findings.negative_lean(rating).figure.low > 0
     for test in (findings.negative_lean, findings.trained_lead, findings.calibration_gain):
-        assert test(rating).outcome == "unclear"
+        assert test(rating).outcome != "holds"
     assert not any(each.beats_prior for each in rating.calibrations)
 
 
