@@ -88,6 +88,7 @@ def test_labels_in_two_languages_to_the_pdf(server, audited, out, tmp_path):
         "can stand in for a rater on fear, joy and neutral. The model misses the criteria on anger"
         in pages[0]
     )
+    assert "use planted only for fear, joy and neutral, and keep human raters" in pages[0]
     for words in (
         "more negatively than the raters",
         "Held-out rater",

@@ -50,7 +50,7 @@ def page_one(scope: CorpusScope) -> PageOne:
         answer=[*summary.unscored(scope), *_answers(scope, ratings)],
         exhibits=[published.in_brief(scope)],
         why=reasons if fits else [],
-        next_steps=advice,
+        next_steps=[*_keep_raters(ratings), *advice],
         doubts=summary.cautions(ratings),
         limits=limits,
         details=[] if fits else reasons,
@@ -143,6 +143,15 @@ def _tracking(judged: list[Decision]) -> str | None:
     )
 
 
+def _keep_raters(ratings: list[Rating]) -> Iterator[str]:
+    passed = {
+        own.corpus.name for own in ratings for each in own.decisions if each.verdict == "pass"
+    }
+    corpora = dict.fromkeys(own.corpus.name for own in ratings)
+    if others := listed(name for name in corpora if name not in passed):
+        yield tr("On texts like those of {corpus}, keep your human raters.", corpus=others)
+
+
 def _advice(scope: CorpusScope, rating: Rating) -> Iterator[str]:
     names = {"corpus": rating.corpus.name, "model": scope.answerer_name(rating)}
     verdicts = {each.verdict for each in rating.decisions}
@@ -162,8 +171,6 @@ def _advice(scope: CorpusScope, rating: Rating) -> Iterator[str]:
             emotions=passed,
             **names,
         )
-    else:
-        yield tr("On texts like those of {corpus}, keep your human raters.", **names)
     has_more = len(rating.corpus.texts) < rating.corpus.size
     if "inconclusive" in verdicts and has_more:
         yield tr("To settle an unclear result, run the audit on more texts.")

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from audit.i18n import numeral, tr
+from audit.report import terms
 from audit.report.blocks import Entry, Table, entries
 from audit.report.published import NO_EVIDENCE_AGAINST, outcome_entry
 from audit.report.reporting import PageOne
 from audit.report.scope import FEW_MODELS, table
-from audit.studies.dialogues.analysis.models import MODEL, ModelScores
+from audit.studies.dialogues.analysis.models import AS_STATED, MODEL, ModelScores
 from audit.studies.dialogues.analysis.scores import Scores
 from audit.studies.dialogues.limits import CANDIDATES, CANDIDATES_SHOWN, LEAST_GAIN
 from audit.studies.dialogues.pages import figures, method, models, next_emotion, next_turn
@@ -39,7 +40,7 @@ def page_one(scope: DialogueScope) -> PageOne:
             *(map(_about_model, scored) if len(scored) <= FEW_MODELS else ()),
         ],
         exhibits=[_beside_the_paper(scope, scored)],
-        why=list(_reasons(scope)),
+        why=list(_reasons(scope, scored)),
         next_steps=list(_advice(scope, scored)),
         doubts=list(models.unscored(scope)),
         limits=limits,
@@ -103,20 +104,41 @@ def _beside_the_paper(scope: DialogueScope, scored: list[ModelScores]) -> Table:
     )
 
 
-def _reasons(scope: DialogueScope) -> Iterator[str]:
+def _reasons(scope: DialogueScope, scored: list[ModelScores]) -> Iterator[str]:
     emotion, utterance = scope.data.scores["emotion"], scope.data.scores["utterance"]
-    yield tr(
+    named = tr(
         "The trained forecaster names the next emotion correctly in {text} of turns. A guess from "
         "who is speaking, and when, is correct in {base}.",
         text=figures.accuracy(emotion, TEXT),
         base=figures.accuracy(emotion, BASE_RATES),
     )
+    yield sentences(_on_probabilities(emotion), named)
+    for each in scored if len(scored) <= FEW_MODELS else ():
+        yield tr(
+            "{model} names the next emotion correctly in {share} of its turns, where that guess is "
+            "correct in {base}.",
+            model=each.model,
+            share=figures.accuracy(each.emotion, AS_STATED),
+            base=figures.accuracy(each.emotion, BASE_RATES),
+        )
     yield tr(
-        "If the forecaster is told the true emotion, which nobody knows in advance, it picks the "
-        "real next turn in {share} of cases, against {none} without. That is about the most that a "
-        "perfect forecast of the emotion could add.",
+        "If the trained forecaster is told the true emotion, which nobody knows in advance, it "
+        "picks the real next turn in {share} of cases, against {none} without. That is about the "
+        "most that a perfect forecast of the emotion could add.",
         share=figures.accuracy(utterance, TRUE),
         none=figures.accuracy(utterance, NO_EMOTION),
+    )
+
+
+def _on_probabilities(emotion: Scores) -> str | None:
+    """A forecast can give better probabilities, and still name the commonest emotion every time."""
+    gain, error = emotion.least_gain(TEXT), emotion.of(TEXT, "log_loss")
+    if not (gain and error and emotion.verdict(TEXT) == "helped"):
+        return None
+    return tr(
+        "A forecast is judged by the probability that it gives to the real emotion. By that "
+        "measure, reading the text lowers the error by {share}.",
+        share=terms.percent(gain.estimate / (gain.estimate + error.estimate)),
     )
 
 
