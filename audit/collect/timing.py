@@ -14,6 +14,8 @@ T = TypeVar("T")
 # For a model in this process, a questionnaire's prompt adds this many tokens to those it has read.
 NEW_TOKENS_A_PROMPT = 14
 CHARACTERS_A_TOKEN = 4
+# A pass goes through all the weights, which takes as long as reading so many tokens.
+TOKENS_A_PASS = 40
 
 
 class Span(NamedTuple):

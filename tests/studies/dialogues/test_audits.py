@@ -177,12 +177,12 @@ def test_chat_models_are_asked_in_two_steps_and_in_one(
     assert list(found.verdict["wise"][["model", "predicted-emotion"]]) == ["helped"] * 2
     assert list(found.verdict["first"][["model", "predicted-emotion"]]) == ["no-gain"] * 2
     assert found.accuracy["wise", "model-as-stated"] > 0.85 and found.verdict["mute"].isna().all()
-    told = page_one()
-    assert "the chat model wise forecast the next emotion better" in told and "holds here" in told
-    assert "the chat model first did not clearly forecast" in told
-    assert "mute is not scored, because in one of the two steps only 0%" in told
+    assert "mute is not scored, because in one of the two steps only 0%" in page_one()
     assert "model_forecasts" in explained_sheets(results)
     pages = PdfReader(audit.export(results, tmp_path / "report.pdf")).pages
+    first = " ".join(pages[0].extract_text().split())
+    assert "the chat model wise forecast the next emotion better" in first and "holds here" in first
+    assert "the chat model first did not clearly forecast" in first
     assert "Which emotion will that turn show?" in "".join(each.extract_text() for each in pages)
     assert audit.export(results, tmp_path / "replies.csv").stat().st_size
 

@@ -6,7 +6,7 @@ from functools import partial
 from audit.collect.collecting import Computation, Product
 from audit.i18n import tr
 from audit.providers.protocol import Notify
-from audit.studies.agents import timing
+from audit.studies.agents.games import timing
 from audit.studies.agents.games.environment import TEST_SEEDS, WARM_UP_SEEDS
 from audit.studies.agents.games.records import WARM_UP, Setup
 from audit.studies.agents.limits import RANDOM_SETS

@@ -1,28 +1,42 @@
 """What a plan's [traces] asks for that the readings lack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from audit.collect.collecting import Computation, Product
+from audit.collect.timing import CHARACTERS_A_TOKEN, TOKENS_A_PASS, Timing, reading_time
 from audit.design.plan import Plan
 from audit.i18n import tr
 from audit.providers.protocol import Notify
 from audit.store.arrays import PackedArray
-from audit.studies.agents import timing
+from audit.studies.agents.episodes import Episode
+from audit.studies.agents.limits import MOST_TOKENS_A_PIECE
 from audit.studies.agents.logs.library import Log
 from audit.studies.agents.logs.records import FORECASTS, STATES, TARGETS, Readings
 from audit.studies.agents.names import target_name
-from audit.studies.probes import ProbeCard
+from audit.studies.probes import ProbeCard, model_of
 
 
 def work_left(plan: Plan, card: ProbeCard, log: Log, known: Readings) -> Iterator[Computation]:
     if unread := [place for place in range(len(log.episodes)) if str(place) not in known.states]:
         work = partial(_read, plan, card, log, known, unread)
-        takes = timing.of_log(plan, card, [log.episodes[place] for place in unread])
+        takes = _timing(plan, card, [log.episodes[place] for place in unread])
         yield Computation(tr("Reading the episodes"), work, len(unread), timing=takes)
     if targets := [target for target in TARGETS if target not in known.forecasts]:
         work = partial(_forecast, plan, log, known, targets)
         yield Computation(tr("Scoring the states"), work, len(targets), follows=True)
+
+
+def _timing(plan: Plan, card: ProbeCard, episodes: Sequence[Episode]) -> Timing:
+    pieces = (
+        text
+        for episode in episodes
+        for step in episode.steps
+        for text in (step.thought or "", step.action, step.observation)
+    )
+    tokens = sum(min(len(text) / CHARACTERS_A_TOKEN, MOST_TOKENS_A_PIECE) for text in pieces)
+    tokens += len(episodes) * TOKENS_A_PASS
+    return Timing(reading_time(model_of(card, plan), tokens * card.share_of_layers))
 
 
 def _read(
