@@ -58,7 +58,7 @@ def test_from_the_preset_through_the_wizard_to_calibrated_labels(auditor, server
     auditor.click(window.run.see_results)
     auditor.wait(lambda: window.results.overview and window.results.overview.complete)
     assert list(window.results.overview.pages)[:4] == ["board", "summary", "raters", "decision"]
-    assert "Models miss where raters disagree." in auditor.reads(auditor.turn_to("board"))
+    assert "does not notice which texts" in auditor.reads(auditor.turn_to("board"))
     assert "32 texts of 40" in auditor.reads(auditor.turn_to("raters"))
     table = auditor.turn_to("decision").findChild(ReportTable)
     table.setCurrentCell(0, 0)
