@@ -7,7 +7,7 @@ from audit.studies.agents.sections import RouterKind
 from audit.studies.probes import model_of
 
 # In the cooking game.
-_TOKENS_AT_THE_START, _TOKENS_A_TURN = 300, 25
+_TOKENS_AT_THE_START, _TOKENS_A_TURN, _TOKENS_OF_SKILLS = 300, 32, 15
 
 _BY_STATE = ("emotion", "random", "prompt-emotion")
 _BY_PROMPT = ("prompt", "prompt-emotion")
@@ -21,7 +21,8 @@ def of_games(setup: Setup, games: int, router: RouterKind | None) -> Timing:
         whole = _TOKENS_AT_THE_START + turns * _TOKENS_A_TURN
         by_turn = whole + turns * TOKENS_A_PASS
         states = by_turn if router in _BY_STATE else whole + TOKENS_A_PASS if not router else 0
-        choices = by_turn if router in _BY_PROMPT else whole if has_texts else 0
+        by_prompt = by_turn + turns * _TOKENS_OF_SKILLS
+        choices = by_prompt if router in _BY_PROMPT else whole if has_texts else 0
         return games * (states * setup.card.share_of_layers + choices)
 
     model, most = model_of(setup.card, setup.plan), setup.agent.most_turns
