@@ -18,5 +18,3 @@ LEAST_ANSWERED = 0.5
 MOST_KEPT = 3000
 TURNS_AHEAD = 3
 MOST_DRAFTS = 10
-# The smallest gain in the share of correct picks that would matter.
-LEAST_GAIN = 0.02

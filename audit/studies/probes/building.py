@@ -124,12 +124,13 @@ def _judged(
     shuffled: Sequence[Array],
 ) -> Check:
     own = overall([scores], truth, emotions)
+    span, lead = scoring.auroc_intervals(truth, scores, words)
     found = {
         "bag_of_words": overall([words], truth, emotions),
         "shuffled": overall(shuffled, truth, emotions),
         "emotions": by_emotion(scores, truth, emotions),
-        "auroc_interval": scoring.auroc_interval(truth, scores),
-        "lead_over_words": scoring.auroc_interval(truth, scores, less=words),
+        "auroc_interval": span,
+        "lead_over_words": lead,
     }
     return result.model_copy(update=found | (own.model_dump() if own else {}))
 

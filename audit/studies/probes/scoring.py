@@ -50,14 +50,12 @@ def overall(scorings: Sequence[Array], truth: Mask, emotions: Sequence[str]) -> 
     return Scored(auroc=fmean(areas), accuracy=fmean(hits))
 
 
-def auroc_interval(
-    truth: Mask, scores: Array, less: Array | None = None
-) -> tuple[float, float] | None:
-    """The 95% interval of the mean AUROC, or of its lead over `less`, from resampling texts."""
+def auroc_intervals(truth: Mask, scores: Array, words: Array) -> list[tuple[float, float] | None]:
+    """The 95% intervals of the mean AUROC and of its lead over `words`, from resampling texts."""
     texts = len(truth)
     scored = np.minimum(truth.sum(axis=0), (~truth).sum(axis=0)) >= LEAST_AN_EMOTION
     if not scored.any():
-        return None
+        return [None, None]
     resampled = Resamples(texts).weights, np.arange(texts), np.zeros(texts, np.intp)
 
     def draws(own: Array) -> Floats:
@@ -66,8 +64,9 @@ def auroc_interval(
         ]
         return np.asarray(np.ma.masked_invalid(each).mean(axis=0).filled(np.nan))
 
-    found = interval(draws(scores) - (0 if less is None else draws(less)), texts)
-    return found and (found.low, found.high)
+    ours = draws(scores)
+    found = (interval(each, texts) for each in (ours, ours - draws(words)))
+    return [own and (own.low, own.high) for own in found]
 
 
 def bag_of_words(texts: Sequence[str], labels: Sequence[str], unseen: Sequence[str]) -> Array:

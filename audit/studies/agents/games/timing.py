@@ -20,9 +20,15 @@ def of_games(setup: Setup, games: int, router: RouterKind | None) -> Timing:
     def tokens(turns: int) -> float:
         whole = _TOKENS_AT_THE_START + turns * _TOKENS_A_TURN
         by_turn = whole + turns * TOKENS_A_PASS
-        states = by_turn if router in _BY_STATE else whole + TOKENS_A_PASS if not router else 0
-        by_prompt = by_turn + turns * _TOKENS_OF_SKILLS
-        choices = by_prompt if router in _BY_PROMPT else whole if has_texts else 0
+        states = choices = 0
+        if router in _BY_STATE:
+            states = by_turn
+        elif router is None:
+            states = whole + TOKENS_A_PASS
+        if router in _BY_PROMPT:
+            choices = by_turn + turns * _TOKENS_OF_SKILLS
+        elif has_texts:
+            choices = whole
         return games * (states * setup.card.share_of_layers + choices)
 
     model, most = model_of(setup.card, setup.plan), setup.agent.most_turns

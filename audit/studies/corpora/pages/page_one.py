@@ -7,7 +7,6 @@ from statistics import fmean
 from audit.i18n import restated, tr, trn
 from audit.report import terms
 from audit.report.reporting import PageOne
-from audit.report.scope import FEW_MODELS
 from audit.studies.corpora.analysis.decision import Decision
 from audit.studies.corpora.analysis.rating import Rating
 from audit.studies.corpora.emotions import DIMENSIONS
@@ -40,7 +39,7 @@ def page_one(scope: CorpusScope) -> PageOne:
             for note in corpus.cautions
         ),
     ]
-    if not 0 < len(ratings) <= FEW_MODELS:
+    if not published.has_room(scope):
         return PageOne(question, why=list(summary.headlines(scope)), limits=limits)
     reasons = [_reasons(scope, rating) for rating in ratings]
     advice = list(dict.fromkeys(told for rating in ratings for told in _advice(scope, rating)))

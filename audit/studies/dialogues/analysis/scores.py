@@ -4,10 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from audit.stats.formulas import Floats, Interval, paired_shares
+from audit.stats.formulas import MARGIN_SHARE, Floats, Interval, paired_shares
 from audit.stats.replication import Outcome
 from audit.stats.resampling import Mask, Places, Resamples, aurocs, interval
-from audit.studies.dialogues.limits import LEAST_GAIN
 from audit.studies.dialogues.records import (
     BASE_RATES,
     NO_EMOTION,
@@ -115,7 +114,7 @@ class Scores:
             return "untested"
         if self.verdict(predictor) == "helped":
             return "holds"
-        return "does-not-hold" if gain.high < LEAST_GAIN else "unclear"
+        return "does-not-hold" if gain.high < MARGIN_SHARE else "unclear"
 
     def calibration_error(self, predictor: str) -> float | None:
         """How much probability lies in the wrong place, from 0 to 1."""

@@ -8,9 +8,10 @@ from audit.report.blocks import Entry, Table, entries
 from audit.report.published import NO_EVIDENCE_AGAINST, outcome_entry
 from audit.report.reporting import PageOne
 from audit.report.scope import FEW_MODELS, table
+from audit.stats.formulas import MARGIN_SHARE
 from audit.studies.dialogues.analysis.models import AS_STATED, MODEL, ModelScores
 from audit.studies.dialogues.analysis.scores import Scores
-from audit.studies.dialogues.limits import CANDIDATES, CANDIDATES_SHOWN, LEAST_GAIN
+from audit.studies.dialogues.limits import CANDIDATES, CANDIDATES_SHOWN
 from audit.studies.dialogues.pages import figures, method, models, next_emotion, next_turn
 from audit.studies.dialogues.records import BASE_RATES, NO_EMOTION, PREDICTED, TEXT, TRUE
 from audit.studies.dialogues.scope import DialogueScope
@@ -91,7 +92,7 @@ def _beside_the_paper(scope: DialogueScope, scored: list[ModelScores]) -> Table:
         "forecasting the emotion first helps. We count that finding as not holding only if no gain "
         "is shown, and a gain of {points:.0f} percentage points is ruled out. That paper uses "
         "video, and this audit uses only text.",
-        points=100 * LEAST_GAIN,
+        points=100 * MARGIN_SHARE,
     )
     return table(
         tr("How often the real next turn was picked, without and with a forecast of its emotion."),
