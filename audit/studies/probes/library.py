@@ -20,7 +20,8 @@ from audit.studies.probes.card import ProbeCard
 if TYPE_CHECKING:
     from audit.studies.probes.directions import Array, Directions
 
-FORMAT = 1
+# Format 2 adds intervals to a card's checks.
+FORMAT = 2
 NO_ACTIVATIONS = marked(
     "Ollama and API models do not reveal their inner activity (activations), so there is nothing "
     "to measure or to steer. To look inside an open-weight model, add it as a built-in model by "
