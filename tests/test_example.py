@@ -27,8 +27,9 @@ def test_the_example_is_the_finished_audit_of_its_plan_and_finds_something(out):
     assert {"replicated", "reversed"} <= set(example.table("conclusions").verdict)
     first = PdfReader(audit.export(example, "board.pdf", report="board")).pages[0]
     page_one = " ".join(first.extract_text().split())
-    assert "matches no pattern that compares cultures" in page_one
+    assert "does not clearly match any pattern that compares cultures" in page_one
     assert "rest on 8 phrasings of Likert ratings" in page_one and "further cautions" in page_one
+    assert "How strongly each kind of emotion is expressed" in page_one
     assert start_figure(results) == json.loads((folder / "figure.json").read_text("utf-8"))
     # The start page says so in words.
     said = example.table("conclusions").query(

@@ -95,8 +95,9 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
     ]
     if not any(why):
         why, scores = scores, []
-    if not has_criteria:
-        why.insert(0, _on_the_count(scope, every[0]))
+    told = texts(sorted(doubts, key=lambda statement: -statement.severity))
+    if not has_criteria and (on_the_count := _on_the_count(scope, every[0])):
+        told.append(on_the_count)
     advice = paragraph(succession.in_service(scope), succession.advice(scope))
     helps = changes.effects_of_changes(scope)[: changes.MOST_CHANGES_ON_PAGE_ONE]
     next_steps = [
@@ -120,7 +121,7 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
         why=list(filter(None, why)),
         next_steps=list(filter(None, next_steps)),
         offers=list(offer_to_settle(scope)),
-        doubts=texts(sorted(doubts, key=lambda statement: -statement.severity)),
+        doubts=told,
         limits=texts(patterns.reconstructions(scope, conclusions)),
         details=list(filter(None, details)),
     )
@@ -129,8 +130,9 @@ def recommendation(scope: QuestionnaireScope) -> PageOne:
 def _on_the_count(scope: QuestionnaireScope, best: Candidate) -> str:
     """What the answer's count of matching patterns does not show."""
     conclusions = best.overall.conclusions
-    basis = patterns.basis(scope, conclusions) if len(scope.plan.tasks) > 1 else ()
-    return paragraph(patterns.matches_without_culture(scope, best.name, conclusions), basis)
+    told = list(patterns.matches_without_culture(scope, best.name, conclusions))
+    has_other_tasks = told and len(scope.plan.tasks) > 1
+    return paragraph(told, patterns.basis(scope, conclusions) if has_other_tasks else ())
 
 
 def _question(scope: QuestionnaireScope) -> Iterator[str]:

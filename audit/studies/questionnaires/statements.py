@@ -172,8 +172,8 @@ class Kind(Enum):
         "{models} do not clearly match people on {patterns}.",
     )
     MATCHES_NEED_NO_CULTURE = as_caution(
-        "{models} matches no pattern that compares cultures, so a model that ignored the persona "
-        "could match as many."
+        "{models} does not clearly match any pattern that compares cultures, so a model that "
+        "ignored the persona could match as many."
     )
     COUNTED_ON_PAGE_ONE = as_result(
         "Page one counts {counted} of these {tested} patterns. It counts an additional published "
