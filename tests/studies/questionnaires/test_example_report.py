@@ -50,7 +50,8 @@ def test_only_the_paired_comparison_says_whether_the_language_matters(pages):
     for key in ("Recommendation", "remedies", "ablations"):
         assert f"That change makes no clear difference to {VALID}." in words(pages[key])
     assert "unclear). That alone does not show that the" in words(pages["ablations"])
-    assert f"for {VALID}, 3 results are not the same" in words(pages["Recommendation"])
+    assert f"for {VALID}, 3 results are not the same" in words(pages["summary"])
+    assert "“Limits” has further cautions" in words(pages["Recommendation"])
     assert "changed" not in words(pages["Recommendation"])
     assert Kind.JUDGED_SEPARATELY.forms[0] in words(pages["robustness"])
     assert "not corrected" in " ".join(table(pages["conclusions"], "its own language").notes)
