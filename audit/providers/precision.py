@@ -18,6 +18,9 @@ _LIMITS_WITH_BFLOAT16 = ("DEFAULT", "ALL", "BF16", "FP16", "AMX", "AVX10")
 LEAST_WEIGHTS_KEPT_NARROW = 2**20
 # So many float32 numbers stay in the processor's cache between being widened and being used.
 WEIGHTS_WIDENED_AT_ONCE = 2**22
+# With no more tokens than this, a pass spends its time on fetching the weights. Smaller parts then
+# do better, as the left factor of the product, which the library does not copy into its own layout.
+FEW_TOKENS, _PARTS_FOR_FEW_TOKENS = 48, 4
 
 
 def current_device() -> torch.device:
@@ -95,6 +98,12 @@ class _WideningLinear(_NarrowWeights):
 
     @torch.no_grad()
     def forward(self, states: torch.Tensor) -> torch.Tensor:
-        parts = self._narrow.split(self._rows_at_once)
-        outputs = torch.cat([product(states, self._workspace.widened(part)) for part in parts], -1)
+        widened, tokens = self._workspace.widened, states.reshape(-1, states.shape[-1])
+        if len(tokens) <= FEW_TOKENS:
+            parts = self._narrow.split(self._rows_at_once // _PARTS_FOR_FEW_TOKENS)
+            columns = torch.cat([widened(part) @ tokens.T for part in parts])
+            outputs = columns.T.contiguous().view(*states.shape[:-1], len(columns))
+        else:
+            parts = self._narrow.split(self._rows_at_once)
+            outputs = torch.cat([product(states, widened(part)) for part in parts], -1)
         return outputs if self.bias is None else outputs.add_(self.bias)

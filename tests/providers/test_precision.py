@@ -126,7 +126,9 @@ def test_auto_takes_bfloat16_only_where_it_is_fast(
     ],
     ids=lambda config: config.model_type,
 )
-def test_widening_as_it_goes_gives_the_numbers_of_float32(config, monkeypatch):
+@pytest.mark.parametrize("few_tokens", [0, precision.FEW_TOKENS])
+def test_widening_as_it_goes_gives_the_numbers_of_float32(config, few_tokens, monkeypatch):
+    monkeypatch.setattr(precision, "FEW_TOKENS", few_tokens)
     monkeypatch.setattr(precision, "LEAST_WEIGHTS_KEPT_NARROW", 1)
     monkeypatch.setattr(precision, "WEIGHTS_WIDENED_AT_ONCE", 1)
 
