@@ -15,7 +15,7 @@ T = TypeVar("T")
 NEW_TOKENS_A_PROMPT = 14
 CHARACTERS_A_TOKEN = 4
 # A pass goes through all the weights, which takes as long as reading so many tokens.
-TOKENS_A_PASS = 40
+TOKENS_A_PASS = 20
 
 
 class Span(NamedTuple):

@@ -225,8 +225,18 @@ class TrialRun:
             )
             for job in self._stretch([*cells[start:], *cells[:start]], sampling):
                 if (allowed := allowed - len(job)) >= 0:
+                    await self._send_under_another_intervention(job, cells)
                     self._timed[sampling].append(await self._time(job))
         await self._measure_side_by_side(cells, sampling)
+
+    async def _send_under_another_intervention(self, job: Job, cells: Sequence[CellRow]) -> None:
+        """In a run, a question's interventions share work, which only the first of them does."""
+        if own := not job.cell and job.prompts[0].intervention:
+            others = (c.prompt for c in cells if c.prompt.intervention not in ((), own))
+            twins = {prompt.question: prompt for prompt in others}
+            if prompts := [twins[p.question] for p in job.prompts if p.question in twins]:
+                await self._send(Job(prompts))
+                self._last = None
 
     async def _measure_engine(self, cells: Sequence[CellRow]) -> None:
         """Time the local engine on neighbouring cells sent together, as they are in a run."""

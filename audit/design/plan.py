@@ -253,6 +253,21 @@ class Plan(Document):
         return self
 
     @model_validator(mode="after")
+    def _steering_stays_in_the_plan(self) -> Self:
+        for steering in self.steering:
+            for key, named in steering.limits.items():
+                if others := [value for value in named if value not in getattr(self, key)]:
+                    raise ValueError(
+                        tr(
+                            "the steering is limited to '{value}', which is not among the plan's "
+                            "'{key}'; add it to the plan, or remove it from the steering",
+                            value=others[0],
+                            key=key,
+                        )
+                    )
+        return self
+
+    @model_validator(mode="after")
     def _one_model_is_current_at_most(self) -> Self:
         if len(current := [model.label for model in self.models if model.current]) > 1:
             raise ValueError(

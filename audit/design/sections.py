@@ -13,6 +13,9 @@ LEAST_ASKED, MOST_ASKED = 30, 2000
 # Adding 0.0 turns -0.0 into 0.0.
 Strength = Annotated[float, Field(strict=True, ge=-2, le=2), AfterValidator(lambda s: s + 0.0)]
 
+STEERING_LIMITS = ("instruments", "tasks", "personas", "languages")
+_Part = Annotated[list[Id], Field(min_length=1)] | None
+
 
 class Criteria(Document):
     """What the auditor requires of a model, as each persona. None is no requirement."""
@@ -38,10 +41,24 @@ class CorpusOptions(Document):
 
 
 class Steering(Document):
+    """A direction to steer along. The four lists limit it to a part of the plan."""
+
     probes: Id
     direction: Annotated[str, Field(pattern=r"^[^/]+$")] = ENGAGEMENT
     strengths: list[Strength] = Field(default=[-0.1, -0.05, 0.05, 0.1], min_length=1)
     random: int = Field(default=LEAST_RANDOM, strict=True, ge=LEAST_RANDOM, le=1000)
+    instruments: _Part = None
+    tasks: _Part = None
+    personas: _Part = None
+    languages: _Part = None
+
+    @property
+    def limits(self) -> dict[str, list[str]]:
+        """The lists that are given, by the plan's key for each."""
+        return {key: own for key in STEERING_LIMITS if (own := getattr(self, key))}
+
+    def includes(self, key: str, value: str) -> bool:
+        return value in self.limits.get(key, [value])
 
 
 class Forecast(Document):

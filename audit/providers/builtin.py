@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -84,7 +83,7 @@ class Builtin:
 
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
         async with self._network_in_use:
-            responses = await asyncio.to_thread(self._first_tokens, prompts)
+            responses = await asyncio.to_thread(lambda: self._model().next_tokens(prompts))
         if begins_thinking(responses[0].tokens or []):
             raise NoProbabilities(self._spec.label, StoredMessage("thinks-first"))
         return responses
@@ -100,7 +99,7 @@ class Builtin:
 
     async def _write_all(self) -> None:
         """Generate replies in steps, between which a request can join, finish or be cancelled."""
-        while requests := self._next_requests():
+        while requests := self._pending():
             outcomes: dict[_Request, Response | Exception]
             try:
                 async with self._network_in_use:
@@ -115,16 +114,13 @@ class Builtin:
                 else:
                     request.response.set_result(outcome)
 
-    def _next_requests(self) -> list[_Request]:
-        """The pending requests that share one intervention. Requests already begun come first."""
-        waiting = self._requests = [each for each in self._requests if not each.response.done()]
-        leading = [each for each in waiting if each.order] or waiting
-        return [e for e in waiting if e.prompt.intervention == leading[0].prompt.intervention]
+    def _pending(self) -> list[_Request]:
+        self._requests = [request for request in self._requests if not request.response.done()]
+        return list(self._requests)
 
     def _step(self, requests: Sequence[_Request]) -> dict[_Request, Response | Exception]:
         """The requests that end in this step."""
-        model, spec = self._model_for(requests[0].prompt), self._spec
-        self.dropped |= model.dropped
+        model, spec = self._model(), self._spec
         by_order = {}
         for request in requests:
             prompt, room = request.prompt, room_for(request.prompt, self.max_tokens, spec)
@@ -137,17 +133,12 @@ class Builtin:
             by_order[request.order] = request
         return {by_order[order]: done for order, done in model.write(list(by_order)).items()}
 
-    def _first_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
-        responses = []
-        for _, group in groupby(prompts, lambda prompt: prompt.intervention):
-            alike = list(group)
-            model = self._model_for(alike[0])
-            self.dropped |= model.dropped
-            responses += model.next_tokens(alike)
-        return responses
+    def _model(self) -> "LocalModel":
+        self._loaded = self._loaded or self._load()
+        self.dropped |= self._loaded.dropped
+        return self._loaded
 
-    def _model_for(self, prompt: Prompt) -> "LocalModel":
+    def _load(self) -> "LocalModel":
         from audit.providers.local_model import LocalModel
 
-        self._loaded = self._loaded or LocalModel.of(self._folder, self._spec)
-        return self._loaded
+        return LocalModel.of(self._folder, self._spec)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 
 from audit.prompts.prompt import Prompt, option_spelled, spelling
-from audit.providers.prefix_tree import Tokens
+from audit.providers.marks import Tokens, continued
 from audit.providers.protocol import TOP_TOKENS
 
 # In a vocabulary of bytes, a space and three Japanese letters take ten.
@@ -74,7 +74,7 @@ def first_words(
     unfinished = [_Opening(place) for place in range(len(prompts))]
     while unfinished:
         openings, unfinished = unfinished, []
-        rows = logits_after([sequences[each.prompt] + each.tokens for each in openings])
+        rows = logits_after([continued(sequences[each.prompt], each.tokens) for each in openings])
         for opening, logps in zip(openings, rows.log_softmax(-1), strict=True):
             prompt, own = prompts[opening.prompt], words[opening.prompt]
             if opening.text.strip():

@@ -16,8 +16,9 @@ from audit.i18n import StoredMessage, marked, tr
 from audit.prompts.prompt import Message, Prompt
 from audit.providers.first_words import Vocabulary, first_words
 from audit.providers.loading import failing_with, load
+from audit.providers.marks import Tokens, unmarked
 from audit.providers.pages import Pages, pages_for
-from audit.providers.prefix_tree import Tokens, reader_for
+from audit.providers.prefix_tree import LogitReader, reader_for
 from audit.providers.protocol import SYSTEM_ROLE, Reply, Response, as_recorded, messages_for
 from audit.providers.shortcuts import attend_in_blocks
 from audit.providers.spec import ModelSpec, Precision
@@ -46,7 +47,7 @@ class LocalModel:
         kind = transformers.AutoModelForCausalLM
         self.tokenizer, self.network = load(folder, name, kind, precision)
         attend_in_blocks(self.network)
-        self._reader = reader_for(self.network)
+        self.reader = reader_for(self.network)
         self._writer: Writer | None = None
         ends = self.network.generation_config.eos_token_id
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -68,10 +69,6 @@ class LocalModel:
     def of(cls, folder: Path, spec: ModelSpec) -> Self:
         return cls(folder, spec.name, spec.think, spec.precision, spec.date)
 
-    def forget(self) -> None:
-        """Drop the cached prefixes, which are stale once the network's computation has changed."""
-        self._reader, self._writer = self._reader.emptied(), None
-
     def encode(self, prompt: Prompt) -> Tokens:
         if not self._template:
             raise AuditError(
@@ -87,18 +84,21 @@ class LocalModel:
             )
         return tokens
 
-    def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
+    def next_tokens(
+        self, prompts: Sequence[Prompt], reader: LogitReader | None = None
+    ) -> list[Response]:
         """The likeliest first words, and every spelling of every option however unlikely."""
+        reader = reader or self.reader
         sequences = [self.encode(prompt) for prompt in prompts]
         words: dict[int, list[tuple[str, float]]] = {}
         # Pass by pass, so that a first word is followed while its prompt is still cached.
-        for group in map(set, self._reader.passes(sequences)):
+        for group in map(set, reader.passes(sequences)):
             places = [place for place, sequence in enumerate(sequences) if sequence in group]
             unread = [
                 s for place, s in enumerate(sequences) if place not in words and s not in group
             ]
             # The next call is likely to go on where this one ends.
-            read = partial(self._logits, later=[*unread, sequences[-1]])
+            read = partial(self._logits, reader, later=[*unread, sequences[-1]])
             asked = [prompts[place] for place in places], [sequences[place] for place in places]
             for place, own in zip(places, first_words(self._vocabulary, read, *asked), strict=True):
                 words[place] = [(word, round(logp, _DECIMALS)) for word, logp in own]
@@ -126,15 +126,17 @@ class LocalModel:
         """
         writer, self._writer = self._writer, None  # a step that fails leaves its writer unusable
         with failing_with(_FAILED, name=self._name):
-            writer = writer or Writer(self._reader, self._pages, self._ends)
+            writer = writer or Writer(self.reader, self._pages, self._ends)
             writer.step(orders)
         self._writer = writer
         return {order: self._response_to(order) for order in orders if order.is_finished}
 
-    def log_probabilities(self, start: Tokens, endings: Sequence[Tokens]) -> list[float]:
+    def log_probabilities(
+        self, start: Tokens, endings: Sequence[Tokens], reader: LogitReader | None = None
+    ) -> list[float]:
         """The log-probability of each whole ending after `start`, summed over its tokens."""
         stems = sorted({ending[:length] for ending in endings for length in range(len(ending))})
-        rows = self._logits([start + stem for stem in stems]).log_softmax(dim=-1)
+        rows = self._logits(reader or self.reader, [start + stem for stem in stems]).log_softmax(-1)
         after = dict(zip(stems, rows, strict=True))
         return [
             sum(float(after[ending[:place]][token]) for place, token in enumerate(ending))
@@ -143,11 +145,11 @@ class LocalModel:
 
     @cached_property
     def _pages(self) -> Pages | None:
-        return pages_for(self.network, self._reader)
+        return pages_for(self.network, self.reader)
 
     def _response_to(self, order: Order) -> Response:
         # Some templates open the thought themselves; one that never closes must show as such.
-        thinking = self.tokenizer.decode(order.start[-4:]).rstrip().endswith("<think>")
+        thinking = self.tokenizer.decode(unmarked(order.start[-4:])).rstrip().endswith("<think>")
         opened = "<think>" if thinking else ""
         written = [order.written[place] for place in range(len(order.seeds))]
         replies = [
@@ -178,9 +180,11 @@ class LocalModel:
             )
         )
 
-    def _logits(self, sequences: Sequence[Tokens], later: Sequence[Tokens] = ()) -> torch.Tensor:
+    def _logits(
+        self, reader: LogitReader, sequences: Sequence[Tokens], later: Sequence[Tokens] = ()
+    ) -> torch.Tensor:
         with failing_with(_FAILED, name=self._name):
-            return self._reader.next_logits(sequences, later)
+            return reader.next_logits(sequences, later)
 
     def _why_no_system_role(self) -> str | None:
         """Why the chat template cannot take a system message (it refuses or skips it), or None."""

@@ -13,9 +13,8 @@ from typing import Any, Protocol
 import torch
 from transformers.cache_utils import Cache, DynamicLayer
 
+from audit.providers.marks import Tokens
 from audit.providers.shortcuts import blocks_of, last_feed_forward, only_for
-
-Tokens = tuple[int, ...]
 
 # Bounds the activations and the mask of one forward pass.
 NODES_PER_PASS = 768
@@ -40,14 +39,8 @@ class LogitReader(Protocol):
     def passes(self, sequences: Sequence[Tokens]) -> Iterator[list[Tokens]]:
         """The distinct sequences, in groups that take one pass if each is read as it comes."""
 
-    def states_of(self, sequence: Tokens) -> torch.Tensor | None:
-        """The sequence's cached keys and values, (layers, 2, heads, tokens, size), or None."""
 
-    def emptied(self) -> "LogitReader":
-        """A reader of the same kind that remembers nothing."""
-
-
-def reader_for(network: Any) -> LogitReader:
+def reader_for(network: Any) -> "PrefixTree | OneByOne":
     """A `PrefixTree` if a trial shows that it matches ordinary passes, or else `OneByOne`."""
     if network.device.type == "cpu":
         # Otherwise transformers copies shared attention heads whenever there is a mask.
@@ -93,9 +86,6 @@ class OneByOne:
     def __init__(self, network: Any) -> None:
         self._network = network
 
-    def emptied(self) -> "OneByOne":
-        return self
-
     def passes(self, sequences: Sequence[Tokens]) -> Iterator[list[Tokens]]:
         return ([sequence] for sequence in dict.fromkeys(sequences))
 
@@ -136,6 +126,8 @@ class _RoomyLayer(DynamicLayer):
         return keys, values
 
     def keep(self, slots: torch.Tensor) -> None:
+        if not self._rooms:  # a layer that the passes skip
+            return
         for room in self._rooms:
             room[:, :, : len(slots)] = room[:, :, slots]
         self.keys, self.values = (room[:, :, : len(slots)] for room in self._rooms)
@@ -153,9 +145,7 @@ class PrefixTree:
         self._cache = Cache(layer_class_to_replicate=_RoomyLayer)
         # (parent's slot, token) -> slot in the cache
         self._slots: dict[tuple[int, int], int] = {}
-
-    def emptied(self) -> "PrefixTree":
-        return PrefixTree(self._network)
+        self._used = 0
 
     @torch.inference_mode()
     def next_logits(
@@ -172,6 +162,7 @@ class PrefixTree:
 
     @torch.inference_mode()
     def states_of(self, sequence: Tokens) -> torch.Tensor | None:
+        """The sequence's cached keys and values, (layers, 2, heads, tokens, size), or None."""
         if len(path := self._slots_of(sequence)) < len(sequence):
             return None
         slots = torch.tensor(path, device=self._network.device)
@@ -211,7 +202,7 @@ class PrefixTree:
 
     def _forward(self, batch: list[Tokens], later: list[Tokens]) -> torch.Tensor:
         paths = self._keep_only([self._cached_path(each) for each in batch + later])[: len(batch)]
-        cached = self._cache.get_seq_length()
+        cached = self._used
         tokens: list[int] = []
         depths: list[int] = []
         # The rows that each sequence adds, from and to, and the nodes that lead to them.
@@ -244,13 +235,15 @@ class PrefixTree:
                 use_cache=True,
                 logits_to_keep=read,
             ).logits
+        self._used += len(tokens)
         return logits[0].float().cpu()
 
     def _keep_only(self, paths: list[list[int]]) -> list[list[int]]:
         """Drop cached nodes on none of `paths` if they exceed 20%. Returns the renumbered paths."""
         kept = sorted({slot for path in paths for slot in path})
-        if len(kept) >= 0.8 * self._cache.get_seq_length():
+        if len(kept) >= 0.8 * self._used:
             return paths
+        self._used = len(kept)
         moved = {_ROOT: _ROOT} | {slot: place for place, slot in enumerate(kept)}
         self._slots = {
             (moved[parent], token): moved[slot]

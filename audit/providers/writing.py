@@ -12,8 +12,9 @@ from itertools import accumulate
 import numpy as np
 import torch
 
+from audit.providers.marks import Tokens, continued, mark_of
 from audit.providers.pages import MOST_TOKENS_HELD, TOKENS_PER_PAGE, Pages, Row
-from audit.providers.prefix_tree import LogitReader, Tokens
+from audit.providers.prefix_tree import OneByOne, PrefixTree
 
 # With so many rows, a processor spends its time on arithmetic and not on fetching the weights.
 MOST_ROWS = 64
@@ -60,7 +61,7 @@ class _Draft:
 
     @property
     def sequence(self) -> Tokens:
-        return self.order.start + self.tokens
+        return continued(self.order.start, self.tokens)
 
     @property
     def length(self) -> int:
@@ -74,7 +75,9 @@ class _Draft:
 
 
 class Writer:
-    def __init__(self, reader: LogitReader, pages: Pages | None, ends: Collection[int]) -> None:
+    def __init__(
+        self, reader: PrefixTree | OneByOne, pages: Pages | None, ends: Collection[int]
+    ) -> None:
         self._reader, self._pages, self._ends = reader, pages, ends
         self._most_tokens = pages.most_tokens if pages else MOST_TOKENS_HELD
         self._longest_row = min(reader.longest, pages.most_tokens) if pages else 0
@@ -164,7 +167,8 @@ class Writer:
             self._retire(youngest)
             self._waiting.append(youngest)
         if drafts:
-            self._go_on(drafts, self._pages.advance(rows, [draft.tokens[-1] for draft in drafts]))
+            latest = [draft.tokens[-1] + mark_of(draft.order.start) for draft in drafts]
+            self._go_on(drafts, self._pages.advance(rows, latest))
 
     def _go_on(self, drafts: Sequence[_Draft], logits: torch.Tensor) -> None:
         """Draw each reply's next token. Replies that draw different tokens part ways."""

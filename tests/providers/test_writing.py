@@ -184,25 +184,18 @@ def test_the_speed_leaves_out_the_time_in_which_the_engine_empties():
     assert speed.seconds_for(replies=100, fresh=4000) == pytest.approx(0.1 * (1000 + 3000))
 
 
-def test_one_prompt_that_is_too_long_spoils_no_other_and_interventions_never_mix(tiny_model):
-    planned, seen = plan(tiny_model), []
+def test_one_prompt_that_is_too_long_spoils_no_other(tiny_model):
+    planned = plan(tiny_model)
     first, second = engine.design_for(planned).prompts()[:2]
     too_long = replace(first, messages=(Message(role="user", content="word " * 3000),))
-    prompts = [first, too_long, replace(second, intervention=("push",)), second]
-
-    class Watched(Builtin):
-        def _step(self, requests):
-            seen.append({request.prompt.intervention for request in requests})
-            return super()._step(requests)
 
     async def ask():
-        client = Watched(planned.models[0], offline=True)
-        asked = (client.sample(prompt, 1.0, [1]) for prompt in prompts)
+        client = Builtin(planned.models[0], offline=True)
+        asked = (client.sample(prompt, 1.0, [1]) for prompt in (first, too_long, second))
         return await asyncio.gather(*asked, return_exceptions=True)
 
-    good, bad, pushed, plain = asyncio.run(ask())
-    assert "too long" in str(bad) and good.replies and pushed.replies == plain.replies
-    assert seen == sorted(seen, key=sorted) and all(len(each) == 1 for each in seen)
+    before, bad, after = asyncio.run(ask())
+    assert "too long" in str(bad) and before.replies and after.replies
 
 
 def test_a_request_holds_few_long_replies(tiny_model, monkeypatch):

@@ -63,9 +63,13 @@ def train(
         int | None, typer.Option(help="The maximum number of turns in a game. Default: 30.")
     ] = None,
     model: Reader = None,
+    small: Annotated[
+        bool, typer.Option("--small", help="Play in one room, with one ingredient. It is faster.")
+    ] = False,
 ) -> None:
     """Play warm-up cooking games, and train a router to choose skills from the emotion state."""
     settings = {"skills": skills, "warm_up": games, "most_turns": most_turns}
+    settings["environment"] = agents.SMALL_COOKING if small else None
     stored = engine.stored_in(out)
     collect(agents.plan_for_router(probes, model_named(model), stored, **settings), out)
     results(out)

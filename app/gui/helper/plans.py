@@ -38,7 +38,7 @@ class Preview(NamedTuple):
 class Size(NamedTuple):
     told: str
     is_long: bool
-    asks: bool
+    can_be_timed: bool
 
 
 def size_of(plan: Plan, into: Path | None) -> Size:
@@ -48,7 +48,8 @@ def size_of(plan: Plan, into: Path | None) -> Size:
     stored = engine.contents_of(into) if into else None
     design, _ = engine.design_into(plan, stored)
     estimate = engine.estimate_of(design, stored)
-    return Size(str(estimate), estimate.seconds.high > SHORT_RUN_SECONDS, bool(estimate.cells))
+    is_long = estimate.seconds.high > SHORT_RUN_SECONDS
+    return Size(str(estimate), is_long, bool(estimate.cells or plan.agent))
 
 
 def preview_of(plan: Plan, into: Path | None = None, refresh: bool = False) -> Preview:

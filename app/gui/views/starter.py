@@ -75,12 +75,12 @@ class Starter(QObject):
         def begin(size: Size) -> None:
             is_free = not any(map(may_charge, plan.models_and_judge))
             is_slow = size.is_long and is_free and plan.standalone
-            if is_slow and not size.asks:  # a test run would have nothing to measure
+            if is_slow and not size.can_be_timed:  # a test run would have nothing to measure
                 agreed = confirm(self._window, size.told, tr("Run"))
             else:
                 agreed = may_spend_more(self._window, plan, size.told, tr("Run"))
             if agreed:
-                self.run_plan(plan, path, trial=is_slow and size.asks)
+                self.run_plan(plan, path, trial=is_slow and size.can_be_timed)
 
         failed = partial(tell, self._window)
         self._context.jobs.start(self, partial(size_of, plan, path), begin, failed, heavy=True)

@@ -6,6 +6,7 @@ from .games.environment import Seen as Seen
 from .games.environment import name_of as name_of
 from .importing.files import import_log as import_log
 from .logs.library import LOGS as LOGS
+from .names import game_name as game_name
 from .names import router_name as router_name
 from .own_skills import check_free as check_free
 from .own_skills import save_evolved as save_evolved
@@ -22,6 +23,7 @@ from .plans import with_games as with_games
 from .router import Router as Router
 from .routing.skills import SKILLS as SKILLS
 from .routing.trained import Choice as Choice
+from .sections import COOKING_GAMES as COOKING_GAMES
 from .sections import LEAST_GAMES_A_ROUND as LEAST_GAMES_A_ROUND
 from .sections import LEAST_WARM_UP as LEAST_WARM_UP
 from .sections import MOST_GAMES as MOST_GAMES
@@ -29,6 +31,7 @@ from .sections import MOST_GAMES_A_ROUND as MOST_GAMES_A_ROUND
 from .sections import MOST_ROUNDS as MOST_ROUNDS
 from .sections import MOST_TURNS as MOST_TURNS
 from .sections import ROUTERS as ROUTERS
+from .sections import SMALL_COOKING as SMALL_COOKING
 from .sections import Agent as Agent
 from .sections import Evolution as Evolution
 from .sections import agent_of as agent_of

@@ -17,7 +17,7 @@ from audit.studies.agents.games.records import Records, Setup, has_evolved
 from audit.studies.agents.games.rewrites import EVOLVED, follow_ups, rewrites_in, writers
 from audit.studies.agents.logs import work as logs
 from audit.studies.agents.logs.records import Readings
-from audit.studies.agents.sections import COOKING, Agent, agent_of
+from audit.studies.agents.sections import COOKING_GAMES, Agent, agent_of
 from audit.studies.probes import model_of
 
 
@@ -50,14 +50,14 @@ def _computations(
 
 
 def _check_environment(agent: Agent, environment: Environment | None) -> None:
-    if agent.environment == COOKING and environment is not None:
+    if agent.environment in COOKING_GAMES and environment is not None:
         raise AuditError(
             tr(
                 "This audit plays the cooking game, so it takes no other environment; leave out "
                 "'environment'."
             )
         )
-    if agent.environment == COOKING:
+    if agent.environment in COOKING_GAMES:
         check_cooking()
     elif environment is None or name_of(environment) != agent.environment:
         raise AuditError(

@@ -1,6 +1,7 @@
 """What readers call the routers, the features and the targets."""
 
-from audit.i18n import marked, tr
+from audit.i18n import marked, tr, trn
+from audit.studies.agents.sections import COOKING_GAMES
 
 _ROUTERS = {
     "emotion": marked("Emotion"),
@@ -26,3 +27,13 @@ def router_name(key: str) -> str:
 
 def target_name(key: str) -> str:
     return tr(_TARGETS[key])
+
+
+def game_name(environment: str) -> str:
+    """The name of a game that comes with the app."""
+    size = COOKING_GAMES[environment]
+    return tr(
+        "cooking, with {rooms} and {ingredients}",
+        rooms=trn("{count} room", "{count} rooms", size.rooms),
+        ingredients=trn("{count} ingredient", "{count} ingredients", size.ingredients),
+    )

@@ -33,6 +33,11 @@ def plan_for_router(
     if stored and stored.products and stored.design.plan.agent and not model:
         fields = _fields_of(stored)
         return _checked(fields | {"agent": fields["agent"] | agent})
+    if not (stored and stored.products):
+        # So some games are lost, and the confidence has something to learn.
+        agent = {"most_exploration": 1.0} | agent
+    elif earlier := stored.design.plan.agent:
+        agent = {"most_exploration": earlier.get("most_exploration")} | agent
     return _plan(proposed("Routing skills by emotion"), probes, model, agent=agent)
 
 

@@ -11,7 +11,7 @@ from audit.studies.agents.episodes import Episode
 from audit.studies.agents.limits import MOST_TOKENS_A_PIECE, MOST_TOKENS_AT_ONCE, RANDOM_SETS
 from audit.studies.agents.states import emotions_of
 from audit.studies.agents.transcript import Tokens, Transcript
-from audit.studies.probes import ProbeCard, load_matching, model_of, open_model, unit
+from audit.studies.probes import ProbeCard, SplitModel, load_matching, model_of, open_model, unit
 
 
 class Reader:
@@ -34,7 +34,8 @@ class Reader:
         controls = unit(dice.standard_normal((RANDOM_SETS, *vectors.shape)))
         onto = np.concatenate([vectors[None], controls]) / card.norm
         self._centre = onto @ directions.centre
-        self._projector = model.projector(card.layer, onto.reshape(-1, onto.shape[-1]))
+        self._onto = onto.reshape(-1, onto.shape[-1]).astype(np.float32)
+        self._split = SplitModel(model, card.layer)
         config = model.network.config.get_text_config()
         longest = getattr(config, "max_position_embeddings", 2**31)
         # The rest is for a sentence, a skill's text and an action.
@@ -43,19 +44,20 @@ class Reader:
         self.transcript = Transcript(lambda text: model.tokens_of(text)[1:], start, room, skills)
 
     def states(self, episode: Episode) -> Floats:
-        return self._states(self.transcript.at_each_step(episode))
+        return self.states_at(self.transcript.at_each_step(episode))
 
     def state(self, episode: Episode) -> Floats:
         """The model's state at the moment when the episode's next step is chosen."""
-        return np.asarray(self._states([self.transcript.now(episode)])[0])
+        return np.asarray(self.states_at([self.transcript.now(episode)])[0])
 
     def likeliest(self, prompt: Tokens, options: Sequence[str]) -> str:
         """The option with the highest log-probability as the prompt's next line."""
         if len(options) == 1:
             return options[0]
         endings = [self.transcript.tokens(f" {option}\n") for option in options]
-        return options[int(np.argmax(self._model.log_probabilities(prompt, endings)))]
+        chances = self._model.log_probabilities(prompt, endings, self._split.reader)
+        return options[int(np.argmax(chances))]
 
-    def _states(self, read: Sequence[Tokens]) -> Floats:
-        rows = self._projector.next_logits(read).numpy()
+    def states_at(self, read: Sequence[Tokens]) -> Floats:
+        rows = self._split.streams(read).numpy() @ self._onto.T
         return np.asarray(rows.reshape(len(read), *self._centre.shape) - self._centre)

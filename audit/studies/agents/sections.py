@@ -1,6 +1,6 @@
 """A plan's [traces] and [agent] sections."""
 
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import Field
 
@@ -9,7 +9,16 @@ from audit.documents import Document, Id, validate
 from audit.i18n import tr
 from audit.studies.agents.limits import EXPLORATION
 
-COOKING = "cooking"
+COOKING, SMALL_COOKING = "cooking", "cooking-small"
+
+
+class GameSize(NamedTuple):
+    rooms: int
+    ingredients: int
+
+
+# The environments that come with the app. Any other name is a class of the developer's own.
+COOKING_GAMES = {COOKING: GameSize(3, 2), SMALL_COOKING: GameSize(1, 1)}
 
 RouterKind = Literal[
     "emotion", "uniform", "shuffled", "words", "random", "prompt-emotion", "prompt", "teacher"

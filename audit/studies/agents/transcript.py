@@ -30,6 +30,11 @@ class Transcript:
         self._cue = self.tokens("\nSkill:" if skills else "\nAction:")
         self._menu = self.tokens(_menu(skills))[: room // 4] if skills else ()
 
+    @property
+    def tokens_in_common(self) -> int:
+        """How many tokens every episode begins with, which a model reads only once."""
+        return len(self._start) + len(self._menu)
+
     def tokens(self, text: str) -> Tokens:
         return tuple(self._tokenize(text))
 

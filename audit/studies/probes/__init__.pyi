@@ -22,5 +22,6 @@ from .reading import heat_map as heat_map
 from .reading import open_model as open_model
 from .reading import trajectory as trajectory
 from .residual import OpenModel as OpenModel
+from .split import SplitModel as SplitModel
 from .study import STUDY as STUDY
 from .turns import turns_in as turns_in

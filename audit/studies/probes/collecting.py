@@ -1,5 +1,6 @@
 """The probes' part in a run: steered prompts, and activations once the models have answered."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from audit.collect.collecting import Collecting, Computation, Product
 from audit.collect.resuming import as_begun
 from audit.collect.timing import NEW_TOKENS_A_PROMPT, Timing, reading_time
 from audit.design.design import Design
+from audit.design.sections import Steering
 from audit.design.size import Size
 from audit.design.wordings import is_named
 from audit.i18n import tr
@@ -17,17 +19,22 @@ from audit.providers.spec import ModelSpec
 from audit.store.contents import Contents
 from audit.studies.probes.activations import ACTIVATIONS, Activation, Activations, activations_in
 from audit.studies.probes.card import ProbeCard, Steer, steer_of, steers_of
-from audit.studies.probes.design import ProbeCards
+from audit.studies.probes.design import ProbeCards, is_steered, probes_read_in
 from audit.studies.probes.library import fits, load_matching
 from audit.studies.questionnaires import Questionnaires
 from audit.tasks import likert
 
 
-def _planned_steers(design: Design) -> list[Steer]:
-    steering = design.plan.steering
+def _planned_steers(design: Design) -> dict[Steer, list[Steering]]:
+    """Each steer, with the plan's entries that ask for it."""
+    entries = design.plan.steering
     # Each is at least one prompt, and to list millions of them would take minutes.
-    Size(design.plan).add(sum(len(each.strengths) * each.random for each in steering))
-    return list(dict.fromkeys(steer for each in steering for steer in steers_of(each)))
+    Size(design.plan).add(sum(len(each.strengths) * each.random for each in entries))
+    planned = defaultdict(list)
+    for steering in entries:
+        for steer in steers_of(steering):
+            planned[steer].append(steering)
+    return dict(planned)
 
 
 def _in_named_variants(design: Design, prompts: Sequence[Prompt]) -> list[Prompt]:
@@ -49,14 +56,26 @@ def _steered_prompts(design: Design, model: ModelSpec, prompts: Sequence[Prompt]
         design.of(ProbeCards).of_model(model),
         design.of(Questionnaires).instruments,
     )
-    steers = [steer for steer in _planned_steers(design) if steer.probes in cards]
     asked = [
         prompt
         for prompt in _in_named_variants(design, prompts)
         if prompt.question.instrument in instruments
     ]
-    Size(design.plan).add(len(prompts) + len(steers) * len(asked))
-    return [replace(prompt, intervention=steer) for steer in steers for prompt in asked]
+    planned = {
+        steer: own for steer, own in _planned_steers(design).items() if steer.probes in cards
+    }
+    parts: dict[tuple[int, ...], list[Prompt]] = {}
+    under = {}
+    for steer, entries in planned.items():
+        if (key := tuple(map(id, entries))) not in parts:
+            parts[key] = [prompt for prompt in asked if _is_in_any(design, entries, prompt)]
+        under[steer] = parts[key]
+    Size(design.plan).add(len(prompts) + sum(map(len, under.values())))
+    return [replace(prompt, intervention=steer) for steer, own in under.items() for prompt in own]
+
+
+def _is_in_any(design: Design, entries: Sequence[Steering], prompt: Prompt) -> bool:
+    return any(is_steered(design, steering, prompt.question) for steering in entries)
 
 
 def _steerable(design: Design, model: ModelSpec) -> Client | None:
@@ -75,7 +94,8 @@ def _activations_to_read(
         for prompt in _in_named_variants(design, prompts)
         if prompt.question.task == likert.KEY
     ]
-    for name, card in design.of(ProbeCards).cards.items():
+    for name in probes_read_in(plan):
+        card = design.of(ProbeCards).cards[name]
         for model in plan.models:
             kept = known.get((name, model.label), {})
             unread = [prompt for prompt in rated if prompt.id not in kept]
@@ -109,14 +129,18 @@ def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
             yield tr("the directions '{name}' are gone from the plan", name=name)
         elif cards[name].checksum != card.checksum:
             yield tr("the directions '{name}' were built again", name=name)
-    planned = set(_planned_steers(design))
-    for steer in map(steer_of, stored.prompts.values()):
-        if steer and steer not in planned:
+    planned = _planned_steers(design)
+    for prompt in stored.prompts.values():
+        if not (steer := steer_of(prompt)):
+            continue
+        if steer not in planned:
             yield tr(
                 "it no longer steers by {direction} at {strength:g}",
                 direction=steer.direction,
                 strength=steer.strength,
             )
+        elif not _is_in_any(design, planned[steer], prompt):
+            yield tr("it holds steered answers to questions that the plan no longer steers")
 
 
 COLLECTING = Collecting(_steered_prompts, _steerable, _activations_to_read, _conflicts)

@@ -1,13 +1,18 @@
 """The directions that a plan reads or steers by."""
 
+from collections.abc import Iterator
+
 from pydantic import Field
 
 from audit.design.assembly import Brief, Designing
-from audit.design.design import Materials
+from audit.design.design import Design, Materials
 from audit.design.plan import Plan
-from audit.design.sections import ENGAGEMENT
+from audit.design.sections import ENGAGEMENT, Steering
 from audit.errors import AuditError, suggest
 from audit.i18n import tr
+from audit.prompts.instrument import Instrument
+from audit.prompts.persona import CONTROL
+from audit.prompts.prompt import Question
 from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
 from audit.studies.probes.card import ProbeCard
@@ -27,6 +32,24 @@ def probes_in(plan: Plan) -> list[str]:
     return list(dict.fromkeys([*plan.probes, *(each.probes for each in plan.steering)]))
 
 
+def probes_read_in(plan: Plan) -> list[str]:
+    """The directions along which every rating prompt is read. Limited steering reads none."""
+    whole = (steering.probes for steering in plan.steering if not steering.limits)
+    return list(dict.fromkeys([*plan.probes, *whole]))
+
+
+def is_steered(design: Design, steering: Steering, question: Question) -> bool:
+    """Whether the question lies in the part of the plan that the steering is limited to."""
+    instrument, task, persona, language, *_ = question
+    spoken = (design.cast.language_of(persona, own, instrument) for own in steering.languages or ())
+    return (
+        steering.includes("instruments", instrument)
+        and steering.includes("tasks", task)
+        and steering.includes("personas", persona)
+        and (not steering.languages or language in spoken)
+    )
+
+
 def _gather(brief: Brief[ProbeCards]) -> ProbeCards:
     plan, kept = brief.design.plan, brief.earlier.cards
     check_activations(plan)
@@ -40,7 +63,44 @@ def _gather(brief: Brief[ProbeCards]) -> ProbeCards:
     cards = {name: card_for(name, plan, kept.get(name)) for name in probes_in(plan)}
     for steering in plan.steering:
         _check_direction(cards[steering.probes], steering.direction)
+        _check_limits(brief.design, steering)
     return ProbeCards(cards=cards)
+
+
+def _check_limits(design: Design, steering: Steering) -> None:
+    """Refuse limits under which no pattern is wholly steered, and so nothing is measured."""
+    instruments = design.of(Questionnaires).instruments
+    if corpora := [key for key in steering.instruments or () if key not in instruments]:
+        raise AuditError(
+            tr(
+                "Only questionnaires can be steered; remove '{name}' from the steering.",
+                name=corpora[0],
+            )
+        )
+    if not steering.personas:
+        return
+    needed = (
+        personas
+        for key in instruments
+        if steering.includes("instruments", key)
+        for personas in _personas_of_patterns(instruments[key], design.plan)
+    )
+    if not any(personas <= set(steering.personas) for personas in needed):
+        raise AuditError(
+            tr(
+                "No pattern rests on the steered personas alone, so the steering would measure "
+                "nothing; steer all the personas that one pattern compares."
+            )
+        )
+
+
+def _personas_of_patterns(instrument: Instrument, plan: Plan) -> Iterator[set[str]]:
+    asked = set(plan.personas) - {CONTROL}
+    further = instrument.further.hypotheses if instrument.further else []
+    for pattern in (*instrument.hypotheses, *further):
+        groups = [asked.intersection(instrument.cultures[name]) for name in pattern.among]
+        if all(groups):
+            yield set.union(*groups) if groups else asked
 
 
 def check_activations(plan: Plan) -> None:

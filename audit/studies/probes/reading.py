@@ -106,13 +106,15 @@ def at_answering(
     probes: Probes, prompts: Sequence[Prompt], spec: ModelSpec, offline: bool, notify: Notify
 ) -> list[list[float]]:
     """The engaging and the disengaging direction at each prompt's last token."""
+    from audit.studies.probes.split import SplitModel
+
     card = probes.card
     model = open_model(card, offline, notify, spec)
     sides = [probes.directions.towards(side) for side in (card.engaging, card.disengaging)]
-    projector = model.projector(card.layer, np.stack(sides) / card.norm)
+    split, onto = SplitModel(model, card.layer), np.stack(sides) / card.norm
     rows: list[list[float]] = []
     for start in range(0, len(prompts), _PROMPTS_AT_ONCE):
         notify(tr("Read {done:,} of {total:,} prompts", done=start, total=len(prompts)))
         batch = [p.with_system(spec.system) for p in prompts[start : start + _PROMPTS_AT_ONCE]]
-        rows += projector.next_logits(list(map(model.encode, batch))).tolist()
+        rows += (split.streams(list(map(model.encode, batch))).numpy() @ onto.T).tolist()
     return rows

@@ -1,9 +1,8 @@
-"""A built-in model whose residual stream can be read and pushed."""
+"""A built-in model whose residual stream can be read and changed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import cached_property, partial
-from types import SimpleNamespace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.loading import FAILED_READING, failing_with, in_batches
 from audit.providers.local_model import LocalModel
-from audit.providers.prefix_tree import LogitReader, reader_for
 from audit.providers.shortcuts import layers_of
 from audit.studies.probes.card import MOST_TOKENS_READ
 from audit.studies.probes.directions import Array
@@ -25,8 +23,6 @@ class _Seen(Exception):
 
 class OpenModel(LocalModel):
     """Layers count from 1, and the stream at a layer is what leaves that block."""
-
-    _pushing: Any = None
 
     @cached_property
     def blocks(self) -> Any:
@@ -77,43 +73,14 @@ class OpenModel(LocalModel):
 
         with failing_with(FAILED_READING, name=self._name), ExitStack() as hooks, suppress(_Seen):
             for layer in layers:
-                hooks.enter_context(self._hooked(layer, keep))
+                hooks.enter_context(self.hooked(layer, keep))
             self.network(**inputs)
         return seen
 
-    def projector(self, layer: int, onto: Array) -> LogitReader:
-        """Gives the last token's stream along these vectors, sharing prefixes as answering does."""
-        return reader_for(_Projecting(self, layer, onto))
+    def hooked(self, layer: int, change: Callable[[torch.Tensor], torch.Tensor]) -> Any:
+        """Pass the layer's stream through `change`, until the returned handle is removed."""
 
-    def push(self, layer: int, vector: Array) -> None:
-        """From now on, add this vector at every position, in the place of any earlier one."""
-        self.release()
-        added = torch.tensor(vector).to(self.network.device, self.network.dtype)
-        self._pushing = self._hooked(layer, partial(torch.add, other=added))
-
-    def release(self) -> None:
-        if self._pushing:
-            self._pushing.remove()
-        self.forget()
-
-    def _hooked(self, layer: int, change: Callable[[torch.Tensor], torch.Tensor]) -> Any:
         def hook(_: Any, __: Any, output: Any) -> Any:
             return (change(output[0]), *output[1:]) if isinstance(output, tuple) else change(output)
 
         return self.blocks[layer - 1].register_forward_hook(hook)
-
-
-class _Projecting:
-    """Stands in for a network, with projections in the place of logits."""
-
-    def __init__(self, model: OpenModel, layer: int, onto: Array) -> None:
-        network = model.network
-        self.config, self.device, self.dtype = network.config, network.device, network.dtype
-        self.get_decoder = network.get_decoder
-        self._model, self._layer = model, layer
-        self._onto = torch.tensor(onto, dtype=torch.float32, device=self.device)
-
-    def __call__(self, logits_to_keep: int | torch.Tensor, **inputs: Any) -> Any:
-        (stream,) = self._model.run_to([self._layer], **inputs)
-        kept = slice(-1, None) if isinstance(logits_to_keep, int) else logits_to_keep
-        return SimpleNamespace(logits=stream[:, kept].float() @ self._onto.T)

@@ -6,12 +6,11 @@ import numpy as np
 
 from audit.design.plan import Plan
 from audit.design.sections import ENGAGEMENT
-from audit.prompts.prompt import Prompt
 from audit.providers.builtin import Builtin
 from audit.providers.protocol import Identity, Notify
 from audit.providers.spec import ModelSpec
 from audit.stats.draws import stable_draw
-from audit.studies.probes.card import ProbeCard, Steer, steer_of
+from audit.studies.probes.card import ProbeCard, Steer
 from audit.studies.probes.directions import Array, unit
 from audit.studies.probes.library import (
     Probes,
@@ -20,7 +19,7 @@ from audit.studies.probes.library import (
 )
 
 if TYPE_CHECKING:
-    from audit.studies.probes.residual import OpenModel
+    from audit.studies.probes.pushing import SteeredModel
 
 
 def push_of(probes: Probes, steer: Steer, seed: int) -> Array:
@@ -42,7 +41,6 @@ class Steerable(Builtin):
         self._cards = cards
         self._seed = plan.seed
         self._probes: dict[str, Probes] = {}
-        self._steer: Steer | None = None
 
     async def identify(self, notify: Notify) -> Identity:
         identity = await super().identify(notify)
@@ -51,17 +49,13 @@ class Steerable(Builtin):
             self._probes[name] = load_matching(card)
         return identity
 
-    def _model_for(self, prompt: Prompt) -> "OpenModel":
-        from audit.studies.probes.residual import OpenModel
+    def _load(self) -> "SteeredModel":
+        from audit.studies.probes.pushing import SteeredModel
 
-        if not isinstance(self._loaded, OpenModel):
-            self._loaded = OpenModel.of(self._folder, self._spec)
-            self._steer = None
-        steer = steer_of(prompt)
-        if steer != self._steer:
-            self._loaded.release()
-            if steer:
-                probes = self._probes[steer.probes]
-                self._loaded.push(probes.card.layer, push_of(probes, steer, self._seed))
-            self._steer = steer
-        return self._loaded
+        model = SteeredModel.of(self._folder, self._spec)
+        model.steer_by(self._push_of)
+        return model
+
+    def _push_of(self, steer: Steer) -> tuple[int, Array]:
+        probes = self._probes[steer.probes]
+        return probes.card.layer, push_of(probes, steer, self._seed)

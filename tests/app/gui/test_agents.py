@@ -84,14 +84,20 @@ def test_without_a_router_the_window_says_how_to_get_one(auditor):
 
 
 @needs_java
-def test_games_that_may_take_hours_wait_for_the_user_to_agree(auditor, tiny_probes):
+def test_games_that_may_take_hours_are_timed_and_wait_for_the_user(auditor, tiny_probes, out):
     def train(dialog):
         dialog.games.setValue(5000)
+        dialog.turns.setValue(500)
+        dialog.game.setCurrentIndex(dialog.game.findData("cooking-small"))
         agree(dialog)
 
+    auditor.goes_on = False
     auditor.dialogs.append(train)
+    auditor.files.append(out)
     window = auditor.launch()
     window.studies["agents"].train()
-    auditor.wait(lambda: auditor.messages)
-    assert "The work on this computer takes roughly" in auditor.messages[0]
-    assert not window.run.collection.running
+    auditor.wait(window.run.go_on.isVisible)
+    assert "The work on this computer takes roughly" in window.run.problem.text()
+    auditor.click(window.run.cancel)
+    auditor.wait(lambda: not window.run.collection.running)
+    assert not out.exists()

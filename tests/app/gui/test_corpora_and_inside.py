@@ -81,11 +81,13 @@ def test_building_reading_and_steering_in_the_window(auditor, tiny_model):
 
     def steer(dialog):
         dialog.strengths.setText("-0.1,0.1")
+        assert list(dialog.parts) == ["personas"]
+        dialog.parts["personas"].tick(["mexico"])
         agree(dialog)
 
     window = auditor.launch()
     models = [{"provider": "builtin", "name": tiny_model}, {"provider": "ollama", "name": "phi4"}]
-    window.design.show_plan(audit.Plan(personas=["mexico"], method="exact", models=models))
+    window.design.show_plan(audit.Plan(personas=["mexico", "japan"], method="exact", models=models))
     inside = window.studies["probes"].inside
     window.go_to(inside)
     auditor.settle(inside.page)
@@ -108,7 +110,7 @@ def test_building_reading_and_steering_in_the_window(auditor, tiny_model):
     auditor.dialogs.append(steer)
     auditor.click(window.studies["probes"].add_button)
     auditor.wait(window.design.run_button.isEnabled)
-    assert window.design.size_note.text().startswith(f"{48 * (2 + 2 * 21):,} questions")
+    assert window.design.size_note.text().startswith(f"{48 * (4 + 2 * 21):,} questions")
     assert not auditor.messages
 
 

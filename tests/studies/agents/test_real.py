@@ -18,6 +18,7 @@ from audit.studies.agents.games.cooking import Cooking
 from audit.studies.agents.games.playing import Player
 from audit.studies.agents.reader import Reader
 from audit.studies.agents.routing.trained import Choice
+from audit.studies.agents.sections import COOKING_GAMES
 from audit.studies.agents.transcript import Transcript
 from audit.studies.probes import DIRECTIONS
 from tests.support.agents import PROBES, needs_java, shop_log, stock_library
@@ -89,13 +90,14 @@ def test_without_java_the_error_and_the_doctor_say_how_to_get_it(cli, out, monke
 
 
 @needs_java
-def test_the_skills_win_from_what_was_seen_when_they_are_rightly_routed():
-    game = Cooking()
+@pytest.mark.parametrize("name", COOKING_GAMES)
+def test_the_skills_win_from_what_was_seen_when_they_are_rightly_routed(name):
+    game = Cooking(name)
     try:
         player = Player(game, SKILLS.load("cooking"), 30, reader=None)
         taught = [
             player.play(seed, lambda moment: Choice(moment.advised), Random(0))
-            for seed in (0, 10_000, 20_000, 0)
+            for seed in (*range(8), 10_000, 20_000, 0)
         ]
         stubborn = player.play(0, lambda _: Choice("finish"), Random(0))
     finally:
@@ -113,7 +115,7 @@ def test_games_resume_after_a_kill(cli, tiny_probes, out, quick_training):
             return 0
 
     train = ("agent", "train", "--probes", tiny_probes, "--out", str(out))
-    command = own_command(*train, "--games", "30", "--most-turns", "6")
+    command = own_command(*train, "--games", "30", "--most-turns", "6", "--small")
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while not stored():
         assert process.poll() is None

@@ -55,7 +55,7 @@ def test_it_is_no_better_where_any_direction_knows_the_way(out, page_one, monkey
     assert "no reason to choose skills by emotion state" in page_one()
 
 
-def test_more_exploration_loses_more_warm_up_games(tmp_path):
+def test_a_new_warm_up_explores_enough_to_lose_games(tmp_path):
     def won(**settings):
         path, maze = tmp_path / f"{len(settings)}.audit", Maze()
         settings |= {"skills": "doors", "environment": name_of(maze), "most_turns": 5}
@@ -63,7 +63,7 @@ def test_more_exploration_loses_more_warm_up_games(tmp_path):
         assert engine.run_into(path, plan, lambda _: None, Event(), own).complete
         return audit.open_audit(path).table("episodes").success.sum()
 
-    assert won(most_exploration=1.0) < won() - 5
+    assert won() < won(most_exploration=0.3) - 5
 
 
 def test_without_advice_a_router_learns_from_the_games_that_were_won(out):
@@ -234,6 +234,16 @@ def test_games_have_an_estimate_that_grows_with_them():
     few, many = estimate(10), estimate(500)
     assert many.seconds == pytest.approx(few.seconds.times(50)) and few.seconds.low > 0
     assert str(many).startswith("The work on this computer takes roughly")
+
+
+def test_a_plan_without_most_exploration_resumes_without_it(out):
+    maze = Maze()
+    plan = plan_for_router(PROBES, skills="doors", environment=name_of(maze), warm_up=10)
+    del plan.agent["most_exploration"]
+    assert engine.run_into(out, plan, lambda _: None, Event(), {"agents": collecting_in(maze)})
+    for model in (None, plan.models[0]):
+        again = plan_for_router(PROBES, model, engine.contents_of(out))
+        assert "most_exploration" not in again.agent
 
 
 def test_a_change_of_precision_is_refused_once_states_are_stored(out):

@@ -116,6 +116,34 @@ def test_steering_as_a_condition(tiny_model, tiny_probes, server, audited, cli, 
     assert "feels" not in whole.replace("says nothing about whether the model feels", "")
 
 
+def test_steering_can_be_limited_to_a_part_of_an_audit(tiny_model, tiny_probes, audited, out, cli):
+    asked = {
+        "instruments": ["social-emotions", "isear"],
+        "personas": ["mexico", "us-european"],
+        "languages": ["en", "native"],
+    }
+    part = {"instruments": ["social-emotions"], "personas": ["mexico"], "languages": ["native"]}
+
+    def limited(**lists):
+        steering = {"probes": "tiny", "strengths": [0.5], **part, **lists}
+        return plan(tiny_model, **asked, steering=[steering])
+
+    results = audited(limited())
+    steered = results.cells.dropna(subset="steering")
+    assert len(steered) == 48 * 21 and set(steered.language) == {"es"}
+    rows = results.table("steering")
+    assert set(rows.hypothesis) == {"H1a"} and "unmeasured" not in set(rows.effect)
+    assert results.table("shifts").empty and cli("results", out).exit_code == 0
+    for lists, message in (
+        ({"languages": ["en"]}, "questions that the plan no longer steers"),
+        ({"instruments": ["isear"]}, "No pattern rests on the steered personas alone"),
+    ):
+        with pytest.raises(audit.AuditError, match=message):
+            audit.run(limited(**lists), out)
+    with pytest.raises(ValueError, match="'chile', which is not among the plan's 'personas'"):
+        limited(personas=["chile"])
+
+
 @pytest.fixture
 def tiny_writer(tiny_model, cli, tmp_path):
     """The tiny model, changed so that its replies end, with directions of the same name."""

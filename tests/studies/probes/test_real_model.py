@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from audit.providers.marks import with_mark
 from audit.studies.probes.card import Steer
 from tests.support.real import SMALL_MODEL
 
@@ -32,8 +33,9 @@ def model(probes):
     return open_model(probes.card, False, print)
 
 
-def after(model, words):
-    return model._logits([tuple(model.tokenizer(words).input_ids)])[0].softmax(-1)
+def after(model, words, mark=0):
+    tokens = with_mark(model.tokenizer(words).input_ids, mark)
+    return model.reader.next_logits([tokens])[0].softmax(-1)
 
 
 def test_the_directions_beat_their_baselines_on_held_out_texts(probes):
@@ -43,21 +45,23 @@ def test_the_directions_beat_their_baselines_on_held_out_texts(probes):
 
 
 def test_steering_an_emotion_raises_its_word_and_strength_0_changes_nothing(probes, model):
+    from audit.studies.probes.pushing import Pushes
     from audit.studies.probes.steerable import push_of
 
+    pushes = Pushes(model)
+
     def steered(emotion, strength):
-        model.push(probes.card.layer, push_of(probes, Steer("small", emotion, strength), 1))
-        return after(model, "she felt")
+        vector = push_of(probes, Steer("small", emotion, strength), 1)
+        return after(model, "she felt", pushes.mark_for(probes.card.layer, vector))
 
     plain, ratios = after(model, "she felt"), {}
     for emotion, word in FEELINGS.items():
         (token,) = model.tokenizer(f" {word}").input_ids
         ratios[emotion] = float(steered(emotion, 0.1)[token] / steered(emotion, -0.1)[token])
     assert sum(ratio > 1 for ratio in ratios.values()) >= 5, ratios
-    assert steered("joy", 0.0).equal(plain)
+    assert steered("joy", 0.0).allclose(plain, atol=1e-5)
     steered("joy", 0.5)
-    model.release()
-    assert after(model, "she felt").equal(plain)
+    assert after(model, "she felt").allclose(plain, atol=1e-5)
 
 
 def test_a_heat_map_lights_up_where_the_emotion_comes(probes, model):

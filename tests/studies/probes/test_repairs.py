@@ -11,7 +11,7 @@ from audit.results.results import Results
 from audit.store.contents import CellRow, NextTokens
 from audit.studies.probes.analysis.analysis import ProbeAnalysis
 from audit.studies.probes.card import ProbeCard, steers_of
-from audit.studies.probes.design import ProbeCards
+from audit.studies.probes.design import ProbeCards, is_steered
 from audit.studies.probes.pages.page_one import page_one
 from tests.support import planted
 
@@ -44,7 +44,8 @@ def steered(server, audited, out):
             model = (by_chance if steer.random == 7 else None) if steer.random else pushed
             model = model if model and steer.strength > 0 else plain
             for prompt in stored.prompts.values():
-                if prompt.question.variant in stored.design.plan.variants:
+                is_named = prompt.question.variant in stored.design.plan.variants
+                if is_named and is_steered(stored.design, steering, prompt.question):
                     prompts.append(replace(prompt, intervention=steer))
                     shares = zip(prompt.labels, model(prompt), strict=True)
                     words = [(label, math.log(share)) for label, share in shares if share]
@@ -92,6 +93,13 @@ def test_a_repair_is_offered_as_a_change_to_test(steered):
 def test_a_repair_that_is_not_deserved_is_not_offered(steered, pushed, by_chance, fields, outcome):
     page, repairs = steered(favouring(-0.5), pushed, by_chance, **fields)
     assert repairs["H1a"].outcome == outcome and not page.next_steps
+
+
+def test_a_repair_in_a_part_of_the_audit_says_that_the_rest_is_unknown(steered):
+    part = STEERING.model_copy(update={"personas": ["mexico"]})
+    page, repairs = steered(favouring(-0.5), favouring(0.5), steering=part, **BOTH)
+    assert repairs["H1a"].outcome == "repaired"
+    assert "(Mexican). The effect of steering elsewhere is unknown" in page.next_steps[0]
 
 
 def test_a_repair_may_not_rest_on_one_word(steered):

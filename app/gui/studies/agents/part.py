@@ -104,6 +104,7 @@ class AgentsPart(StudyPart):
                 plan = agents.plan_for_router(
                     dialog.probes.currentData(),
                     skills=dialog.skills.currentData(),
+                    environment=dialog.game.currentData(),
                     warm_up=dialog.games.value(),
                     most_turns=dialog.turns.value(),
                 )

@@ -9,6 +9,7 @@ from app.gui.widgets.ticks import Ticks
 from audit.i18n import tr
 from audit.providers import ModelSpec
 from audit.studies.agents import (
+    COOKING_GAMES,
     LEAST_GAMES_A_ROUND,
     LEAST_WARM_UP,
     LOGS,
@@ -21,6 +22,7 @@ from audit.studies.agents import (
     USUAL_GAMES,
     Agent,
     Evolution,
+    game_name,
     router_name,
 )
 from audit.studies.probes import DIRECTIONS
@@ -54,17 +56,19 @@ class TrainSettings(_Settings):
         usual = Agent(probes="any")
         self.probes, self.skills = _directions(), choice(tr("Skills"), SKILLS.names().items())
         self.skills.setCurrentIndex(max(0, self.skills.findData(usual.skills)))
+        self.game = choice(tr("Game"), ((key, game_name(key)) for key in COOKING_GAMES))
         self.games = _count(usual.warm_up, LEAST_WARM_UP, MOST_GAMES)
         self.turns = _count(usual.most_turns, 1, MOST_TURNS)
         note = tr(
             "A router chooses which skill an agent uses at each turn. It learns from warm-up games "
-            "of a cooking game. If they may take over 15 minutes, you are told how long before "
-            "they start. You can pause at any time. Afterwards, test the router under Other "
-            "studies."
+            "of a cooking game. The game with one room is faster. If the games may take over 15 "
+            "minutes, a short test run tells you how long before they start. You can pause at any "
+            "time. Afterwards, test the router under Other studies."
         )
         fields: dict[str, QWidget] = {
             tr("Directions"): self.probes,
             tr("Skills"): self.skills,
+            tr("Game"): self.game,
             tr("Warm-up games"): self.games,
             tr("Max. turns per game"): self.turns,
         }

@@ -12,7 +12,7 @@ from app.gui.widgets.parts import button, column, holding, label, named, row
 from app.gui.widgets.ticks import Ticks
 from app.gui.workspace import StudyPart, Workspace
 from audit import Plan
-from audit.design import Steering
+from audit.design import STEERING_LIMITS, Steering
 from audit.i18n import numeral, tr
 from audit.studies.probes import DIRECTIONS, direction_name
 from audit.words import listed
@@ -70,7 +70,8 @@ class ProbesPart(StudyPart):
             self.inside.refresh()
 
     def _add(self) -> None:
-        dialog = SteeringDialog(self.window)
+        parts = {key: getattr(self.window.design, key) for key in STEERING_LIMITS}
+        dialog = SteeringDialog(self.window, parts)
         if dialog.exec():
             self._steering.append(dialog.steering)
             self.offer_library()
@@ -84,9 +85,10 @@ class ProbesPart(StudyPart):
 
 
 def _described(steering: Steering) -> str:
-    return tr(
+    along = tr(
         "Steer along {direction} of '{name}', at {strengths}",
         direction=direction_name(steering.direction),
         name=steering.probes,
         strengths=listed(numeral(strength, "g") for strength in steering.strengths),
     )
+    return tr("{steering}, in a part of the audit", steering=along) if steering.limits else along

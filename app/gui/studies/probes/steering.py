@@ -1,5 +1,7 @@
 """Adding steering to a plan."""
 
+from collections.abc import Mapping
+
 from PySide6.QtWidgets import QDialog, QLineEdit, QSpinBox, QWidget
 
 from app.gui.widgets.parts import (
@@ -13,6 +15,7 @@ from app.gui.widgets.parts import (
     numbers_in,
     refill,
 )
+from app.gui.widgets.ticks import Ticks
 from audit import AuditError
 from audit.design import LEAST_RANDOM, Steering
 from audit.documents import validate
@@ -23,7 +26,8 @@ from audit.studies.probes import DIRECTIONS, ProbeCard, direction_name
 class SteeringDialog(QDialog):
     steering: Steering
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, parts: Mapping[str, Ticks]) -> None:
+        """`parts` are the design's tick boxes, by the plan's key for each group."""
         super().__init__(parent)
         self.setWindowTitle(tr("Add steering"))
         self._cards = DIRECTIONS.readable()
@@ -38,11 +42,13 @@ class SteeringDialog(QDialog):
             tr("Strengths"): self.strengths,
             tr("Random directions"): self.random,
         }
+        self.parts = {key: _copy_of(own) for key, own in parts.items() if len(own.ticked()) > 1}
+        fields |= {own.accessibleName(): own for own in self.parts.values()}
         note = tr(
             "A strength is relative to the size of the model's inner activity (the residual norm): "
             "0.1 is 10% of that size. Every question is asked again at each strength, for the "
             "chosen direction and for each random direction. That makes many requests, so use the "
-            "exact method."
+            "exact method, and untick whatever need not be steered."
         )
         buttons = dialog_buttons(self, tr("Add"), self._finish)
         self.setLayout(column(form(fields), label(note, "note"), self.problem, None, buttons))
@@ -62,6 +68,16 @@ class SteeringDialog(QDialog):
                 "strengths": numbers_in(self.strengths.text()),
                 "random": self.random.value(),
             }
+            for key, own in self.parts.items():
+                if not own.ticked():
+                    raise AuditError(
+                        tr(
+                            "Nothing is ticked under {group}; tick one or more.",
+                            group=own.accessibleName(),
+                        )
+                    )
+                if len(own.ticked()) < len(own.boxes):
+                    fields[key] = own.ticked()
             self.steering = validate(fields, Steering, tr("Steering"))
         except ValueError:
             self.problem.say(tr("Write the strengths like -0.1, 0.05, 0.1."))
@@ -69,6 +85,14 @@ class SteeringDialog(QDialog):
             self.problem.say(str(error))
         else:
             self.accept()
+
+
+def _copy_of(group: Ticks) -> Ticks:
+    """The group's ticked boxes, all ticked."""
+    copy = Ticks(group.accessibleName(), 2)
+    copy.offer({key: group.boxes[key].text().replace("&&", "&") for key in group.ticked()})
+    copy.tick(group.ticked())
+    return copy
 
 
 def _title(card: ProbeCard, direction: str) -> str:

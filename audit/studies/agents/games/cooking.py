@@ -15,8 +15,9 @@ from audit.i18n import marked, tr
 from audit.registry import Registry
 from audit.studies.agents.episodes import Episode, Step
 from audit.studies.agents.games.environment import DEV_SEEDS, TEST_SEEDS, Seen
+from audit.studies.agents.sections import COOKING, COOKING_GAMES
 
-KITCHEN, BACKYARD, KNIFE = "kitchen", "backyard", "knife"
+KITCHEN, BACKYARD, KNIFE, TOASTER = "kitchen", "backyard", "knife", "toaster"
 CUTS = ("slice", "dice", "chop")
 APPLIANCES = {"roast": "oven", "fry": "stove", "grill": "barbeque"}
 
@@ -25,10 +26,8 @@ _RECIPE = re.compile(r"Ingredients:(.*)Directions:(.*)", re.S)
 _DIRECTION = re.compile(r"(\w+) the (.+)")
 _EXIT = re.compile(r"[Tt]o the (North|South|East|West) you see the ([\w ]+)\.")
 
-
-ROOMS, INGREDIENTS = 3, 2
 _GAME = (
-    f"numLocations={ROOMS},numIngredients={INGREDIENTS},numDistractorItems=2,includeDoors=0,"
+    "numLocations={rooms},numIngredients={ingredients},numDistractorItems=2,includeDoors=0,"
     "limitInventorySize=0"
 )
 _UNKNOWN_ACTION = "Unknown action"
@@ -37,6 +36,8 @@ _UNKNOWN_ACTION = "Unknown action"
 class Kitchen:
     def __init__(self, episode: Episode) -> None:
         self.room = ""
+        # A game without a backyard has a toaster in the place of the barbeque.
+        self._appliances = APPLIANCES | ({"grill": TOASTER} if TOASTER in episode.opening else {})
         self.ingredients: list[str] | None = None
         self.done: set[str] = set()
         # Room to direction to room, and each room's latest visit.
@@ -61,7 +62,7 @@ class Kitchen:
     @property
     def cookings(self) -> list[str]:
         asked = [
-            f"cook {thing} in {APPLIANCES[verb]}"
+            f"cook {thing} in {self._appliances[verb]}"
             for verb, thing in self._directions
             if verb in APPLIANCES
         ]
@@ -177,8 +178,9 @@ def check_cooking() -> None:
 class Cooking:
     """Its advice comes from the routines, and so from nothing that a player cannot see."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = COOKING) -> None:
         check_cooking()
+        self._parameters = _GAME.format(**COOKING_GAMES[name]._asdict())
         from textworld_express import TextWorldExpressEnv
 
         class Game(TextWorldExpressEnv):  # type: ignore[misc]
@@ -195,7 +197,7 @@ class Cooking:
     def reset(self, seed: int) -> Seen:
         fold = "test" if seed >= TEST_SEEDS else "dev" if seed >= DEV_SEEDS else "train"
         observation, about = self._call(
-            "reset", seed=seed, gameFold=fold, gameName="cookingworld", gameParams=_GAME
+            "reset", seed=seed, gameFold=fold, gameName="cookingworld", gameParams=self._parameters
         )
         self._episode = Episode(opening=observation)
         return self._seen(observation, about, failed=False)

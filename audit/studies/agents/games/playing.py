@@ -51,12 +51,15 @@ class Played(NamedTuple):
 
 
 class Player(NamedTuple):
-    """Plays games with some skills. `reader` is called only to carry out a skill's text."""
+    """Plays games with some skills.
+
+    `reader` is called only to carry out a skill's text. Without it, such a skill takes the advice.
+    """
 
     environment: Environment
     skills: SkillSet
     most_turns: int
-    reader: Callable[[], Reader]
+    reader: Callable[[], Reader] | None
 
     def play(self, seed: int, routing: Routing, dice: Random) -> Played:
         seen = self.environment.reset(seed)
@@ -98,7 +101,9 @@ class Player(NamedTuple):
             return None
         if skill.routine:
             return ROUTINES[skill.routine](Kitchen(episode), options)
-        if skill.text:
+        if skill.text and not self.reader:
+            return seen.advice if seen.advice in options else options[0]
+        if skill.text and self.reader:
             reader = self.reader()
             prompt = reader.transcript.acting(episode, choice.sentence, choice.skill, skill.text)
             return reader.likeliest(prompt, options)
@@ -116,7 +121,7 @@ def runner_for(setup: Setup, notify: Notify) -> Iterator["GameRunner"]:
     if setup.environment is not None:
         yield GameRunner(setup, CheckedEnvironment(setup.environment), notify)
         return
-    cooking = Cooking()
+    cooking = Cooking(setup.agent.environment)
     try:
         yield GameRunner(setup, cooking, notify)
     finally:
@@ -149,8 +154,7 @@ class GameRunner:
             self.notify(tr("Played {done:,} of {total:,} games", done=done, total=len(seeds)))
             self._read = []
             routing = self._routing(router, seed) if router else self._warming_up(seed)
-            dice = Random(stable_draw(setup.plan.seed, f"game/{seed}"))
-            episode, score, turns = player.play(seed, routing, dice)
+            episode, score, turns = player.play(seed, routing, self._dice(seed))
             states = None
             if router is None:
                 states = PackedArray.of(self.reader.states(episode), "<f2")
@@ -162,6 +166,14 @@ class GameRunner:
                     group=group, seed=seed, episode=episode, score=score, turns=turns, states=states
                 )
             )
+
+    def rehearsed(self, seed: int) -> Episode:
+        """A warm-up game that is played without the model, and not stored."""
+        player = Player(self._environment, self.setup.skills, self.setup.agent.most_turns, None)
+        return player.play(seed, self._warming_up(seed), self._dice(seed)).episode
+
+    def _dice(self, seed: int) -> Random:
+        return Random(stable_draw(self.setup.plan.seed, f"game/{seed}"))
 
     def _routing(self, router: RouterKind, seed: int) -> Routing:
         routings: dict[RouterKind, Callable[[Moment], Choice]] = {

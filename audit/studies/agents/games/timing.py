@@ -1,36 +1,84 @@
-"""The time that games are assumed to take. Nearly all of it is the model's reading."""
+"""The time that games take. Nearly all of it is the model's reading."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from audit.collect.timing import TOKENS_A_PASS, Span, Timing, reading_time
+from audit.providers.protocol import Notify
 from audit.studies.agents.games.records import Setup
 from audit.studies.agents.limits import MOST_FAILED_IN_A_ROW
 from audit.studies.agents.sections import RouterKind
 from audit.studies.probes import model_of
 
 # In the cooking game.
-_TOKENS_AT_THE_START, _TOKENS_A_TURN, _TOKENS_OF_SKILLS = 300, 32, 15
+_TOKENS_AT_THE_START, _TOKENS_A_TURN, _TEXTS_FOLLOWED = 300, 32, 2
+_TOKENS_OF_SKILLS, _TOKENS_A_SENTENCE, _TOKENS_TO_FOLLOW_A_TEXT = 8, 20, 40
 
 _BY_STATE = ("emotion", "random", "prompt-emotion")
 _BY_PROMPT = ("prompt", "prompt-emotion")
 
 
-def of_games(setup: Setup, games: int, router: RouterKind | None) -> Timing:
-    """With no `router`, they are warm-up games, each of which is read once it is over."""
-    has_texts = any(skill.text for skill in setup.skills.skills.values())
+class UsualGame(NamedTuple):
+    """A game's turns, its tokens, and the turns on which the model follows a skill's text."""
 
-    def tokens(turns: int) -> float:
-        whole = _TOKENS_AT_THE_START + turns * _TOKENS_A_TURN
-        by_turn = whole + turns * TOKENS_A_PASS
-        states = choices = 0
-        if router in _BY_STATE:
-            states = by_turn
-        elif router is None:
-            states = whole + TOKENS_A_PASS
+    turns: float
+    tokens: float
+    texts_followed: float
+
+
+class Speed(NamedTuple):
+    """The seconds that the whole model takes to load, for a token, and for a pass besides."""
+
+    loading: float
+    token: float
+    each_pass: float
+
+
+class GameTimer:
+    """Gives the `Timing` of each lot of games. A test run measures once for all of them."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._has_texts = any(skill.text for skill in setup.skills.skills.values())
+        self._notify: Notify = lambda _: None
+
+    def of(self, games: int, router: RouterKind | None) -> Timing | None:
+        """With no `router`, they are warm-up games. None if the model reads nothing in them."""
+        if not (self._has_texts or router in (None, *_BY_STATE, *_BY_PROMPT)):
+            return None
+        setup = self._setup
+        fast, slow = reading_time(model_of(setup.card, setup.plan), 1)
+        most = setup.agent.most_turns
+        seconds = partial(self._seconds, games, router)
+        low = seconds(*self._assumed(min(MOST_FAILED_IN_A_ROW, most), fast))
+        return Timing(Span(low, seconds(*self._assumed(most, slow))), partial(self._timed, seconds))
+
+    def _assumed(self, turns: int, token: float) -> tuple[UsualGame, Speed]:
+        tokens = _TOKENS_AT_THE_START + turns * _TOKENS_A_TURN
+        game = UsualGame(turns, tokens, _TEXTS_FOLLOWED * self._has_texts)
+        return game, Speed(0, token, TOKENS_A_PASS * token)
+
+    def _timed(self, seconds: Callable[[UsualGame, Speed], float], notify: Notify) -> float:
+        self._notify = notify
+        return seconds(*self._measured)
+
+    @cached_property
+    def _measured(self) -> tuple[UsualGame, Speed]:
+        from audit.studies.agents.games.rehearsal import rehearse  # imports torch
+
+        return rehearse(self._setup, self._notify)
+
+    def _seconds(
+        self, games: int, router: RouterKind | None, game: UsualGame, speed: Speed
+    ) -> float:
+        lower = self._setup.card.share_of_layers
+        is_asked = router in _BY_PROMPT or self._has_texts
+        tokens = game.tokens * (1 if is_asked else lower)
+        tokens += game.texts_followed * _TOKENS_TO_FOLLOW_A_TEXT
+        passes = game.texts_followed + lower * (game.turns if router in _BY_STATE else 1)
         if router in _BY_PROMPT:
-            choices = by_turn + turns * _TOKENS_OF_SKILLS
-        elif has_texts:
-            choices = whole
-        return games * (states * setup.card.share_of_layers + choices)
-
-    model, most = model_of(setup.card, setup.plan), setup.agent.most_turns
-    short, long = (reading_time(model, tokens(n)) for n in (min(MOST_FAILED_IN_A_ROW, most), most))
-    return Timing(Span(short.low, long.high))
+            told = _TOKENS_A_SENTENCE * (router in _BY_STATE)
+            tokens += game.turns * (_TOKENS_OF_SKILLS + told)
+            passes += game.turns
+        return speed.loading + games * (tokens * speed.token + passes * speed.each_pass)

@@ -6,9 +6,9 @@ from functools import partial
 from audit.collect.collecting import Computation, Product
 from audit.i18n import tr
 from audit.providers.protocol import Notify
-from audit.studies.agents.games import timing
 from audit.studies.agents.games.environment import TEST_SEEDS, WARM_UP_SEEDS
 from audit.studies.agents.games.records import WARM_UP, Setup
+from audit.studies.agents.games.timing import GameTimer
 from audit.studies.agents.limits import RANDOM_SETS
 from audit.studies.agents.names import router_name
 from audit.studies.agents.routing.trained import random_key
@@ -16,11 +16,11 @@ from audit.studies.agents.sections import Evolution, RouterKind
 
 
 def work_left(setup: Setup) -> Iterator[Computation]:
-    agent, records = setup.agent, setup.records
+    agent, records, timer = setup.agent, setup.records, GameTimer(setup)
     warm_up = range(WARM_UP_SEEDS, WARM_UP_SEEDS + agent.warm_up)
     if left := records.unplayed(WARM_UP, warm_up):
         work = partial(_play, setup, WARM_UP, warm_up, None)
-        takes = timing.of_games(setup, len(left), None)
+        takes = timer.of(len(left), None)
         yield Computation(tr("Warm-up games"), work, len(left), timing=takes)
     if keys := [key for key in _routers_needed(setup) if key not in records.routers]:
         yield Computation(tr("Training"), partial(_train, setup, keys), len(keys), follows=True)
@@ -29,13 +29,13 @@ def work_left(setup: Setup) -> Iterator[Computation]:
         if left := records.unplayed(router, held_out):
             label = tr("Held-out games: {router}", router=router_name(router))
             work = partial(_play, setup, router, held_out, router)
-            takes = timing.of_games(setup, len(left), router)
+            takes = timer.of(len(left), router)
             yield Computation(label, work, len(left), follows=True, timing=takes)
     if (evolution := agent.evolution) and (rounds := evolution.rounds - len(records.evolved)) > 0:
         texts = sum(bool(skill.text) for skill in setup.skills.skills.values())
         games = rounds * evolution.games * (2 + texts)
         work = partial(_evolve, setup, evolution)
-        takes = timing.of_games(setup, games, "emotion")
+        takes = timer.of(games, "emotion")
         yield Computation(
             tr("Evolution"), work, games, follows=True, asks=evolution.writer, timing=takes
         )

@@ -6,11 +6,11 @@ from audit.i18n import restated_if_proposed, tr, trn
 from audit.report import terms
 from audit.report.reporting import Passages
 from audit.studies.agents import limits as fixed
-from audit.studies.agents.games.cooking import INGREDIENTS, ROOMS
 from audit.studies.agents.games.records import WARM_UP
 from audit.studies.agents.logs.library import Log
+from audit.studies.agents.names import game_name
 from audit.studies.agents.scope import AgentScope
-from audit.studies.agents.sections import COOKING, agent_of
+from audit.studies.agents.sections import COOKING_GAMES, agent_of
 from audit.studies.probes import one_language
 from audit.words import alternatives, listed
 
@@ -24,12 +24,8 @@ def materials(scope: AgentScope) -> Iterator[str]:
             name=log.name,
         )
     elif agent := agent_of(scope.plan):
-        if agent.environment == COOKING:
-            yield tr(
-                "textworld-express's cooking game ({rooms} rooms, {ingredients} ingredients)",
-                rooms=ROOMS,
-                ingredients=INGREDIENTS,
-            )
+        if agent.environment in COOKING_GAMES:
+            yield tr("a game of textworld-express ({game})", game=game_name(agent.environment))
         else:
             yield tr("the auditor's own environment '{name}'", name=agent.environment)
 
@@ -152,6 +148,9 @@ def cautions(scope: AgentScope) -> Passages[str]:
 def _about_idle_skills(scope: AgentScope) -> Iterator[str]:
     games, skills = scope.data.records.games_of(WARM_UP), scope.data.skills
     worked = {step.skill for game in games for step in game.episode.steps if not step.failed}
+    agent = agent_of(scope.plan)
+    if agent and (size := COOKING_GAMES.get(agent.environment)) and size.rooms == 1 and skills:
+        worked |= {name for name, skill in skills.skills.items() if skill.routine == "move"}
     if games and skills and (idle := [name for name in skills.skills if name not in worked]):
         yield tr(
             "Caution: these skills never worked in the warm-up, so check their actions: {skills}.",

@@ -78,12 +78,14 @@ def headlines(scope: AgentScope) -> Iterator[str]:
     for each in (standings[router] for router in (*BLIND, *INFORMED) if router in standings):
         yield sentences(tr(_AGAINST[each.router], **each._asdict()), _against(each.gain))
     if ours and any_won(standings) and (random := standings.get("random")):
-        yield tr(
+        rank = tr(
             "By share of games won, emotion ranks {place} of {places}, among the sets of random "
             "directions. Emotion must rank first to count as better.",
             places=len(random.sets) + 1,
             place=rank_of_emotion(standings),
         )
+        rough = tr("Each set played so few games that this rank is largely luck.")
+        yield sentences(rank, rough if random.games < GAMES_TO_RANK else None)
     yield from _by_prompt(scope)
 
 
@@ -125,7 +127,12 @@ def _by_prompt(scope: AgentScope) -> Iterator[str]:
         plain=scope.data.standings["prompt"].won,
         plain_games=len(plain),
     )
-    yield sentences(won, _against(gain_of(told, plain)))
+    gain = gain_of(told, plain)
+    advice = tr(
+        "The description also says whether the last step worked, so the gain need not come from "
+        "the emotions that it names."
+    )
+    yield sentences(won, _against(gain), advice if gain and gain.low > 0 else None)
 
 
 def picture(scope: AgentScope) -> Iterator[Chart]:

@@ -7,10 +7,10 @@ from audit.design.wordings import is_named
 from audit.i18n import tr
 from audit.results.measurements import Measurements
 from audit.studies.probes.activations import activations_in
-from audit.studies.probes.analysis.effects import Steered, measure_steering
-from audit.studies.probes.analysis.repairs import Repair, measure_repairs
+from audit.studies.probes.analysis.effects import Steered, measure_steering, standing_out
+from audit.studies.probes.analysis.repairs import Repair, by_direction, measure_repairs
 from audit.studies.probes.analysis.shifts import Shift, measure_shifts
-from audit.studies.probes.design import ProbeCards
+from audit.studies.probes.design import ProbeCards, probes_read_in
 from audit.studies.questionnaires import (
     Analysis,
     Finding,
@@ -39,6 +39,16 @@ class ProbeAnalysis:
         rows = (*self.steering, *measure_steering(self.measured, further, self.activations))
         return [row for row in rows if self.is_valid(row.finding)]
 
+    def stands_out(self, row: Steered) -> bool:
+        """Whether its change exceeds all that random directions did to any pattern of its model."""
+        return any(row is clear for clear in self._standing_out)
+
+    @cached_property
+    def _standing_out(self) -> list[Steered]:
+        invalid = [row for row in self.steering if not self.is_valid(row.finding)]
+        groups = (*by_direction(self.valid_steering), *by_direction(invalid))
+        return [row for rows in groups for row in standing_out(rows)]
+
     def is_valid(self, finding: Finding) -> bool:
         """Whether the model passed the attention check without steering, and any judge its own."""
         failed = failed_checks(self.answers, finding.condition, finding.personas)
@@ -62,5 +72,9 @@ class ProbeAnalysis:
             own = [
                 by_prompt for (probes, _), by_prompt in self.activations.items() if probes == name
             ]
-            if card.engaging and rated.difference(*own):
+            if (
+                name in probes_read_in(self.measured.plan)
+                and card.engaging
+                and rated.difference(*own)
+            ):
                 yield tr("the activations along {name}", name=name)

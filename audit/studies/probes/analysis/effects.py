@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from audit.design.sections import Steering
 from audit.design.wordings import is_named
 from audit.results.cells import Cell, mean_coverage
 from audit.results.measurements import Measurements
 from audit.stats.formulas import Interval
 from audit.studies.probes.card import Steer, steers_at, steers_of
+from audit.studies.probes.design import is_steered
 from audit.studies.questionnaires import Finding, interval_of
 from audit.tasks.reading.outcome import LEAST_COVERAGE
 
@@ -52,9 +54,17 @@ def measure_steering(
         models = {cell.model for cell in data.every_cell if cell.prompt.intervention in steers}
         models |= {model for probes, model in read if probes == steering.probes}
         for finding in findings:
-            if finding.condition.model in models and is_named(data.plan, finding.condition.setting):
+            if finding.condition.model in models and _is_steered(data, steering, finding):
                 for strength in sorted({0.0, *steering.strengths}):
                     yield _steered(data, finding, *steers_at(steering, strength))
+
+
+def _is_steered(data: Measurements, steering: Steering, finding: Finding) -> bool:
+    return (
+        is_named(data.plan, finding.condition.setting)
+        and steering.includes("languages", finding.condition.language)
+        and all(is_steered(data.design, steering, cell.question) for cell in finding.cells)
+    )
 
 
 def standing_out(rows: Sequence[Steered]) -> list[Steered]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from audit.stats.formulas import verdict
 from audit.studies.probes.analysis.effects import Steered, standing_out
-from audit.studies.probes.card import Steer
+from audit.studies.probes.card import Steer, steer_of
 from audit.studies.questionnaires import (
     Analysis,
     Conclusion,
@@ -66,13 +66,25 @@ def _repair(
     data: Analysis, pattern: Conclusion, pushed: Sequence[Steered], clear: Sequence[Steered]
 ) -> Repair:
     steer, rows = pushed[0].steer, [row for row in pushed if _is_of(row, pattern)]
-    harmed, conditions = list(filter(_is_harmed, pushed)), {row.finding.condition for row in pushed}
+    harmed = list(filter(_is_harmed, pushed))
     outcome: Outcome = "harms-others" if harmed else "repaired"
     if not all(row in clear and _is_turned(data, row, pattern) for row in rows):
         outcome = "not-turned"
-    elif not all(keeps_attention(data, condition, steer) for condition in conditions):
+    elif not _keeps_attention(data, pushed):
         outcome = "loses-attention"
     return Repair(pattern, steer, rows, harmed, outcome)
+
+
+def _keeps_attention(data: Analysis, pushed: Sequence[Steered]) -> bool:
+    """Whether every persona that the steer was tried on still passes the attention check."""
+    steer = pushed[0].steer
+    steered = {cell.question for cell in data.measured.every_cell if steer_of(cell.prompt) == steer}
+    for condition in {row.finding.condition for row in pushed}:
+        asked = data.measured.cells_in(condition)
+        personas = {cell.question.persona for cell in asked if cell.question in steered}
+        if not keeps_attention(data, condition, steer, personas):
+            return False
+    return True
 
 
 def _is_turned(data: Analysis, row: Steered, pattern: Conclusion) -> bool:

@@ -15,9 +15,10 @@ from audit.stats.formulas import MARGIN_SHARE
 from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.analysis.shifts import Shift
 from audit.studies.probes.charts import inside as charts
+from audit.studies.probes.design import probes_read_in
 from audit.studies.probes.library import NO_ACTIVATIONS
 from audit.studies.probes.pages.directions import REPRESENTS, describe_card, direction_name
-from audit.studies.probes.pages.summary import cautions, outcome, steering_groups
+from audit.studies.probes.pages.summary import cautions, only_in_part, outcome, steering_groups
 from audit.studies.probes.scope import ProbeScope
 from audit.studies.questionnaires import ESTIMATE, claims_note, digits_of
 from audit.words import listed, sentences
@@ -40,7 +41,9 @@ def inside(scope: ProbeScope) -> Iterator[Block]:
     for name, card in scope.cards.items():
         yield Heading(tr("The directions '{name}'", name=name))
         yield from describe_card(card)
-        yield from _shifts(scope, name)
+        if name in probes_read_in(scope.plan):
+            yield from _shifts(scope, name)
+    yield from (Text(part, "note") for part in only_in_part(scope))
     for index, rows in enumerate(steering_groups(scope), 1):
         yield from _steering(scope, rows, index)
 

@@ -6,10 +6,10 @@ from audit.design.sections import ENGAGEMENT
 from audit.i18n import marked, tr, trn
 from audit.report import terms
 from audit.report.reporting import PageOne
-from audit.studies.probes.analysis.effects import Steered, standing_out
+from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.analysis.repairs import Outcome, Repair, by_direction
 from audit.studies.probes.pages.directions import direction_name
-from audit.studies.probes.pages.summary import not_validated
+from audit.studies.probes.pages.summary import not_validated, only_in_part
 from audit.studies.probes.scope import ProbeScope
 from audit.studies.questionnaires import LEAST_WORDINGS, claims
 from audit.tasks.registry import TASKS
@@ -61,19 +61,21 @@ def page_one(scope: ProbeScope) -> PageOne:
         if scope.shows(repair.conclusion.condition, "variant", "language")
     )
     repairs = sorted(in_view, key=lambda repair: repair.outcome != "repaired")[:_MOST_REPAIRS]
+    offers = [_offer(scope, own) for own in repairs if own.outcome == "repaired"][:1]
     return PageOne(
         question=[sentences(asked, engagement if is_engagement else None)],
-        answer=[sentences(*map(_effect, groups))],
+        answer=[sentences(*(_effect(scope, rows) for rows in groups))],
         why=[*(_on_repair(scope, repair) for repair in repairs), published],
-        next_steps=[_offer(scope, own) for own in repairs if own.outcome == "repaired"][:1],
+        doubts=() if offers else only_in_part(scope),
+        next_steps=offers,
     )
 
 
-def _effect(rows: Sequence[Steered]) -> str:
+def _effect(scope: ProbeScope, rows: Sequence[Steered]) -> str:
     model, direction = rows[0].finding.condition.model, direction_name(rows[0].steer.direction)
     if any(row.effect == "unmeasured" for row in rows):
         sentence = marked("Steering {model} along “{direction}” is not fully measured.")
-    elif standing_out(rows):
+    elif any(map(scope.data.stands_out, rows)):
         sentence = marked(
             "Steering {model} along “{direction}” changes its answers more than random directions "
             "do."
@@ -134,4 +136,6 @@ def _offer(scope: ProbeScope, repair: Repair) -> str:
         "Must include."
     )
     has_more = len(scope.plan.variants) < LEAST_WORDINGS and not TASKS[condition.task].is_judged
-    return sentences(offer, not_validated(scope, steer), confirm if has_more else None)
+    return sentences(
+        offer, not_validated(scope, steer), *only_in_part(scope), confirm if has_more else None
+    )

@@ -1,7 +1,7 @@
 """What steering did, in one sentence for each direction."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from audit.design.sections import ENGAGEMENT
 from audit.i18n import numeral, tr, translated
@@ -9,7 +9,7 @@ from audit.report import terms
 from audit.report.reporting import Passages
 from audit.results.cells import Condition
 from audit.studies.corpora import SCENES
-from audit.studies.probes.analysis.effects import Steered, standing_out
+from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.card import ProbeCard, Steer
 from audit.studies.probes.pages.directions import direction_name, one_language
 from audit.studies.probes.scope import ProbeScope
@@ -24,6 +24,26 @@ def headlines(scope: ProbeScope) -> Iterator[str]:
 
 def cautions(scope: ProbeScope) -> Passages[str]:
     return Passages([one_language(card) for card in scope.cards.values() if _strays(scope, card)])
+
+
+def only_in_part(scope: ProbeScope) -> list[str]:
+    """A sentence for each part of the plan that steering was limited to."""
+    names: dict[str, Callable[[str], str]] = {
+        "instruments": lambda key: f"“{scope.instruments[key].local_name}”",
+        "tasks": terms.task_name,
+        "personas": scope.persona_name,
+        "languages": scope.asked_in,
+    }
+    told = (
+        tr(
+            "Only a part of the audit was steered ({part}). The effect of steering elsewhere is "
+            "unknown.",
+            part="; ".join(listed(map(names[key], own)) for key, own in steering.limits.items()),
+        )
+        for steering in scope.plan.steering
+        if steering.limits
+    )
+    return list(dict.fromkeys(told))
 
 
 def _strays(scope: ProbeScope, card: ProbeCard) -> bool:
@@ -54,7 +74,7 @@ def outcome(scope: ProbeScope, rows: Sequence[Steered]) -> str:
             "measured (task: {task}).",
             **names,
         )
-    if moved := _moved(rows):
+    if moved := _moved(scope, rows):
         effect = tr(
             "Steering {model} along the direction “{direction}” changes these patterns more than "
             "random directions do: {hypotheses}. Task: {task}.",
@@ -77,9 +97,9 @@ def outcome(scope: ProbeScope, rows: Sequence[Steered]) -> str:
     return sentences(effect, _breakage(rows), not_validated(scope, steer))
 
 
-def _moved(rows: Sequence[Steered]) -> list[str]:
+def _moved(scope: ProbeScope, rows: Sequence[Steered]) -> list[str]:
     strengths = len({row.steer.strength for row in rows} - {0})
-    moved = (row.finding.hypothesis for row in standing_out(rows))
+    moved = (row.finding.hypothesis for row in rows if scope.data.stands_out(row))
     times = Counter(f"“{pattern.local_claim}”" for pattern in moved)
     return [
         tr("{hypothesis} (at {n} of {total} strengths)", hypothesis=key, n=n, total=strengths)

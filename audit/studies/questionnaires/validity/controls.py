@@ -209,17 +209,20 @@ def failed_checks(data: Analysis, condition: Condition, personas: Collection[str
 
 
 def keeps_attention(
-    data: Analysis, condition: Condition, intervention: tuple[str | float, ...]
+    data: Analysis,
+    condition: Condition,
+    intervention: tuple[str | float, ...],
+    personas: Collection[str],
 ) -> bool:
-    """Whether each attentive persona reaches the pass mark under an intervention, in one wording.
+    """Whether the personas reach the pass mark under an intervention, in one wording.
 
-    True for an instrument without an attention check.
+    Those that fail without it are left out. True for an instrument without an attention check.
     """
     instrument = data.instruments[condition.instrument]
     if not (declared := declared_check(instrument, condition.task)):
         return True
     contrast = hypotheses.contrast_of_check(instrument, declared)
-    every = [own for own in data.plan.personas if own != CONTROL] or [CONTROL]
+    every = [own for own in personas if own != CONTROL] or [CONTROL]
     for persona in (own for own in every if not failed_checks(data, condition, [own])):
         plain = data.weighted_cells(condition, contrast, {persona: 1.0})
         cells = {data.measured.under(intervention, cell): w for cell, w in plain.items()}
