@@ -1,5 +1,6 @@
 """Loading a Hugging Face model from its folder. No model's own code is run."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,6 +36,7 @@ def load(folder: Path, name: str, kind: Any, precision: Precision | None) -> tup
 
     With no `precision`, a CPU computes in float32, which gives the same numbers on any processor.
     """
+    gc.collect()  # reference cycles may still hold the gigabytes of the model before
     transformers.logging.disable_progress_bar()
     device = current_device()
     dtype = dtype_for(precision or ("float32" if device.type == "cpu" else "auto"), device)

@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+import weakref
 from random import Random
 
 import numpy as np
@@ -127,3 +128,21 @@ def test_games_resume_after_a_kill(cli, tiny_probes, out, quick_training):
     assert cli("agent", "play", out, "--games", 2).exit_code == 0
     episodes = audit.open_audit(out).table("episodes").groupby("group").episode.nunique()
     assert episodes.pop("warm-up") == 30 and list(episodes) == [2] * 8
+
+
+@needs_java
+def test_games_hold_one_copy_of_the_model_at_a_time(tiny_probes, out, quick_training, monkeypatch):
+    from audit.providers import local_model
+
+    loaded, alive, load = weakref.WeakSet(), [], local_model.load
+
+    def counting(*given):
+        tokenizer, network = load(*given)
+        loaded.add(network)
+        alive.append(len(loaded))
+        return tokenizer, network
+
+    monkeypatch.setattr(local_model, "load", counting)
+    sizes = {"warm_up": 10, "games": 1, "most_turns": 2, "routers": ["emotion", "prompt"]}
+    assert audit.run(plan_for_router(tiny_probes, **sizes), out).complete
+    assert alive == [1, 1, 1]
