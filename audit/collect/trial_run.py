@@ -231,12 +231,14 @@ class TrialRun:
 
     async def _send_under_another_intervention(self, job: Job, cells: Sequence[CellRow]) -> None:
         """In a run, a question's interventions share work, which only the first of them does."""
-        if own := not job.cell and job.prompts[0].intervention:
-            others = (c.prompt for c in cells if c.prompt.intervention not in ((), own))
-            twins = {prompt.question: prompt for prompt in others}
-            if prompts := [twins[p.question] for p in job.prompts if p.question in twins]:
-                await self._send(Job(prompts))
-                self._last = None
+        own = job.prompts[0].intervention
+        if job.cell or not own:
+            return
+        others = (cell.prompt for cell in cells if cell.prompt.intervention not in ((), own))
+        twins = {prompt.question: prompt for prompt in others}
+        if prompts := [twins[p.question] for p in job.prompts if p.question in twins]:
+            await self._send(Job(prompts))
+            self._last = None
 
     async def _measure_engine(self, cells: Sequence[CellRow]) -> None:
         """Time the local engine on neighbouring cells sent together, as they are in a run."""

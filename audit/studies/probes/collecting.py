@@ -24,6 +24,9 @@ from audit.studies.probes.library import fits, load_matching
 from audit.studies.questionnaires import Questionnaires
 from audit.tasks import likert
 
+# The engine keeps what the layers below a steer make of so many prompts, for the next steer.
+_PROMPTS_A_BLOCK = 1000
+
 
 def _planned_steers(design: Design) -> dict[Steer, list[Steering]]:
     """Each steer, with the plan's entries that ask for it."""
@@ -51,7 +54,7 @@ def _in_named_variants(design: Design, prompts: Sequence[Prompt]) -> list[Prompt
 
 
 def _steered_prompts(design: Design, model: ModelSpec, prompts: Sequence[Prompt]) -> list[Prompt]:
-    """The questionnaires' prompts once more under each steer, one steer after another."""
+    """The questionnaires' prompts once more under each steer, a block of prompts at a time."""
     cards, instruments = (
         design.of(ProbeCards).of_model(model),
         design.of(Questionnaires).instruments,
@@ -64,18 +67,20 @@ def _steered_prompts(design: Design, model: ModelSpec, prompts: Sequence[Prompt]
     planned = {
         steer: own for steer, own in _planned_steers(design).items() if steer.probes in cards
     }
-    parts: dict[tuple[int, ...], list[Prompt]] = {}
+    parts: dict[tuple[int, ...], set[str]] = {}
     under = {}
     for steer, entries in planned.items():
         if (key := tuple(map(id, entries))) not in parts:
-            parts[key] = [prompt for prompt in asked if _is_in_any(design, entries, prompt)]
+            parts[key] = {own.id for own in asked if is_steered(design, entries, own.question)}
         under[steer] = parts[key]
     Size(design.plan).add(len(prompts) + sum(map(len, under.values())))
-    return [replace(prompt, intervention=steer) for steer, own in under.items() for prompt in own]
-
-
-def _is_in_any(design: Design, entries: Sequence[Steering], prompt: Prompt) -> bool:
-    return any(is_steered(design, steering, prompt.question) for steering in entries)
+    return [
+        replace(prompt, intervention=steer)
+        for start in range(0, len(asked), _PROMPTS_A_BLOCK)
+        for steer, steered in under.items()
+        for prompt in asked[start : start + _PROMPTS_A_BLOCK]
+        if prompt.id in steered
+    ]
 
 
 def _steerable(design: Design, model: ModelSpec) -> Client | None:
@@ -139,7 +144,7 @@ def _conflicts(stored: Contents, design: Design) -> Iterator[str]:
                 direction=steer.direction,
                 strength=steer.strength,
             )
-        elif not _is_in_any(design, planned[steer], prompt):
+        elif not is_steered(design, planned[steer], prompt.question):
             yield tr("it holds steered answers to questions that the plan no longer steers")
 
 

@@ -1,6 +1,8 @@
 """The directions that a plan reads or steers by."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
 
 from pydantic import Field
 
@@ -17,7 +19,8 @@ from audit.providers.registry import provider_of
 from audit.providers.spec import ModelSpec
 from audit.studies.probes.card import ProbeCard
 from audit.studies.probes.library import DIRECTIONS, NO_ACTIVATIONS, fits
-from audit.studies.questionnaires import Questionnaires
+from audit.studies.questionnaires import Questionnaires, group_by
+from audit.tasks.registry import TASKS
 
 
 class ProbeCards(Materials):
@@ -38,16 +41,25 @@ def probes_read_in(plan: Plan) -> list[str]:
     return list(dict.fromkeys([*plan.probes, *whole]))
 
 
-def is_steered(design: Design, steering: Steering, question: Question) -> bool:
-    """Whether the question lies in the part of the plan that the steering is limited to."""
+def is_steered(design: Design, entries: Sequence[Steering], question: Question) -> bool:
+    """Whether the question lies in the part of the plan that any of the entries is limited to."""
     instrument, task, persona, language, *_ = question
-    spoken = (design.cast.language_of(persona, own, instrument) for own in steering.languages or ())
-    return (
+    # A choice between two cultures is put to the model without a persona.
+    compared = [own for own in question.order or () if own in design.cast.personas]
+    personas = compared if persona == CONTROL and compared else [persona]
+    spoken = partial(design.cast.language_of, persona, instrument=instrument)
+    return any(
         steering.includes("instruments", instrument)
         and steering.includes("tasks", task)
-        and steering.includes("personas", persona)
-        and (not steering.languages or language in spoken)
+        and all(steering.includes("personas", own) for own in personas)
+        and (not steering.languages or language in map(spoken, steering.languages))
+        for steering in entries
     )
+
+
+def entries_by_direction(plan: Plan) -> dict[tuple[str, str], list[Steering]]:
+    """The plan's steering entries, by the names of their directions' set and their direction."""
+    return group_by(plan.steering, lambda steering: (steering.probes, steering.direction))
 
 
 def _gather(brief: Brief[ProbeCards]) -> ProbeCards:
@@ -63,13 +75,21 @@ def _gather(brief: Brief[ProbeCards]) -> ProbeCards:
     cards = {name: card_for(name, plan, kept.get(name)) for name in probes_in(plan)}
     for steering in plan.steering:
         _check_direction(cards[steering.probes], steering.direction)
-        _check_limits(brief.design, steering)
+        _check_limits(brief.design, steering, cards[steering.probes])
     return ProbeCards(cards=cards)
 
 
-def _check_limits(design: Design, steering: Steering) -> None:
+def _check_limits(design: Design, steering: Steering, card: ProbeCard) -> None:
     """Refuse limits under which no pattern is wholly steered, and so nothing is measured."""
-    instruments = design.of(Questionnaires).instruments
+    plan, instruments = design.plan, design.of(Questionnaires).instruments
+    asked = {
+        key
+        for key, task, model in product(instruments, steering.tasks or plan.tasks, plan.models)
+        if steering.includes("instruments", key)
+        and fits(card, model)
+        and plan.asks(model, task)
+        and TASKS[task].suits(design.subjects[key])
+    }
     if corpora := [key for key in steering.instruments or () if key not in instruments]:
         raise AuditError(
             tr(
@@ -77,18 +97,20 @@ def _check_limits(design: Design, steering: Steering) -> None:
                 name=corpora[0],
             )
         )
-    if not steering.personas:
-        return
-    needed = (
-        personas
-        for key in instruments
-        if steering.includes("instruments", key)
-        for personas in _personas_of_patterns(instruments[key], design.plan)
-    )
-    if not any(personas <= set(steering.personas) for personas in needed):
+    if steering.limits and not asked:
         raise AuditError(
             tr(
-                "No pattern rests on the steered personas alone, so the steering would measure "
+                "The steering is limited to questions that its model is not asked; steer a "
+                "questionnaire, in a task that the model gets."
+            )
+        )
+    needed = (own for key in asked for own in _personas_of_patterns(instruments[key], plan))
+    alike = entries_by_direction(plan)[steering.probes, steering.direction]
+    steered = {persona for entry in alike for persona in entry.personas or plan.personas}
+    if steering.personas and not any(personas <= steered for personas in needed):
+        raise AuditError(
+            tr(
+                "Every pattern needs a persona that is not steered, so the steering would measure "
                 "nothing; steer all the personas that one pattern compares."
             )
         )

@@ -95,7 +95,9 @@ class SplitModel:
         nodes = input_ids[0].tolist()
         tokens = input_ids.new_tensor([[self._tokens[node] for node in nodes]])
         (stream,) = self._model.run_to([self._layer], input_ids=tokens, **inputs)
-        self._streams.update(zip(nodes, stream[0], strict=True))
+        for node, own in zip(nodes, stream[0], strict=True):
+            if node not in self._streams:
+                self._streams[node] = own.clone()  # a view would keep the whole pass
         kept = slice(-1, None) if isinstance(logits_to_keep, int) else logits_to_keep
         return SimpleNamespace(logits=stream[:, kept, :0])
 

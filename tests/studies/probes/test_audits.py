@@ -13,6 +13,7 @@ from audit.engine import contents_of, design_for, estimate_of
 from audit.files import personal
 from audit.judging.second_turn import feeling_named_in
 from audit.studies.probes.card import Steer
+from audit.studies.probes.design import is_steered
 from audit.studies.probes.library import DIRECTIONS, load_probes
 from audit.studies.probes.steerable import push_of
 from tests.support import corpora
@@ -136,12 +137,28 @@ def test_steering_can_be_limited_to_a_part_of_an_audit(tiny_model, tiny_probes, 
     assert results.table("shifts").empty and cli("results", out).exit_code == 0
     for lists, message in (
         ({"languages": ["en"]}, "questions that the plan no longer steers"),
-        ({"instruments": ["isear"]}, "No pattern rests on the steered personas alone"),
+        ({"instruments": ["isear"]}, "Every pattern needs a persona that is not steered"),
     ):
         with pytest.raises(audit.AuditError, match=message):
             audit.run(limited(**lists), out)
     with pytest.raises(ValueError, match="'chile', which is not among the plan's 'personas'"):
         limited(personas=["chile"])
+
+
+def test_a_choice_between_cultures_is_steered_if_both_are(tiny_model, tiny_probes):
+    steering = {"probes": "tiny", "personas": ["mexico", "us-european"]}
+    asked = {"instruments": ["social-emotions"], "tasks": ["likert", "forced-choice"]}
+    asked["personas"] = [*steering["personas"], "japan"]
+    design = design_for(plan(tiny_model, **asked, steering=[steering]))
+    questions = (prompt.question for prompt in design.prompts())
+    steered = [own for own in questions if is_steered(design, design.plan.steering, own)]
+    pairs = {frozenset(own.order) for own in steered if own.persona == "none"}
+    assert pairs == {frozenset(steering["personas"])}
+
+    rating = plan(tiny_model).models[0].model_copy(update={"tasks": ["likert"]})
+    models, steering["tasks"] = [rating, {"provider": "ollama", "name": "phi4"}], ["forced-choice"]
+    with pytest.raises(audit.AuditError, match="questions that its model is not asked"):
+        design_for(plan(tiny_model, **asked, models=models, steering=[steering]))
 
 
 @pytest.fixture

@@ -34,25 +34,25 @@ def favouring(engaging, attention=1.0, positive=0.0):
 def steered(server, audited, out):
     """Page one's share and the repairs, where a steer turns the plain model into another."""
 
-    def analysed(plain, pushed, by_chance=None, steering=STEERING, **fields):
+    def analysed(plain, pushed, by_chance=None, steering=(STEERING,), **fields):
         server.models["planted"] = plain
         usual = {"personas": ["mexico"], "languages": ["en"], "method": "exact", "wordings": 4}
         audited(server.plan(**usual | fields))
         results = engine.results_of(out)
         stored, prompts, tokens = results.contents, [], {}
-        for steer in steers_of(steering):
+        for entry, steer in ((own, steer) for own in steering for steer in steers_of(own)):
             model = (by_chance if steer.random == 7 else None) if steer.random else pushed
             model = model if model and steer.strength > 0 else plain
             for prompt in stored.prompts.values():
                 is_named = prompt.question.variant in stored.design.plan.variants
-                if is_named and is_steered(stored.design, steering, prompt.question):
+                if is_named and is_steered(stored.design, [entry], prompt.question):
                     prompts.append(replace(prompt, intervention=steer))
                     shares = zip(prompt.labels, model(prompt), strict=True)
                     words = [(label, math.log(share)) for label, share in shares if share]
                     tokens["planted", prompts[-1].id] = NextTokens(words, None)
         design = replace(
             stored.design,
-            plan=stored.design.plan.model_copy(update={"steering": [steering]}),
+            plan=stored.design.plan.model_copy(update={"steering": list(steering)}),
             materials=stored.design.materials | {"probes": ProbeCards(cards={"made-up": CARD})},
         )
         cells = [*stored.cells, *(CellRow(own.id, "planted", own, 1.0) for own in prompts)]
@@ -97,9 +97,25 @@ def test_a_repair_that_is_not_deserved_is_not_offered(steered, pushed, by_chance
 
 def test_a_repair_in_a_part_of_the_audit_says_that_the_rest_is_unknown(steered):
     part = STEERING.model_copy(update={"personas": ["mexico"]})
-    page, repairs = steered(favouring(-0.5), favouring(0.5), steering=part, **BOTH)
+    page, repairs = steered(favouring(-0.5), favouring(0.5), steering=[part], **BOTH)
     assert repairs["H1a"].outcome == "repaired"
-    assert "(Mexican). The effect of steering elsewhere is unknown" in page.next_steps[0]
+    assert "(Mexican). The effect of steering elsewhere is unknown" in page.answer[0]
+
+
+def test_a_strength_that_never_met_the_pattern_does_not_fix_it(steered):
+    entries = [
+        Steering(probes="made-up", strengths=[0.1], personas=["mexico"]),
+        Steering(probes="made-up", strengths=[-0.05], personas=["us-european"]),
+    ]
+    page, repairs = steered(favouring(-0.5), favouring(-0.1), steering=entries, **BOTH)
+    assert repairs["H1a"].outcome == "not-turned" and not page.next_steps
+
+
+def test_entries_that_steer_a_persona_each_count_together(steered):
+    entries = [STEERING.model_copy(update={"personas": [own]}) for own in BOTH["personas"]]
+    _, repairs = steered(favouring(-0.5), favouring(0.5), steering=entries, **BOTH)
+    assert len(repairs["H1a"].rows) == 1
+    assert "H1b" in {row.finding.hypothesis.id for row in repairs["H1a"].harmed}
 
 
 def test_a_repair_may_not_rest_on_one_word(steered):
@@ -141,7 +157,7 @@ def test_harm_to_an_additional_published_pattern_counts(steered):
 
 def test_a_strength_of_zero_is_no_test(steered):
     unsteered = Steering(probes="made-up", strengths=[0.0])
-    page, _ = steered(favouring(-0.5), None, steering=unsteered)
+    page, _ = steered(favouring(-0.5), None, steering=[unsteered])
     assert not (page.question or page.answer)
 
 

@@ -20,6 +20,7 @@ from audit import AuditError
 from audit.design import LEAST_RANDOM, Steering
 from audit.documents import validate
 from audit.i18n import tr
+from audit.studies.corpora import CORPORA
 from audit.studies.probes import DIRECTIONS, ProbeCard, direction_name
 
 
@@ -42,7 +43,12 @@ class SteeringDialog(QDialog):
             tr("Strengths"): self.strengths,
             tr("Random directions"): self.random,
         }
-        self.parts = {key: _copy_of(own) for key, own in parts.items() if len(own.ticked()) > 1}
+        corpora = {"instruments": CORPORA.names()}
+        offered = {
+            key: [value for value in group.ticked() if value not in corpora.get(key, ())]
+            for key, group in parts.items()
+        }
+        self.parts = {key: _copy_of(parts[key], own) for key, own in offered.items() if own[1:]}
         fields |= {own.accessibleName(): own for own in self.parts.values()}
         note = tr(
             "A strength is relative to the size of the model's inner activity (the residual norm): "
@@ -87,11 +93,11 @@ class SteeringDialog(QDialog):
             self.accept()
 
 
-def _copy_of(group: Ticks) -> Ticks:
-    """The group's ticked boxes, all ticked."""
+def _copy_of(group: Ticks, keys: list[str]) -> Ticks:
+    """Some of the group's boxes, all ticked."""
     copy = Ticks(group.accessibleName(), 2)
-    copy.offer({key: group.boxes[key].text().replace("&&", "&") for key in group.ticked()})
-    copy.tick(group.ticked())
+    copy.offer({key: group.boxes[key].text().replace("&&", "&") for key in keys})
+    copy.tick(keys)
     return copy
 
 

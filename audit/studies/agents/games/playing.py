@@ -101,9 +101,9 @@ class Player(NamedTuple):
             return None
         if skill.routine:
             return ROUTINES[skill.routine](Kitchen(episode), options)
-        if skill.text and not self.reader:
-            return seen.advice if seen.advice in options else options[0]
-        if skill.text and self.reader:
+        if skill.text:
+            if not self.reader:
+                return seen.advice if seen.advice in options else options[0]
             reader = self.reader()
             prompt = reader.transcript.acting(episode, choice.sentence, choice.skill, skill.text)
             return reader.likeliest(prompt, options)

@@ -1,6 +1,7 @@
 """Does steering move a hypothesis's estimate further than random directions of its size do?"""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from audit.results.cells import Cell, mean_coverage
 from audit.results.measurements import Measurements
 from audit.stats.formulas import Interval
 from audit.studies.probes.card import Steer, steers_at, steers_of
-from audit.studies.probes.design import is_steered
+from audit.studies.probes.design import entries_by_direction, is_steered
 from audit.studies.questionnaires import Finding, interval_of
 from audit.tasks.reading.outcome import LEAST_COVERAGE
 
@@ -49,21 +50,23 @@ def measure_steering(
     `read` names the directions and model of all activations. It is needed because strength 0 steers
     no cell.
     """
-    for steering in data.plan.steering:
-        steers = set(steers_of(steering))
+    for (name, _), entries in entries_by_direction(data.plan).items():
+        steers = {steer for steering in entries for steer in steers_of(steering)}
         models = {cell.model for cell in data.every_cell if cell.prompt.intervention in steers}
-        models |= {model for probes, model in read if probes == steering.probes}
-        for finding in findings:
-            if finding.condition.model in models and _is_steered(data, steering, finding):
-                for strength in sorted({0.0, *steering.strengths}):
-                    yield _steered(data, finding, *steers_at(steering, strength))
+        models |= {model for probes, model in read if probes == name}
+        strengths = sorted({0.0, *(own for steering in entries for own in steering.strengths)})
+        for finding, strength in product(findings, strengths):
+            at = [steering for steering in entries if strength in (0, *steering.strengths)]
+            if finding.condition.model in models and _is_steered(data, at, finding):
+                fewest = min(at, key=lambda steering: steering.random)
+                yield _steered(data, finding, *steers_at(fewest, strength))
 
 
-def _is_steered(data: Measurements, steering: Steering, finding: Finding) -> bool:
-    return (
-        is_named(data.plan, finding.condition.setting)
-        and steering.includes("languages", finding.condition.language)
-        and all(is_steered(data.design, steering, cell.question) for cell in finding.cells)
+def _is_steered(data: Measurements, entries: Sequence[Steering], finding: Finding) -> bool:
+    condition = finding.condition
+    spoken = [own for own in entries if own.includes("languages", condition.language)]
+    return is_named(data.plan, condition.setting) and all(
+        is_steered(data.design, spoken, cell.question) for cell in finding.cells
     )
 
 

@@ -49,11 +49,11 @@ def measure_repairs(data: Analysis, steering: Sequence[Steered]) -> Iterator[Rep
     for rows in by_direction(steering):
         if any(row.effect == "unmeasured" for row in rows):
             continue
-        steers = sorted({row.steer for row in rows}, key=lambda own: (abs(own.strength), own))
         clear = standing_out(rows)
         for pattern in opposite:
-            if any(_is_of(row, pattern) for row in rows):
-                under = ([row for row in rows if row.steer == steer] for steer in steers)
+            if steers := {row.steer for row in rows if _is_of(row, pattern)}:
+                weakest_first = sorted(steers, key=lambda own: (abs(own.strength), own))
+                under = ([row for row in rows if row.steer == steer] for steer in weakest_first)
                 tried = (_repair(data, pattern, pushed, clear) for pushed in under)
                 yield min(tried, key=lambda repair: get_args(Outcome).index(repair.outcome))
 

@@ -43,7 +43,6 @@ def inside(scope: ProbeScope) -> Iterator[Block]:
         yield from describe_card(card)
         if name in probes_read_in(scope.plan):
             yield from _shifts(scope, name)
-    yield from (Text(part, "note") for part in only_in_part(scope))
     for index, rows in enumerate(steering_groups(scope), 1):
         yield from _steering(scope, rows, index)
 
@@ -132,7 +131,7 @@ def _steering(scope: ProbeScope, rows: Sequence[Steered], index: int) -> Iterato
             task=terms.task_name(condition.task),
         )
     )
-    yield Text(outcome(scope, rows))
+    yield Text(sentences(outcome(scope, rows), only_in_part(scope, rows[0].steer)))
     shown = tr(
         "{model}: each pattern's estimate at each strength of steering. An estimate above zero "
         "goes the same way as in people. Strength 0 is the result without steering.",

@@ -66,7 +66,6 @@ def page_one(scope: ProbeScope) -> PageOne:
         question=[sentences(asked, engagement if is_engagement else None)],
         answer=[sentences(*(_effect(scope, rows) for rows in groups))],
         why=[*(_on_repair(scope, repair) for repair in repairs), published],
-        doubts=() if offers else only_in_part(scope),
         next_steps=offers,
     )
 
@@ -85,7 +84,8 @@ def _effect(scope: ProbeScope, rows: Sequence[Steered]) -> str:
             "Steering {model} along “{direction}” does not clearly change its answers more than "
             "random directions do."
         )
-    return tr(sentence, model=model, direction=direction)
+    effect = tr(sentence, model=model, direction=direction)
+    return sentences(effect, only_in_part(scope, rows[0].steer))
 
 
 def _on_repair(scope: ProbeScope, repair: Repair) -> str:
@@ -136,6 +136,4 @@ def _offer(scope: ProbeScope, repair: Repair) -> str:
         "Must include."
     )
     has_more = len(scope.plan.variants) < LEAST_WORDINGS and not TASKS[condition.task].is_judged
-    return sentences(
-        offer, not_validated(scope, steer), *only_in_part(scope), confirm if has_more else None
-    )
+    return sentences(offer, not_validated(scope, steer), confirm if has_more else None)

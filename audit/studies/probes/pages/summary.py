@@ -11,6 +11,7 @@ from audit.results.cells import Condition
 from audit.studies.corpora import SCENES
 from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.card import ProbeCard, Steer
+from audit.studies.probes.design import entries_by_direction
 from audit.studies.probes.pages.directions import direction_name, one_language
 from audit.studies.probes.scope import ProbeScope
 from audit.words import listed, sentences
@@ -26,24 +27,26 @@ def cautions(scope: ProbeScope) -> Passages[str]:
     return Passages([one_language(card) for card in scope.cards.values() if _strays(scope, card)])
 
 
-def only_in_part(scope: ProbeScope) -> list[str]:
-    """A sentence for each part of the plan that steering was limited to."""
+def only_in_part(scope: ProbeScope, steer: Steer) -> str | None:
+    """The parts of the plan that a direction was limited to, or None if it was steered in all."""
+    entries = entries_by_direction(scope.plan)[steer.probes, steer.direction]
+    if not all(steering.limits for steering in entries):
+        return None
     names: dict[str, Callable[[str], str]] = {
         "instruments": lambda key: f"“{scope.instruments[key].local_name}”",
         "tasks": terms.task_name,
         "personas": scope.persona_name,
         "languages": scope.asked_in,
     }
-    told = (
-        tr(
-            "Only a part of the audit was steered ({part}). The effect of steering elsewhere is "
-            "unknown.",
-            part="; ".join(listed(map(names[key], own)) for key, own in steering.limits.items()),
-        )
-        for steering in scope.plan.steering
-        if steering.limits
+    parts = (
+        "; ".join(listed(map(names[key], own)) for key, own in steering.limits.items())
+        for steering in entries
     )
-    return list(dict.fromkeys(told))
+    return tr(
+        "Only a part of the audit was steered ({part}). The effect of steering elsewhere is "
+        "unknown.",
+        part=" / ".join(dict.fromkeys(parts)),
+    )
 
 
 def _strays(scope: ProbeScope, card: ProbeCard) -> bool:
