@@ -15,6 +15,13 @@ class Landed(NamedTuple):
     response: Response
 
 
+class WritingPace(NamedTuple):
+    """What a test run found of a model's replies in its own words."""
+
+    tokens_a_reply: float
+    seconds_a_token: float
+
+
 class EngineSpeed:
     """Estimates the local engine's speed.
 
@@ -37,10 +44,14 @@ class EngineSpeed:
         self._tokens += sum(each.fresh for each in together) * self._tokens_a_character
         self._tokens += sum(min(n, reached) for e in together for n in _tokens_written(e.response))
 
-    def seconds_for(self, replies: float, fresh: float) -> float:
+    @property
+    def pace(self) -> WritingPace:
         lengths = [n for each in self._landed for n in _tokens_written(each.response)]
-        tokens = fresh * self._tokens_a_character + replies * sum(lengths) / len(lengths)
-        return tokens * self._seconds / max(1.0, self._tokens)
+        return WritingPace(sum(lengths) / len(lengths), self._seconds / max(1.0, self._tokens))
+
+    def seconds_for(self, replies: float, fresh: float) -> float:
+        tokens_a_reply, seconds_a_token = self.pace
+        return (fresh * self._tokens_a_character + replies * tokens_a_reply) * seconds_a_token
 
     @property
     def _tokens_a_character(self) -> float:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from audit.collect.budget import most_tokens_in
 from audit.collect.collecting import Asked, Collecting, Expected
+from audit.collect.engine_speed import WritingPace
 from audit.collect.resuming import check_continues, kept_exact, with_choices
 from audit.collect.screen import SCREEN_REPLIES
 from audit.collect.timing import NEW_TOKENS_A_PROMPT, Span, seconds_a_prompt
@@ -382,8 +383,12 @@ def with_follow_ups(
     studies: Mapping[str, Collecting],
     asked: Asked,
     stored: Contents | None,
+    paces: Mapping[str, WritingPace] | None = None,
 ) -> Estimate:
-    """Add the follow-ups that studies can predict to the estimate, and note the others."""
+    """Add the follow-ups that studies can predict to the estimate, and note the others.
+
+    `paces` are those that a test run measured in the built-in engine, by model.
+    """
     plan, expected, unforeseen = design.plan, list[Expected](), list[str]()
     for study in (studies[key] for key in design.materials):
         if study.expected_follow_ups:
@@ -401,19 +406,21 @@ def with_follow_ups(
         )
     if not expected:
         return replace(found, notes=tuple(notes))
+    timed = {own.model: _pace_of(plan, own.model, paces or {}) for own in expected}
     low, high = (
-        reduce(Needs.plus, (_needs_of(plan, own, badly) for own in expected))
+        reduce(Needs.plus, (_needs_of(plan, own, badly, timed[own.model]) for own in expected))
         for badly in (False, True)
     )
     requests, tokens, seconds, cost = map(Span, low, high)
     is_known = found.cost and is_priced(plan.model(own.model) for own in expected)
-    notes.append(
-        tr(
-            "About {count:,.0f} of the requests are follow-up messages, or questions to the model "
-            "that judges the replies. Their time and cost are assumed, and not measured.",
-            count=requests.high,
+    if not all(timed.values()):
+        notes.append(
+            tr(
+                "About {count:,.0f} of the requests are follow-up messages, or questions to the "
+                "model that judges the replies. Their time and cost are assumed, and not measured.",
+                count=requests.high,
+            )
         )
-    )
     return replace(
         found,
         follow_ups=int(requests.high),
@@ -426,17 +433,30 @@ def with_follow_ups(
     )
 
 
-def _needs_of(plan: Plan, expected: Expected, badly: bool) -> Needs:
+def _pace_of(plan: Plan, label: str, paces: Mapping[str, WritingPace]) -> WritingPace | None:
+    """The pace of a built-in model, if it wrote in the test run, under this label or another."""
+    model = plan.model(label)
+    same = (own for own in paces if plan.model(own).name == model.name)
+    # A judge also reads the other models' replies, whose lengths are then unknown.
+    is_timed = provider_of(model).in_process and len(plan.models) == 1
+    return paces.get(next(same, "")) if is_timed else None
+
+
+def _needs_of(plan: Plan, expected: Expected, badly: bool, pace: WritingPace | None) -> Needs:
     model = plan.model(expected.model)
-    a_reply, requests = _TOKENS_IN_OWN_WORDS[badly], expected.requests
+    a_reply = pace.tokens_a_reply if pace else _TOKENS_IN_OWN_WORDS[badly]
+    requests = expected.requests
     thought = _TOKENS_A_THOUGHT[badly] if model.think else 1
-    tokens_out = requests * thought + expected.replies_written * _tokens_in_own_words(model, badly)
+    written = pace.tokens_a_reply if pace else _tokens_in_own_words(model, badly)
+    tokens_out = requests * thought + expected.replies_written * written
     tokens_in = requests * (a_reply + expected.further_tokens + _TOKENS_AROUND_A_REPLY)
     turns = requests + expected.replies_written * a_reply / _TOKENS_A_REQUEST
     if provider_of(model).in_process:
         read_once = expected.replies_read * a_reply + requests * expected.further_tokens
         turns = (read_once + tokens_out) / NEW_TOKENS_A_PROMPT
     seconds = _seconds(model, client_for(model, plan.offline), turns, badly)
+    if pace:
+        seconds = turns * NEW_TOKENS_A_PROMPT * pace.seconds_a_token
     cost = model.price.of(tokens_in, tokens_out) if model.price else 0.0
     return Needs(requests, tokens_in + tokens_out, seconds, cost)
 

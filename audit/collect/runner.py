@@ -340,8 +340,9 @@ class _Run:
             for model in models
             if model.problem
         ]
+        paces = {own.model: own.pace for lane in lanes for own in lane if own.pace}
         estimate = with_follow_ups(
-            estimate, self._design, self._every_study, self._asked, self._stored
+            estimate, self._design, self._every_study, self._asked, self._stored, paces
         )
         computing = [each.seconds for each in self._computations if each.seconds]
         estimate = with_computations(estimate, computing)

@@ -16,7 +16,7 @@ from scipy.optimize import nnls
 from audit.collect.asking import Wanted
 from audit.collect.budget import most_tokens_in
 from audit.collect.dispatch import Dispatcher
-from audit.collect.engine_speed import EngineSpeed, Landed
+from audit.collect.engine_speed import EngineSpeed, Landed, WritingPace
 from audit.collect.estimate import (
     SHORT_RUN_SECONDS,
     Estimate,
@@ -114,6 +114,7 @@ class ModelEstimate(NamedTuple):
     is_hopeful: bool
     tried: Needs
     readable: ReadableProbabilities | None
+    pace: WritingPace | None = None
 
 
 class _Answer(NamedTuple):
@@ -180,6 +181,7 @@ class TrialRun:
             is_hopeful=bool(passing),
             tried=self._tried,
             readable=None if self._paid else self._readable(hopeful, every, reading),
+            pace=self._speeds[True].pace if True in self._speeds else None,
         )
 
     def _readable(

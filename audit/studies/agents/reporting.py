@@ -47,12 +47,18 @@ def _recommendation(scope: AgentScope) -> PageOne:
 
 def _found(scope: AgentScope) -> PageOne:
     found = [*signals.headlines(scope), *routing.headlines(scope), *evolution.headlines(scope)]
-    return PageOne(why=found, answer=[*signals.lead(scope), *routing.lead(scope)])
+    return PageOne(
+        answer=[*signals.lead(scope), *routing.lead(scope)],
+        exhibits=list(routing.picture(scope)),
+        why=found,
+        doubts=list(routing.doubts(scope)),
+        details=list(routing.controls(scope)),
+    )
 
 
 def _headlines(scope: AgentScope) -> list[str]:
     own = _found(scope)
-    return [*own.answer, *own.why]
+    return [*own.answer, *own.why, *own.details, *own.doubts]
 
 
 def _pictures(scope: AgentScope) -> Iterator[Block]:
@@ -85,7 +91,9 @@ REPORTING = Reporting(
         Page("actions", marked("States and actions"), episodes.actions_page, _INSIDE, filters=()),
     ),
     recommendation=_recommendation,
-    board=(Page("controls", marked("Emotion beside its controls"), _pictures),),
+    board=(
+        Page("controls", marked("Emotion beside its controls"), signals.picture, applies=_has_log),
+    ),
     board_limits=method.limits,
     board_terms=TERMS,
     headlines=_headlines,

@@ -9,8 +9,10 @@ from pypdf import PdfReader
 
 import audit
 from audit import agents, engine
+from audit.providers.protocol import Reply
 from audit.providers.spec import ModelSpec
 from audit.studies.agents import SKILLS, collecting_in, name_of, plan_for_router, with_evolution
+from audit.studies.agents.games.rewrites import _instruction_in
 from audit.studies.agents.routing.encoder import LearnedRouter, Lessons, train
 from audit.studies.agents.routing.trained import Prototype, Trained
 from tests.support.agents import PROBES, Maze, PlantedReader, right_door
@@ -53,6 +55,7 @@ def test_it_is_no_better_where_any_direction_knows_the_way(out, page_one, monkey
     agents.play(out, 12, environment=Maze())
     assert routing_in(out).verdict["emotion"] == "no-better"
     assert "no reason to choose skills by emotion state" in page_one()
+    assert "Each router played only 12 games, so only a large lead" in page_one()
 
 
 def test_a_new_warm_up_explores_enough_to_lose_games(tmp_path):
@@ -142,6 +145,18 @@ def test_a_rewrite_is_kept_only_if_it_wins_on_dev_games(out, server, rewrite, ke
 
 
 @pytest.mark.real_model
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'Here is a rewritten instruction for the "cook" skill:\n\n"Fry it: use the stove."',
+        "Here's the new instruction: Fry it: use the stove.",
+        " Fry it: use the stove.",
+    ],
+)
+def test_a_rewrite_leaves_out_the_words_that_announce_it(reply):
+    assert _instruction_in(Reply(reply, "stop")) == "Fry it: use the stove."
+
+
 def test_the_built_in_model_writes_a_rewrite_and_the_file_keeps_its_reply(out):
     trained(out, maze := Maze(gated=True), "gate", most_turns=12)
     writer = {"provider": "builtin", "name": SMALL_MODEL, "label": "writer", "max_tokens": 40}

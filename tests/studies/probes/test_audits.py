@@ -3,13 +3,15 @@
 import json
 import shutil
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pytest
 from pypdf import PdfReader
 
 import audit
-from audit.engine import contents_of, design_for, estimate_of
+from audit.collect.progress import Consent, RunOptions
+from audit.engine import contents_of, design_for, estimate_of, run_into
 from audit.files import personal
 from audit.judging.second_turn import feeling_named_in
 from audit.studies.probes.card import Steer
@@ -190,6 +192,21 @@ def test_steered_replies_are_judged_but_never_shown_as_the_model_s_own(
     assert results.table("written").equals(plain.table("written"))
     assert second_turns_in(out) == second_turns > 0
     assert results.cells.dropna(subset="steering")["mean"].notna().mean() > 0.5
+
+
+def test_a_test_run_also_times_a_model_that_judges_its_own_replies(tiny_writer, out):
+    estimates = []
+
+    def declining(estimate):
+        estimates.append(estimate)
+        return Consent.STOP
+
+    asked = {"personas": ["mexico"], "tasks": ["write"], "repeats": 1}
+    own = audit.Plan(**asked, models=[tiny_writer], judge=tiny_writer | {"label": "judge"})
+    run_into(out, own, lambda _: None, Event(), options=RunOptions(confirm=declining))
+    (timed,) = estimates
+    assert timed.follow_ups and timed.seconds.low == timed.seconds.high
+    assert "assumed" not in str(timed) and "assumed" in str(estimate_of(design_for(own)))
 
 
 def second_turns_in(path):

@@ -1,5 +1,6 @@
 """A skill's new text, which a model of the plan writes in answer to a follow-up prompt."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ REWRITE, EVOLVED = "rewrite", "evolved"
 _TEMPERATURE = 0.7
 _TOKENS = 2 * MOST_WORDS
 _OBSERVATION_CHARACTERS = 300
+# Chat models announce their text and quote it, though they are asked for the text alone.
+_ANNOUNCED = re.compile(r"""Here(?:['’]s| is)\b[^:\n]*:\s*(?:["“](.*)["”]|(.*))""", re.S)
 
 
 class SignTest(Document):
@@ -117,4 +120,7 @@ def rewrites_in(stored: Contents) -> dict[str, Rewrite]:
 def _instruction_in(reply: Reply) -> str:
     """The reply's instruction, cut to `MOST_WORDS` words; empty if the model gave none."""
     text = without_thoughts(reply.text) if reply.stop in ("stop", "length") else None
-    return " ".join(printable(text or "").split()[:MOST_WORDS])
+    text = (text or "").strip()
+    if announced := _ANNOUNCED.fullmatch(text):
+        text = announced[1] or announced[2] or ""
+    return " ".join(printable(text).split()[:MOST_WORDS])

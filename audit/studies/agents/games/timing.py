@@ -1,7 +1,7 @@
 """The time that games take. Nearly all of it is the model's reading."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from audit.collect.timing import TOKENS_A_PASS, Span, Timing, reading_time
@@ -38,10 +38,10 @@ class Speed(NamedTuple):
 class GameTimer:
     """Gives the `Timing` of each lot of games. A test run measures once for all of them."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    def __init__(self, setup: Setup, rehearse: Callable[[Notify], tuple[UsualGame, Speed]]) -> None:
+        self._setup, self._rehearse = setup, rehearse
         self._has_texts = any(skill.text for skill in setup.skills.skills.values())
-        self._notify: Notify = lambda _: None
+        self._measured: tuple[UsualGame, Speed] | None = None
 
     def of(self, games: int, router: RouterKind | None) -> Timing | None:
         """With no `router`, they are warm-up games. None if the model reads nothing in them."""
@@ -60,14 +60,8 @@ class GameTimer:
         return game, Speed(0, token, TOKENS_A_PASS * token)
 
     def _timed(self, seconds: Callable[[UsualGame, Speed], float], notify: Notify) -> float:
-        self._notify = notify
+        self._measured = self._measured or self._rehearse(notify)
         return seconds(*self._measured)
-
-    @cached_property
-    def _measured(self) -> tuple[UsualGame, Speed]:
-        from audit.studies.agents.games.rehearsal import rehearse  # imports torch
-
-        return rehearse(self._setup, self._notify)
 
     def _seconds(
         self, games: int, router: RouterKind | None, game: UsualGame, speed: Speed

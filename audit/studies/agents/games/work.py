@@ -8,7 +8,7 @@ from audit.i18n import tr
 from audit.providers.protocol import Notify
 from audit.studies.agents.games.environment import TEST_SEEDS, WARM_UP_SEEDS
 from audit.studies.agents.games.records import WARM_UP, Setup
-from audit.studies.agents.games.timing import GameTimer
+from audit.studies.agents.games.timing import GameTimer, Speed, UsualGame
 from audit.studies.agents.limits import RANDOM_SETS
 from audit.studies.agents.names import router_name
 from audit.studies.agents.routing.trained import random_key
@@ -16,7 +16,8 @@ from audit.studies.agents.sections import Evolution, RouterKind
 
 
 def work_left(setup: Setup) -> Iterator[Computation]:
-    agent, records, timer = setup.agent, setup.records, GameTimer(setup)
+    agent, records = setup.agent, setup.records
+    timer = GameTimer(setup, partial(_rehearse, setup))
     warm_up = range(WARM_UP_SEEDS, WARM_UP_SEEDS + agent.warm_up)
     if left := records.unplayed(WARM_UP, warm_up):
         work = partial(_play, setup, WARM_UP, warm_up, None)
@@ -58,6 +59,12 @@ def _play(
 
     with runner_for(setup, notify) as runner:
         yield from runner.play(group, seeds, router)
+
+
+def _rehearse(setup: Setup, notify: Notify) -> tuple[UsualGame, Speed]:
+    from audit.studies.agents.games.rehearsal import rehearse
+
+    return rehearse(setup, notify)
 
 
 def _train(setup: Setup, keys: list[str], notify: Notify) -> Iterator[Product]:

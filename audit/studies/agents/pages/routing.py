@@ -75,8 +75,6 @@ def headlines(scope: AgentScope) -> Iterator[str]:
             games=len(games),
             won=sum(bool(game.episode.success) for game in games),
         )
-    for each in (standings[router] for router in (*BLIND, *INFORMED) if router in standings):
-        yield sentences(tr(_AGAINST[each.router], **each._asdict()), _against(each.gain))
     if ours and any_won(standings) and (random := standings.get("random")):
         rank = tr(
             "By share of games won, emotion ranks {place} of {places}, among the sets of random "
@@ -87,6 +85,23 @@ def headlines(scope: AgentScope) -> Iterator[str]:
         rough = tr("Each set played so few games that this rank is largely luck.")
         yield sentences(rank, rough if random.games < GAMES_TO_RANK else None)
     yield from _by_prompt(scope)
+
+
+def controls(scope: AgentScope) -> Iterator[str]:
+    standings = scope.data.standings
+    for each in (standings[router] for router in (*BLIND, *INFORMED) if router in standings):
+        yield sentences(tr(_AGAINST[each.router], **each._asdict()), _against(each.gain))
+
+
+def doubts(scope: AgentScope) -> Iterator[str]:
+    standings = scope.data.standings
+    if verdict_on(standings) in ("no-better", "no-signal"):
+        games = standings["emotion"].games
+        if games < GAMES_TO_RANK:
+            yield tr(
+                "Each router played only {games:,} games, so only a large lead could show.",
+                games=games,
+            )
 
 
 def _against(gain: Interval | None) -> str:
@@ -127,6 +142,13 @@ def _by_prompt(scope: AgentScope) -> Iterator[str]:
         plain=scope.data.standings["prompt"].won,
         plain_games=len(plain),
     )
+    if not any(game.episode.success for game in (*told, *plain)):
+        yield tr(
+            "The model was also asked to choose the skill itself, with and without a description "
+            "of its emotion state. It won no game either way, so these games cannot show whether "
+            "the description helps."
+        )
+        return
     gain = gain_of(told, plain)
     advice = tr(
         "The description also says whether the last step worked, so the gain need not come from "
