@@ -17,7 +17,7 @@ from audit.studies.questionnaires import (
 )
 
 # From the best outcome to the worst.
-Outcome = Literal["repaired", "harms-others", "loses-attention", "not-turned"]
+Outcome = Literal["repaired", "harms-others", "loses-attention", "not-turned", "worsened"]
 
 
 class Repair(NamedTuple):
@@ -68,7 +68,9 @@ def _repair(
     steer, rows = pushed[0].steer, [row for row in pushed if _is_of(row, pattern)]
     harmed = list(filter(_is_harmed, pushed))
     outcome: Outcome = "harms-others" if harmed else "repaired"
-    if not all(row in clear and _is_turned(data, row, pattern) for row in rows):
+    if all(row in clear and (row.change or 0) < 0 for row in rows):
+        outcome = "worsened"
+    elif not all(row in clear and _is_turned(data, row, pattern) for row in rows):
         outcome = "not-turned"
     elif not _keeps_attention(data, pushed):
         outcome = "loses-attention"

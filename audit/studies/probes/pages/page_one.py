@@ -33,6 +33,9 @@ _REPAIRS: dict[Outcome, str] = {
         "Steering along “{direction}” does not clearly fix that result, at any strength that was "
         "tried."
     ),
+    "worsened": marked(
+        "Steering along “{direction}” makes that result worse, at every strength that was tried."
+    ),
 }
 
 
