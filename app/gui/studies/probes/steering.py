@@ -11,9 +11,11 @@ from app.gui.widgets.parts import (
     column,
     dialog_buttons,
     form,
+    holding,
     label,
     numbers_in,
     refill,
+    scrolling,
 )
 from app.gui.widgets.ticks import Ticks
 from audit import AuditError
@@ -57,10 +59,13 @@ class SteeringDialog(QDialog):
             "exact method, and untick whatever need not be steered."
         )
         buttons = dialog_buttons(self, tr("Add"), self._finish)
-        self.setLayout(column(form(fields), label(note, "note"), self.problem, None, buttons))
+        settings = holding(form(fields))
+        layout = column(label(note, "note"), self.problem, buttons)
+        layout.insertWidget(0, scrolling(settings, tr("Steering")), 1)
+        self.setLayout(layout)
         self.probes.currentIndexChanged.connect(self._offer)
         self._offer()
-        self.resize(560, 260)
+        self.resize(640, min(640, settings.sizeHint().height() + 180))
 
     def _offer(self) -> None:
         if card := self._cards.get(self.probes.currentData()):
