@@ -100,7 +100,7 @@ def test_the_built_in_engine_follows_a_space_and_a_first_digit(tiny_model, to_te
         (space, one): {zero: 0.6, two: 0.2, end: 0.2},
     }
 
-    def planted_logits(sequences, later):
+    def planted_logits(reader, sequences, later):
         rows = torch.full((len(sequences), len(model.tokenizer)), -60.0)
         for row, sequence in zip(rows, sequences, strict=True):
             for token, share in after.get(sequence[start:], {end: 1}).items():
