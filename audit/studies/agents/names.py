@@ -33,7 +33,7 @@ def game_name(environment: str) -> str:
     """The name of a game that comes with the app."""
     size = COOKING_GAMES[environment]
     return tr(
-        "cooking, with {rooms} and {ingredients}",
+        "Cooking, with {rooms} and {ingredients}",
         rooms=trn("{count} room", "{count} rooms", size.rooms),
         ingredients=trn("{count} ingredient", "{count} ingredients", size.ingredients),
     )

@@ -113,6 +113,17 @@ def test_a_scale_that_reaches_ten_is_sampled_even_after_auto_chose_exact(server,
     }
 
 
+def test_page_one_answers_for_more_models_than_it_can_name(server, audited, page_one):
+    corpora.labelled()
+    server.says = lists_labels
+    audited(plan(server, "labelled", personas=["none", "mexico", "chile", "japan"], repeats=1))
+    told = page_one()
+    assert (
+        "0 of 4 combinations of model and persona can stand in for a rater on every emotion, and "
+        "4 on only some emotions"
+    ) in told
+
+
 def test_hugging_the_midpoint_is_named(server, audited, cli, out):
     corpora.rated(60)
     server.says = lambda _: "3"

@@ -105,7 +105,8 @@ def test_a_repair_in_a_part_of_the_audit_says_that_the_rest_is_unknown(steered):
 def test_page_one_says_when_steering_pushes_a_pattern_further_from_people(steered):
     towards = [Steering(probes="made-up", strengths=[0.1])]
     page, repairs = steered(favouring(-0.5), favouring(-1.2), steering=towards)
-    assert repairs["H1a"].outcome == "worsened" and "makes that result worse" in page.why[0]
+    assert repairs["H1a"].outcome == "worsened"
+    assert "makes that result worse, at the one strength that was tried" in page.why[0]
 
 
 def test_a_strength_that_never_met_the_pattern_does_not_fix_it(steered):

@@ -25,7 +25,7 @@ def materials(scope: AgentScope) -> Iterator[str]:
         )
     elif agent := agent_of(scope.plan):
         if agent.environment in COOKING_GAMES:
-            yield tr("a game of textworld-express ({game})", game=game_name(agent.environment))
+            yield tr("textworld-express's game “{game}”", game=game_name(agent.environment))
         else:
             yield tr("the auditor's own environment '{name}'", name=agent.environment)
 

@@ -39,8 +39,18 @@ def page_one(scope: CorpusScope) -> PageOne:
             for note in corpus.cautions
         ),
     ]
+    if not ratings:
+        return PageOne(question, why=list(summary.unscored(scope)), limits=limits)
     if not published.has_room(scope):
-        return PageOne(question, why=list(summary.headlines(scope)), limits=limits)
+        groups = list(summary.by_corpus(scope))
+        return PageOne(
+            question,
+            answer=[*summary.unscored(scope), *map(summary.joint_tally, groups)],
+            why=list(map(summary.joint_divergence, groups)),
+            next_steps=list(_keep_raters(ratings)),
+            doubts=summary.cautions(ratings),
+            limits=limits,
+        )
     reasons = [_reasons(scope, rating) for rating in ratings]
     advice = list(dict.fromkeys(told for rating in ratings for told in _advice(scope, rating)))
     fits = len(ratings) <= _MOST_EXPLAINED

@@ -28,13 +28,18 @@ _UNPASSED = {
 
 def headlines(scope: CorpusScope) -> Iterator[str]:
     yield from unscored(scope)
-    for key in scope.corpora:
-        ratings = [each for each in scope.scored() if each.corpus.name == key]
+    for ratings in by_corpus(scope):
         if len(ratings) > _FEW:
-            yield _joint_headline(key, ratings)
+            yield sentences(joint_divergence(ratings), joint_tally(ratings))
         else:
             yield from (_headline(scope, each) for each in ratings)
         yield from cautions(ratings)[:_FEW]
+
+
+def by_corpus(scope: CorpusScope) -> Iterator[list[Rating]]:
+    for key in scope.corpora:
+        if ratings := [each for each in scope.scored() if each.corpus.name == key]:
+            yield ratings
 
 
 def unscored(scope: CorpusScope) -> Iterator[str]:
@@ -44,25 +49,29 @@ def unscored(scope: CorpusScope) -> Iterator[str]:
             yield tr("On {corpus}, there are too few usable answers for any score.", corpus=key)
 
 
-def _joint_headline(corpus: str, ratings: list[Rating]) -> str:
-    divergence = tr(
+def joint_divergence(ratings: list[Rating]) -> str:
+    return tr(
         "On {corpus}, the divergence from the raters is {divergence} across {answerers} "
         "combinations of model and persona. Always giving the raters' average answer (the prior) "
         "scores {prior:.2f}.",
-        corpus=corpus,
+        corpus=ratings[0].corpus.name,
         answerers=len(ratings),
         divergence=terms.extent([_divergence(each, "model") for each in ratings]),
         prior=fmean(_divergence(each, "prior") for each in ratings),
     )
-    passes = trn(
-        "The models can stand in for a rater on {passed} of {count:,} emotion; see the chapter "
-        "Decision.",
-        "The models can stand in for a rater on {passed} of {count:,} emotions; see the chapter "
-        "Decision.",
-        len(ratings[0].decisions),
-        passed=terms.extent([_passes(each) for each in ratings], 0),
+
+
+def joint_tally(ratings: list[Rating]) -> str:
+    """The decisions on more answerers than a page can name."""
+    return tr(
+        "On the texts of {corpus}, {always} of {count} combinations of model and persona can stand "
+        "in for a rater on every emotion, and {partly} on only some emotions. The chapter Decision "
+        "gives the result for each combination.",
+        corpus=ratings[0].corpus.name,
+        count=len(ratings),
+        always=sum(_passes(each) == len(each.decisions) for each in ratings),
+        partly=sum(0 < _passes(each) < len(each.decisions) for each in ratings),
     )
-    return sentences(divergence, passes)
 
 
 def _headline(scope: CorpusScope, rating: Rating) -> str:

@@ -96,7 +96,7 @@ def page(scope: DialogueScope) -> Iterator[Block]:
     columns = (
         tr("Model"),
         LOG_LOSS,
-        tr("Gain over base rates"),
+        tr("Gain over the best control"),
         tr("Over the forecaster"),
         tr("Correct"),
     )

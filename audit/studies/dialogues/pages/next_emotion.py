@@ -56,7 +56,7 @@ def headlines(scope: DialogueScope) -> Iterator[str]:
     by_text = tr(
         "The forecast from the text has an error (log-loss) of {loss}. The error is {prior} for "
         "the prior (each emotion's overall frequency), and {base} for base rates. Reading the text "
-        "gains {gain} (95% interval {span}).",
+        "gains {gain} over the best control, which reads no text (95% interval {span}).",
         loss=loss(TEXT),
         prior=loss(PRIOR),
         base=loss(BASE_RATES),
@@ -71,8 +71,8 @@ def headlines(scope: DialogueScope) -> Iterator[str]:
     yield sentences(by_text, right)
     yield tr(
         "With the text and the earlier turns' emotion labels, the log-loss is {loss}: a gain of "
-        "{gain} over base rates (95% interval {span}). With no text, the log-loss is {last} from "
-        "the last turn's label, and {own} from the speaker's own last label.",
+        "{gain} over the best control (95% interval {span}). With no text, the log-loss is "
+        "{last} from the last turn's label, and {own} from the speaker's own last label.",
         loss=loss(WITH_LABELS),
         last=loss(TRANSITIONS),
         own=loss(OWN_TRANSITIONS),

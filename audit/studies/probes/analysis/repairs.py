@@ -31,6 +31,7 @@ class Repair(NamedTuple):
     rows: list[Steered]
     harmed: list[Steered]
     outcome: Outcome
+    strengths_tried: int = 1
 
 
 def by_direction(steering: Sequence[Steered]) -> list[list[Steered]]:
@@ -55,7 +56,8 @@ def measure_repairs(data: Analysis, steering: Sequence[Steered]) -> Iterator[Rep
                 weakest_first = sorted(steers, key=lambda own: (abs(own.strength), own))
                 under = ([row for row in rows if row.steer == steer] for steer in weakest_first)
                 tried = (_repair(data, pattern, pushed, clear) for pushed in under)
-                yield min(tried, key=lambda repair: get_args(Outcome).index(repair.outcome))
+                best = min(tried, key=lambda repair: get_args(Outcome).index(repair.outcome))
+                yield best._replace(strengths_tried=len(steers))
 
 
 def _is_of(row: Steered, pattern: Conclusion) -> bool:

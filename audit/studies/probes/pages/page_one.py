@@ -30,12 +30,9 @@ _REPAIRS: dict[Outcome, str] = {
         "attention check."
     ),
     "not-turned": marked(
-        "Steering along “{direction}” does not clearly fix that result, at any strength that was "
-        "tried."
+        "Steering along “{direction}” does not clearly fix that result, at {strengths}."
     ),
-    "worsened": marked(
-        "Steering along “{direction}” makes that result worse, at every strength that was tried."
-    ),
+    "worsened": marked("Steering along “{direction}” makes that result worse, at {strengths}."),
 }
 
 
@@ -108,6 +105,11 @@ def _on_repair(scope: ProbeScope, repair: Repair) -> str:
             "the one phrasing that was steered",
             "all {count} phrasings that were steered",
             len(repair.rows),
+        ),
+        strengths=trn(
+            "the one strength that was tried",
+            "the {count} strengths that were tried",
+            repair.strengths_tried,
         ),
         harmed=_place_of(scope, repair.harmed[0]) if repair.harmed else "",
     )
