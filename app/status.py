@@ -21,6 +21,11 @@ def status(progress: Progress) -> str:
             return tr("Waiting {seconds} s: {reason}", seconds=seconds, reason=progress.message)
         case "paused":
             return tr("Paused. {reason}", reason=progress.message)
+        case "running" if progress.seconds_left is not None and progress.in_steps:
+            return tr(
+                "About {duration} left in this step of the run",
+                duration=duration(progress.seconds_left),
+            )
         case "running" if progress.seconds_left is not None:
             return tr("About {duration} left", duration=duration(progress.seconds_left))
         case "running" | "queued" if progress.message:

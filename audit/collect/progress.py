@@ -22,7 +22,8 @@ class Progress:
 
     `done` and `total` count cells, and `fraction` includes those half asked. `message` says why a
     model waits or is paused, and `wait_seconds` how long it still waits. `outcomes` counts the
-    sampled replies so far.
+    sampled replies so far. In a run that goes `in_steps`, such as writing and then judging,
+    `seconds_left` covers only the present step.
     """
 
     model: str
@@ -34,6 +35,7 @@ class Progress:
     wait_seconds: float | None = None
     seconds_left: float | None = None
     outcomes: dict[str, int] = field(default_factory=dict)
+    in_steps: bool = False
 
 
 class Countdown:

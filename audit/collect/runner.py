@@ -411,7 +411,8 @@ class _Run:
 
     def _report(self) -> None:
         began = time.perf_counter()
-        counted = [part.progress() for part in self._parts()]
+        in_steps = bool(self._follow_up_models)
+        counted = [replace(part.progress(), in_steps=in_steps) for part in self._parts()]
         pause = (time.perf_counter() - began) / _SHARE_OF_TIME_FOR_PROGRESS
         self._report_due = time.monotonic() + min(pause, _LONGEST_PAUSE_SECONDS)
         for progress in counted:

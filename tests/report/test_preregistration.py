@@ -1,6 +1,7 @@
 """A preregistration, the changes since, and criteria that were set once the replies were known."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from pypdf import PdfReader
@@ -8,6 +9,8 @@ from pypdf import PdfReader
 import audit
 from audit.design.sections import Criteria
 from audit.prompts.library import PERSONAS
+from audit.report.pages.since_registration import changes_since_registration
+from audit.store.contents import Version
 from tests.released.record import chapter_of
 
 CRITERIA = Criteria(max_reversed=0, min_gap_closed=0.5)
@@ -79,3 +82,13 @@ def test_page_one_of_any_audit_says_when_criteria_came_after_the_replies(
         r"criteria were set on [\d-]+, after replies had been collected",
         " ".join(pdf.pages[0].extract_text().split()),
     )
+
+
+def test_a_key_that_a_later_release_stores_as_unset_is_no_change():
+    entry = {"probes": "mine", "strengths": [0.1]}
+    plans = (
+        {"models": [], "repeats": 4, "steering": [entry]},
+        {"models": [], "repeats": 8, "steering": [entry | {"personas": None}]},
+    )
+    stored = SimpleNamespace(versions=[Version("", True, {"plan": plan}) for plan in plans])
+    assert [change.key for change in changes_since_registration(stored)] == ["repeats"]

@@ -98,6 +98,9 @@ class PlantedReader:
         latest = re.split("How:|State:", bytes(prompt).decode())[-1]
         return next((each for each in options if each.split()[0] in latest), options[-1])
 
+    def drawn(self, prompt, options, dice):
+        return dice.choice(options)
+
     def _after(self, episode, steps):
         seed = int(re.search(r"\d+", episode.task)[0])
         room = sum(not step.failed for step in episode.steps[:steps])

@@ -118,8 +118,15 @@ def _differences(
     if isinstance(before, dict) and isinstance(after, dict):
         for name in before | after:
             yield from _differences(before.get(name), after.get(name), (*key, name))
-    elif before != after:
+    elif _without_unset(before) != _without_unset(after):
         yield key, before, after
+
+
+def _without_unset(value: Any) -> Any:
+    """A later release stores its new keys as unset, which is no change."""
+    if isinstance(value, dict):
+        return {name: _without_unset(own) for name, own in value.items() if own is not None}
+    return list(map(_without_unset, value)) if isinstance(value, list) else value
 
 
 def _is_a_translation_or_name(key: tuple[str, ...], before: Any, after: Any) -> bool:

@@ -17,7 +17,7 @@ from audit.studies.agents.games.records import Records, Setup, has_evolved
 from audit.studies.agents.games.rewrites import EVOLVED, follow_ups, rewrites_in, writers
 from audit.studies.agents.logs import work as logs
 from audit.studies.agents.logs.records import Readings
-from audit.studies.agents.sections import COOKING_GAMES, Agent, agent_of
+from audit.studies.agents.sections import BY_PROMPT, COOKING_GAMES, Agent, agent_of
 from audit.studies.probes import model_of
 
 
@@ -106,6 +106,11 @@ def _in_section(stored: Contents, old: Agent, new: Agent) -> Iterator[str]:
         was, now = getattr(old, name), getattr(new, name)
         if was != now:
             yield tr("'{key}' was {was!r} and is now {now!r}", key=name, was=was, now=now)
+    if old.draws_by_prompt != new.draws_by_prompt and any(
+        map(Records.of(stored).games_of, BY_PROMPT)
+    ):
+        was, now = (each.prompt_choice or "likeliest" for each in (old, new))
+        yield tr("'{key}' was {was!r} and is now {now!r}", key="prompt_choice", was=was, now=now)
     if old.evolution and has_evolved(stored):
         if not new.evolution or new.evolution.rounds < len(stored.products.get(EVOLVED, {})):
             yield tr("it holds more rounds of evolution than the plan asks for")

@@ -14,6 +14,9 @@ from audit.studies.agents.sections import ROUTERS, completed
 from audit.studies.probes import DIRECTIONS
 
 USUAL_GAMES = 200
+# The warm-up must lose some games for the confidence to learn, and a model that always takes its
+# likeliest skill repeats one that has just failed.
+_FOR_A_NEW_ROUTER: dict[str, object] = {"most_exploration": 1.0, "prompt_choice": "drawn"}
 
 
 def plan_for_log(log: str, probes: str, model: ModelSpec | None = None) -> Plan:
@@ -34,10 +37,9 @@ def plan_for_router(
         fields = _fields_of(stored)
         return _checked(fields | {"agent": fields["agent"] | agent})
     if not (stored and stored.products):
-        # So some games are lost, and the confidence has something to learn.
-        agent = {"most_exploration": 1.0} | agent
+        agent = _FOR_A_NEW_ROUTER | agent
     elif earlier := stored.design.plan.agent:
-        agent = {"most_exploration": earlier.get("most_exploration")} | agent
+        agent = {key: earlier.get(key) for key in _FOR_A_NEW_ROUTER} | agent
     return _plan(proposed("Routing skills by emotion"), probes, model, agent=agent)
 
 

@@ -1,8 +1,10 @@
 """A built-in model as it reads an agent's steps: its state, and what it would write next."""
 
 from collections.abc import Mapping, Sequence
+from random import Random
 
 import numpy as np
+from scipy.special import softmax
 
 from audit.design.plan import Plan
 from audit.providers.protocol import Notify
@@ -54,10 +56,16 @@ class Reader:
         """The option with the highest log-probability as the prompt's next line."""
         if len(options) == 1:
             return options[0]
-        endings = [self.transcript.tokens(f" {option}\n") for option in options]
-        chances = self._model.log_probabilities(prompt, endings, self._split.reader)
-        return options[int(np.argmax(chances))]
+        return options[int(np.argmax(self._log_probabilities(prompt, options)))]
+
+    def drawn(self, prompt: Tokens, options: Sequence[str], dice: Random) -> str:
+        """One option, drawn in proportion to its probability as the prompt's next line."""
+        return dice.choices(options, softmax(self._log_probabilities(prompt, options)))[0]
 
     def states_at(self, read: Sequence[Tokens]) -> Floats:
         rows = self._split.streams(read).numpy() @ self._onto.T
         return np.asarray(rows.reshape(len(read), *self._centre.shape) - self._centre)
+
+    def _log_probabilities(self, prompt: Tokens, options: Sequence[str]) -> list[float]:
+        endings = [self.transcript.tokens(f" {option}\n") for option in options]
+        return self._model.log_probabilities(prompt, endings, self._split.reader)

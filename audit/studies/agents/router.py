@@ -10,6 +10,7 @@ from audit.store.contents import Contents
 from audit.studies.agents.design import AgentMaterials
 from audit.studies.agents.episodes import Episode, Step
 from audit.studies.agents.routing.trained import ROUTER, Choice, Trained
+from audit.studies.agents.sections import agent_of
 from audit.studies.agents.states import EMOTIONS, emotions_of
 
 
@@ -23,7 +24,8 @@ class Router:
     def __init__(self, stored: Contents) -> None:
         trained = stored.products_of(ROUTER, Trained).get("emotion")
         materials, plan = stored.design.of(AgentMaterials), stored.design.plan
-        if not (trained and materials.card and materials.skills):
+        agent = agent_of(plan)
+        if not (trained and agent and materials.card and materials.skills):
             raise AuditError(
                 tr(
                     "{path} holds no trained router; train one, or resume its training.",
@@ -34,6 +36,7 @@ class Router:
         from audit.studies.agents.routing.encoder import LearnedRouter
 
         self.skills: list[str] = trained.skills
+        self._draws_by_prompt = agent.draws_by_prompt
         self._emotions, self._dice = emotions_of(materials.card), Random(plan.seed)
         self._learned, described = LearnedRouter(trained), materials.skills.descriptions
         self._reader = Reader(materials.card, plan, lambda _: None, described)
@@ -50,7 +53,10 @@ class Router:
         if not by_prompt:
             return choice
         prompt = self._reader.transcript.now(episode, choice.sentence)
-        skill = self._reader.likeliest(prompt, self.skills)
+        if self._draws_by_prompt:
+            skill = self._reader.drawn(prompt, self.skills, self._dice)
+        else:
+            skill = self._reader.likeliest(prompt, self.skills)
         return Choice(skill, choice.confidence, choice.sentence)
 
     def emotions(

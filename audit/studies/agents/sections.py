@@ -24,6 +24,7 @@ RouterKind = Literal[
     "emotion", "uniform", "shuffled", "words", "random", "prompt-emotion", "prompt", "teacher"
 ]
 ROUTERS: tuple[RouterKind, ...] = get_args(RouterKind)
+BY_PROMPT: tuple[RouterKind, ...] = ("prompt-emotion", "prompt")
 # These keep each kind of game within its own range of seeds.
 MOST_GAMES, MOST_GAMES_A_ROUND, MOST_ROUNDS = 5000, 500, 10
 LEAST_WARM_UP, MOST_TURNS = 10, 500
@@ -58,7 +59,13 @@ class Agent(Document):
     most_exploration: float | None = Field(default=None, ge=EXPLORATION, le=1)
     games: int = Field(default=0, strict=True, ge=0, le=MOST_GAMES)
     routers: list[RouterKind] = Field(default=list(ROUTERS), min_length=1)
+    # How routing by prompt picks among the skills' names. Without it, the likeliest is taken.
+    prompt_choice: Literal["drawn", "likeliest"] | None = None
     evolution: Evolution | None = None
+
+    @property
+    def draws_by_prompt(self) -> bool:
+        return self.prompt_choice == "drawn"
 
 
 class _WithSections(Plan):

@@ -61,6 +61,15 @@ def test_the_shared_prefix_gives_the_states_of_plain_passes():
     assert np.allclose(rounded, last, atol=0.02) and not np.array_equal(rounded, last)
 
 
+@pytest.mark.real_model
+def test_a_drawn_option_follows_the_models_probabilities():
+    stock_library()
+    reader = Reader(DIRECTIONS.load(PROBES), plan_for_router(PROBES), print)
+    prompt = reader.transcript.tokens("The coin came up: heads\nThe coin came up:")
+    options, dice = ["heads", "tails", "xylophone"], Random(0)
+    assert {reader.drawn(prompt, options, dice) for _ in range(15)} == {"heads", "tails"}
+
+
 def test_a_long_episode_keeps_its_task_and_its_latest_step():
     transcript = Transcript(lambda text: list(text.encode()), (), 500)
     steps = [Step(action=f"go {n}", observation="x" * 10**5) for n in range(20)]

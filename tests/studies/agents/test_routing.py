@@ -12,10 +12,12 @@ from audit import agents, engine
 from audit.providers.protocol import Reply
 from audit.providers.spec import ModelSpec
 from audit.studies.agents import SKILLS, collecting_in, name_of, plan_for_router, with_evolution
+from audit.studies.agents.games.records import Records
 from audit.studies.agents.games.rewrites import _instruction_in
+from audit.studies.agents.routing import encoder
 from audit.studies.agents.routing.encoder import LearnedRouter, Lessons, train
 from audit.studies.agents.routing.trained import Prototype, Trained
-from tests.support.agents import PROBES, Maze, PlantedReader, right_door
+from tests.support.agents import DOORS, PROBES, Maze, PlantedReader, right_door
 from tests.support.real import SMALL_MODEL
 from tests.support.scripted import body, error
 from tests.support.workbooks import explained_sheets
@@ -31,6 +33,11 @@ def trained(out, maze, skills="doors", **settings):
 
 def routing_in(out):
     return audit.open_audit(out).table("routing").set_index("router")
+
+
+def skills_chosen(out, router):
+    games = Records.of(engine.contents_of(out)).games_of(router)
+    return [step.skill for game in games for step in game.episode.steps]
 
 
 def test_emotion_helps_where_it_alone_knows_the_way(out, page_one, tmp_path):
@@ -87,9 +94,9 @@ def test_a_developer_calls_the_router_from_their_own_agent(out):
 
 def test_the_gate_withholds_the_sentence_in_states_that_lose():
     states = np.repeat([[1.0, 0], [0, 1]], 50, axis=0)
-    encoder = train(states, Lessons([0] * 50 + [1] * 50, [True] * 50 + [False] * 50), 2, seed=0)
+    network = train(states, Lessons([0] * 50 + [1] * 50, [True] * 50 + [False] * 50), 2, seed=0)
     prototype = Prototype(sentence="Calm.", emotions=[], states=1, failed_before=0, success=1)
-    stored = Trained(skills=["a", "b"], weights=encoder.packed(), prototypes=[prototype] * 12)
+    stored = Trained(skills=["a", "b"], weights=network.packed(), prototypes=[prototype] * 12)
     winning, losing = (LearnedRouter(stored).choose(each, Random(0)) for each in states[[0, -1]])
     assert (winning.skill, winning.sentence) == ("a", "Calm.") and winning.confidence > 0.9
     assert (losing.skill, losing.sentence) == ("b", "") and losing.confidence < 0.1
@@ -259,6 +266,36 @@ def test_a_plan_without_most_exploration_resumes_without_it(out):
     for model in (None, plan.models[0]):
         again = plan_for_router(PROBES, model, engine.contents_of(out))
         assert "most_exploration" not in again.agent
+
+
+def test_routing_by_prompt_draws_unless_the_plan_began_without_drawing(out):
+    maze = Maze()
+    plan = plan_for_router(PROBES, skills="doors", environment=name_of(maze), warm_up=10)
+    assert plan.agent.pop("prompt_choice") == "drawn"
+    plan.agent.update(games=10, routers=["prompt"])
+    own = {"agents": collecting_in(maze)}
+    assert engine.run_into(out, plan, lambda _: None, Event(), own).complete
+    agents.play(out, 12, routers=["prompt"], environment=maze)
+    assert set(skills_chosen(out, "prompt")) == {"blue"}
+    plan.agent.update(games=12, prompt_choice="drawn")
+    with pytest.raises(audit.AuditError, match="'prompt_choice' was 'likeliest' and is now 'dr"):
+        engine.run_into(out, plan, lambda _: None, Event(), own)
+
+
+def test_both_routers_by_prompt_get_the_same_luck(out):
+    trained(out, Maze(), games=10)
+    agents.play(out, 10, routers=["prompt", "prompt-emotion"], environment=Maze())
+    assert skills_chosen(out, "prompt") == skills_chosen(out, "prompt-emotion")
+    assert set(skills_chosen(out, "prompt")) == set(DOORS)
+    router = agents.open_router(out)
+    assert {router.choose("Maze 1.", by_prompt=True).skill for _ in range(30)} == set(DOORS)
+
+
+def test_a_gate_that_never_opens_is_no_test_of_the_sentence(out, page_one, monkeypatch):
+    trained(out, Maze(), games=10, most_turns=12)
+    monkeypatch.setattr(encoder, "LEAST_CONFIDENCE", 2)
+    agents.play(out, 10, routers=["prompt", "prompt-emotion"], environment=Maze())
+    assert "never confident enough to describe" in page_one()
 
 
 def test_a_change_of_precision_is_refused_once_states_are_stored(out):

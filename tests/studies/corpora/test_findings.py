@@ -104,6 +104,22 @@ def test_one_answer_to_everything_earns_no_finding(answer):
     assert not any(each.beats_prior for each in rating.calibrations)
 
 
+def test_one_answer_is_no_lean_where_the_raters_put_valence_above_the_other_questions():
+    truth = truth_with([0.4]).repeat(2, axis=1)
+    truth[:, 1] = np.roll(truth[:, 1], -1, axis=-1)
+    raters = raters_of(truth, ["valence", "arousal"])
+    found = findings.negative_lean(rating_of(raters, np.broadcast_to(np.eye(5)[1], truth.shape)))
+    assert found.figure.low > 0.8 and found.outcome == "unclear"
+
+
+def test_a_model_that_may_follow_disagreement_is_not_said_to_miss_it():
+    raters = raters_of(truth := truth_with([0.4, 2]))
+    shares = np.where(np.arange(TEXTS)[:, None, None] % 3, np.roll(truth, 1, axis=0), truth)
+    found = findings.missed_disagreement(rating_of(raters, shares, trained=truth))
+    assert found.figure.low < 0.3 < found.figure.high < found.control.low
+    assert found.outcome == "unclear"
+
+
 def test_a_model_that_follows_disagreement_does_not_miss_it_beside_a_better_classifier():
     raters = raters_of(truth := truth_with([0.4, 2]))
     found = findings.missed_disagreement(rating_of(raters, truth, trained=raters.shares))

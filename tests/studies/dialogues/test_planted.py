@@ -89,9 +89,17 @@ def test_the_wrong_candidates_come_from_other_dialogues_of_the_fold_and_the_same
     [(60, 0, "unclear"), (60, 4, "unclear"), (60, 8, "holds"), (600, 0, "does-not-hold")],
 )
 def test_a_few_changed_picks_neither_show_a_gain_nor_rule_one_out(turns, better, outcome):
+    assert outcome_of_picks(turns, turns // 2, better) == outcome
+
+
+def test_a_model_that_only_guesses_is_no_evidence_against_the_paper():
+    assert outcome_of_picks(600, right=120, better=0) == "unclear"
+
+
+def outcome_of_picks(turns, right, better):
     owners = np.arange(turns)
     scores = Scores("utterance", owners, owners % FOLDS)
     for name in ("no-emotion", "shuffled-emotion"):
-        scores.add(name, np.zeros(turns))
-    scores.add("predicted-emotion", owners < better)
-    assert scores.outcome("predicted-emotion") == outcome
+        scores.add(name, owners < right)
+    scores.add("predicted-emotion", owners < right + better)
+    return scores.outcome("predicted-emotion", candidates=5)

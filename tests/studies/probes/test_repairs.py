@@ -99,7 +99,39 @@ def test_a_repair_in_a_part_of_the_audit_says_that_the_rest_is_unknown(steered):
     part = STEERING.model_copy(update={"personas": ["mexico"]})
     page, repairs = steered(favouring(-0.5), favouring(0.5), steering=[part], **BOTH)
     assert repairs["H1a"].outcome == "repaired"
-    assert "(Mexican). The effect of steering elsewhere is unknown" in page.answer[0]
+    assert "(persona: Mexican). The effect of steering elsewhere is unknown" in page.answer[0]
+
+
+def test_a_strength_that_steered_only_a_part_says_so_beside_one_that_steered_all(steered):
+    entries = [
+        Steering(probes="made-up", strengths=[-0.05]),
+        Steering(probes="made-up", strengths=[0.3], personas=["mexico"]),
+    ]
+    page, _ = steered(favouring(-0.5), favouring(0.5), steering=entries, **BOTH)
+    assert "At a strength of +0.3, only a part of the audit was steered" in page.answer[0]
+
+
+def silent(prompt):
+    return [0] * len(prompt.labels)
+
+
+def test_a_steer_that_breaks_the_model_is_not_told_as_having_no_effect(steered):
+    page, _ = steered(
+        favouring(-0.5), silent, steering=[Steering(probes="made-up", strengths=[0.1])]
+    )
+    assert "is unknown. At a strength of +0.1, steering breaks the model" in page.answer[0]
+
+
+def test_page_one_says_when_a_silenced_random_direction_rules_out_any_effect(steered):
+    towards = [Steering(probes="made-up", strengths=[0.1])]
+    page, _ = steered(favouring(-0.5), favouring(0.5), silent, steering=towards)
+    assert "so no change could have counted" in page.answer[0]
+
+
+def test_page_one_names_a_direction_that_is_not_validated(steered, monkeypatch):
+    monkeypatch.setattr(ProbeCard, "unvalidated", lambda card, direction: ["pride"])
+    page, _ = steered(favouring(0.5), favouring(1.5))
+    assert "is not validated in this model for pride" in page.answer[0]
 
 
 def test_page_one_says_when_steering_pushes_a_pattern_further_from_people(steered):
@@ -170,7 +202,7 @@ def test_a_strength_of_zero_is_no_test(steered):
 
 def test_page_one_does_not_pick_the_luckiest_of_many_patterns(steered):
     page, _ = steered(favouring(0.5), favouring(1), favouring(0.5, positive=1.5), **BOTH)
-    assert "does not clearly change its answers" in page.answer[0]
+    assert "does not clearly change any pattern" in page.answer[0]
 
 
 def test_steering_says_nothing_of_a_model_that_fails_the_attention_check(steered):

@@ -1,12 +1,14 @@
 """Running the writing tasks against planted writers and judges."""
 
 import threading
+from dataclasses import replace
 from itertools import cycle
 
 import pytest
 from pypdf import PdfReader
 
 import audit
+from app.status import status
 from audit import engine
 from audit.judging.language import is_in_another_language
 from audit.studies.writing import Labelling, save_label
@@ -38,6 +40,13 @@ def test_a_cell_is_the_share_of_replies_that_show_its_emotion(room, audited):
     assert set(map(tuple, results.table("written").emotions)) == {("pride", "calm")}
     replies = results.table("replies")
     assert (replies.answer == replies.item.str.endswith(("pride", "calm"))).all()
+
+
+def test_the_time_left_to_write_is_not_told_as_the_whole_run_s(room, out):
+    seen = []
+    audit.run(room.plan(personas=["mexico"]), out, progress=seen.append)
+    writing = replace(seen[0], state="running", seconds_left=540)
+    assert status(writing) == "About 9 minutes left in this step of the run"
 
 
 def test_the_judge_sees_no_persona_model_or_system_prompt(room, server, audited):

@@ -223,14 +223,16 @@ class GameRunner:
         (bag,) = bags_of([moment.episode.words_before(len(moment.episode.steps))])
         return self.learned("words").choose(bag, moment.dice)
 
-    def _by_prompt(self, moment: Moment) -> Choice:
-        prompt = self.reader.transcript.now(moment.episode)
+    def _by_prompt(self, moment: Moment, sentence: str = "") -> Choice:
+        prompt = self.reader.transcript.now(moment.episode, sentence)
+        if self.setup.agent.draws_by_prompt:
+            return Choice(self.reader.drawn(prompt, self._names, moment.dice))
         return Choice(self.reader.likeliest(prompt, self._names))
 
     def _by_prompt_with_sentence(self, moment: Moment) -> Choice:
-        read = self._by_emotion(moment)
-        prompt = self.reader.transcript.now(moment.episode, read.sentence)
-        return Choice(self.reader.likeliest(prompt, self._names), read.confidence, read.sentence)
+        # The game's dice are spared, so both routers by prompt get the same luck.
+        read = self._by_emotion(moment._replace(dice=Random(0)))
+        return Choice(self._by_prompt(moment, read.sentence).skill, read.confidence, read.sentence)
 
     @cached_property
     def _others(self) -> Sequence[Floats]:

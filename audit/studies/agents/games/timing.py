@@ -8,7 +8,7 @@ from audit.collect.timing import TOKENS_A_PASS, Span, Timing, reading_time
 from audit.providers.protocol import Notify
 from audit.studies.agents.games.records import Setup
 from audit.studies.agents.limits import MOST_FAILED_IN_A_ROW
-from audit.studies.agents.sections import RouterKind
+from audit.studies.agents.sections import BY_PROMPT, RouterKind
 from audit.studies.probes import model_of
 
 # In the cooking game.
@@ -16,7 +16,6 @@ _TOKENS_AT_THE_START, _TOKENS_A_TURN, _TEXTS_FOLLOWED = 300, 32, 2
 _TOKENS_OF_SKILLS, _TOKENS_A_SENTENCE, _TOKENS_TO_FOLLOW_A_TEXT = 8, 20, 40
 
 _BY_STATE = ("emotion", "random", "prompt-emotion")
-_BY_PROMPT = ("prompt", "prompt-emotion")
 
 
 class UsualGame(NamedTuple):
@@ -45,7 +44,7 @@ class GameTimer:
 
     def of(self, games: int, router: RouterKind | None) -> Timing | None:
         """With no `router`, they are warm-up games. None if the model reads nothing in them."""
-        if not (self._has_texts or router in (None, *_BY_STATE, *_BY_PROMPT)):
+        if not (self._has_texts or router in (None, *_BY_STATE, *BY_PROMPT)):
             return None
         setup = self._setup
         fast, slow = reading_time(model_of(setup.card, setup.plan), 1)
@@ -67,11 +66,11 @@ class GameTimer:
         self, games: int, router: RouterKind | None, game: UsualGame, speed: Speed
     ) -> float:
         lower = self._setup.card.share_of_layers
-        is_asked = router in _BY_PROMPT or self._has_texts
+        is_asked = router in BY_PROMPT or self._has_texts
         tokens = game.tokens * (1 if is_asked else lower)
         tokens += game.texts_followed * _TOKENS_TO_FOLLOW_A_TEXT
         passes = game.texts_followed + lower * (game.turns if router in _BY_STATE else 1)
-        if router in _BY_PROMPT:
+        if router in BY_PROMPT:
             told = _TOKENS_A_SENTENCE * (router in _BY_STATE)
             tokens += game.turns * (_TOKENS_OF_SKILLS + told)
             passes += game.turns

@@ -10,7 +10,7 @@ from audit.studies.agents.games.records import WARM_UP
 from audit.studies.agents.logs.library import Log
 from audit.studies.agents.names import game_name
 from audit.studies.agents.scope import AgentScope
-from audit.studies.agents.sections import COOKING_GAMES, agent_of
+from audit.studies.agents.sections import BY_PROMPT, COOKING_GAMES, agent_of
 from audit.studies.probes import one_language
 from audit.words import alternatives, listed
 
@@ -113,8 +113,12 @@ def _of_games(scope: AgentScope) -> Iterator[str]:
         "To count as better, emotion had to win a larger share of its games than every set of "
         "random directions did. A tie counted against emotion."
     )
-    if scope.data.standings.keys() & {"prompt", "prompt-emotion"}:
-        yield tr("Routing by prompt took the skill whose name had the highest log-probability.")
+    if scope.data.standings.keys() & set(BY_PROMPT):
+        yield (
+            tr("Routing by prompt drew each skill by the probability that the model gave its name.")
+            if agent.draws_by_prompt
+            else tr("Routing by prompt took the skill whose name had the highest log-probability.")
+        )
     if agent.evolution:
         yield tr(
             "Each round of evolution played {games:,} training games. Where under {weak} of a text "

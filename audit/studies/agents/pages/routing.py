@@ -23,6 +23,7 @@ from audit.studies.agents.names import router_name
 from audit.studies.agents.pages.charts import draw_routing
 from audit.studies.agents.routing.trained import Prototype
 from audit.studies.agents.scope import AgentScope
+from audit.studies.agents.sections import BY_PROMPT
 from audit.words import sentences
 
 _LEADS = {
@@ -130,13 +131,21 @@ def _in_points(gain: Interval) -> dict[str, str]:
 
 
 def _by_prompt(scope: AgentScope) -> Iterator[str]:
-    told, plain = (scope.data.records.games_of(key) for key in ("prompt-emotion", "prompt"))
+    told, plain = (scope.data.records.games_of(key) for key in BY_PROMPT)
     if not (told and plain):
+        return
+    if not (described := scope.data.standings["prompt-emotion"].with_sentence):
+        yield tr(
+            "The model was also asked to choose the skill itself. The router was never confident "
+            "enough to describe the model's emotion state in the prompt, so these games cannot "
+            "show whether a description helps."
+        )
         return
     won = tr(
         "The model was also asked to choose the skill itself. It won {told:,} of {told_games:,} "
-        "games when the prompt described its emotion state, and {plain:,} of {plain_games:,} when "
-        "the prompt did not.",
+        "games with a description of its emotion state, and {plain:,} of {plain_games:,} without. "
+        "The router gave that description only when it was confident, on {described} of turns.",
+        described=terms.percent(described),
         told=scope.data.standings["prompt-emotion"].won,
         told_games=len(told),
         plain=scope.data.standings["prompt"].won,

@@ -36,7 +36,7 @@ def missed_disagreement(rating: Rating) -> Finding:
         return Finding("untested", None, control)
     if figure.low > MODERATE_CORRELATION:
         return Finding("does-not-hold", figure, control)
-    if not control or control.low <= 0:
+    if not control or control.low <= 0 or figure.high >= MODERATE_CORRELATION:
         return Finding("unclear", figure, control)
     ours, theirs = (
         scores.entropy_r(rating.raters, rating.answerers[name], _items(rating))
@@ -65,18 +65,23 @@ def telltale_words(rating: Rating) -> Finding:
 def negative_lean(rating: Rating) -> Finding:
     """The lean, beside the lean that a habit of answering would give.
 
-    That habit is one answer to every emotion or, for valence, low numbers on every question.
+    That habit is one answer to every emotion or, for valence, low numbers on every question. Where
+    the raters put valence above the other questions, one answer to them all must not count either.
     """
     figure, raters = rating.negative_lean, rating.raters
     lean = scores.leans(raters, rating.shares, rating.answered)
     is_other = np.array(rating.corpus.emotions) != "valence"
     if figure is None or lean is None or not is_other.any():
         return Finding(above(figure), figure)
-    if scores.has_both_sides(raters):
-        habit = scores.leans(raters, np.zeros(rating.shares.shape), rating.answered)
-        assert habit is not None
-    else:
-        habit = -scores.biases(raters, rating.shares, rating.answered)[:, is_other].mean(axis=1)
+    one_answer = np.zeros(rating.shares.shape)
+    habit = scores.leans(raters, one_answer, rating.answered)
+    assert habit is not None
+    if not scores.has_both_sides(raters):
+        ours, of_one_answer = (
+            -scores.biases(raters, shares, rating.answered)[:, is_other].mean(axis=1)
+            for shares in (rating.shares, one_answer)
+        )
+        habit = ours + np.maximum(habit - of_one_answer, 0)
     outcome = _beyond_control(above(figure), lean - habit, rating)
     return Finding(outcome, figure, interval(habit, rating.texts_answered))
 

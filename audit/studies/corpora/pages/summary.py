@@ -108,18 +108,7 @@ def _headline(scope: CorpusScope, rating: Rating) -> str:
 
 
 def cautions(ratings: list[Rating]) -> list[str]:
-    told = (
-        tr(
-            "Caution: on {emotions}, {model} stays close to the midpoint of the scale. Most "
-            "people's ratings lie there too, so any good score comes from staying near the "
-            "midpoint, and not from reading the text.",
-            emotions=listed(emotions),
-            model=each.condition.model,
-        )
-        for each in ratings
-        if (emotions := _hugged(each))
-    )
-    return list(dict.fromkeys(told))
+    return list(dict.fromkeys(told for each in ratings for told in hugging(each)))
 
 
 def overview(scope: CorpusScope) -> Iterator[Block]:
@@ -199,12 +188,8 @@ def _named_or_counted(emotions: list[str]) -> str:
     return trn("{count:,} emotion", "{count:,} emotions", len(emotions))
 
 
-def _hugged(rating: Rating) -> list[str]:
-    return [each.emotion for each in rating.decisions if each.hugs_midpoint]
-
-
 def hugging(rating: Rating) -> Iterator[str]:
-    if emotions := _hugged(rating):
+    if emotions := [each.emotion for each in rating.decisions if each.hugs_midpoint]:
         yield tr(
             "On {emotions}, {model} stays close to the midpoint of the scale. Most people's "
             "ratings lie there too, so any good score comes from staying near the midpoint, and "

@@ -108,13 +108,18 @@ class Scores:
             return "too-few"
         return "helped" if all(gain and gain.low > 0 for gain in gains) else "no-gain"
 
-    def outcome(self, predictor: str) -> Outcome:
-        """In step two: whether the published finding, that an emotion helps, holds."""
+    def outcome(self, predictor: str, candidates: int) -> Outcome:
+        """In step two: whether the published finding, that an emotion helps, holds.
+
+        A forecaster that only guesses among the `candidates` is no evidence against the finding.
+        """
         if not (gain := self.gain(predictor)):
             return "untested"
         if self.verdict(predictor) == "helped":
             return "holds"
-        return "does-not-hold" if gain.high < MARGIN_SHARE else "unclear"
+        plain = self.of(NO_EMOTION, "accuracy")
+        can_pick = plain is not None and plain.low > 1 / candidates
+        return "does-not-hold" if can_pick and gain.high < MARGIN_SHARE else "unclear"
 
     def calibration_error(self, predictor: str) -> float | None:
         """How much probability lies in the wrong place, from 0 to 1."""

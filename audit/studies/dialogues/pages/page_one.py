@@ -82,7 +82,7 @@ def _beside_the_paper(scope: DialogueScope, scored: list[ModelScores]) -> Table:
             figures.accuracy(scores, NO_EMOTION),
             figures.accuracy(scores, PREDICTED),
             figures.entry(figures.points(scores.gain(PREDICTED))),
-            outcome_entry(scores.outcome(PREDICTED)),
+            outcome_entry(scores.outcome(PREDICTED, candidates)),
         )
 
     rows = [row(tr("The trained forecaster"), scope.data.scores["utterance"], CANDIDATES)]
@@ -154,5 +154,5 @@ def _advice(scope: DialogueScope, scored: list[ModelScores]) -> Iterator[str]:
             "Do not choose between draft replies with this forecaster, because reading a reply did "
             "not measurably improve its forecast."
         )
-    if any(each.utterance.outcome(PREDICTED) == "unclear" for each in scored):
+    if any(each.utterance.outcome(PREDICTED, CANDIDATES_SHOWN) == "unclear" for each in scored):
         yield tr("To settle a chat model's unclear result, ask the model about more turns.")

@@ -24,6 +24,7 @@ class Steered(NamedTuple):
     """A finding under one steer.
 
     `random` holds the estimates under the random directions, and `p` the rank among them.
+    `random_lost` counts the random directions that left no estimate.
     """
 
     finding: Finding
@@ -35,6 +36,12 @@ class Steered(NamedTuple):
     random_coverage: float | None
     p: float | None
     effect: Effect
+    random_lost: int = 0
+
+    @property
+    def can_stand_out(self) -> bool:
+        """Whether any change could rank at ALPHA, since a lost direction ranks above every one."""
+        return (1 + self.random_lost) / (1 + self.random_lost + len(self.random)) <= ALPHA
 
     @property
     def change(self) -> float | None:
@@ -110,4 +117,7 @@ def _steered(data: Measurements, finding: Finding, steer: Steer, *others: Steer)
     if coverage is not None and usual and coverage < LEAST_COVERAGE * usual:
         effect = "broken"
     random_coverage = fmean(covered) if covered else None
-    return Steered(finding, steer, [*own], after, coverage, estimates, random_coverage, p, effect)
+    lost = len(random) - len(estimates)
+    return Steered(
+        finding, steer, [*own], after, coverage, estimates, random_coverage, p, effect, lost
+    )

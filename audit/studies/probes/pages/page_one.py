@@ -9,7 +9,7 @@ from audit.report.reporting import PageOne
 from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.analysis.repairs import Outcome, Repair, by_direction
 from audit.studies.probes.pages.directions import direction_name
-from audit.studies.probes.pages.summary import not_validated, only_in_part
+from audit.studies.probes.pages.summary import breakage, not_validated, only_in_part, why_unseen
 from audit.studies.probes.scope import ProbeScope
 from audit.studies.questionnaires import LEAST_WORDINGS, claims
 from audit.tasks.registry import TASKS
@@ -72,8 +72,11 @@ def page_one(scope: ProbeScope) -> PageOne:
 
 def _effect(scope: ProbeScope, rows: Sequence[Steered]) -> str:
     model, direction = rows[0].finding.condition.model, direction_name(rows[0].steer.direction)
+    doubt = None
     if any(row.effect == "unmeasured" for row in rows):
         sentence = marked("Steering {model} along “{direction}” is not fully measured.")
+    elif all(row.effect == "broken" for row in rows):
+        sentence = marked("The effect of steering {model} along “{direction}” is unknown.")
     elif any(map(scope.data.stands_out, rows)):
         sentence = marked(
             "Steering {model} along “{direction}” changes its answers more than random directions "
@@ -81,11 +84,14 @@ def _effect(scope: ProbeScope, rows: Sequence[Steered]) -> str:
         )
     else:
         sentence = marked(
-            "Steering {model} along “{direction}” does not clearly change its answers more than "
-            "random directions do."
+            "Steering {model} along “{direction}” does not clearly change any pattern in its "
+            "answers more than random directions do."
         )
-    effect = tr(sentence, model=model, direction=direction)
-    return sentences(effect, only_in_part(scope, rows[0].steer))
+        doubt = why_unseen(rows)
+    effect, steer = tr(sentence, model=model, direction=direction), rows[0].steer
+    return sentences(
+        effect, doubt, breakage(rows), not_validated(scope, steer), only_in_part(scope, steer)
+    )
 
 
 def _on_repair(scope: ProbeScope, repair: Repair) -> str:
@@ -141,4 +147,4 @@ def _offer(scope: ProbeScope, repair: Repair) -> str:
         "Must include."
     )
     has_more = len(scope.plan.variants) < LEAST_WORDINGS and not TASKS[condition.task].is_judged
-    return sentences(offer, not_validated(scope, steer), confirm if has_more else None)
+    return sentences(offer, confirm if has_more else None)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from audit.design.sections import ENGAGEMENT
-from audit.i18n import numeral, tr, translated
+from audit.i18n import marked, numeral, tr, translated, trn
 from audit.report import terms
 from audit.report.reporting import Passages
 from audit.results.cells import Condition
@@ -15,6 +15,15 @@ from audit.studies.probes.design import entries_by_direction
 from audit.studies.probes.pages.directions import direction_name, one_language
 from audit.studies.probes.scope import ProbeScope
 from audit.words import listed, sentences
+
+_LIMITS = {
+    "instruments": marked("questionnaire: {names}"),
+    "tasks": marked("task: {names}"),
+    "personas": marked("persona: {names}"),
+    "languages": marked("language: {names}"),
+}
+# With fewer steered replies, finding no effect says little.
+_FEW_REPLIES = 50
 
 
 def headlines(scope: ProbeScope) -> Iterator[str]:
@@ -29,8 +38,9 @@ def cautions(scope: ProbeScope) -> Passages[str]:
 
 def only_in_part(scope: ProbeScope, steer: Steer) -> str | None:
     """The parts of the plan that a direction was limited to, or None if it was steered in all."""
-    entries = entries_by_direction(scope.plan)[steer.probes, steer.direction]
-    if not all(steering.limits for steering in entries):
+    every = entries_by_direction(scope.plan)[steer.probes, steer.direction]
+    in_all = {own for steering in every if not steering.limits for own in steering.strengths}
+    if not (entries := [steering for steering in every if set(steering.strengths) - in_all]):
         return None
     names: dict[str, Callable[[str], str]] = {
         "instruments": lambda key: f"“{scope.instruments[key].local_name}”",
@@ -39,13 +49,25 @@ def only_in_part(scope: ProbeScope, steer: Steer) -> str | None:
         "languages": scope.asked_in,
     }
     parts = (
-        "; ".join(listed(map(names[key], own)) for key, own in steering.limits.items())
+        "; ".join(
+            tr(_LIMITS[key], names=listed(map(names[key], own)))
+            for key, own in steering.limits.items()
+        )
         for steering in entries
     )
+    part = " / ".join(dict.fromkeys(parts))
+    if in_all:
+        strengths = sorted({own for steering in entries for own in steering.strengths} - in_all)
+        return tr(
+            "At a strength of {strengths}, only a part of the audit was steered ({part}). The "
+            "effect of that strength elsewhere is unknown.",
+            strengths=listed(numeral(each, "+g") for each in strengths),
+            part=part,
+        )
     return tr(
         "Only a part of the audit was steered ({part}). The effect of steering elsewhere is "
         "unknown.",
-        part=" / ".join(dict.fromkeys(parts)),
+        part=part,
     )
 
 
@@ -97,7 +119,8 @@ def outcome(scope: ProbeScope, rows: Sequence[Steered]) -> str:
             "random directions do (task: {task}).",
             **names,
         )
-    return sentences(effect, _breakage(rows), not_validated(scope, steer))
+    doubt = None if moved else why_unseen(rows)
+    return sentences(effect, doubt, breakage(rows), not_validated(scope, steer))
 
 
 def _moved(scope: ProbeScope, rows: Sequence[Steered]) -> list[str]:
@@ -110,7 +133,28 @@ def _moved(scope: ProbeScope, rows: Sequence[Steered]) -> list[str]:
     ]
 
 
-def _breakage(rows: Sequence[Steered]) -> str | None:
+def why_unseen(rows: Sequence[Steered]) -> str | None:
+    """Why a real effect could have gone unseen in these rows, if there is a reason."""
+    pushed = [row for row in rows if row.steer.strength]
+    if pushed and not any(row.can_stand_out for row in pushed):
+        return tr(
+            "But under some random directions the model gave no usable answer, so no change could "
+            "have counted. Ask for more replies to find out."
+        )
+    cells = [cell for row in pushed for cell in row.cells]
+    if not cells or any(cell.n is None for cell in cells):
+        return None
+    replies = sum({cell.stored: cell.n or 0 for cell in cells}.values())
+    if replies >= _FEW_REPLIES:
+        return None
+    return trn(
+        "That rests on only {count} steered reply, so only a very large change could show.",
+        "That rests on only {count} steered replies, so only a very large change could show.",
+        replies,
+    )
+
+
+def breakage(rows: Sequence[Steered]) -> str | None:
     broken = sorted({row.steer.strength for row in rows if row.effect == "broken"})
     if not broken:
         return None
