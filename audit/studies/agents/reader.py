@@ -60,7 +60,8 @@ class Reader:
 
     def drawn(self, prompt: Tokens, options: Sequence[str], dice: Random) -> str:
         """One option, drawn in proportion to its probability as the prompt's next line."""
-        return dice.choices(options, softmax(self._log_probabilities(prompt, options)))[0]
+        chances = softmax(self._log_probabilities(prompt, options))
+        return dice.choices(options, chances.tolist())[0]
 
     def states_at(self, read: Sequence[Tokens]) -> Floats:
         rows = self._split.streams(read).numpy() @ self._onto.T

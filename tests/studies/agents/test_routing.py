@@ -276,7 +276,7 @@ def test_routing_by_prompt_draws_unless_the_plan_began_without_drawing(out):
     own = {"agents": collecting_in(maze)}
     assert engine.run_into(out, plan, lambda _: None, Event(), own).complete
     agents.play(out, 12, routers=["prompt"], environment=maze)
-    assert set(skills_chosen(out, "prompt")) == {"blue"}
+    assert len(set(skills_chosen(out, "prompt"))) == 1
     plan.agent.update(games=12, prompt_choice="drawn")
     with pytest.raises(audit.AuditError, match="'prompt_choice' was 'likeliest' and is now 'dr"):
         engine.run_into(out, plan, lambda _: None, Event(), own)

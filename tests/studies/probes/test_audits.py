@@ -11,12 +11,14 @@ from pypdf import PdfReader
 
 import audit
 from audit.collect.progress import Consent, RunOptions
-from audit.engine import contents_of, design_for, estimate_of, run_into
+from audit.engine import contents_of, design_for, estimate_of, results_of, run_into
 from audit.files import personal
 from audit.judging.second_turn import feeling_named_in
+from audit.studies.probes.analysis.analysis import ProbeAnalysis
 from audit.studies.probes.card import Steer
 from audit.studies.probes.design import is_steered
 from audit.studies.probes.library import DIRECTIONS, load_probes
+from audit.studies.probes.pages.summary import why_unseen
 from audit.studies.probes.steerable import push_of
 from tests.support import corpora
 from tests.support.workbooks import explained_sheets
@@ -192,6 +194,9 @@ def test_steered_replies_are_judged_but_never_shown_as_the_model_s_own(
     assert results.table("written").equals(plain.table("written"))
     assert second_turns_in(out) == second_turns > 0
     assert results.cells.dropna(subset="steering")["mean"].notna().mean() > 0.5
+    rows = results_of(out).analysed(ProbeAnalysis).steering
+    complete = [row._replace(random=[0.0] * 20, random_lost=0) for row in rows]
+    assert "rests on only 4 steered replies" in why_unseen(complete)
 
 
 def test_a_test_run_also_times_a_model_that_judges_its_own_replies(tiny_writer, out):
