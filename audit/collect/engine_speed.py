@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from audit.collect.timing import TOKENS_A_PASS
 from audit.providers.protocol import Response
 
 
@@ -19,18 +20,23 @@ class WritingPace(NamedTuple):
     """What a test run found of a model's replies in its own words."""
 
     tokens_a_reply: float
-    seconds_a_token: float
+    seconds_a_token_read: float
+    seconds_a_token_written: float
+
+    def seconds_for(self, read: float, written: float) -> float:
+        return read * self.seconds_a_token_read + written * self.seconds_a_token_written
 
 
 class EngineSpeed:
     """Estimates the local engine's speed.
 
-    At full load, reading a token takes about as long as writing one.
+    A pass reads hundreds of tokens, but writes only one for each reply. So the time that each pass
+    spends on fetching the weights is charged to the written tokens.
     """
 
     def __init__(self) -> None:
         self._landed: list[Landed] = []
-        self._seconds = self._tokens = 0.0
+        self._seconds = self._read = self._written = self._passes = 0.0
 
     def add(self, together: Sequence[Landed]) -> None:
         """Add the timings of requests sent together.
@@ -41,17 +47,21 @@ class EngineSpeed:
         middle = sorted(together, key=lambda each: each.seconds)[len(together) // 2]
         reached = max(_tokens_written(middle.response))
         self._seconds += middle.seconds
-        self._tokens += sum(each.fresh for each in together) * self._tokens_a_character
-        self._tokens += sum(min(n, reached) for e in together for n in _tokens_written(e.response))
+        self._passes += reached
+        self._read += sum(each.fresh for each in together) * self._tokens_a_character
+        self._written += sum(min(n, reached) for e in together for n in _tokens_written(e.response))
 
     @property
     def pace(self) -> WritingPace:
         lengths = [n for each in self._landed for n in _tokens_written(each.response)]
-        return WritingPace(sum(lengths) / len(lengths), self._seconds / max(1.0, self._tokens))
+        fetching = self._passes * TOKENS_A_PASS
+        a_token = self._seconds / max(1.0, self._read + self._written + fetching)
+        written = a_token * (1 + fetching / max(1.0, self._written))
+        return WritingPace(sum(lengths) / len(lengths), a_token, written)
 
     def seconds_for(self, replies: float, fresh: float) -> float:
-        tokens_a_reply, seconds_a_token = self.pace
-        return (fresh * self._tokens_a_character + replies * tokens_a_reply) * seconds_a_token
+        pace = self.pace
+        return pace.seconds_for(fresh * self._tokens_a_character, replies * pace.tokens_a_reply)
 
     @property
     def _tokens_a_character(self) -> float:

@@ -451,12 +451,12 @@ def _needs_of(plan: Plan, expected: Expected, badly: bool, pace: WritingPace | N
     tokens_out = requests * thought + expected.replies_written * written
     tokens_in = requests * (a_reply + expected.further_tokens + _TOKENS_AROUND_A_REPLY)
     turns = requests + expected.replies_written * a_reply / _TOKENS_A_REQUEST
+    read_once = expected.replies_read * a_reply + requests * expected.further_tokens
     if provider_of(model).in_process:
-        read_once = expected.replies_read * a_reply + requests * expected.further_tokens
         turns = (read_once + tokens_out) / NEW_TOKENS_A_PROMPT
     seconds = _seconds(model, client_for(model, plan.offline), turns, badly)
     if pace:
-        seconds = turns * NEW_TOKENS_A_PROMPT * pace.seconds_a_token
+        seconds = pace.seconds_for(read_once, tokens_out - requests)
     cost = model.price.of(tokens_in, tokens_out) if model.price else 0.0
     return Needs(requests, tokens_in + tokens_out, seconds, cost)
 

@@ -41,6 +41,7 @@ from audit.errors import AuditError
 from audit.i18n import tr
 from audit.providers.addresses import is_loopback
 from audit.providers.approvals import check_approved
+from audit.providers.network_thread import in_own_thread
 from audit.providers.protocol import Client, Identity
 from audit.providers.registry import (
     address_of,
@@ -98,7 +99,8 @@ class ComputationRun:
         if timing.measured:
             # The computation itself reports what fails here, once the answers are safe.
             with suppress(AuditError):
-                seconds = await asyncio.to_thread(timing.measured, partial(self._notify, stopping))
+                notify = partial(self._notify, stopping)
+                seconds = await in_own_thread(partial(timing.measured, notify))
                 self.seconds = Span(seconds, seconds)
             self._message = ""
 
@@ -118,7 +120,7 @@ class ComputationRun:
         self._state = "running"
         try:
             notify("")
-            await asyncio.to_thread(work)
+            await in_own_thread(work)
         except AwaitingFollowUps:
             self._state = "queued"
         except AuditError as problem:

@@ -257,7 +257,7 @@ class TrialRun:
             timed = await self._dispatcher.timed_together(jobs)
             landed = []
             for prompt, fresh, (seconds, answer) in zip(
-                prompts, fresh_in(prompts, self._last), timed, strict=True
+                prompts, _fresh_before_writing(prompts, self._last), timed, strict=True
             ):
                 self._note(prompt, answer)
                 landed.append(Landed(seconds, len(prompt.text), fresh, answer.response))
@@ -356,7 +356,8 @@ class TrialRun:
         for is_open in (False, True):
             own = [(cell.prompt, n) for cell, n in wanted if n and cell.prompt.is_open == is_open]
             speed = self._speeds.get(is_open) or self._speeds[not is_open]
-            seconds += speed.seconds_for(sum(n for _, n in own), sum(fresh_in(p for p, _ in own)))
+            fresh = sum(_fresh_before_writing([prompt for prompt, _ in own]))
+            seconds += speed.seconds_for(sum(n for _, n in own), fresh)
         return seconds
 
     def _needs(self, work: Work, size: int, answers: int, sampling: bool) -> Needs:
@@ -376,6 +377,13 @@ class TrialRun:
         if price and cost and (stated := sum(each.response.charge or 0.0 for each in seen)):
             cost *= stated / price.of(read, written)
         return Needs(work.requests, tokens_in + tokens_out, seconds, cost)
+
+
+def _fresh_before_writing(prompts: Sequence[Prompt], after: Prompt | None = None) -> Iterator[int]:
+    """Like `fresh_in`, but replies under different interventions share none of their prompts."""
+    for before, prompt in zip([after, *prompts], prompts, strict=False):
+        is_alike = before and before.intervention == prompt.intervention
+        yield from fresh_in([prompt], before if is_alike else None)
 
 
 def _one(cell: CellRow, sampling: bool) -> tuple[CellRow | None, Sequence[int]]:

@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +14,7 @@ from audit.errors import AuditError
 from audit.i18n import StoredMessage
 from audit.prompts.prompt import Prompt
 from audit.providers import weights
+from audit.providers.network_thread import NetworkThread
 from audit.providers.protocol import (
     ANSWER_TOKENS,
     THINKING_TOKENS,
@@ -59,7 +61,7 @@ class Builtin:
         self.dropped: dict[str, str] = {}
         self._requests: list[_Request] = []
         self._writing: asyncio.Task[None] | None = None
-        self._network_in_use = asyncio.Lock()
+        self._thread = NetworkThread()
 
     async def identify(self, notify: Notify) -> Identity:
         name = self._spec.name
@@ -82,8 +84,7 @@ class Builtin:
         return await request.response
 
     async def next_tokens(self, prompts: Sequence[Prompt]) -> list[Response]:
-        async with self._network_in_use:
-            responses = await asyncio.to_thread(lambda: self._model().next_tokens(prompts))
+        responses = await self._thread.run(lambda: self._model().next_tokens(prompts))
         if begins_thinking(responses[0].tokens or []):
             raise NoProbabilities(self._spec.label, StoredMessage("thinks-first"))
         return responses
@@ -93,6 +94,7 @@ class Builtin:
             for request in self._requests:
                 request.response.cancel()
             await self._writing
+        self._thread.end()
         if self._loaded:
             self._loaded = None
             gc.collect()  # the next model needs the memory
@@ -102,8 +104,7 @@ class Builtin:
         while requests := self._pending():
             outcomes: dict[_Request, Response | Exception]
             try:
-                async with self._network_in_use:
-                    outcomes = await asyncio.to_thread(self._step, requests)
+                outcomes = await self._thread.run(partial(self._step, requests))
             except Exception as failure:  # raised to each caller
                 outcomes = dict.fromkeys(self._requests, failure)
             for request, outcome in outcomes.items():

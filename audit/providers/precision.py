@@ -101,7 +101,7 @@ class _WideningLinear(_NarrowWeights):
         widened, tokens = self._workspace.widened, states.reshape(-1, states.shape[-1])
         if len(tokens) <= FEW_TOKENS:
             parts = self._narrow.split(self._rows_at_once // _PARTS_FOR_FEW_TOKENS)
-            columns = torch.cat([widened(part) @ tokens.T for part in parts])
+            columns = torch.cat([product(widened(part), tokens) for part in parts])
             outputs = columns.T.contiguous().view(*states.shape[:-1], len(columns))
         else:
             parts = self._narrow.split(self._rows_at_once)

@@ -5,6 +5,7 @@ import copy
 import threading
 import time
 from dataclasses import replace
+from threading import current_thread
 
 import numpy as np
 import pytest
@@ -179,9 +180,33 @@ def test_the_speed_leaves_out_the_time_in_which_the_engine_empties():
         return Landed(seconds, 40, 40, Response({}, 0, [reply], tokens_in=10, tokens_out=tokens))
 
     speed = EngineSpeed()
-    speed.add([landed(6, 11), landed(8, 21), landed(100, 61)])
-    # In 8 seconds, 30 tokens were read and 10 + 20 + 20 written. A reply has 30 on average.
-    assert speed.seconds_for(replies=100, fresh=4000) == pytest.approx(0.1 * (1000 + 3000))
+    speed.add([landed(36, 11), landed(48, 21), landed(600, 61)])
+    # In 48 seconds, 30 tokens were read and 10 + 20 + 20 written, in 20 passes that count as 20
+    # tokens each. A reply has 30 tokens on average.
+    assert speed.pace == pytest.approx((30, 0.1, 0.9))
+    assert speed.seconds_for(replies=100, fresh=4000) == pytest.approx(0.1 * 1000 + 0.9 * 3000)
+
+
+def test_every_pass_is_computed_in_one_thread_which_ends_with_the_client(tiny_model, monkeypatch):
+    planned, threads, load = plan(tiny_model), set(), Builtin._load
+    prompts = engine.design_for(planned).prompts()[:4]
+
+    def watched(client):
+        model = load(client)
+        model.network.register_forward_pre_hook(lambda *_: threads.add(current_thread()))
+        return model
+
+    async def ask():
+        client = Builtin(planned.models[0], offline=True)
+        written = (client.sample(prompt, 1.0, [1]) for prompt in prompts)
+        await asyncio.gather(*written, *(client.next_tokens([prompt]) for prompt in prompts))
+        await client.close()
+        (thread,) = threads
+        thread.join(60)
+        assert not thread.is_alive()
+
+    monkeypatch.setattr(Builtin, "_load", watched)
+    asyncio.run(ask())
 
 
 def test_one_prompt_that_is_too_long_spoils_no_other(tiny_model):
