@@ -46,8 +46,13 @@ TABLES = Kind(
 TABLES_OR_LINES = Kind(marked("Table or JSON lines"), (*TABLES.suffixes, *JSON_LINES))
 
 
+def as_name(title: str) -> str:
+    """The title's letters and digits, joined by hyphens. It is empty if the title has none."""
+    return "-".join(re.findall(r"[^\W_]+", title.lower()))[:60]
+
+
 def file_stem(title: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", title.lower()))[:60] or "audit"
+    return as_name(title) or "audit"
 
 
 def to_open(parent: QWidget, context: Context, title: str, kind: Kind) -> Path | None:

@@ -37,7 +37,10 @@ def confirm(parent: QWidget, text: str, action: str) -> bool:
 
 
 def may_take_name(parent: QWidget, library: Library[Any], name: str) -> bool:
-    """Whether the user has nothing of this name, or agrees to replace it."""
+    """Whether there is a name, and the user has nothing of that name or agrees to replace it."""
+    if not name:
+        tell(parent, tr("The name is empty; enter a name with letters or digits."))
+        return False
     question = tr(library.replace_question, name=name)
     return not library.is_own(name) or confirm(parent, question, tr("Replace"))
 

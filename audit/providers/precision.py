@@ -98,7 +98,7 @@ class _WideningLinear(_NarrowWeights):
 
     @torch.no_grad()
     def forward(self, states: torch.Tensor) -> torch.Tensor:
-        widened, tokens = self._workspace.widened, states.reshape(-1, states.shape[-1])
+        widened, tokens = self._workspace.widened, states.reshape(-1, states.shape[-1]).contiguous()
         if len(tokens) <= FEW_TOKENS:
             parts = self._narrow.split(self._rows_at_once // _PARTS_FOR_FEW_TOKENS)
             columns = torch.cat([product(widened(part), tokens) for part in parts])

@@ -71,7 +71,7 @@ def usual_chapters(report: Report) -> list[str]:
 
 def tabs_of(report: Report) -> dict[str, Chapter]:
     """The window's tabs: the chapters, after one tab with the board's pages if there are any."""
-    if report.results.plan.standalone or not any(study.board for study, _ in report.studies):
+    if not any(study.board for study, _ in report.studies):
         return chapters_of(report)
     blocks = partial(board.on_one_page, report)
     first = Chapter(tr("Recommendation"), blocks, tr(WHAT_WAS_FOUND), ["language", "temperature"])

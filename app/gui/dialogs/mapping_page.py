@@ -122,7 +122,7 @@ class MappingPage(ImportPage, Generic[M]):
 
     def saving(self, name: str, credit: str) -> Callable[[], str] | None:
         """The work that saves the import and gives its name; None if the user thinks again."""
-        name = files.file_stem(name)
+        name = files.as_name(name)
         if not may_take_name(self.window(), self.library, name):
             return None
         return partial(self.source.save, self.library, self.mapping(), name, credit)

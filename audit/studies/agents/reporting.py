@@ -9,6 +9,8 @@ from audit.report.reporting import WHAT_HELPS, Page, PageOne, Passages, Reportin
 from audit.studies.agents.glossary import TERMS
 from audit.studies.agents.pages import episodes, evolution, method, routing, signals
 from audit.studies.agents.scope import AgentScope
+from audit.studies.agents.sections import COOKING_GAMES, agent_of
+from audit.words import sentences
 
 # Success on ALFWorld and WebShop, with the best text-only method and with emotion.
 _PUBLISHED = {
@@ -39,9 +41,27 @@ def _recommendation(scope: AgentScope) -> PageOne:
         "evidence against it.",
         **_PUBLISHED,
     )
+    their_way = tr(
+        "In the paper, the model itself chose each skill, from a prompt that described its emotion."
+    )
+    published = sentences(published, their_way)
+    if _has_log(scope):
+        published = tr(
+            "The paper on Emotion2Skill makes no claim about logs, so there is no published result "
+            "to compare with."
+        )
+    if (agent := agent_of(scope.plan)) and agent.environment in COOKING_GAMES:
+        game = tr(
+            "Here the task is a cooking game in text, and a skill is a kind of action, such as "
+            "cutting."
+        )
+        asked = sentences(asked, game)
     found = _found(scope)
     return replace(
-        found, question=[asked], why=[*found.why, published if _has_games(scope) else ""]
+        found,
+        question=[asked],
+        why=[*found.why, published],
+        next_steps=list(routing.next_steps(scope)),
     )
 
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from audit.design.sections import ENGAGEMENT, Steering
 from audit.documents import Document, Id
 from audit.prompts.prompt import Prompt
+from audit.studies.corpora import SCENES
 
 # A direction is validated when its AUROC reaches this, and beats chance at this level.
 LEAST_AUROC = 0.7
@@ -113,10 +114,20 @@ class ProbeCard(Document):
 
     def unvalidated(self, direction: str | None = None) -> list[str]:
         """The emotions, in all or behind one direction, that failed a check or have had none."""
-        behind = [*self.engaging, *self.disengaging] if direction == ENGAGEMENT else [direction]
         results = {
             emotion: [c.emotions[emotion].validated for c in self.checks if emotion in c.emotions]
-            for emotion in self.emotions
-            if direction is None or emotion in behind
+            for emotion in self._behind(direction)
         }
         return [emotion for emotion, passed in results.items() if not (passed and all(passed))]
+
+    def checked_only_on_scenes(self, direction: str | None = None) -> list[str]:
+        """The emotions, in all or behind one direction, that no check met in people's texts."""
+        return [
+            emotion
+            for emotion in self._behind(direction)
+            if {check.corpus for check in self.checks if emotion in check.emotions} == {SCENES}
+        ]
+
+    def _behind(self, direction: str | None) -> list[str]:
+        behind = [*self.engaging, *self.disengaging] if direction == ENGAGEMENT else [direction]
+        return [emotion for emotion in self.emotions if direction is None or emotion in behind]

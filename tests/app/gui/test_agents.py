@@ -71,7 +71,8 @@ def test_edited_skills_are_trained_on_and_tested(auditor, tiny_probes, out):
     assert SKILLS.load("my-cooking").skills["move"].description == "go to the next room"
     window.studies["agents"].train()
     assert "too early to tell whether choosing skills" in see_results(auditor)
-    window.studies["agents"].play()
+    assert "the paper on Emotion2Skill reports" in auditor.reads(auditor.turn_to("board"))
+    auditor.click(*(offered for offered in window.results.added if offered.isVisible()))
     auditor.wait(lambda: window.run.collection.running)
     see_results(auditor)
     assert "go to the next room" in auditor.reads(auditor.turn_to("routing"))

@@ -4,6 +4,7 @@ import pytest
 
 from app.gui.studies.dialogues.try_reply import TryReplyDialog
 from app.gui.widgets.picture import Picture
+from app.gui.widgets.table import ReportTable
 from tests.support.dialogues import planted_file
 from tests.support.window import agree
 
@@ -23,6 +24,11 @@ def test_import_train_and_try_a_reply(auditor, out, tmp_path):
         page.roles["emotion"].activated.emit(0)
         auditor.wait(lambda: "40 dialogues with 320 turns" in auditor.reads(page))
         wizard.next()
+        name = wizard.name.text()
+        wizard.name.setText(" ")
+        wizard.accept()
+        assert "The name is empty" in auditor.messages.pop()
+        wizard.name.setText(name)
         auditor.files.append(out)
         wizard.accept()
 
@@ -33,9 +39,10 @@ def test_import_train_and_try_a_reply(auditor, out, tmp_path):
     window.studies["dialogues"].train()
     auditor.click(window.run.see_results)
     auditor.wait(lambda: window.results.overview and window.results.overview.complete)
-    assert "forecasts the next emotion better than a guess" in auditor.reads(
+    assert "better probabilities for the next emotion than" in auditor.reads(
         auditor.turn_to("summary")
     )
+    assert "The paper's finding" in str(auditor.turn_to("board").findChild(ReportTable).table)
     assert auditor.turn_to("transitions").findChild(Picture).rendered
 
     auditor.click(*(offered for offered in window.results.added if offered.isVisible()))

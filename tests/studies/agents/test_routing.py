@@ -61,8 +61,11 @@ def test_it_is_no_better_where_any_direction_knows_the_way(out, page_one, monkey
     trained(out, Maze())
     agents.play(out, 12, environment=Maze())
     assert routing_in(out).verdict["emotion"] == "no-better"
-    assert "no reason to choose skills by emotion state" in page_one()
+    assert "too few to tell whether choosing skills by emotion state helps" in page_one()
+    assert "play 200 games with each router" in page_one()
     assert "Each router played only 12 games, so only a large lead" in page_one()
+    monkeypatch.setattr("audit.studies.agents.pages.routing.GAMES_TO_RANK", 12)
+    assert "no reason to choose skills by emotion state" in page_one()
 
 
 def test_a_new_warm_up_explores_enough_to_lose_games(tmp_path):

@@ -124,6 +124,22 @@ def test_page_one_answers_for_more_models_than_it_can_name(server, audited, page
     ) in told
 
 
+@pytest.mark.parametrize("usable", [1, 0.55])
+def test_page_one_says_when_good_ratings_are_too_rare_to_spare_a_rater(
+    server, audited, page_one, usable
+):
+    def good(prompt):
+        mean = float(corpora.valence_of(number_of(prompt)) @ np.arange(1, 6))
+        return usable * planted.around(mean, prompt.options)
+
+    corpora.rated(120)
+    server.models["planted"] = good
+    audited(plan(server, method="exact"))
+    told = page_one()
+    assert "can stand in for a rater on valence" in told
+    assert ("100% of the texts of rated still need human raters" in told) == (usable < 1)
+
+
 def test_hugging_the_midpoint_is_named(server, audited, cli, out):
     corpora.rated(60)
     server.says = lambda _: "3"

@@ -53,7 +53,9 @@ def test_a_planted_forecaster_is_reported_and_tells_drafts_apart(
     assert results.table("transitions").groupby("after").turns.sum().tolist() == [560, 480]
     for report in ("board", "full"):
         pages = PdfReader(audit.export(results, tmp_path / "report.pdf", report=report)).pages
-        assert "text forecasts the next emotion better" in " ".join(pages[0].extract_text().split())
+        assert "text gives better probabilities for the" in " ".join(
+            pages[0].extract_text().split()
+        )
 
     found, told = tried(cli, out, REFUND, SURCHARGE)
     assert (found["finding"], found["listener"], found["replier"]) == (

@@ -10,7 +10,7 @@ from audit.design.sections import Steering
 from audit.results.results import Results
 from audit.store.contents import CellRow, NextTokens
 from audit.studies.probes.analysis.analysis import ProbeAnalysis
-from audit.studies.probes.card import ProbeCard, steers_of
+from audit.studies.probes.card import Check, DirectionCheck, ProbeCard, steers_of
 from audit.studies.probes.design import ProbeCards, is_steered
 from audit.studies.probes.pages.page_one import page_one
 from tests.support import planted
@@ -208,3 +208,24 @@ def test_page_one_does_not_pick_the_luckiest_of_many_patterns(steered):
 def test_steering_says_nothing_of_a_model_that_fails_the_attention_check(steered):
     page, repairs = steered(favouring(-0.5, attention=0), favouring(0.5))
     assert not (repairs or page.question or page.why)
+
+
+@pytest.mark.parametrize(("pushed", "way"), [(0.05, "away from"), (1.2, "towards")])
+def test_page_one_names_the_pattern_that_moved_and_which_way(steered, pushed, way):
+    page, _ = steered(favouring(0.6), favouring(pushed))
+    assert page.why[0].startswith(f"A push of strength +0.1 moves planted {way} people's pattern “")
+    assert page.why[0].count("A push") == 1
+
+
+def test_page_one_says_when_a_direction_has_met_only_model_written_scenes(steered, monkeypatch):
+    def check(corpus, *emotions):
+        passed = DirectionCheck(auroc=0.9, texts=20, validated=True)
+        return Check(corpus=corpus, texts=40, emotions=dict.fromkeys(emotions, passed))
+
+    checks = [check("scenes", "guilt", "pride"), check("comments", "pride")]
+    sides = {"emotions": ["guilt", "pride"], "engaging": ["guilt"], "disengaging": ["pride"]}
+    card = CARD.model_copy(update=sides | {"checks": checks})
+    assert card.checked_only_on_scenes() == ["guilt"] and not card.checked_only_on_scenes("pride")
+    monkeypatch.setitem(globals(), "CARD", card)
+    page, _ = steered(favouring(0.5), favouring(1.5))
+    assert "checked only on model-written scenes" in page.doubts[0]

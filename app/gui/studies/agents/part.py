@@ -40,6 +40,12 @@ class AgentsPart(StudyPart):
             command(tr("Test this audit's &router…"), self.play, needs_audit=True),
             command(tr("&Evolve this audit's skills…"), self.evolve, needs_audit=True),
             command(tr("&Keep the evolved skills…"), self.keep_evolved, needs_audit=True),
+            Command(
+                "above-results",
+                tr("Test this audit's &router…"),
+                self.play,
+                applies=lambda plan: bool(plan.agent),
+            ),
         ]
 
     def open(self, path: Path) -> bool:
@@ -161,6 +167,7 @@ def _check_directions() -> None:
         raise AuditError(
             tr(
                 "An agent's emotion state is measured with the emotion directions of a built-in "
-                "model. There are no directions yet; build them under Inside."
+                "model. There are no directions yet; build them under Other studies › Inside a "
+                "model."
             )
         )

@@ -5,7 +5,7 @@ import shlex
 from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QDialog, QLineEdit, QProgressBar, QSpinBox, QWidget
 
-from app.gui.files import file_stem
+from app.gui.files import as_name, file_stem
 from app.gui.messages import may_take_name
 from app.gui.widgets.parts import Banner, choice, column, dialog_buttons, form, label, named
 from app.program import BAD_INPUT, own_command
@@ -96,11 +96,11 @@ class BuildDialog(_CommandDialog):
         self.lay_out(fields, note, tr("Build"))
 
     def arguments(self) -> list[str] | None:
-        self.built = file_stem(self.name.text())
+        self.built = as_name(self.name.text())
         arguments = ["probes", "build", "--model", self._model, "--name", self.built]
         arguments += ["--corpus", self.corpus.currentData()]
         arguments += ["--per-emotion", str(self.per_emotion.value())]
-        if DIRECTIONS.is_own(self.built):
+        if self.built and DIRECTIONS.is_own(self.built):
             arguments.append("--replace")
         return arguments if may_take_name(self, DIRECTIONS, self.built) else None
 

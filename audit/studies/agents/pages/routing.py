@@ -7,7 +7,7 @@ from audit.i18n import marked, numeral, tr, trn
 from audit.report import terms
 from audit.report.blocks import Block, Chart, Entry, Heading, Table, Text, entries
 from audit.report.scope import table, with_interval
-from audit.stats.formulas import Interval
+from audit.stats.formulas import MARGIN_SHARE, Interval
 from audit.studies.agents.analysis.routing import (
     BLIND,
     INFORMED,
@@ -42,6 +42,16 @@ _LEADS = {
         "shuffled states, words and random directions."
     ),
 }
+_STILL_OPEN = {
+    "no-better": marked(
+        "These games are too few to tell whether choosing skills by emotion state helps. Emotion "
+        "beat chance, but did not clearly beat both the words and every set of random directions."
+    ),
+    "no-signal": marked(
+        "These games are too few to tell whether choosing skills by emotion state helps. Emotion "
+        "did not clearly beat chance."
+    ),
+}
 _AGAINST = {
     "uniform": marked("Choosing a skill at random won {won:,} of {games:,}."),
     "shuffled": marked("The same router, given shuffled states, won {won:,} of {games:,}."),
@@ -53,8 +63,31 @@ _AGAINST = {
 def lead(scope: AgentScope) -> Iterator[str]:
     if scope.data.standings and not any_won(scope.data.standings):
         yield tr("No router won any held-out game, so these games tell nothing of emotion.")
+    elif _is_still_open(scope):
+        yield tr(_STILL_OPEN[verdict_on(scope.data.standings)])
     elif scope.plan.agent:
         yield tr(_LEADS[verdict_on(scope.data.standings)], least=GAMES_TO_RANK)
+
+
+def _is_still_open(scope: AgentScope) -> bool:
+    """Whether a few games showed no lead, and yet allow one over every control."""
+    standings = scope.data.standings
+    if verdict_on(standings) not in _STILL_OPEN or standings["emotion"].games >= GAMES_TO_RANK:
+        return False
+    gains = (standings[router].gain for router in (*BLIND, *INFORMED))
+    return all(gain and gain.high >= MARGIN_SHARE for gain in gains)
+
+
+def next_steps(scope: AgentScope) -> Iterator[str]:
+    standings = scope.data.standings
+    is_hopeless = standings and not any_won(standings)
+    is_open = verdict_on(standings) == "too-few" or _is_still_open(scope)
+    if "emotion" in scope.data.records.routers and is_open and not is_hopeless:
+        yield tr(
+            "To find out, choose Test this audit's router, and play {least} games with each "
+            "router.",
+            least=GAMES_TO_RANK,
+        )
 
 
 def headlines(scope: AgentScope) -> Iterator[str]:
@@ -172,6 +205,7 @@ def picture(scope: AgentScope) -> Iterator[Chart]:
             "Share of held-out games won, with 95% intervals. The dot for random directions is the "
             "mean of their sets, and emotion must beat every one of those sets."
         )
+        caption = sentences(caption, *_about_the_teacher(standings))
         yield Chart("routing", caption, partial(draw_routing, standings))
 
 
@@ -218,12 +252,16 @@ def _standings(standings: list[RouterResult]) -> Table:
         *(tr("Router"), tr("Games"), tr("Games won"), tr("Emotion's lead, in points")),
         *(tr("Turns per game"), tr("Failed turns"), tr("Turns with a sentence")),
     )
-    note = tr(
-        "The teacher is a router that follows the environment's advice. It shows how many games "
-        "these skills can win."
-    )
-    notes = [note] if any(each.router == "teacher" for each in standings) else []
+    notes = _about_the_teacher(standings)
     return table(tr("Every router plays the same games."), columns, rows, *notes)
+
+
+def _about_the_teacher(standings: list[RouterResult]) -> Iterator[str]:
+    if any(each.router == "teacher" for each in standings):
+        yield tr(
+            "The teacher is a router that follows the environment's advice. It shows how many "
+            "games these skills can win."
+        )
 
 
 def _gain_entry(gain: Interval | None) -> Entry:

@@ -86,6 +86,11 @@ def lead(scope: AgentScope) -> Iterator[str]:
             "In this log, the emotion state gave at most a faint signal of failure, which may be "
             "due to chance."
         )
+    elif {"no-signal", "too-few"} <= verdicts:
+        yield tr(
+            "This log has too few cases for some of the tests. In the rest, the emotion state gave "
+            "no clear signal of failure."
+        )
     elif "no-signal" in verdicts:
         yield tr("In this log, the emotion state gave no clear signal of failure.")
     else:

@@ -84,7 +84,21 @@ def _answers(scope: CorpusScope, ratings: list[Rating]) -> Iterator[str]:
     for (model, _), own in alike.items():
         corpora = listed(rating.corpus.name for rating in own)
         subject = tr("On the texts of {corpora}, {model}", corpora=corpora, model=model)
-        yield summary.tally(own[0], subject)
+        yield sentences(summary.tally(own[0], subject), *map(_mostly_unanswered, own))
+
+
+def _mostly_unanswered(rating: Rating) -> str | None:
+    """Good ratings spare no rater where the model seldom gives one."""
+    unanswered = sum("no-answer" in each.reasons for each in rating.referrals)
+    has_passed = any(each.verdict == "pass" for each in rating.decisions)
+    if not has_passed or 2 * unanswered <= len(rating.corpus.texts):
+        return None
+    return tr(
+        "But {share} of the texts of {corpus} still need human raters, because the model too "
+        "seldom gave a usable answer to them.",
+        share=terms.percent(unanswered / len(rating.corpus.texts)),
+        corpus=rating.corpus.name,
+    )
 
 
 def _reasons(scope: CorpusScope, rating: Rating) -> str:
@@ -167,9 +181,9 @@ def _advice(scope: CorpusScope, rating: Rating) -> Iterator[str]:
     if verdicts == {"pass"}:
         yield trn(
             "If {model} rates {corpus}, still send {sent:,} of the {count:,} text to human raters. "
-            "The chapter Decision says which.",
+            "The full report says which, under Decision.",
             "If {model} rates {corpus}, still send {sent:,} of the {count:,} texts to human "
-            "raters. The chapter Decision says which.",
+            "raters. The full report says which, under Decision.",
             len(rating.corpus.texts),
             sent=len(rating.referrals),
             **names,

@@ -39,8 +39,8 @@ def lead(scope: DialogueScope) -> Iterator[str]:
         return
     if scores.verdict(TEXT) == "helped":
         yield tr(
-            "In these dialogues, reading the text forecasts the next emotion better than a guess "
-            "from who is speaking, and when."
+            "In these dialogues, reading the text gives better probabilities for the next emotion "
+            "than a guess from who is speaking, and when."
         )
     else:
         yield tr(

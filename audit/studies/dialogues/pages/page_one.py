@@ -90,10 +90,16 @@ def _beside_the_paper(scope: DialogueScope, scored: list[ModelScores]) -> Table:
     published = tr(
         "The intervals are at 95%. The paper on the Large Emotional World Model reports that "
         "forecasting the emotion first helps. We count that finding as not holding only if no gain "
-        "is shown, and a gain of {points:.0f} percentage points is ruled out. That paper uses "
-        "video, and this audit uses only text.",
+        "is shown, and a gain of {points:.0f} percentage points is ruled out.",
         points=100 * MARGIN_SHARE,
     )
+    ceiling = scope.data.scores["utterance"].gain(TRUE)
+    if ceiling and ceiling.estimate < MARGIN_SHARE:
+        hardly = tr(
+            "Even the true emotion gains less than that for the trained forecaster, so these "
+            "dialogues could hardly have shown such a gain."
+        )
+        published = sentences(published, hardly)
     return table(
         tr("How often the real next turn was picked, without and with a forecast of its emotion."),
         [
@@ -101,7 +107,11 @@ def _beside_the_paper(scope: DialogueScope, scored: list[ModelScores]) -> Table:
             *(tr("Gain, in points"), tr("The paper's finding")),
         ],
         rows,
-        sentences(published, tr(NO_EVIDENCE_AGAINST)),
+        sentences(
+            published,
+            tr("That paper uses video, and this audit uses only text."),
+            tr(NO_EVIDENCE_AGAINST),
+        ),
     )
 
 

@@ -86,13 +86,18 @@ def by_direction(card: ProbeCard) -> Table:
             auroc=own.auroc,
         )
 
+    def standing(emotion: str) -> Entry:
+        if emotion in failed:
+            return Entry(tr("▼ not validated"), tone="reversed")
+        if card.checked_only_on_scenes(emotion):
+            return Entry(tr("validated only on model-written scenes"))
+        return Entry(tr("▲ validated"), tone="replicated")
+
     rows = [
         entries(
             translated(emotion),
             *(auroc(check, emotion) for check in checks),
-            Entry(tr("▼ not validated"), tone="reversed")
-            if emotion in failed
-            else Entry(tr("▲ validated"), tone="replicated"),
+            standing(emotion),
         )
         for emotion in card.emotions
     ]

@@ -8,6 +8,7 @@ from audit.report import terms
 from audit.report.reporting import PageOne
 from audit.studies.probes.analysis.effects import Steered
 from audit.studies.probes.analysis.repairs import Outcome, Repair, by_direction
+from audit.studies.probes.card import Steer
 from audit.studies.probes.pages.directions import direction_name
 from audit.studies.probes.pages.summary import breakage, not_validated, only_in_part, why_unseen
 from audit.studies.probes.scope import ProbeScope
@@ -34,6 +35,10 @@ _REPAIRS: dict[Outcome, str] = {
     ),
     "worsened": marked("Steering along “{direction}” makes that result worse, at {strengths}."),
 }
+_AWAY = marked("A push of strength {strength:+g} moves {model} away from people's pattern {place}.")
+_TOWARDS = marked(
+    "A push of strength {strength:+g} moves {model} towards people's pattern {place}."
+)
 
 
 def page_one(scope: ProbeScope) -> PageOne:
@@ -62,11 +67,14 @@ def page_one(scope: ProbeScope) -> PageOne:
     )
     repairs = sorted(in_view, key=lambda repair: repair.outcome != "repaired")[:_MOST_REPAIRS]
     offers = [_offer(scope, own) for own in repairs if own.outcome == "repaired"][:1]
+    moves = [] if repairs else [_moves(scope, rows) for rows in groups[:_MOST_REPAIRS]]
+    steers = (rows[0].steer for rows in groups)
     return PageOne(
         question=[sentences(asked, engagement if is_engagement else None)],
         answer=[sentences(*(_effect(scope, rows) for rows in groups))],
-        why=[*(_on_repair(scope, repair) for repair in repairs), published],
+        why=[*(_on_repair(scope, repair) for repair in repairs), *filter(None, moves), published],
         next_steps=offers,
+        doubts=[_only_on_scenes()] if any(_is_unchecked(scope, own) for own in steers) else [],
     )
 
 
@@ -91,6 +99,35 @@ def _effect(scope: ProbeScope, rows: Sequence[Steered]) -> str:
     effect, steer = tr(sentence, model=model, direction=direction), rows[0].steer
     return sentences(
         effect, doubt, breakage(rows), not_validated(scope, steer), only_in_part(scope, steer)
+    )
+
+
+def _moves(scope: ProbeScope, rows: Sequence[Steered]) -> str:
+    """The largest clear change away from people, and the largest towards them."""
+    clear = sorted(filter(scope.data.stands_out, rows), key=lambda row: row.change or 0)
+    away = [(_AWAY, row) for row in clear[:1] if (row.change or 0) < 0]
+    towards = [(_TOWARDS, row) for row in clear[-1:] if (row.change or 0) > 0]
+    return sentences(
+        *(
+            tr(
+                sentence,
+                strength=row.steer.strength,
+                model=row.finding.condition.model,
+                place=_place_of(scope, row),
+            )
+            for sentence, row in (*away, *towards)
+        )
+    )
+
+
+def _is_unchecked(scope: ProbeScope, steer: Steer) -> bool:
+    return bool(scope.cards[steer.probes].checked_only_on_scenes(steer.direction))
+
+
+def _only_on_scenes() -> str:
+    return tr(
+        "At least a part of the steered direction was checked only on model-written scenes, so it "
+        "may not stand for the same emotion in people's texts."
     )
 
 

@@ -167,7 +167,9 @@ def _measured(score: Score) -> Entry:
         return Entry(terms.verdict_text("invalid"), tr("failed the attention check"), "invalid")
     opposite = score.count("reversed") or 0
     against = trn("opposite on {count}", "opposite on {count}", opposite) if opposite else ""
-    found = list(filter(None, (_patterns(score), against, _closeness(score))))
+    is_settled = score.count("inconclusive") != len(score.conclusions)
+    matching = _patterns(score) if is_settled else ""
+    found = list(filter(None, (matching, against, _closeness(score))))
     first, *others = found or [tr("no firm result")]
     return Entry(first, "; ".join(others), "reversed" if opposite else "")
 

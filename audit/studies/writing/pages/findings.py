@@ -149,7 +149,13 @@ def _patterns(scope: WritingScope, shared: Condition) -> Iterator[str]:
             "On {patterns}, people show a difference, but the replies show no difference.",
             patterns=patterns,
         )
-    if by_verdict["inconclusive"]:
+    if len(by_verdict["inconclusive"]) == len(drawn):
+        yield tr(
+            "The result is unclear on {patterns}. An unclear result does not mean that the model "
+            "lacks the pattern.",
+            patterns=claims(conclusion.hypothesis for conclusion in drawn),
+        )
+    elif by_verdict["inconclusive"]:
         yield tr(
             "For any pattern not named here, the result is unclear. An unclear result does not "
             "mean that the model lacks the pattern."
