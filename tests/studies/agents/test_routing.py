@@ -62,7 +62,8 @@ def test_it_is_no_better_where_any_direction_knows_the_way(out, page_one, monkey
     agents.play(out, 12, environment=Maze())
     assert routing_in(out).verdict["emotion"] == "no-better"
     assert "too few to tell whether choosing skills by emotion state helps" in page_one()
-    assert "play 200 games with each router" in page_one()
+    (first, *_) = PdfReader(audit.export(out, out.with_suffix(".pdf"), report="board")).pages
+    assert "play 200 games with each router" in " ".join(first.extract_text().split())
     assert "Each router played only 12 games, so only a large lead" in page_one()
     monkeypatch.setattr("audit.studies.agents.pages.routing.GAMES_TO_RANK", 12)
     assert "no reason to choose skills by emotion state" in page_one()

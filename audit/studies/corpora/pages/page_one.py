@@ -84,21 +84,7 @@ def _answers(scope: CorpusScope, ratings: list[Rating]) -> Iterator[str]:
     for (model, _), own in alike.items():
         corpora = listed(rating.corpus.name for rating in own)
         subject = tr("On the texts of {corpora}, {model}", corpora=corpora, model=model)
-        yield sentences(summary.tally(own[0], subject), *map(_mostly_unanswered, own))
-
-
-def _mostly_unanswered(rating: Rating) -> str | None:
-    """Good ratings spare no rater where the model seldom gives one."""
-    unanswered = sum("no-answer" in each.reasons for each in rating.referrals)
-    has_passed = any(each.verdict == "pass" for each in rating.decisions)
-    if not has_passed or 2 * unanswered <= len(rating.corpus.texts):
-        return None
-    return tr(
-        "But {share} of the texts of {corpus} still need human raters, because the model too "
-        "seldom gave a usable answer to them.",
-        share=terms.percent(unanswered / len(rating.corpus.texts)),
-        corpus=rating.corpus.name,
-    )
+        yield summary.tally(own[0], subject)
 
 
 def _reasons(scope: CorpusScope, rating: Rating) -> str:

@@ -179,7 +179,20 @@ def tally(rating: Rating, subject: str) -> str:
         for verdict, sentence in _UNPASSED.items()
         if emotions[verdict]
     )
-    return sentences(lead, *unpassed)
+    return sentences(lead, _mostly_unanswered(rating), *unpassed)
+
+
+def _mostly_unanswered(rating: Rating) -> str | None:
+    """Good ratings spare no rater where the model seldom gives one."""
+    unanswered = sum("no-answer" in each.reasons for each in rating.referrals)
+    if not _passes(rating) or 2 * unanswered <= len(rating.corpus.texts):
+        return None
+    return tr(
+        "But {share} of the texts of {corpus} still need human raters, because the model too "
+        "seldom gave a usable answer to them.",
+        share=terms.percent(unanswered / len(rating.corpus.texts)),
+        corpus=rating.corpus.name,
+    )
 
 
 def _named_or_counted(emotions: list[str]) -> str:
