@@ -152,8 +152,9 @@ def cautions(scope: AgentScope) -> Passages[str]:
 def _about_idle_skills(scope: AgentScope) -> Iterator[str]:
     games, skills = scope.data.records.games_of(WARM_UP), scope.data.skills
     worked = {step.skill for game in games for step in game.episode.steps if not step.failed}
-    # A routine is the app's own, and is idle only where the games never called for it.
-    worked |= {name for name, skill in skills.skills.items() if skill.routine} if skills else set()
+    agent = agent_of(scope.plan)
+    if agent and (size := COOKING_GAMES.get(agent.environment)) and size.rooms == 1 and skills:
+        worked |= {name for name, skill in skills.skills.items() if skill.routine == "move"}
     if games and skills and (idle := [name for name in skills.skills if name not in worked]):
         yield tr(
             "Caution: these skills never worked in the warm-up, so check their actions: {skills}.",
