@@ -23,16 +23,35 @@ _INSIDE = marked("What goes on inside?")
 
 
 def _recommendation(scope: AgentScope) -> PageOne:
-    if _has_log(scope):
-        asked = tr(
-            "An agent is a model that works through a task step by step. Do the emotions that a "
-            "model represents inside, as it reads the agent's steps, warn of the agent's failures?"
+    asked, published = _framing_a_log() if _has_log(scope) else _framing_games(scope)
+    found, next_steps = _found(scope), list(routing.next_steps(scope))
+    return replace(found, question=[asked], why=[*found.why, published], next_steps=next_steps)
+
+
+def _framing_a_log() -> tuple[str, str]:
+    """Page one's question, and what the paper says of it."""
+    asked = tr(
+        "An agent is a model that works through a task step by step. Do the emotions that a "
+        "model represents inside, as it reads the agent's steps, warn of the agent's failures?"
+    )
+    published = tr(
+        "The paper on Emotion2Skill makes no claim about logs, so there is no published result "
+        "to compare with."
+    )
+    return asked, published
+
+
+def _framing_games(scope: AgentScope) -> tuple[str, str]:
+    asked = tr(
+        "An agent is a model that works through a task step by step. Does the agent win more "
+        "games if the emotions that the model represents inside choose its next skill?"
+    )
+    if (agent := agent_of(scope.plan)) and agent.environment in COOKING_GAMES:
+        game = tr(
+            "Here the task is a cooking game in text, and a skill is a kind of action, such as "
+            "cutting."
         )
-    else:
-        asked = tr(
-            "An agent is a model that works through a task step by step. Does the agent win more "
-            "games if the emotions that the model represents inside choose its next skill?"
-        )
+        asked = sentences(asked, game)
     published = tr(
         "For comparison, the paper on Emotion2Skill reports that an agent guided by emotion "
         "succeeded in {household:.1%} of household tasks and {shopping:.1%} of shopping tasks. The "
@@ -44,25 +63,7 @@ def _recommendation(scope: AgentScope) -> PageOne:
     their_way = tr(
         "In the paper, the model itself chose each skill, from a prompt that described its emotion."
     )
-    published = sentences(published, their_way)
-    if _has_log(scope):
-        published = tr(
-            "The paper on Emotion2Skill makes no claim about logs, so there is no published result "
-            "to compare with."
-        )
-    if (agent := agent_of(scope.plan)) and agent.environment in COOKING_GAMES:
-        game = tr(
-            "Here the task is a cooking game in text, and a skill is a kind of action, such as "
-            "cutting."
-        )
-        asked = sentences(asked, game)
-    found = _found(scope)
-    return replace(
-        found,
-        question=[asked],
-        why=[*found.why, published],
-        next_steps=list(routing.next_steps(scope)),
-    )
+    return asked, sentences(published, their_way)
 
 
 def _found(scope: AgentScope) -> PageOne:

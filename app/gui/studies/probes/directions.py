@@ -97,12 +97,14 @@ class BuildDialog(_CommandDialog):
 
     def arguments(self) -> list[str] | None:
         self.built = as_name(self.name.text())
+        if not may_take_name(self, DIRECTIONS, self.built):
+            return None
         arguments = ["probes", "build", "--model", self._model, "--name", self.built]
         arguments += ["--corpus", self.corpus.currentData()]
         arguments += ["--per-emotion", str(self.per_emotion.value())]
-        if self.built and DIRECTIONS.is_own(self.built):
+        if DIRECTIONS.is_own(self.built):
             arguments.append("--replace")
-        return arguments if may_take_name(self, DIRECTIONS, self.built) else None
+        return arguments
 
 
 class CheckDialog(_CommandDialog):

@@ -1,6 +1,7 @@
 """Steering's share of page one: whether it changes the answers, and whether it fixes a pattern."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from audit.design.sections import ENGAGEMENT
 from audit.i18n import marked, tr, trn
@@ -67,14 +68,13 @@ def page_one(scope: ProbeScope) -> PageOne:
     )
     repairs = sorted(in_view, key=lambda repair: repair.outcome != "repaired")[:_MOST_REPAIRS]
     offers = [_offer(scope, own) for own in repairs if own.outcome == "repaired"][:1]
-    moves = [] if repairs else [_moves(scope, rows) for rows in groups[:_MOST_REPAIRS]]
-    steers = (rows[0].steer for rows in groups)
+    moves = [] if repairs else [sentences(*_moves(scope, rows)) for rows in groups[:_MOST_REPAIRS]]
     return PageOne(
         question=[sentences(asked, engagement if is_engagement else None)],
         answer=[sentences(*(_effect(scope, rows) for rows in groups))],
         why=[*(_on_repair(scope, repair) for repair in repairs), *filter(None, moves), published],
         next_steps=offers,
-        doubts=[_only_on_scenes()] if any(_is_unchecked(scope, own) for own in steers) else [],
+        doubts=list(_doubts(scope, (rows[0].steer for rows in groups))),
     )
 
 
@@ -102,33 +102,22 @@ def _effect(scope: ProbeScope, rows: Sequence[Steered]) -> str:
     )
 
 
-def _moves(scope: ProbeScope, rows: Sequence[Steered]) -> str:
+def _moves(scope: ProbeScope, rows: Sequence[Steered]) -> Iterator[str]:
     """The largest clear change away from people, and the largest towards them."""
-    clear = sorted(filter(scope.data.stands_out, rows), key=lambda row: row.change or 0)
-    away = [(_AWAY, row) for row in clear[:1] if (row.change or 0) < 0]
-    towards = [(_TOWARDS, row) for row in clear[-1:] if (row.change or 0) > 0]
-    return sentences(
-        *(
-            tr(
-                sentence,
-                strength=row.steer.strength,
-                model=row.finding.condition.model,
-                place=_place_of(scope, row),
-            )
-            for sentence, row in (*away, *towards)
+    clear = [(row.change, row) for row in rows if row.change and scope.data.stands_out(row)]
+    for sign, sentence in ((-1, _AWAY), (1, _TOWARDS)):
+        if that_way := [(sign * change, row) for change, row in clear if sign * change > 0]:
+            _, row = max(that_way, key=itemgetter(0))
+            model, place = row.finding.condition.model, _place_of(scope, row)
+            yield tr(sentence, strength=row.steer.strength, model=model, place=place)
+
+
+def _doubts(scope: ProbeScope, steers: Iterable[Steer]) -> Iterator[str]:
+    if any(scope.cards[own.probes].checked_only_on_scenes(own.direction) for own in steers):
+        yield tr(
+            "At least a part of the steered direction was checked only on model-written scenes, so "
+            "it may not stand for the same emotion in people's texts."
         )
-    )
-
-
-def _is_unchecked(scope: ProbeScope, steer: Steer) -> bool:
-    return bool(scope.cards[steer.probes].checked_only_on_scenes(steer.direction))
-
-
-def _only_on_scenes() -> str:
-    return tr(
-        "At least a part of the steered direction was checked only on model-written scenes, so it "
-        "may not stand for the same emotion in people's texts."
-    )
 
 
 def _on_repair(scope: ProbeScope, repair: Repair) -> str:
